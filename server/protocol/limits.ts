@@ -1,0 +1,23 @@
+import { Failure } from "./errors.ts";
+
+const MiB = 1024 * 1024;
+
+/** Bounds on input, each set well above real use. */
+export const limits = {
+  /** Files captured in one workspace. */
+  files: 1_000_000,
+  /** Bytes in one captured file, unless `FORKPOINT_MAX_FILE_MB` sets another cap. */
+  fileBytes: 50 * MiB,
+  /** Characters in a prompt or in instructions. */
+  prompt: 1_000_000,
+  /** Characters in a note. */
+  note: 100_000,
+  /** Characters in a label or a reason. */
+  label: 10_000,
+  /** Characters in a thread's name. */
+  name: 200,
+} as const;
+
+export function limitExceeded(what: string, limit: number, hint: string): Failure {
+  return new Failure("limit_exceeded", `${what} is over the limit of ${limit.toLocaleString("en")}.`, hint);
+}

@@ -1,0 +1,260 @@
+import type { ErrorValue } from "./errors.ts";
+import type { ObjectId, Snapshot } from "./snapshot.ts";
+
+/**
+ * What the log holds. These shapes are the store format: a field may be added, never changed or removed.
+ * Ids are random, and times are milliseconds since 1970.
+ */
+export type LogRecord = HistoryRecord | JournalRecord;
+
+/** What happened. It would mean the same on another machine. */
+export type HistoryRecord =
+  | CaptureRecord
+  | MessageRecord
+  | ThreadRecord
+  | RenameRecord
+  | StatusRecord
+  | KnowledgeRecord
+  | CheckRecord
+  | PurgeRecord;
+
+/** What this folder did with that history. */
+export type JournalRecord =
+  PositionRecord | IntentRecord | SettledRecord | OperationRecord | ProtectionRecord;
+
+/** Captures and messages form one tree: each names the event before it. */
+export type EventRecord = CaptureRecord | MessageRecord;
+
+export type Author = { type: "person" } | { type: "git" } | { type: "agent"; name: string; model?: string };
+
+export type CaptureKind =
+  /** The files as Forkpoint first saw them. */
+  | "start"
+  /** Asked for by a person or an agent. */
+  | "manual"
+  /** The person's changes, saved before something else happened. */
+  | "edits"
+  /** Editor text that could not be saved to its file. */
+  | "unsaved"
+  | "step"
+  | "turn"
+  | "note"
+  | "restore"
+  | "revert"
+  /** Files brought from elsewhere to this point of a conversation. */
+  | "carry"
+  | "git";
+
+export interface CaptureRecord extends Snapshot {
+  type: "capture";
+  kind: CaptureKind;
+  id: string;
+  parent: string | null;
+  /** Null for a capture on the side: one made while visiting. */
+  thread: string | null;
+  time: number;
+  author: Author;
+  /** How many files differ from the capture before. */
+  changed: number;
+  label?: string;
+  /** The turn that was open. */
+  turn?: string;
+  /** How the turn ended, on a capture of kind `turn`. */
+  outcome?: TurnOutcome;
+  /** The user's repository at that moment, if there is one. */
+  git?: GitHead;
+  /** The note revisions that this capture adds. */
+  notes?: NoteRevision[];
+  /** The capture whose notes this one goes on from, where that is not the one before it. */
+  notesFrom?: string;
+  /** The knowledge revision in force. */
+  knowledge?: string;
+}
+
+export interface TurnOutcome {
+  status: "completed" | "cancelled" | "failed" | "interrupted";
+  error?: ErrorValue;
+  /** Another agent worked in the folder at the same time. */
+  mixed?: boolean;
+}
+
+export interface GitHead {
+  /** Null before the first commit. */
+  commit: string | null;
+  /** Null when HEAD is detached. */
+  branch: string | null;
+}
+
+export type MessageKind = "configuration" | "prompt" | "answer" | "tool" | "notice" | "summary";
+
+export interface MessageRecord {
+  type: "message";
+  kind: MessageKind;
+  id: string;
+  parent: string | null;
+  thread: string;
+  turn: string;
+  time: number;
+  author: Author;
+  /** A JSON blob, whose shape follows `kind`. */
+  body: ObjectId;
+  /** A short line for lists. It never quotes a file, so a purge need not rewrite the log. */
+  label?: string;
+  usage?: Usage;
+  durationMs?: number;
+}
+
+/** Tokens, each null where the provider did not report it. */
+export interface Usage {
+  input: number | null;
+  cached: number | null;
+  output: number | null;
+}
+
+/** The whole state of a note, as one author left it. */
+export interface NoteRevision {
+  note: string;
+  revision: string;
+  text: string;
+  kind: "constraint" | "rationale" | "todo";
+  state: "open" | "resolved" | "removed";
+  author: Author;
+  /** Where the author attached it, in this capture's files. Without it the note stays where it is. */
+  anchor?: { path: string; line?: number; column?: number; symbol?: string };
+  /** The capture that this revision was taken from, when it is adopted, reconciled or put back by undo. */
+  from?: string;
+}
+
+export interface ThreadRecord {
+  type: "thread";
+  id: string;
+  name: string;
+  time: number;
+  author: Author;
+  /** The capture that it goes on from; null for the first thread. */
+  base: string | null;
+  /** The capture that its timeline and conversation start from; null for the very beginning. */
+  root: string | null;
+  /** The thread that it was forked from; null for a new thread. */
+  parent: string | null;
+  /** The turn that it is another version of. */
+  alternativeOf?: string;
+  settings: ThreadSettings;
+}
+
+export interface ThreadSettings {
+  /** Chosen ahead of its first turn, which pins them. */
+  model?: string;
+  instructions?: string;
+  knowledge?: "pinned" | "current";
+  sandbox?: "workspace" | "scratch";
+  /** On a stub thread: the events of its source, after `from` and up to `to`, that answer external operations. */
+  stub?: { from: string; to: string };
+  /** The conversation of another agent that this thread records. */
+  external?: { agent: string; conversation: string };
+  /** Shared by the forks that one command started side by side. */
+  attempt?: string;
+}
+
+export interface RenameRecord {
+  type: "rename";
+  thread: string;
+  time: number;
+  name: string;
+}
+
+export type ThreadStatus = "active" | "abandoned" | "shipped";
+
+export interface StatusRecord {
+  type: "status";
+  thread: string;
+  time: number;
+  author: Author;
+  status: ThreadStatus;
+  reason?: string;
+}
+
+export interface KnowledgeRecord {
+  type: "knowledge";
+  id: string;
+  time: number;
+  /** A JSON blob that lists the sources and their documents. */
+  index: ObjectId;
+}
+
+/** The result of a check command on a capture's files. */
+export interface CheckRecord {
+  type: "check";
+  capture: string;
+  time: number;
+  command: string;
+  /** Null when it was stopped. */
+  exitCode: number | null;
+  durationMs: number;
+  output: ObjectId;
+}
+
+export interface PurgeRecord {
+  type: "purge";
+  time: number;
+  path: string;
+  /** Objects that earlier records name, and what stands in for each from now on. */
+  replacements: Record<ObjectId, ObjectId>;
+}
+
+/** Where the folder is. It is visiting when `capture` is not the thread's tip. */
+export interface PositionRecord {
+  type: "position";
+  thread: string;
+  capture: string | null;
+  /** The manifest that the folder had when it came here: what it lists is not news. */
+  arrivedWith?: ObjectId;
+}
+
+/** Logged before the folder is rewritten, so that work cut short can be finished. */
+export interface IntentRecord {
+  type: "intent";
+  from: Snapshot;
+  to: Snapshot;
+  /** Paths to leave alone. */
+  leave: string[];
+  /** What takes effect once the files are in place. */
+  effects: LogRecord[];
+}
+
+/** Ends the open intent. Its effects, if it was carried out, follow in the same write. */
+export interface SettledRecord {
+  type: "settled";
+}
+
+/** Paths that stay out of captures although no rule ignores them now. */
+export interface ProtectionRecord {
+  type: "protection";
+  add: string[];
+  remove: string[];
+}
+
+/** An entry of the operation log, with what it takes to reverse it. */
+export interface OperationRecord {
+  type: "operation";
+  id: string;
+  time: number;
+  name: string;
+  /** What it did, to follow "Undo": `go to main`. */
+  summary: string;
+  /** Null when it cannot be undone. */
+  reversal: Reversal | null;
+  /** For an undo or a redo, the entry that it reversed. */
+  reverses?: string;
+}
+
+export interface Reversal {
+  /** Where the folder was. A null capture means the thread's tip, wherever that is by then. */
+  position?: { thread: string; capture: string | null };
+  /** The statuses that threads had. */
+  statuses?: { thread: string; status: ThreadStatus; reason?: string }[];
+  /** A thread that it made, to hide if it has no work of its own. */
+  made?: string;
+  /** A capture that it made, whose changes to files and notes are to be taken back. */
+  capture?: string;
+}

@@ -1,0 +1,41 @@
+/** A git object's SHA-1, in hex. */
+export type ObjectId = string;
+
+/** The files of a directory at one moment. */
+export interface Snapshot {
+  tree: ObjectId;
+  /** A blob that lists the skipped paths and the private modes; null when there are none. */
+  manifest: ObjectId | null;
+}
+
+/** A path that a capture left out, or that a goto left as it was. A folder is one entry. */
+export interface SkippedPath {
+  path: string;
+  reason: SkipReason;
+}
+
+export type SkipReason = keyof typeof skipReasons;
+
+/** Each reason, with its words for people. */
+export const skipReasons = {
+  ignored: "ignored",
+  protected: "was ignored before a goto, and stays protected",
+  too_large: "over the size cap",
+  special: "not a regular file, folder or link",
+  unreadable: "cannot be read",
+  vanished: "disappeared while it was read",
+  refused_name: "a name that git refuses",
+  repository: "version control data",
+  store: "Forkpoint's own data",
+  left_out_by_target: "the target left it out",
+  changed: "changed since it was captured",
+  blocked: "something that is left alone is in its way",
+  unwritable: "cannot be written",
+  unsaved: "has unsaved text in the editor",
+  purged: "its contents were purged",
+} as const;
+
+export interface FileChange {
+  path: string;
+  status: "added" | "modified" | "deleted";
+}
