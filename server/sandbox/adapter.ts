@@ -1,0 +1,30 @@
+import type { SkippedPath, Snapshot } from "../protocol/snapshot.ts";
+import type { Command, CommandResult } from "./command.ts";
+
+/** Gives a thread a place for its files and its commands. */
+export interface SandboxAdapter {
+  /** The sandbox holds the files of `start`. Release it when the work is over. */
+  open(start: SandboxStart): Promise<Sandbox>;
+}
+
+export interface SandboxStart {
+  /** The id of the thread that will work there. */
+  thread: string;
+  snapshot: Snapshot;
+}
+
+export interface Sandbox {
+  readonly kind: "workspace" | "scratch";
+  /** The directory that holds the files. A scratch directory's path must never reach the model. */
+  readonly root: string;
+  /** Commands reach nothing outside the sandbox, so only those that ask for the network need approval. */
+  readonly confined: boolean;
+  /** The directory to read `path` under: `root`, unless the path lies in dependencies that are lent from elsewhere. */
+  readRoot(path: string): string;
+  run(command: Command): Promise<CommandResult>;
+  /** Stores the files as they are now. The objects are not flushed yet. */
+  snapshot(): Promise<Snapshot & { skipped: SkippedPath[] }>;
+  /** Why a capture would leave `path` out, if it would. */
+  leftOut(path: string): Promise<SkippedPath["reason"] | undefined>;
+  release(): Promise<void>;
+}

@@ -1,0 +1,109 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { constants } from "node:os";
+import { Failure } from "../protocol/errors.ts";
+import { limitExceeded } from "../protocol/limits.ts";
+import { CappedOutput } from "./capped-output.ts";
+import { commandEnvironment, type Environment } from "./environment.ts";
+import { guardProcessTree } from "./process-tree.ts";
+
+export interface Command {
+  /** A line for the shell: bash where there is one, else sh, and cmd on Windows. */
+  command: string;
+  /** The environment of whoever began the run. */
+  env: Environment;
+  /** Values that the command must not be given, such as the provider's key. */
+  secrets?: readonly string[];
+  /** Lets a confined command reach the network. */
+  network?: boolean;
+  timeoutMs: number;
+  /** How much of the output to keep: its start and its end. */
+  maxOutputCharacters?: number;
+  signal?: AbortSignal;
+  onOutput?: (text: string) => void;
+}
+
+export interface CommandResult {
+  ended: "exited" | "timeout" | "cancelled";
+  /** Null unless it exited. Death by a signal counts as in a shell: 128 and the signal's number. */
+  exitCode: number | null;
+  /** Standard output and standard error as one text, with a marker where it was cut. */
+  output: string;
+  durationMs: number;
+}
+
+export interface Launch {
+  directory: string;
+  /** The program and arguments that confine the shell, which follows them. */
+  prefix?: readonly string[];
+}
+
+/** Linux takes 128 KiB in one argument. */
+const maxCommandBytes = 120_000;
+const defaultOutputCharacters = 30_000;
+/** A daemon that left the process tree can hold the output open for ever. */
+const drainMs = 1_000;
+
+/** Runs a command to its end. Whatever it left running ends with it. */
+export async function runCommand(command: Command, launch: Launch): Promise<CommandResult> {
+  checkCommandLine(command.command);
+  if (command.signal?.aborted) return { ended: "cancelled", exitCode: null, output: "", durationMs: 0 };
+  const started = performance.now();
+  const output = new CappedOutput(command.maxOutputCharacters ?? defaultOutputCharacters, command.onOutput);
+  const { child, endTree } = await guardProcessTree(() => startShell(command, launch));
+  const closed = new Promise((resolve) => child.once("close", resolve));
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.setEncoding("utf8").on("data", (text: string) => output.add(text));
+  }
+  const end = await awaitEnd(child, command).finally(endTree);
+  await Promise.race([closed, once(AbortSignal.timeout(drainMs), "abort")]);
+  child.stdout?.destroy();
+  child.stderr?.destroy();
+  return { ...end, output: output.text(), durationMs: Math.round(performance.now() - started) };
+}
+
+function checkCommandLine(line: string): void {
+  if (line.includes("\0")) {
+    throw new Failure("invalid_argument", "The command holds a NUL character.", "Remove it and try again.");
+  }
+  if (Buffer.byteLength(line) > maxCommandBytes) {
+    throw limitExceeded("The command's length", maxCommandBytes, "Write it to a script and run that.");
+  }
+}
+
+function startShell(command: Command, { directory, prefix = [] }: Launch): ChildProcess {
+  const options = {
+    cwd: directory,
+    env: commandEnvironment(command.env, command.secrets ?? []),
+    stdio: ["ignore", "pipe", "pipe"] satisfies ("ignore" | "pipe")[],
+    windowsHide: true,
+  };
+  if (process.platform === "win32") return spawn(command.command, { ...options, shell: true });
+  const bash = ["/bin/bash", "/usr/bin/bash"].find((path) => existsSync(path));
+  const shell = bash ?? "/bin/sh";
+  // Node's pipes are sockets, on which `> /dev/stderr` fails. `cat` puts a real pipe between, and outlives the rest to drain it.
+  const joinOutput = bash ? "trap '' TERM; exec > >(exec cat) 2>&1; trap - TERM" : "exec 2>&1";
+  const argv = ["-c", `${joinOutput}; exec "$@"`, shell, ...prefix, shell, "-c", command.command];
+  return spawn(shell, argv, { ...options, detached: true });
+}
+
+function awaitEnd(
+  child: ChildProcess,
+  { timeoutMs, signal }: Command,
+): Promise<Pick<CommandResult, "ended" | "exitCode">> {
+  return new Promise((resolve) => {
+    const finish = (ended: CommandResult["ended"], exitCode: number | null): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+      resolve({ ended, exitCode });
+    };
+    const cancel = (): void => finish("cancelled", null);
+    const timer = setTimeout(() => finish("timeout", null), timeoutMs);
+    child.once("exit", (code, killedBy) =>
+      finish("exited", killedBy ? 128 + constants.signals[killedBy] : code),
+    );
+    if (signal?.aborted) cancel();
+    else signal?.addEventListener("abort", cancel);
+  });
+}

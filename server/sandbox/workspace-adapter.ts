@@ -1,0 +1,20 @@
+import type { Sandbox, SandboxAdapter } from "./adapter.ts";
+import { runCommand } from "./command.ts";
+
+/** The open folder, whose files have an owner and a queue of their own. */
+export type Folder = Pick<Sandbox, "root" | "snapshot" | "leftOut">;
+
+/** Runs a thread in the open folder. Goto has put its files there, so there is nothing to restore or release. */
+export function workspaceAdapter(folder: Folder): SandboxAdapter {
+  const sandbox: Sandbox = {
+    kind: "workspace",
+    root: folder.root,
+    confined: false,
+    readRoot: () => folder.root,
+    run: (command) => runCommand(command, { directory: folder.root }),
+    snapshot: () => folder.snapshot(),
+    leftOut: (path) => folder.leftOut(path),
+    release: () => Promise.resolve(),
+  };
+  return { open: () => Promise.resolve(sandbox) };
+}
