@@ -1,0 +1,100 @@
+import { z } from "zod";
+import type { ToolCall, ToolSchema } from "./conversation.ts";
+
+/** A place to reach models, with the key that may be sent there and nowhere else. */
+export const endpointSchema = z.object({
+  api: z.enum(["chat", "responses", "editor"]).default("chat"),
+  /** Empty for the editor's own models. */
+  baseUrl: z.string().default(""),
+  key: z.string().optional(),
+  /** The model for a thread's first turn, unless it names one. */
+  model: z.string().optional(),
+  /** Whether to mark cache breakpoints. Unset, they are marked for Claude models. */
+  cacheBreakpoints: z.boolean().optional(),
+  /** The model's context window. Unset, the context is compacted when the provider says that it is full. */
+  contextTokens: z.number().int().positive().optional(),
+});
+
+export const mcpServerSchema = z.union([
+  z.object({
+    command: z.string().min(1),
+    args: z.array(z.string()).optional(),
+    env: z.record(z.string(), z.string()).optional(),
+  }),
+  z.object({ url: z.string().min(1), headers: z.record(z.string(), z.string()).optional() }),
+]);
+
+/** What a client brings to each run. The host holds it in memory only. */
+export const modelAccessSchema = z.object({
+  /** The first is the default. */
+  endpoints: z.array(endpointSchema).default([]),
+  /** The environment of commands and MCP servers. The host takes the keys out of it. */
+  env: z.record(z.string(), z.string()).default({}),
+  mcpServers: z.record(z.string(), mcpServerSchema).default({}),
+  /** The person's standing instructions, for a thread's first turn. */
+  instructions: z.string().optional(),
+});
+
+export type Endpoint = z.output<typeof endpointSchema>;
+export type McpServer = z.output<typeof mcpServerSchema>;
+export type ModelAccess = z.output<typeof modelAccessSchema>;
+
+/** What the host asks of the client that began a run. A client may serve any of them, or none. */
+export interface ClientRequests {
+  approve: { params: Question; result: Approval };
+  diagnostics: { params: { path?: string }; result: Diagnostic[] };
+  editorModels: { params: Record<string, never>; result: ModelInfo[] };
+  /** Its text streams back through the `editorText` operation, before the result. */
+  editorAnswer: { params: EditorRequest; result: { text: string; calls: ToolCall[] } };
+}
+
+export interface Question {
+  id: string;
+  thread: string;
+  /** The id of the tool call that waits for the answer. */
+  call: string;
+  /** Such as "Run this command?". */
+  title: string;
+  /** The command, address or path. It comes from the model, so show it as plain text. */
+  subject: string;
+  /** What "always allow" would add. Without any, that choice is not offered. */
+  rules: ApprovalRule[];
+}
+
+export type Approval = "allow" | "always" | "deny";
+
+export const approvalRuleSchema = z.object({
+  kind: z.enum(["command", "fetch", "mcp"]),
+  /** A command's words, with ` *` at the end for any further arguments; an origin; or an MCP tool's name. */
+  pattern: z.string().min(1),
+});
+
+export type ApprovalRule = z.output<typeof approvalRuleSchema>;
+
+export interface Diagnostic {
+  path: string;
+  line: number;
+  severity: "error" | "warning";
+  message: string;
+  source?: string;
+}
+
+export interface ModelInfo {
+  id: string;
+  name?: string;
+  contextTokens?: number;
+}
+
+/** A request to one of the editor's models, which have no system role. */
+export interface EditorRequest {
+  /** Names this request in `editorText`. */
+  id: string;
+  model: string;
+  messages: EditorMessage[];
+  tools: ToolSchema[];
+}
+
+export type EditorMessage =
+  | { role: "user"; text: string }
+  | { role: "assistant"; text: string; calls: ToolCall[] }
+  | { role: "tool"; call: string; text: string };

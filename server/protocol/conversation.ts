@@ -1,0 +1,141 @@
+import type { MessageKind } from "./records.ts";
+
+/**
+ * The JSON body of each kind of message. These shapes are the store format: a field may be added, never
+ * changed or removed. A body holds the exact text that the model was sent, so it is never rendered again.
+ */
+export interface MessageBodies {
+  configuration: Configuration;
+  prompt: PromptBody;
+  answer: AnswerBody;
+  tool: ToolBody;
+  notice: NoticeBody;
+  summary: SummaryBody;
+}
+
+/** A body with its kind. */
+export type MessageContent = {
+  [Kind in MessageKind]: { kind: Kind; body: MessageBodies[Kind] };
+}[MessageKind];
+
+/** A message's event id with its content. */
+export type Message = MessageContent & { id: string };
+
+/** What a thread's first turn pins. The latest one on a thread's line is in force. */
+export interface Configuration {
+  provider: Provider;
+  model: string;
+  /** The person's own instructions, which `system` includes. */
+  instructions?: string;
+  system: string;
+  tools: ToolSchema[];
+  /** Shared by a family of threads, so that the provider routes them to one prompt cache. */
+  cacheKey: string;
+}
+
+/** Where a model is served. It never holds a key. */
+export interface Provider {
+  /** Chat Completions, the Responses API, or the editor's own models. */
+  api: "chat" | "responses" | "editor";
+  /** Without a trailing slash; empty for the editor. */
+  baseUrl: string;
+  /** The endpoint caches only up to the places that a request marks. */
+  cacheBreakpoints?: boolean;
+}
+
+export interface ToolSchema {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface PromptBody {
+  text: string;
+  attachments?: Attachment[];
+}
+
+/** A mentioned file or a selection, as it was when the prompt was sent. */
+export interface Attachment extends FileUse {
+  /** Set for a selection. */
+  lines?: { start: number; end: number };
+  /** What the model is sent after the prompt. */
+  text: string;
+}
+
+/** One response of the model. Another agent's answer has only `text` and no calls. */
+export interface AnswerBody {
+  text: string;
+  calls: ToolCall[];
+  /** The model's reasoning as people may read it. */
+  reasoning?: string;
+  /** What only the provider and the model that gave this answer may be sent again. */
+  native?: NativeAnswer;
+  /** Why it stopped early: the model's output limit, or a cancel or a broken stream. */
+  cut?: "length" | "interrupted";
+}
+
+export interface NativeAnswer {
+  /** The API, base URL and model that it belongs to. */
+  origin: string;
+  /** Chat Completions: fields of the assistant message, such as `reasoning_content`. */
+  fields?: Record<string, unknown>;
+  /** Chat Completions: further fields of each tool call, by its id. */
+  callFields?: Record<string, Record<string, unknown>>;
+  /** Responses: the id that a later request can continue from. */
+  responseId?: string;
+  /** Responses: the reasoning items, for when the whole history has to be sent. */
+  items?: Record<string, unknown>[];
+}
+
+export interface ToolCall {
+  /** Unique along a thread's line. */
+  id: string;
+  name: string;
+  /** JSON text, as the model wrote it. */
+  arguments: string;
+}
+
+/** A tool call with its result. */
+export interface ToolBody extends ToolResult {
+  call: ToolCall;
+}
+
+export interface ToolResult {
+  status: ToolStatus;
+  /** What the model is told. */
+  output: string;
+  /** The files that the call wrote or that `output` quotes. */
+  files?: FileUse[];
+  /** It was an external operation that took place, so a stub fork can replay it. */
+  external?: boolean;
+  /** The recorded tool message that answered it, in a stub fork. */
+  stub?: string;
+  /** The note revisions that `output` shows. */
+  notes?: string[];
+}
+
+/** `interrupted`: the host died, so whether the call ran is not known. */
+export type ToolStatus = "ok" | "failed" | "refused" | "cancelled" | "interrupted";
+
+export interface FileUse {
+  path: string;
+  /** A hash of the bytes that the model now knows the file to have; null once it deleted the file. */
+  version?: string | null;
+}
+
+/** Something that Forkpoint told the model. */
+export interface NoticeBody {
+  /** Files changed under it, or the project's `AGENTS.md` is new to it. */
+  topic: "files" | "instructions";
+  text: string;
+  /** The files that `text` quotes. */
+  files?: FileUse[];
+}
+
+/** From here on it stands in for the earlier messages, which stay in the log. */
+export interface SummaryBody {
+  text: string;
+  /** The first earlier message that is still sent whole. */
+  keepFrom?: string;
+}

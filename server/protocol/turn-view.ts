@@ -1,0 +1,127 @@
+import type { Question } from "./caller.ts";
+import type { Attachment, NoticeBody, ToolCall, ToolStatus } from "./conversation.ts";
+import type { Author, TurnOutcome, Usage } from "./records.ts";
+
+/** A turn as the chat shows it. */
+export interface TurnView {
+  id: string;
+  /** The thread that it was made on, which for an inherited turn is an ancestor. */
+  thread: string;
+  time: number;
+  agent: Author;
+  prompt: string;
+  attachments: Pick<Attachment, "path" | "lines">[];
+  items: TurnItem[];
+  usage: Usage;
+  /** The capture that it started from. */
+  before: string | null;
+  /** The capture that ended it, with its outcome. Both are missing while it runs, or when seen from a step. */
+  capture?: string;
+  outcome?: TurnOutcome;
+  /** How many files differ between `before` and `capture`. */
+  changed: number;
+  durationMs?: number;
+  /** The threads that hold each version of this turn, oldest first, when there are several. */
+  alternatives?: { threads: string[]; index: number };
+  live?: LiveTurn;
+}
+
+export type TurnItem =
+  | { kind: "answer"; id: string; text: string; reasoning?: string; cut?: "length" | "interrupted" }
+  | ToolItem
+  /** A capture inside the turn: a step, or the person's edits. `id` is the capture's. */
+  | { kind: "capture"; id: string; author: Author; changed: number }
+  | { kind: "notice"; id: string; topic: NoticeBody["topic"]; text: string }
+  | { kind: "summary"; id: string; text: string };
+
+export interface ToolItem extends ToolCall {
+  kind: "tool";
+  /** The argument that says most: the path, command, address or query. */
+  subject: string;
+  status: ToolStatus | "running";
+  output: string;
+  /** It was answered from the record. */
+  stubbed?: boolean;
+}
+
+/** What a running turn is doing that is not in the log yet. */
+export interface LiveTurn {
+  /** That of the last event applied. */
+  sequence: number;
+  /** The answer that is streaming in. */
+  text: string;
+  reasoning: string;
+  pause?: Pause;
+}
+
+export type Pause =
+  | { type: "question"; question: Question }
+  | { type: "retry"; reason: string; attempt: number; attempts: number; until: number }
+  | { type: "compacting" };
+
+/** What every client is told while a turn runs. */
+export type TurnEvent = { thread: string; turn: string; sequence: number } & TurnChange;
+
+export type TurnChange =
+  | { type: "started"; view: TurnView }
+  | { type: "text" | "reasoning"; delta: string }
+  /** Adds an item, or replaces the one with its id. An answer ends the streamed text. */
+  | { type: "item"; item: TurnItem }
+  | { type: "output"; call: string; delta: string }
+  /** Without `pause`, the turn goes on. A retry discards the streamed text. */
+  | { type: "pause"; pause?: Pause }
+  /** The turn's total so far. */
+  | { type: "usage"; usage: Usage }
+  | { type: "ended"; capture: string; outcome: TurnOutcome };
+
+/** Characters of a running command's output that a view keeps. */
+const LIVE_OUTPUT = 20_000;
+
+/** Brings a running turn up to date. Events that the view already includes change nothing. */
+export function applyTurnEvent(view: TurnView, event: TurnEvent): TurnView {
+  if (view.id !== event.turn || !view.live || event.sequence <= view.live.sequence) return view;
+  const live = { ...view.live, sequence: event.sequence };
+  const cleared = { ...live, text: "", reasoning: "" };
+  switch (event.type) {
+    case "started":
+      return event.view;
+    case "text":
+    case "reasoning":
+      return { ...view, live: { ...live, [event.type]: live[event.type] + event.delta } };
+    case "item":
+      return {
+        ...view,
+        items: withItem(view.items, event.item),
+        live: event.item.kind === "answer" ? cleared : live,
+      };
+    case "output":
+      return { ...view, live, items: view.items.map((item) => withOutput(item, event.call, event.delta)) };
+    case "pause":
+      return { ...view, live: { ...(event.pause?.type === "retry" ? cleared : live), pause: event.pause } };
+    case "usage":
+      return { ...view, live, usage: event.usage };
+    case "ended":
+      return { ...view, live: undefined, capture: event.capture, outcome: event.outcome };
+  }
+}
+
+/** A count stays null only while no part reported it. */
+export function addUsage(a: Usage, b: Usage | undefined): Usage {
+  const add = (key: keyof Usage): number | null => {
+    const more = b?.[key] ?? null;
+    return more === null ? a[key] : (a[key] ?? 0) + more;
+  };
+  return { input: add("input"), cached: add("cached"), output: add("output") };
+}
+
+export const noUsage: Usage = { input: null, cached: null, output: null };
+
+function withItem(items: TurnItem[], item: TurnItem): TurnItem[] {
+  const index = items.findIndex(({ id }) => id === item.id);
+  return index < 0 ? [...items, item] : items.with(index, item);
+}
+
+function withOutput(item: TurnItem, call: string, delta: string): TurnItem {
+  if (item.kind !== "tool" || item.id !== call) return item;
+  return { ...item, output: (item.output + delta).slice(-LIVE_OUTPUT) };
+}
