@@ -16,6 +16,8 @@ export const limits = {
   label: 10_000,
   /** Characters in a thread's name. */
   name: 200,
+  /** Characters in a path. */
+  path: 4096,
 } as const;
 
 export function limitExceeded(what: string, limit: number, hint: string): Failure {

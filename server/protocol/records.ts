@@ -198,7 +198,7 @@ export interface PurgeRecord {
   type: "purge";
   time: number;
   path: string;
-  /** Objects that earlier records name, and what stands in for each from now on. */
+  /** What stands in, from now on, for objects that earlier records name. Under a capture's id is its new manifest. */
   replacements: Record<ObjectId, ObjectId>;
 }
 

@@ -1,0 +1,55 @@
+import type { IntentRecord, JournalRecord, OperationRecord, PositionRecord } from "../protocol/records.ts";
+
+/** What this folder did with its history: where it is, and what can be undone. */
+export class Journal {
+  position: PositionRecord | undefined;
+  /** A rewrite of the folder that began and has not ended. */
+  intent: IntentRecord | undefined;
+  readonly protectedPaths = new Set<string>();
+  /** Oldest first. */
+  readonly operations: OperationRecord[] = [];
+
+  #undoable: OperationRecord[] = [];
+  #redoable: OperationRecord[] = [];
+
+  apply(record: JournalRecord): void {
+    switch (record.type) {
+      case "position":
+        this.position = record;
+        // Even if damage took the record that settled it, an intent cannot outlive the next move.
+        this.intent = undefined;
+        return;
+      case "intent":
+        this.intent = record;
+        return;
+      case "settled":
+        this.intent = undefined;
+        return;
+      case "protection":
+        for (const path of record.remove) this.protectedPaths.delete(path);
+        for (const path of record.add) this.protectedPaths.add(path);
+        return;
+      case "operation":
+        return this.#addOperation(record);
+    }
+  }
+
+  /** The entry that an undo or a redo would reverse. */
+  next(direction: "undo" | "redo"): OperationRecord | undefined {
+    return (direction === "undo" ? this.#undoable : this.#redoable).at(-1);
+  }
+
+  #addOperation(entry: OperationRecord): void {
+    this.operations.push(entry);
+    if (!entry.reversal) return;
+    if (entry.reverses === undefined) {
+      this.#undoable.push(entry);
+      this.#redoable = [];
+      return;
+    }
+    const [from, to] =
+      entry.name === "undo" ? [this.#undoable, this.#redoable] : [this.#redoable, this.#undoable];
+    if (from.at(-1)?.id === entry.reverses) from.pop();
+    to.push(entry);
+  }
+}

@@ -1,0 +1,81 @@
+import type { CaptureRecord, EventRecord } from "../protocol/records.ts";
+import type { History } from "./history.ts";
+import type { Thread } from "./thread.ts";
+
+/** A thread's events, oldest first, inherited ones included. */
+export function timelineOf(history: History, thread: Thread): EventRecord[] {
+  return eventsBetween(history, thread.root, thread.head);
+}
+
+/** The events from `root` to `head`, both included, oldest first. A null root is the very beginning. */
+export function eventsBetween(history: History, root: string | null, head: string | null): EventRecord[] {
+  const events: EventRecord[] = [];
+  for (let event = history.event(head); event; event = history.event(event.parent)) {
+    events.push(event);
+    if (event.id === root) break;
+  }
+  return events.reverse();
+}
+
+/** A capture, then its parent, and so on to the first capture of all. */
+export function* ancestry(history: History, capture: CaptureRecord | undefined): Generator<CaptureRecord> {
+  for (let at = capture; at; at = history.captureBefore(at)) yield at;
+}
+
+/** Whether `ancestor` is `capture` or lies above it. */
+export function isAncestor(
+  history: History,
+  ancestor: CaptureRecord,
+  capture: CaptureRecord | undefined,
+): boolean {
+  return commonAncestor(history, ancestor, capture) === ancestor;
+}
+
+export function commonAncestor(
+  history: History,
+  first: CaptureRecord | undefined,
+  second: CaptureRecord | undefined,
+): CaptureRecord | undefined {
+  let [a, b] = [first, second];
+  while (a && b && a !== b) {
+    if (history.precedes(a, b)) b = history.captureBefore(b);
+    else a = history.captureBefore(a);
+  }
+  return a === b ? a : undefined;
+}
+
+export function isOnTimeline(history: History, thread: Thread, capture: CaptureRecord): boolean {
+  const root = history.capture(thread.root);
+  if (root && history.precedes(capture, root)) return false;
+  return capture.thread === thread.id || isAncestor(history, capture, history.capture(thread.tip));
+}
+
+/** The capture on a thread that a side capture hangs from; any other capture is its own. */
+export function hangsFrom(history: History, capture: CaptureRecord): CaptureRecord {
+  for (const at of ancestry(history, capture)) if (at.thread !== null) return at;
+  return capture;
+}
+
+/** The thread that made a capture, or the one that it hangs from. */
+export function homeOf(history: History, capture: CaptureRecord): Thread {
+  return history.thread(hangsFrom(history, capture).thread) ?? history.current;
+}
+
+/** The events of the turn that `event` belongs to, up to `event`, oldest first. */
+export function turnUpTo(history: History, event: EventRecord): EventRecord[] {
+  const events: EventRecord[] = [];
+  for (
+    let at: EventRecord | undefined = event;
+    at?.turn && at.turn === event.turn;
+    at = history.event(at.parent)
+  ) {
+    events.push(at);
+  }
+  return events.reverse();
+}
+
+/** The capture that a capture's changes are counted from: for a turn, the one that the turn started from. */
+export function baselineOf(history: History, capture: CaptureRecord): CaptureRecord | undefined {
+  const first = capture.kind === "turn" ? turnUpTo(history, capture)[0] : undefined;
+  return history.captureBefore(first ?? capture);
+}

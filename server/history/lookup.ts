@@ -1,0 +1,103 @@
+import { Failure } from "../protocol/errors.ts";
+import type { CaptureRecord, EventRecord } from "../protocol/records.ts";
+import { shortId } from "../protocol/views.ts";
+import type { History } from "./history.ts";
+import { hangsFrom, homeOf, isOnTimeline } from "./lineage.ts";
+import type { Thread } from "./thread.ts";
+
+/** What a person named: a thread, or a capture. */
+export type Target = { type: "thread"; thread: Thread } | { type: "capture"; capture: CaptureRecord };
+
+/** A capture, seen from one thread. Unless it is that thread's tip, being there is visiting. */
+export interface Place {
+  thread: Thread;
+  capture: CaptureRecord;
+}
+
+/** Without a name, the current thread. */
+export function findThread(history: History, name: string | undefined): Thread {
+  if (name === undefined) return history.current;
+  const thread = history.thread(name) ?? history.threadNamed(name) ?? byPrefix(history.threads(), name);
+  if (thread) return thread;
+  throw new Failure(
+    "not_found",
+    `There is no thread named "${name}".`,
+    "List them with `forkpoint threads --all`.",
+  );
+}
+
+export function findTarget(history: History, name: string): Target {
+  const thread = history.thread(name) ?? history.threadNamed(name);
+  if (thread) return { type: "thread", thread };
+  const event = lookUpEvent(history, name);
+  if (event?.type === "capture") return { type: "capture", capture: event };
+  if (event) throw notAForkPoint(history, event);
+  const abbreviated = byPrefix(history.threads(), name);
+  if (abbreviated) return { type: "thread", thread: abbreviated };
+  throw new Failure(
+    "not_found",
+    `There is no thread or capture named "${name}".`,
+    "List them with `forkpoint threads --all` or `forkpoint timeline`.",
+  );
+}
+
+/** A capture, or a thread's tip. Without a name, the capture that the folder is at. */
+export function findCapture(history: History, name: string | undefined): CaptureRecord {
+  if (name !== undefined) return placeOf(history, findTarget(history, name)).capture;
+  return history.present ?? tipOf(history, history.current);
+}
+
+/** An event by its id or a unique prefix. Captures come first, so a message never spoils a capture's prefix. */
+export function lookUpEvent(history: History, id: string): EventRecord | undefined {
+  return history.event(id) ?? byPrefix(history.captures, id) ?? byPrefix([...history.events()], id);
+}
+
+export function tipOf(history: History, thread: Thread): CaptureRecord {
+  const tip = history.capture(thread.tip);
+  if (tip) return tip;
+  throw new Failure(
+    "not_found",
+    `"${thread.name}" has no capture yet.`,
+    "Make one with `forkpoint capture`.",
+  );
+}
+
+/** Where going to a target leads. */
+export function placeOf(history: History, target: Target): Place {
+  if (target.type === "thread") return { thread: target.thread, capture: tipOf(history, target.thread) };
+  const { capture } = target;
+  const { current } = history;
+  const home = homeOf(history, capture);
+  const tipped = [current, home, ...history.threads().filter(drawsVisitors).reverse()];
+  const thread =
+    tipped.find(({ tip }) => tip === capture.id) ??
+    (isOnTimeline(history, current, hangsFrom(history, capture)) ? current : home);
+  return { thread, capture };
+}
+
+/** An abandoned thread with no capture of its own, such as an undone fork, does not claim the one it began at. */
+function drawsVisitors(thread: Thread): boolean {
+  return thread.status !== "abandoned";
+}
+
+function byPrefix<Item extends { id: string }>(items: readonly Item[], prefix: string): Item | undefined {
+  const matches = items.filter(({ id }) => id.startsWith(prefix));
+  if (matches.length <= 1) return matches[0];
+  const some = matches.slice(0, 3).map(({ id }) => id.slice(0, prefix.length + 8));
+  throw new Failure(
+    "invalid_argument",
+    `"${prefix}" begins ${matches.length} ids, such as ${some.join(" and ")}.`,
+    "Give more of the id.",
+  );
+}
+
+function notAForkPoint(history: History, message: EventRecord): Failure {
+  const before = history.captureBefore(message);
+  return new Failure(
+    "no_snapshot_boundary",
+    `${shortId(message.id)} is a message (${message.kind}), and no files were captured there.`,
+    before
+      ? `Use ${shortId(before.id)}, the capture before it.`
+      : "Use a capture from `forkpoint fork-points`.",
+  );
+}

@@ -1,0 +1,159 @@
+import { z } from "zod";
+import { answers, operation } from "../operation.ts";
+import { labelParam, pathParam, targetParam, threadParam } from "../params.ts";
+import type { CaptureKind, EventRecord, MessageKind } from "../records.ts";
+import type { FileChange, SkippedPath } from "../snapshot.ts";
+import type { CaptureInfo, ThreadInfo, Warning } from "../views.ts";
+
+export const captureOperations = {
+  status: operation({
+    summary: "Say where the folder is, and what needs attention.",
+    effect: "reads",
+    params: {},
+    value: answers<Status>(),
+    cli: { verb: "status" },
+    mcp: true,
+  }),
+  capture: operation({
+    summary: "Capture the folder as it is now.",
+    effect: "adds",
+    params: { label: labelParam.describe("a few words to find it by").optional() },
+    value: answers<Captured>(),
+    cli: { verb: "capture", flags: { label: "-m, --label" } },
+    mcp: true,
+  }),
+  timeline: operation({
+    summary: "List a thread's captures, prompts, answers and tool calls, oldest first.",
+    effect: "reads",
+    params: { thread: threadParam.optional() },
+    value: answers<TimelineEntry[]>(),
+    cli: { verb: "timeline", arguments: ["thread"] },
+    mcp: true,
+  }),
+  forkPoints: operation({
+    summary: "List a thread's captures, oldest first, with the forks that left from each.",
+    effect: "reads",
+    params: {
+      thread: threadParam.optional(),
+      limit: z.number().int().positive().describe("only the latest this many").optional(),
+    },
+    value: answers<ForkPoint[]>(),
+    cli: { verb: "fork-points", arguments: ["thread"] },
+  }),
+  graph: operation({
+    summary: "List every capture and thread, oldest first.",
+    effect: "reads",
+    params: {},
+    value: answers<Graph>(),
+    cli: { verb: "graph" },
+  }),
+  show: operation({
+    summary: "Show a capture or a thread's tip: who made it, what it changed and what it left out.",
+    effect: "reads",
+    params: { target: targetParam.optional() },
+    value: answers<Shown>(),
+    cli: { verb: "show", arguments: ["target"] },
+    mcp: true,
+  }),
+  diff: operation({
+    summary: "List the files that differ between two captures or threads.",
+    effect: "reads",
+    params: {
+      from: targetParam,
+      to: targetParam,
+      patch: z.boolean().describe("include the changed lines").optional(),
+    },
+    value: answers<Diff>(),
+    cli: { verb: "diff", arguments: ["from", "to"], flags: { patch: "-p, --patch" } },
+    mcp: true,
+  }),
+  file: operation({
+    summary: "Read one file as a capture holds it.",
+    effect: "reads",
+    params: { target: targetParam, path: pathParam },
+    value: answers<CapturedFile>(),
+    cli: { verb: "cat", arguments: ["target", "path"] },
+  }),
+  release: operation({
+    summary: "Stop protecting a path that was once ignored, so that captures take it in.",
+    effect: "adds",
+    params: { path: pathParam },
+    value: answers<{ released: string[] }>(),
+    cli: { verb: "release", arguments: ["path"] },
+  }),
+};
+
+export interface Status {
+  root: string;
+  /** The store's directory. */
+  store: string;
+  /** The current thread's name. */
+  thread: string;
+  threadId: string;
+  /** Null until the first capture. */
+  capture: string | null;
+  visiting: boolean;
+  /** Paths that stay out of captures because they were ignored before a goto. */
+  protected: string[];
+  /** How changes are found, and why when it is by a full scan. */
+  watching: { mode: "watch" | "scan"; reason?: string };
+  running: { thread: string; turn: string; sandbox: "workspace" | "scratch" }[];
+  /** What undo and redo would do. */
+  undo: string | null;
+  redo: string | null;
+  warnings: Warning[];
+  host: { pid: number; version: string };
+}
+
+export interface Captured {
+  id: string;
+  /** False when nothing was new, and `id` is the present capture. */
+  created: boolean;
+  changed: number;
+  skipped: SkippedPath[];
+}
+
+export interface TimelineEntry
+  extends Pick<EventRecord, "id" | "thread" | "time" | "author" | "label" | "turn"> {
+  kind: CaptureKind | MessageKind;
+  forkPoint: boolean;
+  /** For a capture, how many files it changed. */
+  changed?: number;
+}
+
+export interface ForkPoint extends CaptureInfo {
+  /** The threads that go on from here. */
+  forks: Pick<ThreadInfo, "id" | "name" | "status" | "parent" | "alternativeOf">[];
+  /** Captures made while visiting this one, oldest first. */
+  side: CaptureInfo[];
+}
+
+export interface Graph {
+  captures: CaptureInfo[];
+  threads: ThreadInfo[];
+  /** The capture that the folder is at. */
+  position: string | null;
+}
+
+export interface Shown {
+  capture: CaptureInfo;
+  /** The thread that was asked for, or else the one that the capture is on or hangs from. */
+  thread: ThreadInfo;
+  /** The capture that `files` are compared with: for a turn, the one that it started from. */
+  before: string | null;
+  files: FileChange[];
+  skipped: SkippedPath[];
+}
+
+export interface Diff {
+  /** The ids of the two captures. */
+  from: string;
+  to: string;
+  files: (FileChange & { patch?: string })[];
+}
+
+export interface CapturedFile {
+  /** Its bytes; for a link, its target. */
+  base64: string;
+  type: "file" | "executable" | "link";
+}

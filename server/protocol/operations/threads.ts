@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { limits } from "../limits.ts";
+import { answers, operation } from "../operation.ts";
+import {
+  chatOnlyParam,
+  gitParam,
+  labelParam,
+  modelParam,
+  nameParam,
+  targetParam,
+  threadParam,
+} from "../params.ts";
+import type { Arrival, ThreadInfo } from "../views.ts";
+
+export const threadOperations = {
+  threads: operation({
+    summary: "List the threads, latest first.",
+    effect: "reads",
+    params: { all: z.boolean().describe("include abandoned threads and alternatives").optional() },
+    value: answers<ThreadInfo[]>(),
+    cli: { verb: "threads" },
+    mcp: true,
+  }),
+  newThread: operation({
+    summary: "Start a new task: the present files and notes, and an empty conversation.",
+    effect: "adds",
+    params: {
+      name: nameParam.describe("its name").optional(),
+      model: modelParam.describe("its model").optional(),
+    },
+    value: answers<{ id: string; name: string }>(),
+    cli: { verb: "new" },
+  }),
+  fork: operation({
+    summary: "Start a thread that goes on from a capture, conversation included.",
+    effect: "rewrites",
+    params: {
+      from: targetParam.describe("a thread or a capture; by default, now").optional(),
+      name: nameParam.describe("its name").optional(),
+      model: modelParam.describe("another model").optional(),
+      instructions: z.string().max(limits.prompt).describe("other instructions for the agent").optional(),
+      knowledge: z
+        .enum(["pinned", "current"])
+        .describe("search knowledge as it was at the fork point, or as it is today")
+        .optional(),
+      mode: z.enum(["live", "stub"]).describe("stub answers external operations from the record").optional(),
+      sandbox: z.enum(["workspace", "scratch"]).describe("scratch leaves the folder where it is").optional(),
+      parent: threadParam.describe("the thread to fork, where several share the capture").optional(),
+      git: gitParam.optional(),
+      chatOnly: chatOnlyParam.optional(),
+    },
+    value: answers<Forked>(),
+    cli: { verb: "fork", arguments: ["from"] },
+    mcp: true,
+  }),
+  rename: operation({
+    summary: "Give a thread another name.",
+    effect: "adds",
+    params: { thread: threadParam, name: nameParam.describe("its new name") },
+    value: answers<ThreadInfo>(),
+    cli: { verb: "rename", arguments: ["thread", "name"] },
+  }),
+  drop: operation({
+    summary: "Abandon a thread. It is hidden and kept whole.",
+    effect: "adds",
+    params: { thread: threadParam, reason: labelParam.describe("why, for the record").optional() },
+    value: answers<ThreadInfo>(),
+    cli: { verb: "drop", arguments: ["thread"] },
+  }),
+  reopen: operation({
+    summary: "Make an abandoned thread active again.",
+    effect: "adds",
+    params: { thread: threadParam },
+    value: answers<ThreadInfo>(),
+    cli: { verb: "reopen", arguments: ["thread"] },
+  }),
+};
+
+/** A fork that the folder did not go to has no changes, and `thread` is where the folder stayed. */
+export interface Forked extends Arrival {
+  id: string;
+  name: string;
+  /** The capture that it goes on from. */
+  base: string;
+}

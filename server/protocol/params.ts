@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { limits } from "./limits.ts";
+
+/** Parameters that several operations share. */
+
+export const threadParam = z.string().min(1).describe("a thread's name or id");
+
+export const targetParam = z.string().min(1).describe("a thread, or a capture's id or a unique prefix of it");
+
+export const nameParam = z
+  .string()
+  .trim()
+  .min(1)
+  .max(limits.name)
+  .regex(/^\P{Cc}*$/u, "A name is one line, without control characters");
+
+export const labelParam = z.string().max(limits.label);
+
+export const modelParam = z.string().trim().min(1).max(limits.name);
+
+/** A path in the workspace. `./a//b/` means `a/b`. */
+export const pathParam = z
+  .string()
+  .min(1)
+  .max(limits.path)
+  .refine(
+    (path) => !path.startsWith("/") && !path.includes("\0") && !path.split("/").includes(".."),
+    "A path is relative to the workspace, and stays inside it",
+  )
+  .overwrite((path) =>
+    path
+      .split("/")
+      .filter((part) => part !== "" && part !== ".")
+      .join("/"),
+  )
+  .refine((path) => path !== "", "A path names something inside the workspace")
+  .describe("a path, relative to the workspace");
+
+export const gitParam = z
+  .enum(["carry", "exact"])
+  .describe("if git moved since: carry the thread's changes onto today's HEAD, or bring its exact files");
+
+export const chatOnlyParam = z
+  .boolean()
+  .describe("take only the conversation, and keep today's files and notes");
+
+export type GitChoice = z.output<typeof gitParam>;
