@@ -1,4 +1,4 @@
-import type { ApprovalRule, Diagnostic } from "../protocol/caller.ts";
+import type { ApprovalRule, Diagnostic, Question } from "../protocol/caller.ts";
 import type { ToolCall, ToolResult } from "../protocol/conversation.ts";
 import type { NoteRevision } from "../protocol/records.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
@@ -7,70 +7,65 @@ import type { SkipReason } from "../protocol/snapshot.ts";
 export interface Surroundings {
   sandbox: Sandbox;
   notes: Notes;
-  search: Search;
+  /** Each answers with text that is ready for the model. */
+  search: { knowledge(query: string): Promise<string>; history(query: string): Promise<string> };
   /** Set on a stub thread, where no external operation may go live. */
   stubs?: Stubs;
+  /** Calls a tool of one of the person's MCP servers. Undefined when none of them has it. */
+  mcp(name: string): McpCall | undefined;
   approve(request: ApprovalRequest): Promise<"allowed" | "denied" | "nobody">;
-  /** Undefined when no editor is there to ask. */
+  /** Undefined when no editor shows these files. */
   diagnostics(path: string | undefined): Promise<Diagnostic[] | undefined>;
-  /** Starts a thread from the present state, and leaves the folder and the turn where they are. */
-  fork(name: string | undefined): Promise<{ name: string }>;
+  /** Has a thread start where this batch of calls ends, and returns its name. */
+  fork(name: string | undefined): string;
 }
 
 /** Where a thread's files are while its turn runs. */
 export interface Sandbox {
-  /** The real path of the directory that holds the files. */
+  /** The real path of the directory that holds the files. The model is never shown it. */
   root: string;
-  /** Commands have no network unless they ask for it and cannot write outside, so they need no approval. */
+  /** The folder's own path, at which commands see the files. */
+  folder: string;
+  /** Commands reach nothing outside, so only those that ask for the network need approval. */
   confined: boolean;
+  /** The directory to read `path` under: `root`, unless it lies in dependencies lent from elsewhere. */
+  readRoot(path: string): string;
   /** The paths that a capture would hold now. */
   files(): Promise<string[]>;
   leftOut(path: string): Promise<SkipReason | undefined>;
+  /** Sees to it that a capture holds a file's present bytes, before they are replaced. */
+  preserve(path: string, bytes: Uint8Array): Promise<void>;
   /** Resolves once the whole process tree has ended, also on a timeout or a cancel. */
-  run(command: Command): Promise<CommandEnd>;
+  run(command: Command): Promise<CommandResult>;
 }
 
 export interface Command {
   command: string;
   network: boolean;
-  env: Record<string, string>;
   timeoutMs: number;
   signal: AbortSignal;
-  /** Standard output and standard error, as they come. */
   onOutput(text: string): void;
 }
 
-export interface CommandEnd {
-  /** Null when it was stopped. */
+export interface CommandResult {
+  ended: "exited" | "timeout" | "cancelled";
   exitCode: number | null;
-  timedOut: boolean;
+  output: string;
 }
 
 export interface Notes {
   /** The open notes of a file, anchored against its present text. */
   inFile(path: string): Promise<FileNote[]>;
-  /** Adds a note by the agent, and returns the name of the symbol that it landed on, if any. */
-  add(
-    note: Pick<NoteRevision, "text" | "kind"> & { path: string; line?: number },
-  ): Promise<string | undefined>;
+  /** Adds a note by the agent, and returns it as it was anchored. */
+  add(note: Pick<NoteRevision, "text" | "kind"> & { path: string; line?: number }): Promise<FileNote>;
 }
 
 export interface FileNote extends Pick<NoteRevision, "revision" | "text" | "kind" | "author"> {
+  path: string;
   /** The name of the thread that it was written on. */
   origin: string;
   /** Missing for a note on the whole file. */
   symbol?: { name: string; startLine: number; endLine: number };
-}
-
-export interface Search {
-  knowledge(query: string): Promise<SearchHit[]>;
-  history(query: string): Promise<SearchHit[]>;
-}
-
-export interface SearchHit {
-  /** A document's path, or a thread with its status and reason. */
-  source: string;
-  text: string;
 }
 
 export interface Stubs {
@@ -78,12 +73,9 @@ export interface Stubs {
   answer(call: ToolCall): Promise<ToolResult>;
 }
 
-export interface ApprovalRequest {
-  call: string;
-  title: string;
-  subject: string;
-  /** What "always allow" would add. */
-  rules: ApprovalRule[];
+export type McpCall = (args: Record<string, unknown>, signal: AbortSignal) => Promise<ToolResult>;
+
+export interface ApprovalRequest extends Omit<Question, "id" | "thread"> {
   /** Whether the person's saved rules settle it. */
-  allowedBy(rules: ApprovalRule[]): boolean;
+  allowedBy(rules: readonly ApprovalRule[]): boolean;
 }

@@ -13,6 +13,8 @@ export const endpointSchema = z.object({
   cacheBreakpoints: z.boolean().optional(),
   /** The model's context window. Unset, the context is compacted when the provider says that it is full. */
   contextTokens: z.number().int().positive().optional(),
+  /** How long a response may stay silent before it is asked for again. */
+  stallSeconds: z.number().positive().optional(),
 });
 
 export const mcpServerSchema = z.union([

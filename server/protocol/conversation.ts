@@ -1,4 +1,4 @@
-import type { MessageKind } from "./records.ts";
+import type { MessageKind, MessageRecord } from "./records.ts";
 
 /**
  * The JSON body of each kind of message. These shapes are the store format: a field may be added, never
@@ -18,8 +18,8 @@ export type MessageContent = {
   [Kind in MessageKind]: { kind: Kind; body: MessageBodies[Kind] };
 }[MessageKind];
 
-/** A message's event id with its content. */
-export type Message = MessageContent & { id: string };
+/** A message of the log, with its body read. */
+export type Message = MessageContent & Pick<MessageRecord, "id" | "turn" | "usage">;
 
 /** What a thread's first turn pins. The latest one on a thread's line is in force. */
 export interface Configuration {
@@ -53,6 +53,8 @@ export interface ToolSchema {
 export interface PromptBody {
   text: string;
   attachments?: Attachment[];
+  /** It takes up the turn before, whose prompt the model already has. */
+  retry?: boolean;
 }
 
 /** A mentioned file or a selection, as it was when the prompt was sent. */
@@ -80,8 +82,8 @@ export interface NativeAnswer {
   origin: string;
   /** Chat Completions: fields of the assistant message, such as `reasoning_content`. */
   fields?: Record<string, unknown>;
-  /** Chat Completions: further fields of each tool call, by its id. */
-  callFields?: Record<string, Record<string, unknown>>;
+  /** Chat Completions: further fields of each tool call, in order. */
+  callFields?: Record<string, unknown>[];
   /** Responses: the id that a later request can continue from. */
   responseId?: string;
   /** Responses: the reasoning items, for when the whole history has to be sent. */
@@ -126,11 +128,13 @@ export interface FileUse {
 
 /** Something that Forkpoint told the model. */
 export interface NoticeBody {
-  /** Files changed under it, or the project's `AGENTS.md` is new to it. */
-  topic: "files" | "instructions";
+  /** Files changed under it, or the project's `AGENTS.md` or some notes are new to it. */
+  topic: "files" | "instructions" | "notes";
   text: string;
   /** The files that `text` quotes. */
   files?: FileUse[];
+  /** The note revisions that `text` shows. */
+  notes?: string[];
 }
 
 /** From here on it stands in for the earlier messages, which stay in the log. */

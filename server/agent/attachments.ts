@@ -1,0 +1,71 @@
+import type { Attachment } from "../protocol/conversation.ts";
+import { Failure, messageOf } from "../protocol/errors.ts";
+import { shorten, wholeCharacters } from "./shorten.ts";
+import type { Sandbox } from "./surroundings.ts";
+import { inFolder, type Place, placeToRead } from "./tools/paths.ts";
+import { excerpt } from "./tools/read-file.ts";
+import { readText, versionOf } from "./tools/reading.ts";
+
+export interface PromptParts {
+  prompt: string;
+  /** Files that the person picked. */
+  files?: string[];
+  selection?: { path: string; startLine: number; endLine: number; text: string };
+}
+
+/** `@src/main.ts` or `@"a name with spaces.md"`, without the punctuation that ends a sentence. */
+const MENTION = /(?<=^|[\s(])@(?:"([^"\n]+)"|([^\s"]{0,1000}[^\s".,;:!?)]))/g;
+const MAX_MENTIONS = 50;
+const SELECTION_CHARACTERS = 40_000;
+
+/** What goes to the model with a prompt: the files that it picks or mentions, and the selection. */
+export async function attachmentsFor(
+  sandbox: Sandbox,
+  { prompt, files = [], selection }: PromptParts,
+): Promise<Attachment[]> {
+  const picked = files.map((path) =>
+    placeToRead(sandbox, path)
+      .then(attachFile)
+      .catch((error: unknown) => {
+        throw new Failure(
+          "invalid_argument",
+          `Cannot attach ${path}: ${messageOf(error)}`,
+          "Attach a text file inside the folder.",
+        );
+      }),
+  );
+  const mentioned = [...prompt.matchAll(MENTION)].slice(0, MAX_MENTIONS).map(([, quoted, bare]) =>
+    placeToRead(sandbox, quoted ?? bare ?? "")
+      // Pasted text can hold a mention, so one never sends an ignored file.
+      .then((place) => (place.leftOut ? undefined : attachFile(place)))
+      // Not every @ names a file.
+      .catch(() => undefined),
+  );
+  const whole = (await Promise.all([...picked, ...mentioned])).filter((each) => each !== undefined);
+  return [
+    ...new Map(whole.map((each) => [each.path, each])).values(),
+    ...(selection ? [attachSelection(sandbox, selection)] : []),
+  ];
+}
+
+async function attachFile(place: Place): Promise<Attachment> {
+  const { text, bytes } = await readText(place);
+  const shown = `<file path=${JSON.stringify(place.path)}>\n${wholeCharacters(excerpt(text))}\n</file>`;
+  return { path: place.path, version: versionOf(bytes), text: shown };
+}
+
+function attachSelection(sandbox: Sandbox, selection: NonNullable<PromptParts["selection"]>): Attachment {
+  const { startLine: start, endLine: end } = selection;
+  let path: string;
+  try {
+    path = inFolder(sandbox, selection.path);
+  } catch (error) {
+    throw new Failure("invalid_argument", messageOf(error), "Select text in a file inside the folder.");
+  }
+  const text = wholeCharacters(shorten(selection.text, SELECTION_CHARACTERS));
+  return {
+    path,
+    lines: { start, end },
+    text: `<selection path=${JSON.stringify(path)} lines="${start}-${end}">\n${text}\n</selection>`,
+  };
+}

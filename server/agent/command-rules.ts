@@ -1,0 +1,56 @@
+import type { ApprovalRule } from "../protocol/caller.ts";
+
+/** Commands whose further arguments only choose what to build, test or show. */
+const ROUTINE =
+  /^((npm|pnpm|yarn|bun) (test|run [\w:-]+)|(cargo|go|dotnet) (build|check|test|vet|clippy)|git (status|diff|log|show)|pytest|ls)(?= |$)/;
+
+/** A separator, or a word that means the same to sh and to cmd, and that neither expands into a command. */
+const TOKEN =
+  /[ \t]*(?:(&&|\|\||[;|\n])|2>&1(?=[\s;|]|&&|$)|((?:[\p{L}\p{N}_./:@+,=*?-]|"[^"$`\\!%\n]*"|'[^'"&|<>^%\n]*')+)(?=[\s;|]|&&|$))/uy;
+
+/** True only if the line is a plain chain of commands, and a rule covers every one of them. */
+export function commandAllowed(line: string, rules: readonly ApprovalRule[]): boolean {
+  const patterns = rules.filter(({ kind }) => kind === "command").map(({ pattern }) => splitChain(pattern));
+  const covered = (words: string[]): boolean =>
+    patterns.some((chain) => chain?.length === 1 && matches(words, chain[0] ?? []));
+  return splitChain(line)?.every(covered) ?? false;
+}
+
+/** The narrowest rules that would let this line run again. None for a line that no rule can cover. */
+export function rulesForCommand(line: string): ApprovalRule[] {
+  const patterns = (splitChain(line) ?? []).map((words) => {
+    const routine = ROUTINE.exec(words.join(" "))?.[0];
+    if (routine) return `${routine} *`;
+    // As a rule, a final star would stand for any arguments.
+    return words.at(-1) === "*" ? undefined : words.join(" ");
+  });
+  if (!patterns.every((pattern) => pattern !== undefined)) return [];
+  return [...new Set(patterns)].map((pattern) => ({ kind: "command", pattern }));
+}
+
+/** Whether a pattern is one plain command, as a rule must be to match anything. */
+export function isCommandPattern(pattern: string): boolean {
+  const chain = splitChain(pattern);
+  return chain?.length === 1 && chain[0]?.[0] !== "*";
+}
+
+/** The words of each command, or undefined if there is a substitution, a redirection or any other syntax. */
+function splitChain(line: string): string[][] | undefined {
+  const text = line.trim();
+  const chain: string[][] = [[]];
+  for (TOKEN.lastIndex = 0; TOKEN.lastIndex < text.length; ) {
+    const token = TOKEN.exec(text);
+    if (!token) return undefined;
+    if (token[1]) chain.push([]);
+    else if (token[2]) chain.at(-1)?.push(token[2]);
+  }
+  const commands = chain.filter((words) => words.length > 0);
+  return commands.length > 0 ? commands : undefined;
+}
+
+function matches(words: string[], pattern: string[]): boolean {
+  const fixed = pattern.at(-1) === "*" ? pattern.slice(0, -1) : pattern;
+  return (
+    (fixed !== pattern || words.length === fixed.length) && fixed.every((word, at) => word === words[at])
+  );
+}

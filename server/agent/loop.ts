@@ -1,0 +1,113 @@
+import type { Configuration, Message, MessageContent, ToolCall } from "../protocol/conversation.ts";
+import { Failure } from "../protocol/errors.ts";
+import type { MessageRecord } from "../protocol/records.ts";
+import type { TurnChange } from "../protocol/turn-view.ts";
+import { isNearLimit, summarize } from "./compaction.ts";
+import { type Model, type ModelAnswer, ProviderFailure } from "./providers/model.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { toolItem, withUniqueIds } from "./tool-call.ts";
+import { notRun, runTool } from "./tools/toolbox.ts";
+import { toTranscript } from "./transcript.ts";
+
+/** What one turn is handed. Its prompt is already among the messages. */
+export interface Turn {
+  configuration: Configuration;
+  model: Model;
+  contextTokens: number | undefined;
+  surroundings: Surroundings;
+  signal: AbortSignal;
+  /** The thread's messages so far, inherited ones included. */
+  messages(): readonly Message[];
+  /** Resolves once the message is durable and among `messages`. */
+  record(content: MessageContent, measures?: Pick<MessageRecord, "usage" | "durationMs">): Promise<void>;
+  emit(change: TurnChange): void;
+  /** Records what the model has yet to be told, such as changes to its files. */
+  catchUp(): Promise<void>;
+  /** Runs one answer's calls. What changed before is the person's work, and what changes meanwhile the agent's. */
+  batch(work: () => Promise<void>): Promise<void>;
+}
+
+/** A model that goes round in circles must not spend without end. */
+const MAX_ANSWERS = 200;
+const MAX_COMPACTIONS = 2;
+
+/** Asks the model and runs its calls until it answers without any. A cancel or a failure is thrown. */
+export async function runLoop(turn: Turn): Promise<void> {
+  for (let answers = 0; answers < MAX_ANSWERS; answers++) {
+    const started = performance.now();
+    const { body, usage } = await askWithinContext(turn);
+    const calls = withUniqueIds(body.calls, turn.messages());
+    const measures = { usage, durationMs: elapsed(started) };
+    const recordAnswer = (): Promise<void> =>
+      turn.record({ kind: "answer", body: { ...body, calls } }, measures);
+    if (calls.length === 0) return recordAnswer();
+    await turn.batch(async () => {
+      await recordAnswer();
+      await runCalls(turn, calls);
+    });
+  }
+  throw new Failure(
+    "limit_exceeded",
+    `The model was still calling tools after ${MAX_ANSWERS} answers in one turn.`,
+    "Look at what it did. Retry lets it go on.",
+  );
+}
+
+async function askWithinContext(turn: Turn): Promise<ModelAnswer> {
+  if (isNearLimit(turn.messages(), turn.contextTokens)) await compact(turn);
+  for (let compactions = 0; ; compactions++) {
+    await turn.catchUp();
+    try {
+      return await ask(turn);
+    } catch (error) {
+      const overflowed = error instanceof ProviderFailure && error.trouble === "overflow";
+      if (!overflowed || compactions === MAX_COMPACTIONS || !(await compact(turn))) throw error;
+    }
+  }
+}
+
+/** False when there was nothing to summarize. */
+async function compact(turn: Turn): Promise<boolean> {
+  turn.emit({ type: "pause", pause: { type: "compacting" } });
+  const started = performance.now();
+  const summary = await summarize(turn);
+  turn.emit({ type: "pause" });
+  if (!summary) return false;
+  await turn.record(
+    { kind: "summary", body: summary.body },
+    { usage: summary.usage, durationMs: elapsed(started) },
+  );
+  return true;
+}
+
+function ask(turn: Turn): Promise<ModelAnswer> {
+  const { configuration, signal } = turn;
+  signal.throwIfAborted();
+  const entries = toTranscript(turn.messages());
+  return turn.model({ configuration, entries, signal, onDelta: (type, delta) => turn.emit({ type, delta }) });
+}
+
+/** Each call gets its result, also those that a cancel or a failure kept from running. */
+async function runCalls(turn: Turn, calls: ToolCall[]): Promise<void> {
+  const { signal, surroundings, configuration } = turn;
+  let failure: Failure | undefined;
+  for (const call of calls) {
+    if (signal.aborted || failure) {
+      await turn.record({ kind: "tool", body: { call, ...notRun } });
+      continue;
+    }
+    turn.emit({ type: "item", item: toolItem(call) });
+    const started = performance.now();
+    const onOutput = (delta: string): void => turn.emit({ type: "output", call: call.id, delta });
+    const context = { ...surroundings, call, messages: turn.messages(), signal, onOutput };
+    const { result, fatal } = await runTool(configuration.tools, context);
+    await turn.record({ kind: "tool", body: { ...result, call } }, { durationMs: elapsed(started) });
+    failure = fatal;
+  }
+  if (failure) throw failure;
+  signal.throwIfAborted();
+}
+
+function elapsed(started: number): number {
+  return Math.round(performance.now() - started);
+}

@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import type { McpServer } from "../protocol/caller.ts";
+import type { ToolSchema } from "../protocol/conversation.ts";
+import { Failure, messageOf } from "../protocol/errors.ts";
+import type { McpConnection, McpLaunch } from "./mcp-connection.ts";
+import type { McpCall } from "./surroundings.ts";
+
+/** The MCP servers that one caller brought. */
+export interface McpTools {
+  /** Starts every server, and lists their tools in a fixed order. */
+  schemas(signal: AbortSignal): Promise<ToolSchema[]>;
+  /** Starts nothing until the call is made. */
+  find(name: string): McpCall | undefined;
+}
+
+/** Keeps each server running from its first use until the host ends, since many hold state between calls. */
+export class McpServers {
+  readonly #open = new Map<string, Promise<McpConnection>>();
+
+  toolsOf(servers: Record<string, McpServer>, launch: McpLaunch): McpTools {
+    const named = Object.entries(servers).toSorted(([a], [b]) => (a < b ? -1 : 1));
+    return {
+      schemas: async (signal) => {
+        const lists = named.map(async ([name, server]) => {
+          const { tools } = await untilAborted(this.#connect(name, server, launch), signal);
+          return tools.map((tool) => ({ ...tool, name: toolName(name, tool.name) }));
+        });
+        return (await Promise.all(lists)).flat();
+      },
+      find: (wanted) => {
+        const [name, server] = named.findLast(([each]) => wanted.startsWith(prefixOf(each))) ?? [];
+        if (name === undefined || !server) return undefined;
+        return async (args, signal) => {
+          const connection = await untilAborted(this.#connect(name, server, launch), signal);
+          const tool = connection.tools.find((each) => toolName(name, each.name) === wanted);
+          if (tool) return connection.call(tool.name, args, signal);
+          return { status: "failed", output: `The MCP server ${name} no longer has this tool.` };
+        };
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#open.values()].map(async (connection) => (await connection).close()));
+  }
+
+  #connect(name: string, server: McpServer, launch: McpLaunch): Promise<McpConnection> {
+    const key = JSON.stringify(server);
+    const forget = (): void => void this.#open.delete(key);
+    const connection =
+      this.#open.get(key) ??
+      import("./mcp-connection.ts")
+        .then(({ connectMcp }) => connectMcp(server, launch, forget))
+        .catch((error: unknown) => {
+          forget();
+          const hint = "Correct its entry among the MCP servers, or remove it, and try again.";
+          throw new Failure("io_failed", `The MCP server "${name}" did not start: ${messageOf(error)}`, hint);
+        });
+    this.#open.set(key, connection);
+    return connection;
+  }
+}
+
+function prefixOf(server: string): string {
+  return `mcp__${fit(server, 24)}__`;
+}
+
+function toolName(server: string, tool: string): string {
+  return prefixOf(server) + fit(tool, 64 - prefixOf(server).length);
+}
+
+/** Providers take only short, plain names. A hash keeps apart those that had to be changed. */
+function fit(name: string, length: number): string {
+  const plain = name.replace(/[^\w-]/g, "_");
+  if (plain === name && name.length <= length) return name;
+  return `${plain.slice(0, length - 7)}_${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
+}
+
+function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.finally(() => signal.removeEventListener("abort", abort)).then(resolve, reject);
+  });
+}

@@ -1,0 +1,79 @@
+import type { ChatCompletionCreateParamsStreaming } from "openai/resources/chat/completions";
+import type { CompletionUsage } from "openai/resources/completions";
+import type { Endpoint } from "../../protocol/caller.ts";
+import { noUsage } from "../../protocol/turn-view.ts";
+import { ChatAssembler, type ChatDelta } from "./chat-assembler.ts";
+import { chatRequest, dispensable, type Refusals } from "./chat-request.ts";
+import { readEvents } from "./http.ts";
+import {
+  endedEarly,
+  type Model,
+  type ModelAnswer,
+  type ModelRequest,
+  originOf,
+  ProviderFailure,
+} from "./model.ts";
+
+interface Chunk {
+  choices?: { delta?: ChatDelta; message?: ChatDelta; finish_reason?: string | null }[] | null;
+  usage?: (Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number }) | null;
+}
+
+/** What each origin has refused since the host started, so that it is asked only once. */
+const learned = new Map<string, Refusals>();
+
+/** Any OpenAI-compatible server. One that names an optional field in its refusal is asked again without it. */
+export function chatCompletions(endpoint: Endpoint): Model {
+  return async (request) => {
+    const origin = originOf(request.configuration);
+    const refusals = new Set(learned.get(origin));
+    for (;;) {
+      try {
+        const answer = await stream(endpoint, request, refusals);
+        learned.set(origin, refusals);
+        return answer;
+      } catch (error) {
+        const said = error instanceof ProviderFailure ? error.message.replace(endpoint.baseUrl, "") : "";
+        const refused = dispensable(request.entries).find(
+          (name) => !refusals.has(name) && said.includes(name),
+        );
+        if (refused === undefined) throw error;
+        refusals.add(refused);
+      }
+    }
+  };
+}
+
+async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refusals): Promise<ModelAnswer> {
+  const body = chatRequest(
+    request.configuration,
+    request.entries,
+    refusals,
+  ) as ChatCompletionCreateParamsStreaming;
+  const assembler = new ChatAssembler();
+  let finish = "";
+  let usage = noUsage;
+  const { markedDone } = await readEvents<Chunk>(endpoint, request.signal, {
+    send: (client, options) => client.chat.completions.create(body, options),
+    onEvent({ choices, usage: counts }) {
+      const choice = choices?.[0];
+      const { text, reasoning } = assembler.add(choice?.delta ?? choice?.message ?? {});
+      if (reasoning) request.onDelta("reasoning", reasoning);
+      if (text) request.onDelta("text", text);
+      finish = choice?.finish_reason || finish;
+      if (!counts) return;
+      const cached = counts.prompt_tokens_details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? null;
+      usage = { input: counts.prompt_tokens ?? null, cached, output: counts.completion_tokens ?? null };
+    },
+  });
+  if (finish === "error" || (finish === "" && !markedDone)) throw endedEarly(endpoint.baseUrl);
+  if (finish === "content_filter") {
+    throw new ProviderFailure(
+      "fatal",
+      "The provider's content filter stopped the answer.",
+      "Reword the prompt.",
+    );
+  }
+  const answer = assembler.answer(originOf(request.configuration));
+  return { body: finish === "length" ? { ...answer, cut: "length" } : answer, usage };
+}

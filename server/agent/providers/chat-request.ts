@@ -1,0 +1,96 @@
+import type { Configuration } from "../../protocol/conversation.ts";
+import type { Entry } from "../transcript.ts";
+import { originOf } from "./model.ts";
+
+/** What a server turned out not to accept: a field's name, or {@link UNALTERNATED}. */
+export type Refusals = ReadonlySet<string>;
+
+/** Two user messages in a row, or one straight after a tool result, which some chat templates refuse. */
+export const UNALTERNATED = "alternate";
+
+interface ChatMessage {
+  role: string;
+  content: string | object[] | null;
+  [field: string]: unknown;
+}
+
+/** The body of a Chat Completions request. The messages come last, so that a fork shares all bytes up to its own. */
+export function chatRequest(configuration: Configuration, entries: Entry[], refusals: Refusals): object {
+  const { model, system, tools, cacheKey, provider } = configuration;
+  const origin = originOf(configuration);
+  const sent = refusals.has(UNALTERNATED) ? alternating(entries) : entries;
+  const messages = [
+    { role: "system", content: system },
+    ...sent.map((entry) => toMessage(entry, origin, refusals)),
+  ];
+  const marksCache = provider.cacheBreakpoints && !refusals.has("cache_control");
+  return {
+    model,
+    stream: true,
+    ...without(refusals, { stream_options: { include_usage: true }, prompt_cache_key: cacheKey }),
+    ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", function: tool })) }),
+    messages: marksCache ? withBreakpoints(messages) : messages,
+  };
+}
+
+/** What this request holds that a server could do without. */
+export function dispensable(entries: Entry[]): string[] {
+  const native = entries.flatMap((entry) =>
+    entry.role === "assistant" ? [entry.native?.fields ?? {}, ...(entry.native?.callFields ?? [])] : [],
+  );
+  return [
+    UNALTERNATED,
+    "stream_options",
+    "prompt_cache_key",
+    "cache_control",
+    ...new Set(native.flatMap(Object.keys)),
+  ];
+}
+
+function toMessage(entry: Entry, origin: string, refusals: Refusals): ChatMessage {
+  if (entry.role === "user") return { role: "user", content: entry.text };
+  if (entry.role === "tool") return { role: "tool", tool_call_id: entry.call, content: entry.text };
+  const native = entry.native?.origin === origin ? entry.native : undefined;
+  const calls = entry.calls.map(({ id, name, arguments: args }, index) => ({
+    id,
+    type: "function",
+    function: { name, arguments: args },
+    ...without(refusals, native?.callFields?.[index]),
+  }));
+  return {
+    role: "assistant",
+    content: entry.text.trim() === "" ? null : entry.text,
+    ...without(refusals, native?.fields),
+    ...(calls.length > 0 && { tool_calls: calls }),
+  };
+}
+
+function without(refusals: Refusals, fields: Record<string, unknown> = {}): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !refusals.has(name)));
+}
+
+function alternating(entries: Entry[]): Entry[] {
+  const result: Entry[] = [];
+  for (const entry of entries) {
+    const last = result.at(-1);
+    if (entry.role === "user" && last?.role === "user") last.text += `\n\n${entry.text}`;
+    else if (entry.role === "user" && last?.role === "tool") {
+      result.push({ role: "assistant", text: "(Interrupted.)", calls: [] }, { ...entry });
+    } else result.push({ ...entry });
+  }
+  return result;
+}
+
+/**
+ * Marks the system prompt, the end of this request and the end of the one before: the first is shared by
+ * every thread, the second is written to the cache, and the third is where a fork finds its parent's entry.
+ */
+function withBreakpoints(messages: ChatMessage[]): ChatMessage[] {
+  const previousEnd = messages.findLastIndex(({ role }) => role === "assistant") - 1;
+  const marked = new Set([0, previousEnd, messages.length - 1]);
+  return messages.map((message, index) => {
+    if (message.role === "assistant") return message;
+    const mark = marked.has(index) && { cache_control: { type: "ephemeral" } };
+    return { ...message, content: [{ type: "text", text: message.content, ...mark }] };
+  });
+}

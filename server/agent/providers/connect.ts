@@ -1,0 +1,41 @@
+import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
+import { Failure } from "../../protocol/errors.ts";
+import { type AskEditor, editorModel } from "./editor.ts";
+import type { Model } from "./model.ts";
+
+/** The SDK is loaded here, on first use, to keep it out of the host's start. */
+export async function connect(endpoint: Endpoint, askEditor: AskEditor): Promise<Model> {
+  switch (endpoint.api) {
+    case "chat":
+      return (await import("./chat-completions.ts")).chatCompletions(endpoint);
+    case "responses":
+      return (await import("./responses.ts")).responses(endpoint);
+    case "editor":
+      return editorModel(askEditor);
+  }
+}
+
+export async function modelsAt(endpoint: Endpoint): Promise<ModelInfo[]> {
+  return (await import("./http.ts")).listModels(endpoint);
+}
+
+/** Brings an endpoint to the one spelling that is pinned, and refuses one that cannot work. */
+export function checkedEndpoint(endpoint: Endpoint): Endpoint {
+  if (endpoint.api === "editor") return { ...endpoint, baseUrl: "" };
+  const url = URL.canParse(endpoint.baseUrl) ? new URL(endpoint.baseUrl) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    const hint = "Give one such as http://127.0.0.1:11434/v1.";
+    throw new Failure("provider_failed", "The base URL is not an http or https address.", hint);
+  }
+  if (url.username || url.password || url.search) {
+    const hint =
+      "The base URL is stored with each thread. Give the key on its own, in OPENAI_API_KEY or the editor.";
+    throw new Failure("provider_failed", "The base URL holds a user name, a password or a query.", hint);
+  }
+  const key = endpoint.key?.trim();
+  if (key && /[^\x20-\x7e]/.test(key)) {
+    throw new Failure("provider_failed", "The key holds a character that no key has.", "Copy it again.");
+  }
+  const path = url.pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|responses)$/, "");
+  return { ...endpoint, baseUrl: url.origin + path, key };
+}

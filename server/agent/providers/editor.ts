@@ -1,0 +1,37 @@
+import type { ClientRequests, EditorMessage, EditorRequest } from "../../protocol/caller.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import { noUsage } from "../../protocol/turn-view.ts";
+import type { Entry } from "../transcript.ts";
+import { type Model, ProviderFailure } from "./model.ts";
+
+/** Has the window that began the run ask one of its models. */
+export type AskEditor = (
+  request: Omit<EditorRequest, "id">,
+  onText: (delta: string) => void,
+  signal: AbortSignal,
+) => Promise<ClientRequests["editorAnswer"]["result"]>;
+
+/** The editor's own models, which have no system role and report no usage. */
+export function editorModel(ask: AskEditor): Model {
+  return async (request) => {
+    const { model, system, tools } = request.configuration;
+    const messages: EditorMessage[] = [{ role: "user", text: system }, ...request.entries.map(toMessage)];
+    try {
+      const onText = (delta: string): void => request.onDelta("text", delta);
+      const { text, calls } = await ask({ model, messages, tools }, onText, request.signal);
+      return { body: { text, calls }, usage: noUsage };
+    } catch (error) {
+      request.signal.throwIfAborted();
+      const said = messageOf(error);
+      throw new ProviderFailure(
+        /token limit|too (long|large)|context (length|window)/i.test(said) ? "overflow" : "fatal",
+        `The editor's model ${model} failed: ${said}`,
+        "Check in the editor that the model is available and that Forkpoint may use it, then retry.",
+      );
+    }
+  };
+}
+
+function toMessage(entry: Entry): EditorMessage {
+  return entry.role === "assistant" ? { role: "assistant", text: entry.text, calls: entry.calls } : entry;
+}

@@ -1,0 +1,80 @@
+import { APIConnectionError, APIError } from "openai";
+import { messageOf } from "../../protocol/errors.ts";
+import { shorten } from "../shorten.ts";
+import { ProviderFailure } from "./model.ts";
+
+const OVERFLOW =
+  /context[_ ](length|size|window)|(prompt|input|request) (is )?too (long|large)|too many (input )?tokens|maximum (prompt length|number of tokens)|reduce the length/i;
+
+/** Says what went wrong with a request, and what to do next. */
+export function explainFailure(error: unknown, baseUrl: string): ProviderFailure {
+  if (error instanceof ProviderFailure) return error;
+  if (error instanceof APIConnectionError) {
+    return new ProviderFailure(
+      "transient",
+      `Cannot reach ${baseUrl}: ${rootCause(error)}.`,
+      "Check that the server is running and that the base URL is right, then retry.",
+    );
+  }
+  if (error instanceof APIError) return explainRefusal(error as APIError, baseUrl);
+  return new ProviderFailure(
+    "transient",
+    `The answer from ${baseUrl} broke off: ${rootCause(error)}.`,
+    "Nothing of it was applied. Check the connection and the server, then retry.",
+  );
+}
+
+function explainRefusal(
+  { status, code, type, message, headers }: APIError,
+  baseUrl: string,
+): ProviderFailure {
+  const said = `${baseUrl} answered: ${shorten(message, 600)}`;
+  const details = `${code} ${type} ${message}`;
+  if (status === 401 || status === 403) {
+    const hint = "Check the key: OPENAI_API_KEY, or the model set-up in the editor. Then retry.";
+    return new ProviderFailure("fatal", `The key was refused. ${said}`, hint);
+  }
+  if (status === 402 || /insufficient_quota/.test(details)) {
+    return new ProviderFailure("fatal", said, "Check the account's credit and limits, then retry.");
+  }
+  if (status === 429 || status === 529 || /rate_limit|overloaded/i.test(details)) {
+    const hint = "The provider is limiting requests. Wait a little, then retry.";
+    return new ProviderFailure("busy", said, hint, retryAfterMs(headers));
+  }
+  if (status === 413 || OVERFLOW.test(details)) {
+    const hint = "Shorten the prompt, start a new thread, or fork with a model that has a larger context.";
+    return new ProviderFailure(
+      "overflow",
+      `The conversation does not fit the model's context. ${said}`,
+      hint,
+    );
+  }
+  if (status === undefined || status === 408 || status >= 500) {
+    const hint = "The provider has trouble of its own. Retry in a moment.";
+    return new ProviderFailure("transient", said, hint, retryAfterMs(headers));
+  }
+  if (status < 400) {
+    const target = headers?.get("location") ?? "another address";
+    const hint =
+      "A key goes only to the address that it came with. Set the base URL to the new one if you trust it.";
+    return new ProviderFailure("fatal", `${baseUrl} redirects to ${target}.`, hint);
+  }
+  const hint = /model/i.test(details)
+    ? "Check the model's name; `forkpoint models` lists them. To use another, regenerate the turn or fork with it."
+    : "Check the base URL, which usually ends in /v1, and that the model can call tools.";
+  return new ProviderFailure("rejected", said, hint);
+}
+
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const exact = Number.parseFloat(headers?.get("retry-after-ms") ?? "");
+  if (exact >= 0) return exact;
+  const value = headers?.get("retry-after");
+  if (!value) return undefined;
+  const wait = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}
+
+function rootCause(error: unknown): string {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause ? rootCause(error.cause) : messageOf(error).replace(/\.$/, "");
+}

@@ -1,0 +1,102 @@
+import OpenAI from "openai";
+import { Stream } from "openai/streaming";
+import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
+import { explainFailure } from "./failures.ts";
+import { ProviderFailure } from "./model.ts";
+
+/** A local server can be silent for minutes while it reads a long prompt. Node itself gives up after five. */
+const STALL_SECONDS = 280;
+const LIST_TIMEOUT_MS = 15_000;
+
+export interface EventReader<Event> {
+  /** Begins the request. */
+  send(client: OpenAI, options: { signal: AbortSignal }): { asResponse(): Promise<Response> };
+  onEvent(event: Event): void;
+}
+
+/**
+ * Reads a streamed response to its end, and tells whether the server marked that end.
+ * A server that ignores `stream` has its one JSON document passed on as the only event.
+ */
+export async function readEvents<Event>(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+  reader: EventReader<Event>,
+): Promise<{ markedDone: boolean }> {
+  const seconds = endpoint.stallSeconds ?? STALL_SECONDS;
+  const request = new AbortController();
+  const cancel = (): void => request.abort(signal.reason);
+  const watchdog = setTimeout(() => request.abort(stalled(endpoint, seconds)), seconds * 1000);
+  signal.throwIfAborted();
+  signal.addEventListener("abort", cancel);
+  let tail = "";
+  const tap = new TransformStream<Uint8Array, Uint8Array>({
+    transform(bytes, next): void {
+      watchdog.refresh();
+      tail = (tail + Buffer.from(bytes.subarray(-32)).toString("latin1")).slice(-32);
+      next.enqueue(bytes);
+    },
+  });
+  try {
+    const response = await reader.send(clientFor(endpoint), { signal: request.signal }).asResponse();
+    const type = response.headers.get("content-type") ?? "";
+    if (type.includes("html")) throw notAnApi(endpoint);
+    if (type.includes("application/json")) {
+      reader.onEvent((await response.json()) as Event);
+      return { markedDone: false };
+    }
+    const tapped = new Response(response.body?.pipeThrough(tap));
+    for await (const event of Stream.fromSSEResponse<Event>(tapped, new AbortController()))
+      reader.onEvent(event);
+    // The SDK ends an aborted stream as if it were complete.
+    request.signal.throwIfAborted();
+    return { markedDone: /data: ?\[DONE\]\s*$/.test(tail) };
+  } catch (error) {
+    request.signal.throwIfAborted();
+    throw explainFailure(error, endpoint.baseUrl);
+  } finally {
+    clearTimeout(watchdog);
+    signal.removeEventListener("abort", cancel);
+  }
+}
+
+export async function listModels(endpoint: Endpoint): Promise<ModelInfo[]> {
+  type Listed = { id: string; context_length?: number; max_model_len?: number };
+  try {
+    const list = await clientFor(endpoint).get<{ data?: Listed[] } | undefined>("/models", {
+      timeout: LIST_TIMEOUT_MS,
+    });
+    if (!Array.isArray(list?.data)) throw notAnApi(endpoint);
+    return list.data.map((model) => ({
+      id: model.id,
+      contextTokens: model.context_length ?? model.max_model_len,
+    }));
+  } catch (error) {
+    throw explainFailure(error, endpoint.baseUrl);
+  }
+}
+
+function clientFor({ baseUrl, key }: Endpoint): OpenAI {
+  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  return new OpenAI({
+    baseURL: baseUrl,
+    apiKey: "set below",
+    maxRetries: 0,
+    logLevel: "off",
+    // The SDK would add headers from the host's own environment, and follow a redirect to any address.
+    fetch: (url, init) => fetch(url, { ...init, headers, redirect: "manual" }),
+  });
+}
+
+function stalled({ baseUrl }: Endpoint, seconds: number): ProviderFailure {
+  return new ProviderFailure(
+    "transient",
+    `${baseUrl} sent nothing for ${seconds} s.`,
+    "Check the server, then retry.",
+  );
+}
+
+function notAnApi({ baseUrl }: Endpoint): ProviderFailure {
+  const hint = "Check the base URL, which usually ends in /v1.";
+  return new ProviderFailure("fatal", `${baseUrl} does not answer like an OpenAI-compatible API.`, hint);
+}

@@ -1,0 +1,124 @@
+import { APIError } from "openai";
+import type {
+  Response,
+  ResponseCreateParamsStreaming,
+  ResponseOutputItem,
+  ResponseStreamEvent,
+} from "openai/resources/responses/responses";
+import type { Endpoint } from "../../protocol/caller.ts";
+import type { AnswerBody } from "../../protocol/conversation.ts";
+import type { Entry } from "../transcript.ts";
+import { readEvents } from "./http.ts";
+import {
+  endedEarly,
+  type Model,
+  type ModelAnswer,
+  type ModelRequest,
+  originOf,
+  ProviderFailure,
+} from "./model.ts";
+
+/**
+ * The Responses API. A request continues from the latest response on the thread's line, which for a fork is
+ * its fork point's. If the server refuses that or has forgotten it, the whole history is sent.
+ */
+export function responses(endpoint: Endpoint): Model {
+  return async (request) => {
+    const origin = originOf(request.configuration);
+    const ids = request.entries.map((entry) =>
+      entry.role === "assistant" && entry.native?.origin === origin ? entry.native.responseId : undefined,
+    );
+    const at = ids.findLastIndex((id) => id !== undefined);
+    if (at < 0) return stream(endpoint, request);
+    try {
+      return await stream(endpoint, { ...request, entries: request.entries.slice(at + 1) }, ids[at]);
+    } catch (error) {
+      if (!(error instanceof ProviderFailure)) throw error;
+      if (error.trouble !== "rejected" && !/previous.response/i.test(error.message)) throw error;
+      return stream(endpoint, request);
+    }
+  };
+}
+
+async function stream(endpoint: Endpoint, request: ModelRequest, previous?: string): Promise<ModelAnswer> {
+  const { model, system, tools, cacheKey } = request.configuration;
+  const origin = originOf(request.configuration);
+  const body = {
+    model,
+    stream: true,
+    store: true,
+    prompt_cache_key: cacheKey,
+    instructions: system,
+    ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", ...tool, strict: false })) }),
+    previous_response_id: previous,
+    input: request.entries.flatMap((entry) => toItems(entry, origin)),
+  } as ResponseCreateParamsStreaming;
+  const streamed: ResponseOutputItem[] = [];
+  const ends: Response[] = [];
+  await readEvents<ResponseStreamEvent>(endpoint, request.signal, {
+    send: (client, options) => client.responses.create(body, options),
+    onEvent(event) {
+      switch (event.type) {
+        case "response.output_text.delta":
+        case "response.refusal.delta":
+          return request.onDelta("text", event.delta);
+        case "response.reasoning_summary_text.delta":
+        case "response.reasoning_text.delta":
+          return request.onDelta("reasoning", event.delta);
+        case "response.output_item.done":
+          return void streamed.push(event.item);
+        case "response.completed":
+        case "response.incomplete":
+          return void ends.push(event.response);
+        case "response.failed":
+          throw new APIError(undefined, event.response.error ?? {}, undefined, undefined);
+        case "error":
+          throw new APIError(undefined, event, undefined, undefined);
+        default:
+      }
+    },
+  });
+  const [end] = ends;
+  if (!end) throw endedEarly(endpoint.baseUrl);
+  const { input_tokens = null, output_tokens = null, input_tokens_details } = end.usage ?? {};
+  return {
+    body: toAnswer(end.output?.length > 0 ? end.output : streamed, end, origin),
+    usage: {
+      input: input_tokens,
+      cached: input_tokens_details?.cached_tokens ?? null,
+      output: output_tokens,
+    },
+  };
+}
+
+function toAnswer(output: ResponseOutputItem[], { id, status }: Response, origin: string): AnswerBody {
+  const parts = output.flatMap((item) => (item.type === "message" ? item.content : []));
+  const thoughts = output.filter((item) => item.type === "reasoning");
+  const reasoning = thoughts
+    .flatMap((item) => [...item.summary, ...(item.content ?? [])])
+    .map(({ text }) => text);
+  // A reasoning item without its content is only a reference, which fails once the server has forgotten it.
+  const items = thoughts
+    .filter((item) => item.encrypted_content || item.content?.length)
+    .map((item) => ({ ...item }));
+  return {
+    text: parts.map((part) => (part.type === "refusal" ? part.refusal : part.text)).join(""),
+    calls: output
+      .filter((item) => item.type === "function_call")
+      .map((item) => ({ id: item.call_id, name: item.name, arguments: item.arguments })),
+    ...(reasoning.length > 0 && { reasoning: reasoning.join("\n\n") }),
+    ...(status === "incomplete" ? { cut: "length" } : { native: { origin, responseId: id, items } }),
+  };
+}
+
+function toItems(entry: Entry, origin: string): object[] {
+  if (entry.role === "user") return [{ role: "user", content: entry.text }];
+  if (entry.role === "tool")
+    return [{ type: "function_call_output", call_id: entry.call, output: entry.text }];
+  const content = [{ type: "output_text", text: entry.text }];
+  return [
+    ...((entry.native?.origin === origin && entry.native.items) || []),
+    ...(entry.text.trim() === "" ? [] : [{ type: "message", role: "assistant", content }]),
+    ...entry.calls.map(({ id, ...call }) => ({ type: "function_call", call_id: id, ...call })),
+  ];
+}

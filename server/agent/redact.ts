@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+import type { AnswerBody, FileUse, MessageContent, ToolCall } from "../protocol/conversation.ts";
+import { parseArguments } from "./tool-call.ts";
+
+const PURGED = "[Purged: this held the contents of a file that was erased from the history.]";
+
+/**
+ * The message without what it read from or wrote to the purged paths, or undefined if it holds nothing of them.
+ * `covers` is given each path as the model spelled it, which may be absolute.
+ */
+export function withoutPaths(
+  content: MessageContent,
+  covers: (path: string) => boolean,
+): MessageContent | undefined {
+  const quotes = (files: FileUse[] = []): boolean => files.some(({ path }) => covers(path));
+  const pathOf = (call: ToolCall): string | undefined => {
+    const args = parseArguments(call);
+    const path = args?.path ?? args?.file_path;
+    return typeof path === "string" && covers(posix.normalize(path)) ? path : undefined;
+  };
+  const emptied = (call: ToolCall): ToolCall => ({
+    ...call,
+    arguments: JSON.stringify({ path: pathOf(call) }),
+  });
+  const { kind, body } = content;
+  switch (kind) {
+    case "prompt": {
+      if (!quotes(body.attachments)) return undefined;
+      const attachments = body.attachments?.map((each) =>
+        covers(each.path) ? { path: each.path, lines: each.lines, text: PURGED } : each,
+      );
+      return { kind, body: { ...body, attachments } };
+    }
+    case "answer":
+      if (!body.calls.some(pathOf)) return undefined;
+      return {
+        kind,
+        body: withCalls(
+          body,
+          body.calls.map((call) => (pathOf(call) ? emptied(call) : call)),
+        ),
+      };
+    case "tool": {
+      if (!quotes(body.files) && !pathOf(body.call)) return undefined;
+      // A hash of a short secret would give it away.
+      const files = body.files?.map((use) => (covers(use.path) ? { path: use.path } : use));
+      return { kind, body: { ...body, call: emptied(body.call), output: PURGED, files } };
+    }
+    case "notice":
+      return quotes(body.files) ? { kind, body: { topic: body.topic, text: PURGED } } : undefined;
+    case "configuration":
+    case "summary":
+      return undefined;
+  }
+}
+
+/** The reasoning that led to a write tends to quote it, so that goes too. */
+function withCalls({ text, cut }: AnswerBody, calls: ToolCall[]): AnswerBody {
+  return { text, calls, cut };
+}

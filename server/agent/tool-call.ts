@@ -1,0 +1,46 @@
+import { randomBytes } from "node:crypto";
+import type { Message, ToolBody, ToolCall } from "../protocol/conversation.ts";
+import type { ToolItem } from "../protocol/turn-view.ts";
+
+/** Undefined unless the arguments are a JSON object. */
+export function parseArguments(call: Pick<ToolCall, "arguments">): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(call.arguments.trim() || "{}");
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Some providers send no id, and some the same one in every answer. */
+export function withUniqueIds(calls: ToolCall[], earlier: readonly Message[]): ToolCall[] {
+  const taken = new Set(
+    earlier.flatMap((each) => (each.kind === "answer" ? each.body.calls.map(({ id }) => id) : [])),
+  );
+  return calls.map((call) => {
+    // Nine letters and digits is the one form that every provider accepts.
+    const id = call.id === "" || taken.has(call.id) ? `c${randomBytes(4).toString("hex")}` : call.id;
+    taken.add(id);
+    return { ...call, id };
+  });
+}
+
+/** A call as the chat shows it: running, until it has a result. */
+export function toolItem(call: ToolCall, result?: Omit<ToolBody, "call">): ToolItem {
+  const args = parseArguments(call) ?? {};
+  const subject = ["command", "url", "query", "pattern", "path", "file_path", "name"]
+    .map((key) => args[key])
+    .find((value) => typeof value === "string");
+  return {
+    kind: "tool",
+    ...call,
+    subject: subject ?? "",
+    status: result?.status ?? "running",
+    output: result?.output ?? "",
+    ...(result?.stub !== undefined && { stubbed: true }),
+  };
+}

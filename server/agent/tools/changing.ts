@@ -1,0 +1,90 @@
+import { randomBytes } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { skipReasons } from "../../protocol/snapshot.ts";
+import { describeNotes, unreadNotes } from "../note-text.ts";
+import type { FileNote } from "../surroundings.ts";
+import type { Place } from "./paths.ts";
+import { knownVersion, versionOf } from "./reading.ts";
+import { requireApproval, type ToolContext, ToolError } from "./tool.ts";
+
+/** A change that no capture could take back needs the person's consent. */
+export async function approveIfLeftOut(
+  context: ToolContext,
+  { path, leftOut }: Place,
+  verb: string,
+): Promise<void> {
+  if (!leftOut) return;
+  const title = `${verb} this file? Captures leave it out (${skipReasons[leftOut]}), so this cannot be undone.`;
+  await requireApproval(context, { title, subject: path });
+}
+
+/** The model must not replace or delete work that it has not seen. */
+export function refuseIfChanged({ messages }: ToolContext, { path }: Place, present: Buffer): void {
+  const known = knownVersion(messages, path);
+  if (known === undefined || known === versionOf(present)) return;
+  const advice = "Read it again, then make your change on top of what it holds now.";
+  throw new ToolError("refused", `Refused: ${path} has changed since you last read it. ${advice}`);
+}
+
+/** Holds a change back once, so that the model reads the notes on that code before it changes it. */
+export async function holdForNotes(
+  context: ToolContext,
+  { path }: Place,
+  touches: (note: FileNote) => boolean = () => true,
+): Promise<void> {
+  // Results of this same batch have not reached the model yet.
+  const seen = context.messages.slice(
+    0,
+    context.messages.findLastIndex(({ kind }) => kind === "answer"),
+  );
+  const unread = unreadNotes((await context.notes.inFile(path)).filter(touches), seen);
+  if (unread.length === 0) return;
+  const advice = "Nothing was changed yet. If your change respects them, make the same call again.";
+  throw new ToolError(
+    "refused",
+    `This code has notes that you have not read. ${advice}\n${describeNotes(unread)}`,
+    {
+      notes: unread.map(({ revision }) => revision),
+    },
+  );
+}
+
+/** Has a capture hold the bytes that are about to go, unless this batch's own call, which is recorded, wrote them. */
+export async function preserve(context: ToolContext, place: Place, present: Buffer): Promise<void> {
+  const version = versionOf(present);
+  const batch = context.messages.slice(context.messages.findLastIndex(({ kind }) => kind === "answer"));
+  const ownWork = batch.some(
+    ({ kind, body }) =>
+      kind === "tool" &&
+      /^(write|edit)_file$/.test(body.call.name) &&
+      body.files?.some((use) => use.path === place.path && use.version === version),
+  );
+  if (!place.leftOut && !ownWork) await context.sandbox.preserve(place.path, present);
+}
+
+/**
+ * Replaces a file by rename, so that it is never seen half written, and only if it still holds `expected`.
+ * It is synchronous to leave no gap between that check and the rename.
+ */
+export function replaceFile(place: Place, expected: Buffer | undefined, bytes: Buffer): void {
+  const stats = fs.statSync(place.absolute, { throwIfNoEntry: false });
+  if (stats) fs.accessSync(place.absolute, fs.constants.W_OK);
+  else fs.mkdirSync(dirname(place.absolute), { recursive: true });
+  const temporary = join(dirname(place.absolute), `.forkpoint-${randomBytes(6).toString("hex")}.tmp`);
+  try {
+    fs.writeFileSync(temporary, bytes, { flag: "wx", mode: stats ? 0o600 : 0o666 });
+    if (stats) fs.chmodSync(temporary, stats.mode);
+    refuseUnless(place, expected);
+    fs.renameSync(temporary, place.absolute);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+/** The last check before a file is touched. */
+export function refuseUnless({ path, absolute }: Place, expected: Buffer | undefined): void {
+  const exists = fs.existsSync(absolute);
+  if (expected ? exists && fs.readFileSync(absolute).equals(expected) : !exists) return;
+  throw new ToolError("refused", `Refused: ${path} changed while this call ran. Read it again.`);
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { wholeCharacters } from "../shorten.ts";
+import type { FileNote } from "../surroundings.ts";
+import { approveIfLeftOut, holdForNotes, preserve, replaceFile } from "./changing.ts";
+import { pathParameter, placeToWrite } from "./paths.ts";
+import { knownVersion, readText, versionOf } from "./reading.ts";
+import { findAll, lineAt, replaceSpans, type Span, withPlainEndings } from "./replace.ts";
+import { defineTool, ToolError } from "./tool.ts";
+
+/** Past this many places, working out the line of each costs more than it tells. */
+const LOCATED_SPANS = 20;
+
+export const editFile = defineTool({
+  name: "edit_file",
+  description:
+    "Replace one exact piece of a file's text. `old` must occur exactly once, indentation included, so add " +
+    "neighbouring lines until it does. Write line breaks as \\n: the file keeps its own line endings and encoding.",
+  parameters: {
+    path: pathParameter,
+    old: z.string().min(1).describe("The text to replace, copied from the file."),
+    new: z.string().describe("The text to put in its place. Empty to delete it."),
+    all: z.boolean().optional().describe("Replace every occurrence of `old`."),
+  },
+  async run(args, context) {
+    const place = await placeToWrite(context.sandbox, args.path);
+    const { path } = place;
+    await approveIfLeftOut(context, place, "Edit");
+    const file = await readText(place);
+    const spans = findAll(file.text, wholeCharacters(args.old));
+    if (spans.length === 0) throw notFound(path, file.text, args.old);
+    if (spans.length > 1 && !args.all) {
+      const problem = `\`old\` is not unique: it occurs ${spans.length} times in ${path}, ${atLines(file.text, spans)}.`;
+      throw new ToolError(
+        "failed",
+        `${problem} Nothing was changed. Add neighbouring lines, or set \`all\`.`,
+      );
+    }
+    const bytes = file.encode(replaceSpans(file.text, spans, wholeCharacters(args.new)));
+    if (!bytes) {
+      const problem = `Refused: ${path} is in ${file.encoding}, which cannot hold every character of \`new\`.`;
+      throw new ToolError(
+        "refused",
+        `${problem} Use an escape sequence, or ask the user to convert the file.`,
+      );
+    }
+    await holdForNotes(context, place, (note) => touches(note, file.text, spans));
+    await preserve(context, place, file.bytes);
+    replaceFile(place, file.bytes, bytes);
+
+    // An edit shows the model nothing of what others changed elsewhere in the file.
+    const known = knownVersion(context.messages, path);
+    const upToDate = known === undefined || known === versionOf(file.bytes);
+    const warning = upToDate ? "" : " Other parts of the file have changed since you read it.";
+    return {
+      output: `Edited ${path} ${atLines(file.text, spans)}.${warning}`,
+      files: [upToDate ? { path, version: versionOf(bytes) } : { path }],
+    };
+  },
+});
+
+function notFound(path: string, text: string, old: string): ToolError {
+  const squeeze = (part: string): string => withPlainEndings(part).replace(/\s+/g, "");
+  const advice = squeeze(text).includes(squeeze(old))
+    ? "It differs from the file only in spaces, tabs or blank lines: copy those exactly."
+    : "Read the file again and copy the text exactly.";
+  return new ToolError("failed", `\`old\` was not found in ${path}. Nothing was changed. ${advice}`);
+}
+
+function atLines(text: string, spans: Span[]): string {
+  const lines = [...new Set(spans.slice(0, LOCATED_SPANS).map(({ start }) => lineAt(text, start)))];
+  return `at line ${lines.join(", ")}${spans.length > LOCATED_SPANS ? " and more" : ""}`;
+}
+
+function touches({ symbol }: FileNote, text: string, spans: Span[]): boolean {
+  if (!symbol || spans.length > LOCATED_SPANS) return true;
+  return spans.some(
+    ({ start, end }) => lineAt(text, start) <= symbol.endLine && lineAt(text, end - 1) >= symbol.startLine,
+  );
+}

@@ -1,0 +1,87 @@
+import { readlink, realpath } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { z } from "zod";
+import { systemCode } from "../../protocol/errors.ts";
+import type { SkipReason } from "../../protocol/snapshot.ts";
+import type { Sandbox } from "../surroundings.ts";
+import { ToolError } from "./tool.ts";
+
+export const pathParameter = z
+  .string()
+  .min(1)
+  .describe("Relative to the project's root, such as src/main.ts.");
+
+/** A place inside the folder, with every link on the way followed. */
+export interface Place {
+  /** Relative to the folder, with `/`; empty for the folder itself. */
+  path: string;
+  absolute: string;
+  /** Why captures leave it out, if they do. */
+  leftOut: SkipReason | undefined;
+}
+
+/** `.git` in each spelling that some file system takes for it. */
+const GIT_DIRECTORY = /(^|\/)(\.git|git~1)[. ]*(:|\/|$)/i;
+const MAX_LINKS = 40;
+
+export function placeToWrite(sandbox: Sandbox, given: string): Promise<Place> {
+  return follow(sandbox, sandbox.root, given, realPath);
+}
+
+export function placeToRead(sandbox: Sandbox, given: string): Promise<Place> {
+  return follow(sandbox, sandbox.readRoot(inFolder(sandbox, given)), given, realPath);
+}
+
+/** The entry itself, which may be a link. */
+export function placeToDelete(sandbox: Sandbox, given: string): Promise<Place> {
+  return follow(sandbox, sandbox.root, given, async (path) =>
+    join(await realPath(dirname(path)), basename(path)),
+  );
+}
+
+/** Spells a path as captures do, and refuses one that plainly leaves the folder. */
+export function inFolder(sandbox: Sandbox, given: string): string {
+  if (given.includes("\0")) throw new ToolError("failed", "A path cannot hold a NUL character.");
+  return confined(sandbox.folder, resolve(sandbox.folder, given), given);
+}
+
+async function follow(
+  sandbox: Sandbox,
+  root: string,
+  given: string,
+  resolveLinks: (path: string) => Promise<string>,
+): Promise<Place> {
+  const absolute = await resolveLinks(join(root, inFolder(sandbox, given)));
+  const path = confined(root, absolute, given);
+  const leftOut = path === "" ? undefined : await sandbox.leftOut(path);
+  if (leftOut === "repository" || leftOut === "store") throw notForTools(given);
+  return { path, absolute, leftOut };
+}
+
+function confined(root: string, absolute: string, given: string): string {
+  const path = relative(root, absolute).split(sep).join("/");
+  if (path === ".." || path.startsWith("../") || isAbsolute(path)) {
+    throw new ToolError(
+      "refused",
+      `Refused: ${given} leads outside the project, where file tools cannot go.`,
+    );
+  }
+  if (GIT_DIRECTORY.test(path)) throw notForTools(given);
+  return path;
+}
+
+function notForTools(given: string): ToolError {
+  return new ToolError("refused", `Refused: ${given} is version control data, which file tools never touch.`);
+}
+
+/** Also for a path that does not exist yet, where a dangling link still says where a write would land. */
+async function realPath(path: string, links = 0): Promise<string> {
+  try {
+    return await realpath(path);
+  } catch (error) {
+    if (systemCode(error) !== "ENOENT" || links > MAX_LINKS) throw error;
+  }
+  const entry = join(await realPath(dirname(path), links), basename(path));
+  const target = await readlink(entry).catch(() => undefined);
+  return target === undefined ? entry : realPath(resolve(dirname(entry), target), links + 1);
+}

@@ -1,0 +1,92 @@
+import type { AnswerBody, Message, PromptBody, ToolCall } from "../protocol/conversation.ts";
+import { parseArguments } from "./tool-call.ts";
+
+/** One message as a model is sent it, before any provider's format. */
+export type Entry =
+  | { role: "user"; text: string }
+  | ({ role: "assistant" } & Pick<AnswerBody, "text" | "calls" | "native">)
+  | ResultEntry;
+
+interface ResultEntry {
+  role: "tool";
+  call: string;
+  text: string;
+}
+
+const NO_RESULT =
+  "This call has no result: the turn was interrupted, or this thread was forked before it finished. " +
+  "It may have run in part or not at all. Check the state of things before you repeat it.";
+
+/**
+ * The one place where stored messages become a request. It depends on nothing but the messages, so a fork
+ * begins with the same bytes as its parent, and each call gets exactly one result whatever the log holds.
+ */
+export function toTranscript(messages: readonly Message[]): Entry[] {
+  const entries: Entry[] = [];
+  let results: ResultEntry[] = [];
+  let answeredIn: string | undefined;
+  for (const message of inContext(messages)) {
+    const last = entries.at(-1);
+    switch (message.kind) {
+      case "answer": {
+        const { text, calls, native } = message.body;
+        if (text.trim() === "" && calls.length === 0) break;
+        if (!last) entries.push({ role: "user", text: "(The prompt was not recorded.)" });
+        if (last?.role === "assistant") entries.push({ role: "user", text: "Go on." });
+        results = calls.map(({ id }) => ({ role: "tool", call: id, text: NO_RESULT }));
+        answeredIn = message.turn;
+        entries.push({ role: "assistant", text, calls: calls.map(wellFormed), native }, ...results);
+        break;
+      }
+      case "tool": {
+        const result = results.find(({ call }) => call === message.body.call.id);
+        if (result) result.text = message.body.output || "(no output)";
+        break;
+      }
+      case "notice":
+        // Some chat templates refuse a user message straight after a tool result.
+        if (last?.role === "tool" && message.turn === answeredIn) last.text += `\n\n${message.body.text}`;
+        else entries.push({ role: "user", text: message.body.text });
+        break;
+      case "prompt":
+        if (!message.body.retry) entries.push({ role: "user", text: promptText(message.body) });
+        else if (last?.role === "assistant") entries.push({ role: "user", text: "Go on." });
+        break;
+      case "summary":
+        entries.push({ role: "user", text: message.body.text });
+        break;
+      case "configuration":
+        break;
+    }
+  }
+  return entries;
+}
+
+/** The messages that the model still sees: all of them, or the latest summary and what it left whole. */
+export function inContext(messages: readonly Message[]): readonly Message[] {
+  const at = messages.findLastIndex(({ kind }) => kind === "summary");
+  const summary = messages[at];
+  if (summary?.kind !== "summary") return messages;
+  const from = messages.findIndex(({ id }) => id === summary.body.keepFrom);
+  const kept = from < 0 ? [] : messages.slice(from, at).filter(({ kind }) => kind !== "summary");
+  return [summary, ...kept.map(withoutResponseId), ...messages.slice(at + 1)];
+}
+
+export function promptText({ text, attachments = [] }: PromptBody): string {
+  return [text || "(The prompt was not recorded.)", ...attachments.map((each) => each.text)].join("\n\n");
+}
+
+/** Continuing from a response that came before the summary would bring back all that it replaced. */
+function withoutResponseId(message: Message): Message {
+  if (message.kind !== "answer" || !message.body.native) return message;
+  return { ...message, body: { ...message.body, native: { ...message.body.native, responseId: undefined } } };
+}
+
+/** Providers refuse a history with a call that they cannot parse, even one that they produced. */
+function wellFormed(call: ToolCall): ToolCall {
+  return {
+    id: call.id,
+    name: call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+    arguments: call.arguments.trim() !== "" && parseArguments(call) ? call.arguments : "{}",
+  };
+}
