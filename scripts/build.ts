@@ -1,3 +1,4 @@
-import { bundle } from "./bundle.ts";
+import { buildDeclarations, buildPrograms } from "./distribution.ts";
 
-await bundle();
+await buildPrograms();
+buildDeclarations();

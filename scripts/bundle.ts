@@ -1,43 +1,115 @@
 import { existsSync } from "node:fs";
-import { chmod } from "node:fs/promises";
-import { join } from "node:path";
-import { build, type Metafile } from "esbuild";
+import { chmod, copyFile, mkdir } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { build, type BuildOptions, type Plugin } from "esbuild";
 
 export const projectRoot = join(import.meta.dirname, "..");
 
-const nodeEntries = {
+const serverEntries = {
   forkpoint: "server/cli/bin.ts",
   cli: "server/cli/main.ts",
   hook: "server/cli/hook/main.ts",
   host: "server/host/main.ts",
   library: "server/client/library.ts",
-  extension: "extension/main.ts",
 };
 
-/** Writes everything that runs into `dist/`, and returns what each bundle was made of. */
-export async function bundle(): Promise<Metafile[]> {
-  const { metafile } = await build({
-    absWorkingDir: projectRoot,
-    entryPoints: Object.fromEntries(
-      Object.entries(nodeEntries).filter(([, path]) => existsSync(join(projectRoot, path))),
-    ),
-    outdir: "dist",
-    outExtension: { ".js": ".cjs" },
-    bundle: true,
-    platform: "node",
-    target: "node20",
-    format: "cjs",
-    mainFields: ["module", "main"],
-    external: ["vscode"],
-    define: { "import.meta.dirname": "__dirname" },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    metafile: true,
-    logLevel: "warning",
-  });
+const extensionEntries = {
+  extension: "extension/main.ts",
+  connection: "extension/connection/connection.ts",
+};
+
+const webviewEntries = {
+  chat: "webview/chat/main.tsx",
+  compare: "webview/compare/main.tsx",
+  graph: "webview/graph/main.tsx",
+};
+
+const grammars = "bash c-sharp cpp go java javascript php python ruby rust tsx typescript".split(" ");
+
+const wasmFiles = [
+  "node_modules/web-tree-sitter/web-tree-sitter.wasm",
+  "node_modules/tree-sitter-c/tree-sitter-c.wasm",
+  ...grammars.map((name) => `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
+];
+
+/** Writes the host, the command line and the library into `dist/`, and returns the files that went in. */
+export async function bundle(): Promise<string[]> {
+  const sources = await compile({ ...forNode, entryPoints: present(serverEntries) });
   if (existsSync(join(projectRoot, "dist/forkpoint.cjs"))) {
     await chmod(join(projectRoot, "dist/forkpoint.cjs"), 0o755);
   }
-  return [metafile];
+  await mkdir(join(projectRoot, "dist/wasm"), { recursive: true });
+  await Promise.all(
+    wasmFiles.map((path) =>
+      copyFile(join(projectRoot, path), join(projectRoot, "dist/wasm", basename(path))),
+    ),
+  );
+  return [...sources, ...wasmFiles];
+}
+
+/** Writes the extension and its webviews into `dist/`, and returns the files that went in. */
+export async function bundleEditor(): Promise<string[]> {
+  const sources = await Promise.all([
+    compile({ ...forNode, entryPoints: present(extensionEntries) }),
+    compile({
+      entryPoints: present(webviewEntries),
+      outdir: "dist/webview",
+      format: "iife",
+      target: "es2023",
+      loader: { ".ttf": "file" },
+      assetNames: "[name]",
+      minify: true,
+    }),
+  ]);
+  return sources.flat();
+}
+
+/** `await import()` of another entry loads that entry's bundle, so a start-up parses only what it needs. */
+const lazyEntries: Plugin = {
+  name: "lazy-entries",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const entry = Object.entries({ ...serverEntries, ...extensionEntries }).find(
+        ([, source]) => join(projectRoot, source) === resolve(resolveDir, path),
+      );
+      return entry && { path: `./${entry[0]}.cjs`, external: true };
+    });
+  },
+};
+
+const forNode: BuildOptions = {
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  mainFields: ["module", "main"],
+  external: ["vscode"],
+  alias: { "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs" },
+  define: { "import.meta.dirname": "__dirname" },
+  // The editor hands out its API through `require` alone.
+  supported: { "dynamic-import": false },
+  plugins: [lazyEntries],
+  // Names are kept, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+};
+
+async function compile(options: BuildOptions): Promise<string[]> {
+  const { metafile } = await build({
+    ...options,
+    absWorkingDir: projectRoot,
+    bundle: true,
+    metafile: true,
+    logLevel: "warning",
+  });
+  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+}
+
+function present(entries: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(entries).filter(([, path]) => existsSync(join(projectRoot, path))),
+  );
 }

@@ -1,5 +1,15 @@
 import { defineProject } from "vitest/config";
 
 export default defineProject({
-  test: { name: "editor", include: ["**/*.test.ts"], fileParallelism: false, testTimeout: 240_000 },
+  test: {
+    name: "editor",
+    include: ["**/*.test.ts"],
+    globalSetup: "support/setup.ts",
+    // The files share one editor and its settings.
+    fileParallelism: false,
+    server: { deps: { external: [/\/dist\//] } },
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
+    expect: { requireAssertions: true, poll: { timeout: 45_000 } },
+  },
 });

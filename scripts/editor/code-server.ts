@@ -1,0 +1,107 @@
+import { execFile, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { findProgram, type Profile, profileArguments } from "./profile.ts";
+
+export interface CodeServer {
+  url: string;
+  /** Undefined when it is open to any local client. */
+  password: string | undefined;
+  exited: Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+export interface CodeServerOptions {
+  profile: Profile;
+  vsix: string;
+  /** `password` is for a person; `none` for a test, whose editor lasts minutes and holds nothing of value. */
+  auth: "password" | "none";
+  env: NodeJS.ProcessEnv;
+}
+
+/** Installs the VSIX into the profile, and serves that editor on a free port of loopback. */
+export async function startCodeServer({ profile, vsix, auth, env }: CodeServerOptions): Promise<CodeServer> {
+  const program = await findOrInstall();
+  const password = auth === "password" ? randomBytes(9).toString("base64url") : undefined;
+  const config = join(profile.root, "code-server.yaml");
+  await mkdir(profile.root, { recursive: true });
+  await writeFile(config, `auth: ${auth}\n${password ? `password: "${password}"\n` : ""}`, { mode: 0o600 });
+
+  const common = ["--config", config, ...profileArguments(profile)];
+  const environment = {
+    ...process.env,
+    // conda-forge's build needs the Node that lies beside it.
+    PATH: dirname(program) + delimiter + process.env.PATH,
+    EXTENSIONS_GALLERY: "{}",
+    // Set in an editor's terminal, it would hand the folder to that editor.
+    VSCODE_IPC_HOOK_CLI: undefined,
+    PORT: undefined,
+    ...env,
+  };
+  await promisify(execFile)(program, [...common, "--install-extension", vsix, "--force"], {
+    env: environment,
+  });
+
+  const server = spawn(program, [...common, ...serveArguments], {
+    env: environment,
+    stdio: ["ignore", "pipe", "inherit"],
+    detached: true,
+  });
+  const exited = once(server, "exit");
+  const stop = async (): Promise<void> => {
+    if (server.pid && server.exitCode === null && server.signalCode === null) process.kill(-server.pid);
+    await exited;
+  };
+  for await (const line of createInterface(server.stdout)) {
+    const url = /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
+    if (!url) continue;
+    setImmediate(() => server.stdout.resume());
+    return { url, password, exited, stop };
+  }
+  throw new Error("code-server ended before it listened. Its own message is above.");
+}
+
+const serveArguments = [
+  "--bind-addr=127.0.0.1:0",
+  "--disable-telemetry",
+  "--disable-update-check",
+  "--disable-getting-started-override",
+  "--disable-proxy",
+];
+
+async function findOrInstall(): Promise<string> {
+  const prefix = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "forkpoint", "code-server");
+  const cached = join(prefix, "bin", "code-server");
+  const found = findProgram("code-server") ?? (existsSync(cached) ? cached : undefined);
+  if (found) return found;
+
+  const conda = findProgram("micromamba", "mamba", "conda");
+  if (!conda) {
+    throw new Error(
+      "No editor was found. Put code-server on the PATH (https://coder.com/docs/code-server/install), " +
+        "or put micromamba there, and code-server will be installed from conda-forge.",
+    );
+  }
+  console.log(`Installing code-server from conda-forge into ${prefix}`);
+  const create = [
+    "create",
+    "-y",
+    "-q",
+    "-p",
+    prefix,
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    "code-server",
+  ];
+  const [code] = await once(spawn(conda, create, { stdio: "inherit" }), "exit");
+  if (code !== 0)
+    throw new Error(`${conda} could not install code-server. Put one on the PATH, and try again.`);
+  return cached;
+}

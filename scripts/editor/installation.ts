@@ -1,0 +1,101 @@
+import { spawnSync } from "node:child_process";
+import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from "@vscode/test-electron";
+import { _electron, type Page } from "playwright-core";
+import { messageOf } from "../../server/protocol/errors.ts";
+import { launchBrowser } from "./browser.ts";
+import { startCodeServer } from "./code-server.ts";
+import { type Profile, profileArguments, writeSettings } from "./profile.ts";
+
+/** A real VS Code with the VSIX installed, for a program to drive. It is plain data, so tests can share it. */
+export type Installation = { profile: Profile } & (
+  | { kind: "desktop"; executable: string }
+  | { kind: "served"; url: string }
+);
+
+export interface Window {
+  page: Page;
+  close(): Promise<void>;
+}
+
+export const windowSize = { width: 1400, height: 900 };
+
+/** Desktop VS Code where there is a screen and it can be downloaded, and else code-server. */
+export async function install(
+  profile: Profile,
+  vsix: string,
+): Promise<{ installation: Installation; stop(): Promise<void> }> {
+  await writeSettings(profile, {});
+  const executable = await downloadDesktop();
+  if (executable) {
+    installOnDesktop(resolveCliPathFromVSCodeExecutablePath(executable), profile, vsix);
+    return { installation: { kind: "desktop", executable, profile }, stop: async () => {} };
+  }
+  const server = await startCodeServer({ profile, vsix, auth: "none", env: isolatedEnvironment(profile) });
+  return { installation: { kind: "served", url: server.url, profile }, stop: () => server.stop() };
+}
+
+/** Opens a folder or a `.code-workspace` file in a window of its own. */
+export async function openWindow(installation: Installation, path: string): Promise<Window> {
+  if (installation.kind === "desktop") {
+    const { executable, profile } = installation;
+    const application = await _electron.launch({
+      executablePath: executable,
+      args: [...profileArguments(profile), "--no-sandbox", "--password-store=basic", "--skip-welcome", path],
+      env: { ...(process.env as Record<string, string>), ...isolatedEnvironment(profile) },
+    });
+    const page = await application.firstWindow();
+    await page.setViewportSize(windowSize);
+    return { page, close: () => application.close() };
+  }
+  const browser = await launchBrowser();
+  const page = await (await browser.newContext({ viewport: windowSize })).newPage();
+  await page.goto(addressOf(installation.url, path));
+  const close = async (): Promise<void> => {
+    // Leaving the page ends its extension host; a browser that just vanishes is waited for.
+    await page.goto("about:blank").catch(() => undefined);
+    await browser.close();
+  };
+  return { page, close };
+}
+
+export function addressOf(url: string, path: string): string {
+  return `${url}/?${path.endsWith(".code-workspace") ? "workspace" : "folder"}=${encodeURIComponent(path)}`;
+}
+
+export function installOnDesktop(command: string, profile: Profile, vsix: string): void {
+  runDesktopCommand(command, profile, ["--install-extension", vsix, "--force"], {});
+}
+
+export function runDesktopCommand(
+  command: string,
+  profile: Profile,
+  words: string[],
+  env: NodeJS.ProcessEnv,
+): void {
+  // On Windows the command is a batch file, which only a shell can start.
+  const shell = process.platform === "win32";
+  const quote = (word: string): string => (shell ? `"${word}"` : word);
+  const { status } = spawnSync(quote(command), [...profileArguments(profile), ...words].map(quote), {
+    env: { ...process.env, ...env },
+    stdio: "inherit",
+    shell,
+  });
+  if (status !== 0) throw new Error(`${command} failed. Its own message is above.`);
+}
+
+/** Neither the user's stores nor their provider. */
+export function isolatedEnvironment({ home }: Profile): Record<string, string> {
+  return { FORKPOINT_HOME: home, OPENAI_API_KEY: "", OPENAI_BASE_URL: "", FORKPOINT_MODEL: "" };
+}
+
+async function downloadDesktop(): Promise<string | undefined> {
+  const { DISPLAY, WAYLAND_DISPLAY, FORKPOINT_TEST_EDITOR } = process.env;
+  const hasScreen = process.platform !== "linux" || DISPLAY || WAYLAND_DISPLAY;
+  if (!hasScreen || FORKPOINT_TEST_EDITOR === "code-server") return undefined;
+  try {
+    return await downloadAndUnzipVSCode();
+  } catch (error) {
+    console.warn(`Desktop VS Code could not be downloaded (${messageOf(error)}), so code-server is used.`);
+    return undefined;
+  }
+}

@@ -1,0 +1,137 @@
+import type { FrameLocator, Locator, Page } from "playwright-core";
+
+/** VS Code's window as a person uses it: by pointer and keyboard. */
+export class Workbench {
+  constructor(readonly page: Page) {
+    page.setDefaultTimeout(60_000);
+  }
+
+  /** Waits until the window has loaded and knows the extension. */
+  async ready(): Promise<void> {
+    await this.page.locator('.activitybar a[aria-label^="Forkpoint"]').waitFor({ timeout: 180_000 });
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await this.ready();
+  }
+
+  /** Opens the Forkpoint side bar, unless it is open. */
+  async showSideBar(): Promise<void> {
+    if (!(await this.pane("Threads").isVisible())) {
+      await this.page.locator('.activitybar a[aria-label^="Forkpoint"]').click();
+    }
+    await this.pane("Threads").waitFor();
+  }
+
+  /** Runs a command from the palette, by its title there: `Forkpoint: Capture Now`. */
+  async command(title: string): Promise<void> {
+    await this.page.locator(".command-center-center").first().click();
+    await this.quickInput().locator("input[type=text]").fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async openFile(path: string): Promise<void> {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    await this.page.locator(".command-center-center").first().click();
+    await this.quickInput().locator("input[type=text]").fill(path);
+    await this.pick(name);
+    await this.page.locator(`.editor-group-container.active .monaco-editor[data-uri$="/${name}"]`).waitFor();
+  }
+
+  /** Puts the cursor at the start of a line of the active editor. */
+  async goToLine(line: number): Promise<void> {
+    await this.page.locator(".command-center-center").first().click();
+    await this.answer(`:${line}`);
+  }
+
+  quickInput(): Locator {
+    return this.page.locator(".quick-input-widget:visible");
+  }
+
+  /** Clicks the first choice of the open picker that has this text. */
+  async pick(text: string | RegExp): Promise<void> {
+    await this.quickInput().locator(".monaco-list-row", { hasText: text }).first().click();
+  }
+
+  /** Types into the open input box, which must have `title` if one is given, and accepts it. */
+  async answer(text: string, title?: string): Promise<void> {
+    const input = this.quickInput().filter({ hasText: title }).locator(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
+  }
+
+  /** A view of the side bar, by its title. */
+  pane(title: string): Locator {
+    return this.page.locator(".pane", {
+      has: this.page.locator(".pane-header h3.title", { hasText: new RegExp(`^${title}$`, "i") }),
+    });
+  }
+
+  /** The rows of a tree whose label is exactly this text. */
+  row(label: string, view = "Threads"): Locator {
+    const named = this.page.locator(".label-name").getByText(label, { exact: true });
+    return this.pane(view).locator(".monaco-list-row", { has: named });
+  }
+
+  /** The labels of a tree's visible rows, from the top. */
+  rows(view = "Threads"): Promise<string[]> {
+    return this.pane(view)
+      .locator(".monaco-list-rows > .monaco-list-row")
+      .evaluateAll((rows) =>
+        rows
+          .sort((a, b) => Number(a.dataset.index) - Number(b.dataset.index))
+          .map((row) => row.querySelector(".label-name")?.textContent ?? ""),
+      );
+  }
+
+  async expand(row: Locator): Promise<void> {
+    if ((await row.getAttribute("aria-expanded")) === "false")
+      await row.locator(".monaco-tl-twistie").click();
+  }
+
+  /** Clicks one of the buttons that a row or a view's header shows under the pointer. */
+  async clickAction(owner: Locator, title: string): Promise<void> {
+    await owner.hover();
+    await owner.locator(`.actions a[aria-label^="${title}"]`).first().click();
+  }
+
+  async clickMenu(owner: Locator, title: string): Promise<void> {
+    await owner.click({ button: "right" });
+    const item = this.page.locator(".monaco-menu").getByRole("menuitem", { name: title }).first();
+    // A menu ignores the pointer for its first moments, but not the keyboard.
+    await item.hover();
+    await item.press("Enter");
+  }
+
+  toast(text: string | RegExp): Locator {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  dialog(): Locator {
+    return this.page.locator(".monaco-dialog-box");
+  }
+
+  /** Forkpoint's entry in the status bar. */
+  statusBar(): Locator {
+    return this.page.locator('.statusbar-item[id="forkpoint.forkpoint.thread"]');
+  }
+
+  /** The content of the side bar's webview, or of the webview in the editor area. */
+  webview(place: "view" | "editor" = "view"): FrameLocator {
+    const isView = '[src*="purpose=webviewView"]';
+    return this.page
+      .frameLocator(`iframe.webview${place === "view" ? isView : `:not(${isView})`}:visible`)
+      .frameLocator("#active-frame");
+  }
+
+  /** The text that the active editor shows. */
+  async editorText(): Promise<string> {
+    const lines = this.page.locator(".editor-group-container.active .view-lines").last();
+    return (await lines.innerText()).replaceAll("\u00a0", " ");
+  }
+
+  tabs(): Promise<string[]> {
+    return this.page.locator(".tabs-container .tab .label-name").allInnerTexts();
+  }
+}

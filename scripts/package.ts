@@ -1,0 +1,5 @@
+import { buildDeclarations, buildPrograms, packageExtension } from "./distribution.ts";
+
+await buildPrograms();
+buildDeclarations();
+await packageExtension();

@@ -1,0 +1,99 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { afterAll, afterEach, beforeAll, inject } from "vitest";
+import { projectRoot } from "../../../scripts/bundle.ts";
+import { isolatedEnvironment, openWindow, type Window } from "../../../scripts/editor/installation.ts";
+import { writeSettings } from "../../../scripts/editor/profile.ts";
+import { Workbench } from "../../../scripts/editor/workbench.ts";
+import { type ScriptedModel, startModel } from "../../support/model.ts";
+
+const installation = inject("installation");
+
+/** A folder that a window can open, as the shell and the command line see it. */
+export class TestFolder {
+  readonly root: string;
+  env: Record<string, string> = {};
+
+  constructor(files: Record<string, string>, name = "project") {
+    this.root = join(mkdtempSync(join(installation.profile.root, "folder-")), name);
+    mkdirSync(this.root);
+    for (const [path, text] of Object.entries(files)) this.write(path, text);
+  }
+
+  write(path: string, text: string | Buffer) {
+    mkdirSync(dirname(join(this.root, path)), { recursive: true });
+    writeFileSync(join(this.root, path), text);
+  }
+
+  /** Undefined when the file is not there. */
+  read(path: string) {
+    return existsSync(join(this.root, path)) ? readFileSync(join(this.root, path), "utf8") : undefined;
+  }
+
+  /** Runs the command line here and returns its value. An error value is thrown. */
+  async cli(...words: string[]) {
+    const program = join(projectRoot, "dist/forkpoint.cjs");
+    const env = { ...process.env, ...isolatedEnvironment(installation.profile), ...this.env };
+    const output = await new Promise<string>((resolve, reject) =>
+      execFile(process.execPath, [program, "-C", this.root, ...words, "--json"], { env }, (error, stdout) =>
+        stdout ? resolve(stdout) : reject(error),
+      ),
+    );
+    const result = JSON.parse(output);
+    if (!result.ok) throw new Error(`${result.error.code}: ${result.error.message}`);
+    return result.value;
+  }
+}
+
+export interface EditorOptions {
+  files: Record<string, string>;
+  /** They win over those that choose the scripted model. */
+  settings?: Record<string, unknown>;
+  /** Runs before the window opens. It may return the path to open in place of the folder. */
+  prepare?(folder: TestFolder, model: ScriptedModel): Promise<string | void> | string | void;
+}
+
+/**
+ * One window for all the tests of a file, on a new folder, with a scripted model and the Forkpoint side bar
+ * open. A failed test leaves a screenshot in `test-results/`.
+ */
+export function useEditor({ files, settings, prepare }: EditorOptions) {
+  const folder = new TestFolder(files);
+  let window: Window | undefined;
+  const editor = {
+    folder,
+    ui: undefined as unknown as Workbench,
+    model: undefined as unknown as ScriptedModel,
+    screenshot: (name: string) =>
+      editor.ui.page.screenshot({ path: join(projectRoot, "test-results", `${name}.png`) }),
+  };
+
+  beforeAll(async () => {
+    editor.model = await startModel({ key: "" });
+    folder.env = editor.model.env;
+    await writeSettings(installation.profile, {
+      "forkpoint.baseUrl": editor.model.url,
+      "forkpoint.model": "scripted",
+      "files.autoSave": "off",
+      "workbench.reduceMotion": "on",
+      ...settings,
+    });
+    window = await openWindow(installation, (await prepare?.(folder, editor.model)) ?? folder.root);
+    editor.ui = new Workbench(window.page);
+    await editor.ui.ready();
+    await editor.ui.showSideBar();
+  });
+
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail") await editor.screenshot(`failed-${task.name.replaceAll(/\W+/g, "-")}`);
+  });
+
+  afterAll(async () => {
+    await window?.close();
+    await editor.model.close();
+    await folder.cli("host", "stop");
+  });
+
+  return editor;
+}
