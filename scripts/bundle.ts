@@ -38,10 +38,10 @@ export async function bundle(): Promise<string[]> {
   if (existsSync(join(projectRoot, "dist/forkpoint.cjs"))) {
     await chmod(join(projectRoot, "dist/forkpoint.cjs"), 0o755);
   }
-  await mkdir(join(projectRoot, "dist/wasm"), { recursive: true });
+  await mkdir(join(projectRoot, "dist/grammars"), { recursive: true });
   await Promise.all(
     wasmFiles.map((path) =>
-      copyFile(join(projectRoot, path), join(projectRoot, "dist/wasm", basename(path))),
+      copyFile(join(projectRoot, path), join(projectRoot, "dist/grammars", basename(path))),
     ),
   );
   return [...sources, ...wasmFiles];
