@@ -21,9 +21,18 @@ export interface TurnView {
   /** How many files differ between `before` and `capture`. */
   changed: number;
   durationMs?: number;
-  /** The threads that hold each version of this turn, oldest first, when there are several. */
-  alternatives?: { threads: string[]; index: number };
+  /** It takes up the turn before, and `prompt` repeats that one's. */
+  retry?: boolean;
+  /** Set when there are several versions of this turn. */
+  alternatives?: Alternatives;
   live?: LiveTurn;
+}
+
+export interface Alternatives {
+  /** For each version of a turn, oldest first, the thread to go to for it. */
+  threads: string[];
+  /** The version that is shown, from 0. */
+  index: number;
 }
 
 export type TurnItem =
