@@ -47,7 +47,7 @@ export class ChatAssembler {
   }
 
   answer(origin: string): AnswerBody {
-    const calls = this.#calls.filter((call) => call.name !== "" || call.arguments !== "");
+    const calls = this.#calls.filter((call, at) => !isEcho(call, this.#calls.slice(0, at)));
     const callFields = calls.map(({ fields }) => fields);
     const hasNative = [this.#fields, ...callFields].some((fields) => Object.keys(fields).length > 0);
     return {
@@ -87,11 +87,15 @@ export class ChatAssembler {
     const otherId = next.id !== "" && open.id !== "" && next.id !== open.id;
     if (next.name === "") return otherId && complete() ? undefined : open;
     if (open.name === "") return open;
-    if (otherId || next.name !== open.name) return undefined;
-    // Some servers repeat the name on every piece, the last and empty one included.
-    const repeatsId = next.id !== "" && next.id === open.id;
-    return complete() && !(repeatsId && next.arguments.trim() === "") ? undefined : open;
+    return otherId || next.name !== open.name || complete() ? undefined : open;
   }
+}
+
+/** Some servers repeat a call's name on every piece, a last and empty one included. */
+function isEcho(call: OpenCall, earlier: OpenCall[]): boolean {
+  const same = ({ id, index, name }: OpenCall): boolean =>
+    name === call.name && index === call.index && (id === call.id || call.id === "");
+  return call.arguments.trim() === "" && (call.name === "" || earlier.some(same));
 }
 
 function mergeReasoning(fields: Record<string, unknown>, delta: Record<string, unknown>): void {

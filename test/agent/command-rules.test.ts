@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { commandAllowed, rulesForCommand } from "../../server/agent/command-rules.ts";
+
+const rules = ["npm test *", "git status", "echo *"].map((pattern) => ({
+  kind: "command" as const,
+  pattern,
+}));
+
+test.each([
+  "npm test",
+  "npm  test -- --run 'a b' src/*.ts",
+  "git status && npm test 2>&1",
+  "git status; echo done\n",
+  'echo "a; b" | echo',
+])("allows %j", (line) => {
+  expect(commandAllowed(line, rules)).toBe(true);
+});
+
+test.each([
+  "",
+  "npm testing",
+  "git status --short",
+  "npm test && touch x",
+  "npm test || touch x",
+  "npm test; touch x",
+  "npm test | tee x",
+  "npm test |& tee x",
+  "npm test & touch x",
+  "npm test\ntouch x",
+  "npm test\rtouch x",
+  "npm test $(touch x)",
+  'npm test "$(touch x)"',
+  "npm test `touch x`",
+  "npm test <(touch x)",
+  "npm test > x",
+  "npm test 2>&1>x",
+  "npm test 2>&1x",
+  "echo ${a:=b}",
+  "echo \\'; touch x; echo \\'",
+  'echo "\\"" ; touch x ; echo "\\""',
+  "echo a # '\ntouch x\necho '",
+  "echo 'a & touch x'",
+  "NODE_OPTIONS=x npm test",
+  "(touch x)",
+  "npm test 'unclosed",
+])("asks about %j", (line) => {
+  expect(commandAllowed(line, rules)).toBe(false);
+});
+
+test.each([
+  ["npm test -- a && git diff HEAD", ["npm test *", "git diff *"]],
+  ["npm run build", ["npm run build *"]],
+  ["rm -r build", ["rm -r build"]],
+  ["git push origin main", ["git push origin main"]],
+  ["rm *", []],
+  ["ls > out", []],
+])("offers the narrowest rules for %j", (line, patterns) => {
+  expect(rulesForCommand(line).map(({ pattern }) => pattern)).toEqual(patterns);
+});

@@ -1,0 +1,89 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decodeText } from "../../server/agent/tools/encoding.ts";
+import { findAll, replaceSpans } from "../../server/agent/tools/replace.ts";
+
+function edit(bytes: Buffer, old: string, replacement: string) {
+  const file = decodeText(bytes);
+  return file?.encode(replaceSpans(file.text, findAll(file.text, old), replacement));
+}
+
+const encodings = {
+  "UTF-8": (text: string) => Buffer.from(text),
+  "UTF-8 with a BOM": (text: string) => Buffer.from(`\uFEFF${text}`),
+  "UTF-16 LE": (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le"),
+  "UTF-16 BE": (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
+  "Latin-1": (text: string) => Buffer.from(text, "latin1"),
+};
+
+const words = fc.array(fc.constantFrom("a", "b", " ", "\t", "$&", "$1", "\\", "é ", "ü.", "{"), {
+  maxLength: 6,
+});
+const line = fc.record({ text: words.map((each) => each.join("")), ending: fc.constantFrom("\n", "\r\n") });
+const lines = fc.array(line, { maxLength: 5 });
+const saved = (each: { text: string; ending: string }[]) =>
+  each.map(({ text, ending }) => text + ending).join("");
+const typed = (each: { text: string }[]) => each.map(({ text }) => `${text}\n`).join("");
+
+test("an edit changes no byte outside its own text, in any encoding and any mix of line endings", () => {
+  const encoding = fc.constantFrom(...Object.values(encodings));
+  fc.assert(
+    fc.property(encoding, lines, lines, lines, words, (encode, before, context, after, added) => {
+      const file = (middle: string) => encode(`é${saved(before)}<${saved(context)}${middle}>${saved(after)}`);
+      const replacement = added.join("");
+      expect(edit(file("OLD"), `<${typed(context)}OLD>`, `<${typed(context)}${replacement}>`)).toEqual(
+        file(replacement),
+      );
+    }),
+    { seed: 11, numRuns: 2000 },
+  );
+});
+
+test("new lines take the file's line ending", () => {
+  fc.assert(
+    fc.property(fc.constantFrom("\n", "\r\n", "\r"), lines, lines, lines, (ending, before, old, added) => {
+      const file = (middle: string) =>
+        Buffer.from(`top\n${typed(before)}<${middle}>`.replaceAll("\n", ending));
+      expect(edit(file(typed(old)), `<${typed(old)}>`, `<${saved(added)}>`)).toEqual(file(typed(added)));
+    }),
+    { seed: 12, numRuns: 1000 },
+  );
+});
+
+test("whatever is read as text is written back as the same bytes", () => {
+  const piece = fc.oneof(
+    fc.uint8Array({ maxLength: 4 }),
+    fc.constantFrom("\uFEFF", "é", "日本", "😀", "\u{10080}", "text\r\n").map((text) => Buffer.from(text)),
+    fc
+      .constantFrom([0xff, 0xfe], [0xfe, 0xff], [0xed, 0xa0, 0x80], [0x41, 0])
+      .map((bytes) => Buffer.from(bytes)),
+  );
+  fc.assert(
+    fc.property(fc.array(piece), (pieces) => {
+      const bytes = Buffer.concat(pieces);
+      const file = decodeText(bytes);
+      fc.pre(file !== undefined);
+      expect(file.encode(file.text)).toEqual(bytes);
+    }),
+    { seed: 13, numRuns: 3000 },
+  );
+});
+
+test.each([
+  ["Latin-1 cannot hold CJK", "caf\xe9 x", "日本", undefined],
+  ["Latin-1 cannot hold the euro sign", "caf\xe9 x", "€", undefined],
+  ["Windows-1252 can", "\x93a\x94 x", "€", "\x93a\x94 \x80"],
+  ["UTF-8 with one stray byte stays UTF-8", "\xc3\xa9\xc3\xa9 \xff x", "é", "\xc3\xa9\xc3\xa9 \xff \xc3\xa9"],
+  ["UTF-16 needs no BOM", "a\0 \0x\0", "é", "a\0 \0\xe9\0"],
+  ["a binary file is no text", "\x89PNG\0\0\0\rx", "y", undefined],
+])("%s", (_name, bytes, replacement, expected) => {
+  expect(edit(Buffer.from(bytes, "latin1"), "x", replacement)?.toString("latin1")).toBe(expected);
+});
+
+test("occurrences that overlap, or differ only in line endings, are all found", () => {
+  expect(findAll("aaa", "aa")).toHaveLength(2);
+  expect(findAll("a\r\nb a\nb", "a\nb")).toEqual([
+    { start: 0, end: 4 },
+    { start: 5, end: 8 },
+  ]);
+});
