@@ -1,1 +1,109 @@
-export const sandboxOperations = {};
+import { z } from "zod";
+import type { AttemptStatus, CheckResult, Comparison, StubReport } from "../comparison.ts";
+import type { ConfinementInfo } from "../confinement.ts";
+import { limits } from "../limits.ts";
+import { answers, operation } from "../operation.ts";
+import { modelParam, nameParam, targetParam, threadParam } from "../params.ts";
+import type { SkippedPath } from "../snapshot.ts";
+
+export const sideBySideLimits = {
+  /** Ways in one attempt, and threads in one comparison or check. */
+  threads: 64,
+  /** Forks of one attempt that run at once. */
+  atOnce: 16,
+  atOnceByDefault: 8,
+} as const;
+
+const promptParam = z.string().max(limits.prompt).regex(/\S/, "A prompt cannot be empty");
+const commandParam = z.string().max(limits.label).regex(/\S/, "A command cannot be empty");
+const several = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
+  z.array(item).max(sideBySideLimits.threads);
+
+const variantSchema = z.strictObject({
+  name: nameParam.optional(),
+  prompt: promptParam.optional(),
+  model: modelParam.optional(),
+  instructions: z.string().max(limits.prompt).optional(),
+});
+
+export type Variant = z.output<typeof variantSchema>;
+
+export const sandboxOperations = {
+  tryWays: operation({
+    summary:
+      "Run forks side by side in scratch sandboxes, one for each prompt, model and variant, and compare them.",
+    effect: "adds",
+    params: {
+      prompts: several(promptParam).describe("a prompt to try").optional(),
+      models: several(modelParam).describe("a model to try each prompt with").optional(),
+      variants: several(variantSchema)
+        .describe("a way to try: {name, prompt, model, instructions}")
+        .optional(),
+      from: targetParam.describe("the fork point; by default, now").optional(),
+      check: commandParam.describe("a command that judges each result, such as `npm test`").optional(),
+      limit: z.number().int().min(1).max(sideBySideLimits.atOnce).describe("how many run at once").optional(),
+      knowledge: z.enum(["pinned", "current"]).describe("as for fork").optional(),
+      mode: z.enum(["live", "stub"]).describe("as for fork").optional(),
+      approve: z.boolean().describe("say yes to every question of these runs").optional(),
+    },
+    value: answers<Comparison>(),
+    cli: { verb: "try", arguments: ["prompts"], flags: { models: "--model", variants: "--variant" } },
+  }),
+  attempts: operation({
+    summary: "Show where each of the ways being tried stands.",
+    effect: "reads",
+    params: {},
+    value: answers<(AttemptStatus & { name: string })[]>(),
+    cli: { verb: "attempts" },
+  }),
+  stopAttempt: operation({
+    summary: "Stop one of the ways being tried, whether it waits, runs or is being checked.",
+    effect: "adds",
+    params: { thread: threadParam },
+    value: answers<{ stopped: boolean }>(),
+    cli: { verb: "stop", arguments: ["thread"] },
+  }),
+  compare: operation({
+    summary: "Compare threads from their common fork point.",
+    effect: "reads",
+    params: {
+      threads: several(threadParam)
+        .describe("two or more threads; by default, the last ways tried")
+        .optional(),
+    },
+    value: answers<Comparison>(),
+    cli: { verb: "compare", arguments: ["threads"] },
+    mcp: true,
+  }),
+  check: operation({
+    summary: "Run a command on each thread's files in a scratch sandbox, and keep the result for compare.",
+    effect: "adds",
+    params: {
+      command: commandParam.describe("such as `npm test`"),
+      threads: several(threadParam).min(1).describe("the threads to check"),
+    },
+    value: answers<(CheckResult & { thread: string })[]>(),
+    cli: { verb: "check", arguments: ["command", "threads"] },
+  }),
+  stubs: operation({
+    summary: "Show which recorded operations a stub thread used, and which it left.",
+    effect: "reads",
+    params: { thread: threadParam.optional() },
+    value: answers<StubReport>(),
+    cli: { verb: "stubs", arguments: ["thread"] },
+  }),
+  sandboxes: operation({
+    summary: "Show how scratch commands are confined here, and the left-out files that forks made.",
+    effect: "reads",
+    params: {},
+    value: answers<SandboxOverview>(),
+    cli: { verb: "sandboxes" },
+  }),
+};
+
+export interface SandboxOverview {
+  confinement: ConfinementInfo;
+  pool: { inUse: number; idle: number };
+  /** By thread name. `directory` holds those files, between turns, until the thread is dropped. */
+  leftOut: { thread: string; directory: string; paths: SkippedPath[] }[];
+}

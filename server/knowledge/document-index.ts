@@ -1,0 +1,38 @@
+import type { Passage } from "./passages.ts";
+import { passagesOf } from "./passages.ts";
+import { createIndex, findTerm, queryTerms } from "./terms.ts";
+
+export interface DocumentHit extends Passage {
+  path: string;
+  score: number;
+}
+
+/** Ranked search over the documents of one revision. */
+export class DocumentIndex {
+  private readonly passages: (Passage & { path: string })[] = [];
+  private readonly index = createIndex<Passage & { id: number; name: string }>(["name", "heading", "text"]);
+
+  /** `name` is the part of `path` that says something of the document: its place under the source. */
+  add(path: string, name: string, text: string): void {
+    for (const passage of passagesOf(path, text)) {
+      this.index.add({ ...passage, name, id: this.passages.length });
+      this.passages.push({ ...passage, path });
+    }
+  }
+
+  /** Best first. A passage that has more of the words beats one that repeats a few. */
+  search(query: string, limit: number): DocumentHit[] {
+    const tallies = new Map<number, { sum: number; terms: number }>();
+    for (const term of queryTerms(query)) {
+      for (const { id, score } of findTerm(this.index, term, { boost: { name: 1.5, heading: 1.5 } })) {
+        const { sum, terms } = tallies.get(id) ?? { sum: 0, terms: 0 };
+        tallies.set(id, { sum: sum + score, terms: terms + 1 });
+      }
+    }
+    return [...tallies]
+      .map(([id, { sum, terms }]) => ({ passage: this.passages[id], score: sum * terms }))
+      .sort((a, b) => b.score - a.score)
+      .slice(0, limit)
+      .flatMap(({ passage, score }) => (passage ? { ...passage, score } : []));
+  }
+}

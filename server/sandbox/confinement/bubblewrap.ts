@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rmdir } from "node:fs/promises";
+import { delimiter, isAbsolute, join } from "node:path";
+import { type Command, type CommandResult, runCommand } from "../command.ts";
+import type { Environment } from "../environment.ts";
+import { removeTree } from "../scratch/move.ts";
+import type { Confinement, Enclosure } from "./confinement.ts";
+import { overlayDependencies, readOnlyDependencies, repositoryMounts } from "./folder-mounts.ts";
+import { cacheOverlays, machineView } from "./machine-mounts.ts";
+import { faultOf } from "./trial.ts";
+import { unconfined } from "./unconfined.ts";
+
+/** Without `--cap-drop`, a command run by root could simply undo the mounts. */
+const isolation = [
+  ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+];
+
+/** Where there is no overlay for the user's caches, tools get an empty one that they can write to. */
+const ownCaches = { XDG_CACHE_HOME: "/tmp/.cache", npm_config_cache: "/tmp/.cache/npm" };
+
+export async function findBubblewrap(env: Environment, directory: string): Promise<Confinement> {
+  const onPath = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+  const candidates = env.FORKPOINT_BWRAP
+    ? [env.FORKPOINT_BWRAP]
+    : onPath.map((folder) => join(folder, "bwrap"));
+  const program = candidates.find((path) => existsSync(path));
+  if (program === undefined) {
+    const where = env.FORKPOINT_BWRAP ? `at ${env.FORKPOINT_BWRAP}` : "on the PATH";
+    return unconfined(`bubblewrap is not ${where}`, "Install bubblewrap, then run `forkpoint host stop`.");
+  }
+  const fault = await faultOf([program, ...isolation, "--"]);
+  if (fault !== undefined) {
+    const hint = "Allow unprivileged user namespaces for bubblewrap, then run `forkpoint host stop`.";
+    return unconfined(`bubblewrap does not work here (${fault})`, hint);
+  }
+  const dependencies = (await canOverlay(program, directory)) ? "overlay" : "read-only";
+  const tool = { program, dependencies } as const;
+  return {
+    info: { name: "bubblewrap", dependencies },
+    run: (command, enclosure) => run(tool, command, enclosure),
+  };
+}
+
+interface Bubblewrap {
+  program: string;
+  dependencies: "overlay" | "read-only";
+}
+
+async function canOverlay(program: string, directory: string): Promise<boolean> {
+  const trial = await mkdtemp(join(directory, "trial-"));
+  try {
+    const [lower, upper, work] = [join(trial, "lower"), join(trial, "upper"), join(trial, "work")];
+    await Promise.all([lower, upper, work].map((path) => mkdir(path)));
+    const overlay = ["--overlay-src", lower, "--overlay", upper, work, lower, "--chdir", lower];
+    return (await faultOf([program, ...isolation, ...overlay, "--"], ": > written")) === undefined;
+  } finally {
+    await removeTree(trial);
+  }
+}
+
+async function run(tool: Bubblewrap, command: Command, enclosure: Enclosure): Promise<CommandResult> {
+  const { workspace, root, dependencies } = enclosure;
+  const machine = await machineView(command.env, enclosure);
+  const repository = await repositoryMounts(enclosure);
+  const prefixWith = (caches: string[], lent: string[]): string[] => [
+    ...[tool.program, ...isolation, ...(command.network ? ["--share-net"] : [])],
+    ...[...machine.shown, ...caches, ...machine.masks],
+    ...["--bind", root, workspace, ...repository, ...lent, "--chdir", workspace, "--"],
+  ];
+  await dependencies.copy(dependencies.begun(), command.signal);
+  const mountPoints = [".git", ...dependencies.borrowed().map(({ path }) => path)];
+  try {
+    if (tool.dependencies === "overlay") {
+      const prefix = prefixWith(cacheOverlays(command.env), await overlayDependencies(enclosure));
+      // One folder can still refuse an overlay: its file system may not take one, or it has a mount inside.
+      if ((await faultOf(prefix)) === undefined) {
+        return await runCommand({ ...command, env: machine.env }, { directory: root, prefix });
+      }
+    }
+    if (command.network) await dependencies.copy(dependencies.borrowed(), command.signal);
+    const prefix = prefixWith([], await readOnlyDependencies(enclosure));
+    return await runCommand(
+      { ...command, env: { ...machine.env, ...ownCaches } },
+      { directory: root, prefix },
+    );
+  } finally {
+    // Only an empty folder goes, so this spares whatever is the fork's own.
+    const left = mountPoints.filter((path) => dependencies.isVacant(path));
+    await Promise.allSettled(left.map((path) => rmdir(join(root, path))));
+  }
+}

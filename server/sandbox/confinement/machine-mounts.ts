@@ -1,0 +1,94 @@
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import type { Environment } from "../environment.ts";
+import { entryStats, isWithin, outermost, realPath } from "../paths.ts";
+import { removeTree } from "../scratch/move.ts";
+import type { Enclosure } from "./confinement.ts";
+import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
+
+/** How the machine outside the workspace looks to a confined command, as arguments for bubblewrap. */
+export interface MachineView {
+  /** Private temporary and runtime folders, with what a build needs from the real ones. */
+  shown: string[];
+  /** Covers for the stores, the credentials and the sockets. They go over everything else. */
+  masks: string[];
+  env: Environment;
+}
+
+const settingsShownAt = "/tmp/.forkpoint-settings";
+const userCaches = [".cache", ".npm", ".cargo", ".gradle", ".m2"];
+
+export async function machineView(env: Environment, enclosure: Enclosure): Promise<MachineView> {
+  const { workspace, layer, hidden } = enclosure;
+  const emptied = outermost([
+    "/tmp",
+    "/var/tmp",
+    "/run",
+    "/var/run",
+    tmpdir(),
+    env.TMPDIR,
+    env.XDG_RUNTIME_DIR,
+  ]);
+  const isEmptied = (path: string): boolean => emptied.some((folder) => isWithin(folder, path));
+  const wanted = neededPaths(env).filter(
+    (path) => !isWithin(workspace, path) && !emptied.some((folder) => isWithin(path, folder)),
+  );
+  const needed = outermost(wanted).filter((path) => isEmptied(path) && !emptied.includes(path));
+  const isVisible = (path: string): boolean =>
+    !isEmptied(path) || needed.some((shown) => isWithin(shown, path));
+  // A link stays a link: mounting its target under a second name would bypass the masks.
+  const hiddenLinks = wanted.filter((path) => !isVisible(path));
+  const links = hiddenLinks.filter(
+    (path) => !hiddenLinks.some((other) => other !== path && isWithin(other, path)),
+  );
+  const secret = outermost([...hidden, ...credentialPaths(env), ...(await boundSockets())]).filter(isVisible);
+
+  const [temporary, settings, blank] = [join(layer, "tmp"), join(layer, "settings"), join(layer, "blank")];
+  await Promise.all([temporary, settings].map((folder) => mkdir(folder, { recursive: true })));
+  await writeFile(blank, "");
+  await clearMountPoints(temporary, [workspace, settingsShownAt, ...needed, ...links]);
+  return {
+    shown: [
+      ...emptied.flatMap((folder) => ["--tmpfs", folder]),
+      ...["--bind", temporary, "/tmp", "--ro-bind", settings, settingsShownAt],
+      ...needed.flatMap((path) => ["--ro-bind-try", path, path]),
+      ...links.flatMap((path) => ["--symlink", realPath(path) ?? path, path]),
+    ],
+    masks: secret.flatMap((path) =>
+      entryStats(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", blank, path],
+    ),
+    env: { ...(await withoutCredentials(env, settings, settingsShownAt)), TMPDIR: "/tmp" },
+  };
+}
+
+/** Lets package managers and compilers use the user's caches. What they write there is thrown away. */
+export function cacheOverlays(env: Environment): string[] {
+  const caches = outermost([env.XDG_CACHE_HOME, ...userCaches.map((name) => join(homeOf(env), name))]);
+  return caches.flatMap((cache) => ["--overlay-src", cache, "--tmp-overlay", cache]);
+}
+
+/** Version managers and Nix keep programs under /run, and name look-up is often set up there. */
+function neededPaths(env: Environment): string[] {
+  const programs = (env.PATH ?? "")
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && realPath(folder));
+  const installations = programs
+    .filter((folder) => basename(folder) === "bin")
+    .map((folder) => dirname(folder));
+  const paths = [homeOf(env), ...installations, ...programs, "/etc/resolv.conf"].map((path) => resolve(path));
+  return [...new Set(paths)].filter((path) => realPath(path));
+}
+
+/** A read-only mount does not stop a connection to a socket, and a daemon behind one acts outside any confinement. */
+async function boundSockets(): Promise<string[]> {
+  const table = await readFile("/proc/net/unix", "utf8").catch(() => "");
+  const paths = new Set(table.match(/(?<=^(?:\S+ +){7})\/.*/gm));
+  return [...paths].filter((path) => entryStats(path)?.isSocket());
+}
+
+/** An earlier command may have left a link where bubblewrap is about to make a folder. */
+async function clearMountPoints(temporary: string, targets: string[]): Promise<void> {
+  const names = new Set(targets.flatMap((target) => /^\/tmp\/([^/]+)/.exec(target)?.[1] ?? []));
+  for (const name of names) await removeTree(join(temporary, name));
+}

@@ -1,0 +1,83 @@
+import { mkdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Command, CommandResult } from "../command.ts";
+import { outermost } from "../paths.ts";
+import type { Confinement, Enclosure } from "./confinement.ts";
+import { credentialPaths, withoutCredentials } from "./credentials.ts";
+import { faultOf } from "./trial.ts";
+import { runAtScratchPath, unconfined } from "./unconfined.ts";
+
+export interface SeatbeltRules {
+  unreadable: readonly string[];
+  /** These two hold even under an unreadable folder. */
+  readable: readonly string[];
+  writable: readonly string[];
+  network: boolean;
+}
+
+export async function findSeatbelt(directory: string): Promise<Confinement> {
+  const prefix = seatbeltPrefix({ unreadable: [], readable: [], writable: [directory], network: false });
+  const fault = await faultOf(prefix);
+  if (fault === undefined) return { info: { name: "sandbox-exec", dependencies: "copy" }, run };
+  return unconfined(
+    `sandbox-exec does not work here (${fault})`,
+    "Start the editor outside any other sandbox.",
+  );
+}
+
+/** Paths go in as parameters, so no file name can be read as a rule. The last rule that matches wins. */
+export function seatbeltPrefix({ unreadable, readable, writable, network }: SeatbeltRules): string[] {
+  const paths = [...unreadable, ...readable, ...writable];
+  const under = (path: string): string => `(subpath (param "P${paths.indexOf(path)}"))`;
+  const profile = [
+    ...basicRules,
+    ...unreadable.map((path) => `(deny file-read-data file-read-xattr ${under(path)})`),
+    ...[...readable, ...writable].map((path) => `(allow file-read-data file-read-xattr ${under(path)})`),
+    ...writable.map(
+      (path) => `(allow file-write* network-bind network-inbound network-outbound ${under(path)})`,
+    ),
+    ...(network ? networkRules : []),
+  ];
+  const parameters = paths.map((path, index) => `-DP${index}=${path}`);
+  return ["/usr/bin/sandbox-exec", "-p", profile.join("\n"), ...parameters, "--"];
+}
+
+const services = (...names: string[]): string =>
+  `(allow mach-lookup ${names.map((name) => `(global-name "com.apple.${name}")`).join(" ")})`;
+
+const basicRules = [
+  "(version 1)",
+  "(deny default)",
+  "(allow file-read* process-exec process-fork sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty)",
+  "(allow signal process-info* (target same-sandbox))",
+  '(allow file-write-data file-ioctl (regex #"^/dev/(null|zero|ptmx|dtracehelper|fd/[0-9]+)$"))',
+  services("system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper", "logd"),
+];
+
+/** Internet sockets and name look-up only: other Unix sockets, the host's among them, stay out of reach. */
+const networkRules = [
+  '(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))',
+  "(allow network-bind network-inbound (local ip))",
+  "(allow system-socket)",
+  services("trustd.agent", "networkd", "SystemConfiguration.DNSConfiguration", "SystemConfiguration.configd"),
+];
+
+async function run(command: Command, enclosure: Enclosure): Promise<CommandResult> {
+  const { workspace, root, layer, hidden } = enclosure;
+  const [temporary, settings] = [join(layer, "tmp"), join(layer, "settings")];
+  await mkdir(temporary, { recursive: true });
+  const env = {
+    ...(await withoutCredentials(command.env, settings, settings)),
+    TMPDIR: temporary,
+    XDG_CACHE_HOME: join(temporary, "cache"),
+    npm_config_cache: join(temporary, "cache", "npm"),
+  };
+  const prefix = seatbeltPrefix({
+    unreadable: outermost([workspace, tmpdir(), ...hidden, ...credentialPaths(command.env)]),
+    readable: [settings],
+    writable: [root, temporary],
+    network: command.network ?? false,
+  });
+  return runAtScratchPath({ ...command, env }, enclosure, prefix);
+}

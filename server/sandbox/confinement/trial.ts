@@ -1,0 +1,16 @@
+import { execFile } from "node:child_process";
+
+const trialTimeoutMs = 30_000;
+
+/** Runs `script` behind a confining `prefix`, and returns what went wrong, if anything did. */
+export function faultOf(
+  [program = "", ...args]: readonly string[],
+  script = ":",
+): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const options = { timeout: trialTimeoutMs, env: {}, cwd: "/" };
+    execFile(program, [...args, "/bin/sh", "-c", script], options, (error, _stdout, stderr) => {
+      resolve(error ? stderr.trim() || `it ended with ${error.code ?? error.signal}` : undefined);
+    });
+  });
+}

@@ -1,0 +1,91 @@
+import { constants, existsSync, readdirSync } from "node:fs";
+import { cp, mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { entryStats, realPath } from "../paths.ts";
+import { moveInto, removeTree } from "./move.ts";
+
+/** An ignored folder of installed packages in the workspace. */
+export interface Dependency {
+  path: string;
+  /** Its real path. */
+  source: string;
+}
+
+const folderNames =
+  /^(?:.*?\/)??(?:node_modules|\.venv|venv|vendor\/bundle|vendor|bower_components|__pypackages__|Pods)(?=\/|$)/;
+
+/** The dependency folders among left-out paths. A virtual environment ignores itself from inside, so its parts count too. */
+export function findDependencies(workspace: string, leftOut: readonly string[]): Dependency[] {
+  const paths = new Set(leftOut.flatMap((path) => folderNames.exec(path)?.[0] ?? []));
+  return [...paths].flatMap((path) => {
+    const source = realPath(join(workspace, path));
+    return source !== undefined && entryStats(source)?.isDirectory() ? [{ path, source }] : [];
+  });
+}
+
+/** A fork borrows each of the workspace's dependency folders until it needs a copy of its own. */
+export class Dependencies {
+  /** Mirrors the workspace, and holds what commands wrote over borrowed folders. */
+  readonly overlay: string;
+
+  constructor(
+    private readonly all: readonly Dependency[],
+    private readonly place: { workspace: string; root: string; layer: string },
+  ) {
+    this.overlay = join(place.layer, "overlay");
+  }
+
+  borrowed(): Dependency[] {
+    return this.uncopied().filter(({ path }) => this.isVacant(path));
+  }
+
+  /** Those in which a file tool has written. A mount would hide that, so they have to become copies. */
+  begun(): Dependency[] {
+    return this.uncopied().filter(({ path }) => !this.isVacant(path));
+  }
+
+  /** Whether a folder can be mounted at `path` in the scratch files, hiding nothing and passing through no link. */
+  isVacant(path: string): boolean {
+    const target = join(this.place.root, path);
+    if (!hasRealParent(target)) return false;
+    const stats = entryStats(target);
+    return stats === undefined || (stats.isDirectory() && readdirSync(target).length === 0);
+  }
+
+  /** Copies folders into the scratch files, as clones where the file system has them. */
+  async copy(dependencies: Dependency[], signal: AbortSignal | undefined): Promise<void> {
+    const staging = join(this.place.layer, "copying");
+    for (const { path, source } of dependencies) {
+      await removeTree(staging);
+      const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
+      const filter = (): boolean => !signal?.aborted;
+      await cp(source, join(staging, path), { ...options, mode: constants.COPYFILE_FICLONE, filter });
+      if (signal?.aborted) return;
+      await moveInto(staging, this.place.root);
+      await mkdir(dirname(this.copyMark(path)), { recursive: true });
+      await writeFile(this.copyMark(path), "");
+    }
+  }
+
+  readRoot(path: string): string {
+    const { root, workspace } = this.place;
+    if (!this.borrowed().some((lent) => `${path}/`.startsWith(`${lent.path}/`))) return root;
+    const own = entryStats(join(this.overlay, path));
+    // A listing can come from one side only, and the workspace has the fuller one.
+    const isOwn = own !== undefined && !(own.isDirectory() && existsSync(join(workspace, path)));
+    return isOwn ? this.overlay : workspace;
+  }
+
+  private uncopied(): Dependency[] {
+    const { root } = this.place;
+    return this.all.filter(({ path }) => hasRealParent(join(root, path)) && !existsSync(this.copyMark(path)));
+  }
+
+  private copyMark(path: string): string {
+    return join(this.place.layer, "copied", path);
+  }
+}
+
+function hasRealParent(path: string): boolean {
+  return realPath(dirname(path)) === dirname(path);
+}
