@@ -1,0 +1,14 @@
+import { type Language, named, when } from "./language.ts";
+
+export const bash: Language = {
+  grammar: "bash",
+  files: /\.(sh|bash|zsh|ksh|bats)$|^\.(bashrc|bash_profile|zshrc|profile)$/,
+  interpreter: /\b(ba|da|k|z)?sh\b/,
+  // Inside a word, as in `$#`, the sign starts no comment.
+  comment: /(?<!\S)#.*/,
+  wrappers: ["declaration_command"],
+  rules: {
+    function_definition: named("function"),
+    variable_assignment: when((node) => node.parent?.type !== "command", named("constant", "name", "value")),
+  },
+};

@@ -1,0 +1,37 @@
+import type { Node } from "web-tree-sitter";
+import { type Declaration, type Language, named, slashComment } from "./language.ts";
+
+export const go: Language = {
+  grammar: "go",
+  files: /\.go$/,
+  comment: slashComment,
+  rules: {
+    function_declaration: named("function"),
+    method_declaration: method,
+    method_elem: named("function"),
+    type_spec: named("type", "name", "type"),
+    type_alias: named("type", "name", "type"),
+    const_spec: named("constant", "name", "value"),
+    var_spec: (node) =>
+      literal(node.childForFieldName("name"), node.childForFieldName("value")) ?? variable(node),
+    short_var_declaration: (node) =>
+      literal(node.childForFieldName("left")?.firstNamedChild, node.childForFieldName("right")),
+  },
+};
+
+const variable = named("constant", "name", "value");
+
+function method(node: Node): Declaration {
+  return {
+    kind: "function",
+    name: node.childForFieldName("name"),
+    body: node.childForFieldName("body"),
+    owner: node.childForFieldName("receiver")?.descendantsOfType("type_identifier")[0]?.text,
+  };
+}
+
+function literal(name: Declaration["name"], values: Node | null): Declaration | undefined {
+  const value = values?.firstNamedChild;
+  if (value?.type !== "func_literal") return undefined;
+  return { kind: "function", name, body: value.childForFieldName("body") };
+}

@@ -1,0 +1,47 @@
+import { posix } from "node:path";
+import { bash } from "./bash.ts";
+import { c, cpp } from "./c.ts";
+import { cSharp } from "./c-sharp.ts";
+import { go } from "./go.ts";
+import { java } from "./java.ts";
+import { javascript, tsx, typescript } from "./javascript.ts";
+import type { Language } from "./language.ts";
+import { php } from "./php.ts";
+import { python } from "./python.ts";
+import { ruby } from "./ruby.ts";
+import { rust } from "./rust.ts";
+
+export const languages = [
+  typescript,
+  tsx,
+  javascript,
+  python,
+  java,
+  go,
+  rust,
+  c,
+  cpp,
+  cSharp,
+  ruby,
+  php,
+  bash,
+];
+
+export function languageOf(path: string, text: string): Language | undefined {
+  const shebang = /^#!.*/.exec(text)?.[0] ?? "";
+  return languageNamed(path) ?? languages.find(({ interpreter }) => interpreter?.test(shebang));
+}
+
+/** Whether a file's name leaves it possible that it holds symbols. */
+export function mayBeSource(path: string): boolean {
+  return languageNamed(path) !== undefined || posix.extname(path) === "";
+}
+
+export function familyOf(language: Language): string {
+  return language.family ?? language.grammar;
+}
+
+function languageNamed(path: string): Language | undefined {
+  const name = posix.basename(path).toLowerCase();
+  return languages.find(({ files }) => files.test(name));
+}

@@ -1,0 +1,40 @@
+import type { Node } from "web-tree-sitter";
+import {
+  childOfType,
+  type Declaration,
+  hasBody,
+  type Language,
+  named,
+  slashComment,
+  when,
+} from "./language.ts";
+
+export const php: Language = {
+  grammar: "php",
+  files: /\.(php\d?|phtml)$/,
+  interpreter: /\bphp/,
+  comment: new RegExp(`${slashComment.source}|#(?!\\[).*`),
+  wrappers: ["const_declaration"],
+  rules: {
+    function_definition: named("function"),
+    method_declaration: named("function"),
+    assignment_expression: closure,
+    class_declaration: named("class"),
+    trait_declaration: named("class"),
+    interface_declaration: named("type"),
+    enum_declaration: named("type"),
+    namespace_definition: when(hasBody, named("module")),
+    const_element: (node) => ({
+      kind: "constant",
+      name: childOfType(node, "name"),
+      body: node.lastNamedChild,
+    }),
+  },
+};
+
+function closure(node: Node): Declaration | undefined {
+  const value = node.childForFieldName("right");
+  if (value?.type !== "anonymous_function" && value?.type !== "arrow_function") return undefined;
+  const name = childOfType(node.childForFieldName("left"), "name");
+  return { kind: "function", name, body: value.childForFieldName("body") };
+}

@@ -1,0 +1,37 @@
+import type { Node } from "web-tree-sitter";
+import { type Declaration, hasBody, type Language, named, slashComment, when } from "./language.ts";
+
+export const rust: Language = {
+  grammar: "rust",
+  files: /\.rs$/,
+  comment: slashComment,
+  rules: {
+    function_item: named("function"),
+    function_signature_item: named("function"),
+    macro_definition: named("function"),
+    let_declaration: when(bindsClosure, named("function", "pattern", "value")),
+    struct_item: named("type"),
+    enum_item: named("type"),
+    union_item: named("type"),
+    trait_item: named("type"),
+    type_item: named("type", "name", "type"),
+    impl_item: implementation,
+    mod_item: when(hasBody, named("module")),
+    const_item: named("constant", "name", "value"),
+    static_item: named("constant", "name", "value"),
+  },
+};
+
+/** An `impl` block goes by the name of its type. */
+function implementation(node: Node): Declaration {
+  const type = node.childForFieldName("type");
+  return {
+    kind: "class",
+    name: type?.descendantsOfType("type_identifier")[0] ?? type,
+    body: node.childForFieldName("body"),
+  };
+}
+
+function bindsClosure(node: Node): boolean {
+  return node.childForFieldName("value")?.type === "closure_expression";
+}

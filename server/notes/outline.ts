@@ -1,0 +1,139 @@
+import type { Node, Tree } from "web-tree-sitter";
+import type { SymbolInfo } from "../protocol/notes.ts";
+import { languageOf } from "./languages/index.ts";
+import type { Declaration, Language } from "./languages/language.ts";
+import { withTree } from "./parser.ts";
+import { countLines } from "./text.ts";
+
+/** The symbols of one text. */
+export interface Outline {
+  text: string;
+  /** Missing for a text that is not parsed, which has no symbols. */
+  language?: Language;
+  /** In the order in which they start, so each comes after those around it. */
+  symbols: Definition[];
+  /** Part of the text does not parse. */
+  broken: boolean;
+}
+
+export interface Definition extends SymbolInfo {
+  /** Offsets into the text. */
+  start: number;
+  nameStart: number;
+  bodyStart: number;
+  end: number;
+  parent?: Definition;
+}
+
+/** Characters. Anything larger is generated, and its syntax tree would take hundreds of megabytes. */
+const MAX_PARSED = 2 * 1024 * 1024;
+/** A long text whose lines are longer than this on average is minified. */
+const MAX_MEAN_LINE = 1000;
+const SHORT_TEXT = 20_000;
+/** Symbols nested deeper than this are left to the ones around them. */
+const MAX_DEPTH = 32;
+const MAX_NAME = 200;
+
+export async function outlineOf(path: string, text: string): Promise<Outline> {
+  const language = isWorthParsing(text) ? languageOf(path, text) : undefined;
+  const outline =
+    language &&
+    (await withTree(language.grammar, text, (tree) => ({
+      text,
+      language,
+      symbols: definitionsIn(tree, language, text),
+      broken: tree.rootNode.hasError,
+    })));
+  return outline ?? { text, symbols: [], broken: false };
+}
+
+/** The symbol whose name is on a line, else the innermost one around it. */
+export function symbolAt({ symbols }: Outline, line: number, column?: number): Definition | undefined {
+  const named = symbols.filter((symbol) => symbol.line === line);
+  const pointedAt = column === undefined ? undefined : named.findLast((symbol) => symbol.column <= column);
+  return (
+    pointedAt ??
+    named[0] ??
+    symbols.findLast(({ startLine, endLine }) => startLine <= line && line <= endLine)
+  );
+}
+
+export function isCallable({ kind }: SymbolInfo): boolean {
+  return kind === "function" || kind === "method";
+}
+
+export function describe({
+  name,
+  container,
+  kind,
+  line,
+  column,
+  startLine,
+  endLine,
+}: SymbolInfo): SymbolInfo {
+  return { name, container, kind, line, column, startLine, endLine };
+}
+
+function isWorthParsing(text: string): boolean {
+  if (text.length > MAX_PARSED) return false;
+  return text.length < SHORT_TEXT || text.length / countLines(text) < MAX_MEAN_LINE;
+}
+
+function definitionsIn(tree: Tree, language: Language, text: string): Definition[] {
+  const definitions: Definition[] = [];
+  const open: Definition[] = [];
+  for (const node of tree.rootNode.descendantsOfType(Object.keys(language.rules))) {
+    while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
+    // A keyword can have the same type as the node that it begins.
+    if (open.length >= MAX_DEPTH || !node.isNamed) continue;
+    const declaration = language.rules[node.type]?.(node);
+    if (!declaration || (declaration.kind === "constant" && open.some(holdsLocals))) continue;
+    const definition = define(declaration, extentOf(node, language.wrappers), open.at(-1), text);
+    if (!definition) continue;
+    definitions.push(definition);
+    open.push(definition);
+  }
+  return definitions;
+}
+
+function holdsLocals(symbol: Definition): boolean {
+  return isCallable(symbol) || symbol.kind === "constant";
+}
+
+function define(
+  { kind, name, body, owner }: Declaration,
+  extent: Node,
+  parent: Definition | undefined,
+  text: string,
+): Definition | undefined {
+  if (!name || name.endIndex === name.startIndex) return undefined;
+  const isMember = owner !== undefined || parent?.kind === "class" || parent?.kind === "type";
+  const { startIndex: start, endIndex: end, endPosition } = extent;
+  return {
+    name: copy(text.slice(name.startIndex, Math.min(name.endIndex, name.startIndex + MAX_NAME))),
+    container: [parent?.container, parent?.name, owner && copy(owner)].filter(Boolean).join("."),
+    kind: kind === "function" && isMember ? "method" : kind,
+    line: name.startPosition.row + 1,
+    column: name.startPosition.column + 1,
+    startLine: extent.startPosition.row + 1,
+    // A preprocessor line takes in its line ending.
+    endLine: endPosition.column === 0 ? endPosition.row : endPosition.row + 1,
+    start,
+    nameStart: name.startIndex,
+    bodyStart: body?.startIndex ?? end,
+    end,
+    parent,
+  };
+}
+
+function extentOf(node: Node, wrappers: string[] | undefined): Node {
+  const parent = wrappers && node.parent;
+  if (!parent || !wrappers.includes(parent.type)) return node;
+  const isShared = parent.namedChildren.some(({ type, id }) => type === node.type && id !== node.id);
+  return isShared ? node : extentOf(parent, wrappers);
+}
+
+/** A slice keeps the whole text in memory, and names outlive their text. */
+function copy(slice: string): string {
+  return Buffer.from(slice.replace(/\s+/g, " ")).toString();
+}
