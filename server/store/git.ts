@@ -1,0 +1,47 @@
+import { devNull } from "node:os";
+import { simpleGit } from "simple-git";
+import { Failure, messageOf } from "../protocol/errors.ts";
+
+/** Runs git on the store's repository, with a fixed environment and none of the user's configuration. */
+export async function runGit(repository: string, args: string[], signal?: AbortSignal): Promise<string> {
+  signal?.throwIfAborted();
+  const git = simpleGit({
+    baseDir: repository,
+    abort: signal,
+    allowEnvironment: Object.keys(fixedEnvironment),
+    unsafe: { allowUnsafeConfigPaths: true, allowUnsafeTemplateDir: true },
+    // Left alone, simple-git takes a failure that printed nothing for success.
+    errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error(`exit code ${exitCode}`)),
+  });
+  const { PATH, SystemRoot } = process.env;
+  try {
+    return await git.env({ PATH, SystemRoot, ...fixedEnvironment }).raw(args);
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw explain(args, messageOf(error).trim());
+  }
+}
+
+const fixedEnvironment = {
+  GIT_DIR: ".",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_GLOBAL: process.platform === "win32" ? "NUL" : devNull,
+  GIT_TEMPLATE_DIR: "",
+  GIT_DEFAULT_HASH: "sha1",
+  GIT_DEFAULT_REF_FORMAT: "files",
+  LC_ALL: "C",
+};
+
+function explain([verb]: string[], message: string): Failure {
+  if (/spawn git (ENOENT|EACCES)/.test(message)) {
+    return new Failure(
+      "git_missing",
+      "Forkpoint needs git, and found none on the PATH.",
+      "Install git from https://git-scm.com/downloads, then try again.",
+    );
+  }
+  if (/No space left|Out of diskspace|quota exceeded/i.test(message)) {
+    return new Failure("disk_full", `The disk is full (${message}).`, "Free some space and try again.");
+  }
+  return new Failure("git_failed", `git ${verb} failed in the store: ${message}`, "Run `forkpoint verify`.");
+}

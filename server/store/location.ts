@@ -1,0 +1,120 @@
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { homedir, userInfo } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { Failure } from "../protocol/errors.ts";
+import { PRIVATE_DIRECTORY } from "./durable.ts";
+import { identityOf, readMetadata } from "./metadata.ts";
+import { ifPresent } from "./optional.ts";
+
+/** Where all stores are. It is a real path, also before it exists, so that every client names a store alike. */
+export function forkpointHome(env: NodeJS.ProcessEnv): string {
+  return realPath(resolve(env.FORKPOINT_HOME || join(dataDirectory(env), "forkpoint")));
+}
+
+/** `folder` is a real path. */
+export function storeDirectory(home: string, folder: string): string {
+  const name = basename(folder).replaceAll(/[^\w-]+/g, "_");
+  return join(home, "stores", `${name.slice(0, 40)}-${digest(folder)}`);
+}
+
+/** Also true for a renamed folder whose store has not followed it yet. */
+export function hasStore(home: string, folder: string): boolean {
+  return existsSync(storeDirectory(home, folder)) || findRenamedStore(home, folder) !== undefined;
+}
+
+/** The nearest folder at or above `start` that has a store. */
+export function findWorkspace(home: string, start: string): string | undefined {
+  let renamed: Map<string | undefined, string> | undefined;
+  for (let folder = realPath(resolve(start)); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(storeDirectory(home, folder))) return folder;
+    renamed ??= storesWithoutFolder(home);
+    if (renamed.has(identityOf(folder))) return folder;
+  }
+  return undefined;
+}
+
+/** The directory of the store that this folder had under another path, which is gone. */
+export function findRenamedStore(home: string, folder: string): string | undefined {
+  const own = storeDirectory(home, folder);
+  const identity = identityOf(folder);
+  if (readMetadata(own).identity === identity) return undefined;
+  const found = storesWithoutFolder(home).get(identity);
+  return found === own ? undefined : found;
+}
+
+/** Refuses a folder that holds far more than a project, or Forkpoint's own data. */
+export function refuseUnsuitableFolder(home: string, folder: string): void {
+  const refuse = (what: string): never => {
+    throw new Failure(
+      "invalid_argument",
+      `Forkpoint does not capture ${folder}, because it is ${what}.`,
+      "Open a project's own folder, or name one with -C.",
+    );
+  };
+  if (folder === dirname(folder)) refuse("the root of the file system");
+  if (folder === realPath(homedir())) refuse("your home folder");
+  if (folder === home || isInside(join(home, "stores"), folder)) refuse("where Forkpoint keeps its stores");
+}
+
+/** Where the store's host listens. Node cuts a long socket path short, so it is not in the store. */
+export function socketPath(storeDirectory: string): string {
+  if (process.platform === "win32") {
+    return `\\\\.\\pipe\\forkpoint-${digest(`${userInfo().username}\0${storeDirectory}`)}`;
+  }
+  return join(runtimeDirectory(), `${digest(storeDirectory)}.sock`);
+}
+
+/** Under `/tmp` whatever `TMPDIR` says, since clients with different environments must meet. */
+function runtimeDirectory(): string {
+  const uid = process.getuid?.();
+  const directory = `/tmp/forkpoint-${uid}`;
+  mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY });
+  const stats = lstatSync(directory);
+  if (!stats.isDirectory() || stats.uid !== uid) {
+    throw new Failure(
+      "host_unavailable",
+      `${directory} is not a folder of your own, so the host cannot listen there in private.`,
+      "Have its owner remove it, then try again.",
+    );
+  }
+  if (stats.mode & 0o077) chmodSync(directory, PRIVATE_DIRECTORY);
+  return directory;
+}
+
+function dataDirectory(env: NodeJS.ProcessEnv): string {
+  if (process.platform === "win32") return env.LOCALAPPDATA || join(homedir(), "AppData", "Local");
+  const home = env.HOME || homedir();
+  if (process.platform === "darwin") return join(home, "Library", "Application Support");
+  return env.XDG_DATA_HOME && isAbsolute(env.XDG_DATA_HOME) ? env.XDG_DATA_HOME : join(home, ".local", "share");
+}
+
+/** By their folder's identity. A path that now leads elsewhere, by a link or in another case, is gone too. */
+function storesWithoutFolder(home: string): Map<string | undefined, string> {
+  const stores = new Map<string | undefined, string>();
+  for (const name of ifPresent(() => readdirSync(join(home, "stores"))) ?? []) {
+    const directory = join(home, "stores", name);
+    try {
+      const { folder, identity } = readMetadata(directory);
+      if (folder && identity && ifPresent(() => realpathSync.native(folder)) !== folder) stores.set(identity, directory);
+    } catch {
+      // A store or a folder that cannot be looked at is not known to be renamed, and must not stop the others.
+    }
+  }
+  return stores;
+}
+
+function realPath(path: string): string {
+  const real = ifPresent(() => realpathSync.native(path));
+  if (real !== undefined || path === dirname(path)) return real ?? path;
+  return join(realPath(dirname(path)), basename(path));
+}
+
+function isInside(parent: string, path: string): boolean {
+  const way = relative(parent, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}

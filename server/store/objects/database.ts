@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import { Packs } from "../packs/packs.ts";
+import { compress, compressNow } from "./compression.ts";
+import { type Copy, openCopy, openCopyNow } from "./copy.ts";
+import { LooseObjects, looseForm } from "./loose.ts";
+import type { GitObject } from "./object.ts";
+
+/** The objects on the disk, loose and packed. It caches none, and returns none that fails its hash. */
+export class Database {
+  readonly loose: LooseObjects;
+  readonly packs: Packs;
+
+  constructor(repository: string) {
+    this.loose = new LooseObjects(join(repository, "objects"));
+    this.packs = new Packs(join(repository, "objects", "pack"));
+  }
+
+  /** Whether a copy seems to be there. It may be damaged. */
+  has(id: ObjectId): boolean {
+    return this.packs.known.some((pack) => pack.has(id)) || this.loose.has(id);
+  }
+
+  readNow(id: ObjectId): GitObject | undefined {
+    for (const copy of this.#copies(id)) {
+      const object = openCopyNow(copy, id);
+      if (object) return object;
+    }
+    return undefined;
+  }
+
+  async read(id: ObjectId): Promise<GitObject | undefined> {
+    for (const copy of this.#copies(id)) {
+      const object = await openCopy(copy, id);
+      if (object) return object;
+    }
+    return undefined;
+  }
+
+  /** Writes the object loose, unless a good copy is there. */
+  putNow(id: ObjectId, object: GitObject): void {
+    if (this.has(id) && this.readNow(id)) this.loose.adopt(id);
+    else this.loose.write(id, compressNow(looseForm(object)));
+  }
+
+  async put(id: ObjectId, object: GitObject): Promise<void> {
+    if (this.has(id) && (await this.read(id))) this.loose.adopt(id);
+    else this.loose.write(id, await compress(looseForm(object)));
+  }
+
+  *#copies(id: ObjectId): Generator<Copy> {
+    const loose = this.loose.read(id);
+    if (loose) yield loose;
+    const tried = this.packs.known;
+    for (const pack of tried) {
+      const copy = pack.read(id);
+      if (copy) yield copy;
+    }
+    for (const pack of this.packs.rescan()) {
+      const copy = tried.includes(pack) ? undefined : pack.read(id);
+      if (copy) yield copy;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { systemCode } from "../../protocol/errors.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import { PRIVATE_DIRECTORY, PRIVATE_FILE, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
+import { ifPresent } from "../optional.ts";
+import type { Copy } from "./copy.ts";
+import { type GitObject, headerOf, type ObjectType } from "./object.ts";
+
+/** Syncs that run at once, so that the file system commits them together. Each holds a descriptor. */
+const SYNCS_AT_ONCE = 64;
+
+/** The objects that have a file each. */
+export class LooseObjects {
+  readonly #directory: string;
+  #unsynced = new Set<ObjectId>();
+  /** The fan-out folders whose own names are known to be durable. */
+  readonly #syncedFolders = new Set<string>();
+
+  constructor(directory: string) {
+    this.#directory = directory;
+  }
+
+  path(id: ObjectId): string {
+    return join(this.#directory, id.slice(0, 2), id.slice(2));
+  }
+
+  has(id: ObjectId): boolean {
+    return existsSync(this.path(id));
+  }
+
+  list(): ObjectId[] {
+    return readdirSync(this.#directory)
+      .filter((folder) => /^[0-9a-f]{2}$/.test(folder))
+      .flatMap((folder) =>
+        (ifPresent(() => readdirSync(join(this.#directory, folder))) ?? []).map((name) => folder + name),
+      )
+      .filter((id) => /^[0-9a-f]{40}$/.test(id));
+  }
+
+  read(id: ObjectId): Copy | undefined {
+    // Most look-ups miss, and an exception costs more than a second call.
+    const stream = this.has(id) && ifPresent(() => readFileSync(this.path(id)));
+    return stream ? { parts: [{ stream }], assemble: ([whole]) => whole && parseLoose(whole) } : undefined;
+  }
+
+  /** The file appears whole or not at all, and is durable after the next {@link sync}. */
+  write(id: ObjectId, compressed: Buffer): void {
+    const path = this.path(id);
+    const temporary = temporaryPath(this.#directory);
+    try {
+      writeFileSync(temporary, compressed, { mode: PRIVATE_FILE });
+      if (mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY })) {
+        this.#syncedFolders.delete(dirname(path));
+      }
+      renameSync(temporary, path);
+    } catch (error) {
+      rmSync(temporary, { force: true });
+      throw error;
+    }
+    this.#unsynced.add(id);
+  }
+
+  /** A file that is already there may come from a host that died before it synced. */
+  adopt(id: ObjectId): void {
+    if (this.has(id)) this.#unsynced.add(id);
+  }
+
+  remove(id: ObjectId): void {
+    rmSync(this.path(id), { force: true });
+  }
+
+  async sync(): Promise<void> {
+    const ids = this.#unsynced;
+    this.#unsynced = new Set();
+    const files = Array.from(ids, (id) => this.path(id));
+    const folders = [...new Set(files.map((file) => dirname(file)))];
+    const parents = folders.every((folder) => this.#syncedFolders.has(folder)) ? [] : [this.#directory];
+    const syncs = [
+      ...files.map((file) => () => syncFile(file)),
+      ...[...folders, ...parents].map((folder) => () => syncDirectory(folder)),
+    ];
+    try {
+      for (let at = 0; at < syncs.length; at += SYNCS_AT_ONCE) {
+        await Promise.all(syncs.slice(at, at + SYNCS_AT_ONCE).map(unlessPacked));
+      }
+    } catch (error) {
+      for (const id of ids) this.#unsynced.add(id);
+      throw error;
+    }
+    for (const folder of folders) this.#syncedFolders.add(folder);
+  }
+}
+
+/** What a loose object's file holds, before compression. */
+export function looseForm(object: GitObject): Buffer {
+  return Buffer.concat([headerOf(object), object.bytes]);
+}
+
+function parseLoose(whole: Buffer): GitObject | undefined {
+  const header = /^(blob|tree|commit) (\d+)\0/.exec(whole.toString("latin1", 0, 32));
+  if (!header) return undefined;
+  const bytes = whole.subarray(header[0].length);
+  return bytes.length === Number(header[2]) ? { type: header[1] as ObjectType, bytes } : undefined;
+}
+
+/** Packing removes a loose file only once its pack is durable. */
+async function unlessPacked(sync: () => Promise<void>): Promise<void> {
+  try {
+    await sync();
+  } catch (error) {
+    if (systemCode(error) !== "ENOENT") throw error;
+  }
+}

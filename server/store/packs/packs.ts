@@ -1,0 +1,71 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { PRIVATE_DIRECTORY, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
+import { ifPresent } from "../optional.ts";
+import { Pack } from "./pack.ts";
+import { PackIndex } from "./pack-index.ts";
+
+/** The packs of the repository. */
+export class Packs {
+  #known: Pack[] | undefined;
+
+  constructor(readonly directory: string) {}
+
+  /** As last seen. */
+  get known(): readonly Pack[] {
+    return this.#known ?? this.rescan();
+  }
+
+  /** Looks again, since stock git may have repacked the store. A pack with a damaged index is left out. */
+  rescan(): Pack[] {
+    const before = new Map(this.#known?.map((pack) => [pack.stem, pack]));
+    this.#known = this.stems().flatMap((stem) => before.get(stem) ?? openPack(stem) ?? []);
+    return this.#known;
+  }
+
+  /** Every pack on the disk, usable or not. */
+  stems(): string[] {
+    return this.#names()
+      .filter((name) => /^pack-.*\.pack$/.test(name))
+      .map((name) => join(this.directory, basename(name, ".pack")));
+  }
+
+  /** A place to write a pack, and its index, before {@link install}. */
+  temporaryStem(): string {
+    mkdirSync(this.directory, { recursive: true, mode: PRIVATE_DIRECTORY });
+    return temporaryPath(this.directory);
+  }
+
+  /** Makes a finished pack durable, and then visible. */
+  async install(temporaryStem: string): Promise<Pack> {
+    const index = openPack(temporaryStem)?.index;
+    if (!index) throw new Error("The index of a new pack does not read back.");
+    const pack = new Pack(join(this.directory, `pack-${index.packChecksum.toString("hex")}`), index);
+    await Promise.all([syncFile(`${temporaryStem}.pack`), syncFile(`${temporaryStem}.idx`)]);
+    // An index without its pack is plainly a leftover, while a pack without its index may be all there is.
+    renameSync(`${temporaryStem}.idx`, `${pack.stem}.idx`);
+    renameSync(`${temporaryStem}.pack`, `${pack.stem}.pack`);
+    await syncDirectory(this.directory);
+    this.#known = [pack, ...this.known.filter(({ stem }) => stem !== pack.stem)];
+    return pack;
+  }
+
+  /** Deletes a pack, and then whatever git keeps beside it. */
+  remove(stem: string): void {
+    rmSync(`${stem}.pack`, { force: true });
+    this.#known = this.#known?.filter((pack) => pack.stem !== stem);
+    for (const name of this.#names()) {
+      if (name.startsWith(basename(stem))) rmSync(join(this.directory, name), { force: true });
+    }
+  }
+
+  #names(): string[] {
+    return ifPresent(() => readdirSync(this.directory)) ?? [];
+  }
+}
+
+export function openPack(stem: string): Pack | undefined {
+  const bytes = ifPresent(() => readFileSync(`${stem}.idx`));
+  const index = bytes && PackIndex.parse(bytes);
+  return index && new Pack(stem, index);
+}
