@@ -19,7 +19,7 @@ export type MessageContent = {
 }[MessageKind];
 
 /** A message of the log, with its body read. */
-export type Message = MessageContent & Pick<MessageRecord, "id" | "turn" | "usage">;
+export type Message = MessageContent & Pick<MessageRecord, "id" | "thread" | "turn" | "usage">;
 
 /** What a thread's first turn pins. The latest one on a thread's line is in force. */
 export interface Configuration {

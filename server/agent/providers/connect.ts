@@ -19,7 +19,7 @@ export async function modelsAt(endpoint: Endpoint): Promise<ModelInfo[]> {
   return (await import("./http.ts")).listModels(endpoint);
 }
 
-/** Brings an endpoint to the one spelling that is pinned, and refuses one that cannot work. */
+/** The endpoint in its plain spelling. One that cannot work is refused. */
 export function checkedEndpoint(endpoint: Endpoint): Endpoint {
   if (endpoint.api === "editor") return { ...endpoint, baseUrl: "" };
   const url = URL.canParse(endpoint.baseUrl) ? new URL(endpoint.baseUrl) : undefined;
@@ -36,6 +36,12 @@ export function checkedEndpoint(endpoint: Endpoint): Endpoint {
   if (key && /[^\x20-\x7e]/.test(key)) {
     throw new Failure("provider_failed", "The key holds a character that no key has.", "Copy it again.");
   }
-  const path = url.pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|responses)$/, "");
-  return { ...endpoint, baseUrl: url.origin + path, key };
+  return { ...endpoint, baseUrl: plainBaseUrl(url.href) ?? "", key };
+}
+
+/** The spelling that is pinned: without a trailing slash, or the route that people paste along. */
+export function plainBaseUrl(given: string): string | undefined {
+  if (!URL.canParse(given)) return undefined;
+  const { origin, pathname } = new URL(given);
+  return origin + pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|responses)$/, "");
 }

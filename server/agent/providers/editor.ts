@@ -22,6 +22,7 @@ export function editorModel(ask: AskEditor): Model {
       return { body: { text, calls }, usage: noUsage };
     } catch (error) {
       request.signal.throwIfAborted();
+      if (error instanceof ProviderFailure) throw error;
       const said = messageOf(error);
       throw new ProviderFailure(
         /token limit|too (long|large)|context (length|window)/i.test(said) ? "overflow" : "fatal",

@@ -137,10 +137,10 @@ export const turnOperations = {
     cli: { verb: "allow remove", arguments: ["kind", "pattern"] },
   }),
   adoptTurns: operation({
-    summary: "Take over the questions of running turns whose window has gone, as after a reload.",
+    summary: "Offer to answer for any turn whose own window has gone, as after a reload.",
     effect: "reads",
     params: {},
-    value: answers<{ threads: string[] }>(),
+    value: answers<null>(),
   }),
   editorText: operation({
     summary: "Pass on a piece of the answer that one of the editor's models is giving.",
