@@ -8,10 +8,15 @@ export async function runGit(repository: string, args: string[], signal?: AbortS
   const git = simpleGit({
     baseDir: repository,
     abort: signal,
+    // A blank line ends the input of the commands that read any.
+    input: () => "\n",
+    // By default it stops reading 50 ms after git exits, which under load can cut the output short.
+    completion: { onClose: true, onExit: false },
     allowEnvironment: Object.keys(fixedEnvironment),
     unsafe: { allowUnsafeConfigPaths: true, allowUnsafeTemplateDir: true },
     // Left alone, simple-git takes a failure that printed nothing for success.
-    errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error(`exit code ${exitCode}`)),
+    errors: (error, { exitCode }) =>
+      error ?? (exitCode === 0 ? undefined : new Error(`exit code ${exitCode}`)),
   });
   const { PATH, SystemRoot } = process.env;
   try {

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { PRIVATE_DIRECTORY, replaceDurably } from "../durable.ts";
 import { ifPresent } from "../optional.ts";
+import { pacer } from "../pace.ts";
 import type { Database } from "./database.ts";
 import { type GitObject, idOf } from "./object.ts";
 import { encodeTree, sortEntries } from "./tree.ts";
@@ -37,8 +38,14 @@ export class KeepChain {
 
   /** Replaces the chain by one with a commit for each set of roots. Whatever they leave out is let go. */
   async rebuild(history: Iterable<Roots>): Promise<void> {
+    const pace = pacer();
     let head: ObjectId | undefined;
-    for (const roots of history) head = this.#commit(roots, head);
+    for (const roots of history) {
+      head = this.#commit(roots, head);
+      await pace();
+    }
+    // The ref may be damaged, so it is written anew.
+    this.#head = undefined;
     await this.#publish(head ?? this.#commit(new Map(), undefined));
   }
 
@@ -82,7 +89,8 @@ export class KeepChain {
 }
 
 export function readKeepRef(repository: string): ObjectId | undefined {
-  const read = (name: string): string | undefined => ifPresent(() => readFileSync(join(repository, name), "latin1"));
+  const read = (name: string): string | undefined =>
+    ifPresent(() => readFileSync(join(repository, name), "latin1"));
   const loose = read(KEEP_REF);
   if (loose !== undefined) return /^([0-9a-f]{40})\n$/.exec(loose)?.[1];
   return new RegExp(`^([0-9a-f]{40}) ${KEEP_REF}$`, "m").exec(read("packed-refs") ?? "")?.[1];

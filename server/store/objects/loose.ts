@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { systemCode } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
@@ -27,6 +36,10 @@ export class LooseObjects {
 
   has(id: ObjectId): boolean {
     return existsSync(this.path(id));
+  }
+
+  size(id: ObjectId): number {
+    return statSync(this.path(id), { throwIfNoEntry: false })?.size ?? 0;
   }
 
   list(): ObjectId[] {

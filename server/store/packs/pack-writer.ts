@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import { closeSync, createReadStream, openSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import type { ObjectId } from "../../protocol/snapshot.ts";
@@ -8,7 +7,7 @@ import { compress } from "../objects/compression.ts";
 import type { GitObject } from "../objects/object.ts";
 import { encodeEntryHeader } from "./entry.ts";
 import { encodePackIndex, type IndexEntry } from "./pack-index.ts";
-import type { Pack } from "./pack.ts";
+import { checksumOfFile, type Pack } from "./pack.ts";
 import type { Packs } from "./packs.ts";
 
 /** "PACK", version 2, and room for the count of objects. */
@@ -50,11 +49,7 @@ export class PackWriter {
     writeSync(this.#file(), count, 0, count.length, COUNT_OFFSET);
 
     // The checksum covers the count, so it cannot be taken on the way.
-    const hash = createHash("sha1");
-    for await (const chunk of createReadStream(`${this.#stem}.pack`, { highWaterMark: CHUNK_BYTES })) {
-      hash.update(chunk as Buffer);
-    }
-    const checksum = hash.digest();
+    const checksum = await checksumOfFile(`${this.#stem}.pack`, this.#length);
     writeFileSync(this.#file(), checksum);
     this.#close();
     await writeFile(`${this.#stem}.idx`, encodePackIndex(this.#entries, checksum), { mode: PRIVATE_FILE });

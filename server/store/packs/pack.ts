@@ -1,7 +1,10 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { closeSync, createReadStream, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Compressed } from "../objects/compression.ts";
 import type { Copy } from "../objects/copy.ts";
+import { ID_BYTES } from "../objects/object.ts";
 import { ifPresent } from "../optional.ts";
 import { applyDelta } from "./delta.ts";
 import { decodeEntryHeader } from "./entry.ts";
@@ -40,6 +43,21 @@ export class Pack {
     }
   }
 
+  get size(): number {
+    return ifPresent(() => statSync(`${this.stem}.pack`).size) ?? 0;
+  }
+
+  /** Whether every byte is as it was written. */
+  async isIntact(): Promise<boolean> {
+    const { size } = this;
+    if (size <= ID_BYTES) return false;
+    const path = `${this.stem}.pack`;
+    const trailer = await buffer(createReadStream(path, { start: size - ID_BYTES }));
+    return (
+      trailer.equals(this.index.packChecksum) && trailer.equals(await checksumOfFile(path, size - ID_BYTES))
+    );
+  }
+
   /** Follows deltas down to a whole object. */
   #readChain(descriptor: number, start: number): Copy | undefined {
     const { size: end } = fstatSync(descriptor);
@@ -64,6 +82,14 @@ export class Pack {
     }
     return undefined;
   }
+}
+
+export async function checksumOfFile(path: string, length: number): Promise<Buffer> {
+  const hash = createHash("sha1");
+  for await (const chunk of createReadStream(path, { end: length - 1, highWaterMark: 1024 * 1024 })) {
+    hash.update(chunk as Buffer);
+  }
+  return hash.digest();
 }
 
 /** A pack does not say where a stream ends, but no zlib makes one longer than this. */

@@ -1,6 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { PRIVATE_DIRECTORY, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
+import { PRIVATE_DIRECTORY, PRIVATE_FILE, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
 import { ifPresent } from "../optional.ts";
 import { Pack } from "./pack.ts";
 import { PackIndex } from "./pack-index.ts";
@@ -14,6 +14,12 @@ export class Packs {
   /** As last seen. */
   get known(): readonly Pack[] {
     return this.#known ?? this.rescan();
+  }
+
+  /** Reads every index from the disk again. */
+  reload(): Pack[] {
+    this.#known = undefined;
+    return this.rescan();
   }
 
   /** Looks again, since stock git may have repacked the store. A pack with a damaged index is left out. */
@@ -41,7 +47,11 @@ export class Packs {
     const index = openPack(temporaryStem)?.index;
     if (!index) throw new Error("The index of a new pack does not read back.");
     const pack = new Pack(join(this.directory, `pack-${index.packChecksum.toString("hex")}`), index);
-    await Promise.all([syncFile(`${temporaryStem}.pack`), syncFile(`${temporaryStem}.idx`)]);
+    for (const path of [`${temporaryStem}.pack`, `${temporaryStem}.idx`]) {
+      // Git makes them read-only, and Windows then cannot sync them.
+      chmodSync(path, PRIVATE_FILE);
+      await syncFile(path);
+    }
     // An index without its pack is plainly a leftover, while a pack without its index may be all there is.
     renameSync(`${temporaryStem}.idx`, `${pack.stem}.idx`);
     renameSync(`${temporaryStem}.pack`, `${pack.stem}.pack`);
@@ -55,7 +65,10 @@ export class Packs {
     rmSync(`${stem}.pack`, { force: true });
     this.#known = this.#known?.filter((pack) => pack.stem !== stem);
     for (const name of this.#names()) {
-      if (name.startsWith(basename(stem))) rmSync(join(this.directory, name), { force: true });
+      // A multi-pack index, from a stock `git maintenance`, would name the pack that is gone.
+      if (name.startsWith(basename(stem)) || name.startsWith("multi-pack-index")) {
+        rmSync(join(this.directory, name), { recursive: true, force: true });
+      }
     }
   }
 

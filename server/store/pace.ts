@@ -1,0 +1,16 @@
+import { setImmediate } from "node:timers/promises";
+
+const SLICE_MS = 5;
+
+/** Awaited at each step of a long loop, it lets the host answer in between, and throws once `signal` is aborted. */
+export type Pace = () => Promise<void> | undefined;
+
+export function pacer(signal?: AbortSignal): Pace {
+  let deadline = performance.now() + SLICE_MS;
+  const pause = async (): Promise<void> => {
+    await setImmediate();
+    signal?.throwIfAborted();
+    deadline = performance.now() + SLICE_MS;
+  };
+  return () => (performance.now() < deadline ? undefined : pause());
+}
