@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import { devNull } from "node:os";
 import { Failure, systemCode } from "../protocol/errors.ts";
+import { decodePath } from "../protocol/path-bytes.ts";
 
 /** Runs git in the user's repository, with their configuration but none of their hooks or monitors. */
 export interface Git {
@@ -44,7 +45,7 @@ export function gitIn(directory: string, inherited: NodeJS.ProcessEnv): Git {
   return {
     bytes,
     text: async (args, options) => chomp(await bytes(args, options)),
-    fields: async (args, options) => (await bytes(args, options)).toString().split("\0").slice(0, -1),
+    fields: async (args, options) => fieldsOf(await bytes(args, options)),
     async ask(args, options) {
       const { code, output } = await run(args, options);
       return code === 0 ? chomp(output) : undefined;
@@ -58,6 +59,10 @@ export function gitIn(directory: string, inherited: NodeJS.ProcessEnv): Git {
       return status === 0 ? chomp(stdout) : undefined;
     },
   };
+}
+
+export function fieldsOf(output: Buffer): string[] {
+  return decodePath(output).split("\0").slice(0, -1);
 }
 
 const safeguards = ["core.fsmonitor=false", `core.hooksPath=${devNull}`, "log.showSignature=false"].flatMap(

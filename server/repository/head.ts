@@ -53,6 +53,6 @@ const maxSymbolicDepth = 5;
 /** What the file `HEAD` names in a repository that keeps its refs in a reftable. */
 const reftableMarker = "refs/heads/.invalid";
 
-function branchOf(ref: string | undefined): string | null {
+export function branchOf(ref: string | undefined): string | null {
   return ref?.replace(/^refs\/heads\//, "") ?? null;
 }

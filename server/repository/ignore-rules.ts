@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Git } from "./git.ts";
+import ignore from "ignore";
+import { fieldsOf, type Git } from "./git.ts";
 import type { Layout } from "./layout.ts";
 import { stampOf } from "./metadata.ts";
 import { type IgnoreSettings, readIgnoreSettings } from "./settings.ts";
@@ -62,7 +63,8 @@ export class RulesReader {
         // Git too goes on without a file that it cannot read.
         bytes: await readFile(path).catch(() => Buffer.alloc(0)),
       }));
-      this.#excludes = { stamp, value: (await Promise.all(read)).filter(({ bytes }) => bytes.length > 0) };
+      const found = (await Promise.all(read)).filter(({ bytes }) => bytes.length > 0);
+      this.#excludes = { stamp, value: withoutRulesOnFolder(found) };
     }
     return this.#excludes.value;
   }
@@ -77,7 +79,7 @@ export class RulesReader {
   }
 
   async #tracked(): Promise<string[]> {
-    return (await this.#listing()).toString().split("\0").slice(0, -1);
+    return fieldsOf(await this.#listing());
   }
 
   /** A repository that git will not read tracks nothing; what its rules ignore is still listed as skipped. */
@@ -86,4 +88,18 @@ export class RulesReader {
     this.#index.listing ??= this.git.bytes(["ls-files", "-z"]).catch(() => Buffer.alloc(0));
     return this.#index.listing;
   }
+}
+
+/** A rule that ignores the folder itself, like the `*` of a repository of dotfiles, would hide all that is in it. */
+function withoutRulesOnFolder(files: { bytes: Buffer; prefix: string }[]): RepositoryRules["excludes"] {
+  return files.map(({ bytes, prefix }) => {
+    // Latin-1 keeps every byte, whatever the file's encoding.
+    const folder = Buffer.from(prefix).toString("latin1");
+    const hides = (rules: string): boolean =>
+      ignore({ ignorecase: false, allowRelativePaths: true }).add(rules).ignores(folder);
+    const text = bytes.toString("latin1").replace(/^\xef\xbb\xbf/, "");
+    if (prefix === "" || !hides(text)) return { bytes, prefix };
+    const others = text.split(/\r?\n/).filter((rule) => !hides(rule));
+    return { bytes: Buffer.from(others.join("\n"), "latin1"), prefix };
+  });
 }

@@ -4,6 +4,7 @@ import { type Git, gitIn } from "./git.ts";
 import { HeadReader } from "./head.ts";
 import { type RepositoryRules, RulesReader } from "./ignore-rules.ts";
 import { findLayout, type Layout, layoutAt } from "./layout.ts";
+import { stampOf } from "./metadata.ts";
 
 /** The user's git, as seen from a folder. A repository may appear or go away at any time. */
 export interface Repository {
@@ -12,6 +13,8 @@ export interface Repository {
   /** This and `head` are undefined while the folder is in no repository. */
   layout(): Layout | undefined;
   head(): GitHead | undefined;
+  /** Differs after anything that git does to HEAD, and when a merge stops short or is given up. */
+  stamp(): string | undefined;
   /** The ignore rules of the folder ("") or of a repository nested in it; one object until they change. */
   rulesFor(path: string): Promise<RepositoryRules | undefined>;
 }
@@ -27,6 +30,13 @@ export function openRepository(folder: string, env: NodeJS.ProcessEnv): Reposito
     head() {
       const layout = findLayout(folder);
       return layout && heads.read(layout);
+    },
+    stamp() {
+      const layout = findLayout(folder);
+      if (!layout) return undefined;
+      const { commit, branch } = heads.read(layout);
+      const files = ["logs/HEAD", "MERGE_HEAD"].map((file) => stampOf(join(layout.gitDirectory, file)));
+      return [commit, branch, ...files].join(" ");
     },
     async rulesFor(path) {
       const directory = join(folder, path);

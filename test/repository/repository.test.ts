@@ -84,6 +84,13 @@ test("rules come weakest first, and are renewed only when one of them changes", 
   expect(renewed.ignoreCase).toBe(true);
 });
 
+test("a rule above that ignores the folder itself is dropped, and its neighbours stay", async () => {
+  const { write, git, open } = setUp();
+  git("init", "--template=");
+  write("top/.gitignore", "*\r\n.env\r\n/sub/\r\n");
+  expect(texts(await open("top/sub/dir").rulesFor(""))).toEqual([["sub/dir/", ".env\n"]]);
+});
+
 test("tracked paths follow the index, whatever GIT_DIR says, and start no monitor", async () => {
   const { base, write, git, open } = setUp();
   git("init");

@@ -1,0 +1,93 @@
+import { gitModes, type Mode } from "../store/objects.ts";
+import type { Git } from "./git.ts";
+
+/** Questions about the user's commits. Paths are those in the folder where `git` runs, and relative to it. */
+
+/** A file as the repository holds it, which line-ending rules and filters can make differ from the folder's bytes. */
+export interface CommittedFile {
+  id: string;
+  mode: Exclude<Mode, "tree"> | "submodule";
+}
+
+export interface CommittedChange {
+  path: string;
+  before?: CommittedFile;
+  after?: CommittedFile;
+  /** Where a file that is gone from `path` went. That path has a change of its own. */
+  renamedTo?: string;
+}
+
+/** Null stands for the time before the first commit. */
+export async function changesBetween(
+  git: Git,
+  from: string | null,
+  to: string | null,
+): Promise<CommittedChange[]> {
+  if (from === to) return [];
+  const trees = [await treeish(git, from), await treeish(git, to)];
+  const fields = await git.fields([
+    "diff-tree",
+    "-r",
+    "-z",
+    "-M",
+    "--relative",
+    "--ignore-submodules=none",
+    ...trees,
+  ]);
+  const changes: CommittedChange[] = [];
+  for (let at = 0; at < fields.length; ) {
+    const [oldMode, newMode, oldId, newId, status] = (fields[at++] ?? "").slice(1).split(" ");
+    const [path, before, after] = [fields[at++] ?? "", fileOf(oldMode, oldId), fileOf(newMode, newId)];
+    const renamedTo = status?.startsWith("R") ? fields[at++] : undefined;
+    if (renamedTo) changes.push({ path, before, renamedTo }, { path: renamedTo, after });
+    else changes.push({ path, before, after });
+  }
+  return changes;
+}
+
+export async function committedFiles(git: Git, commit: string | null): Promise<Map<string, CommittedFile>> {
+  const additions = await changesBetween(git, null, commit);
+  return new Map(additions.flatMap(({ path, after }) => (after ? [[path, after]] : [])));
+}
+
+export async function treeish(git: Git, commit: string | null): Promise<string> {
+  return commit ?? git.text(["hash-object", "-t", "tree", "--stdin"]);
+}
+
+/** The parent of each commit that leads to `commit` and whose change `head` lacks, in any form. */
+export async function commitsMissingFrom(
+  git: Git,
+  head: string,
+  commit: string,
+): Promise<Map<string, string>> {
+  const lines = await git.text([
+    "rev-list",
+    "--parents",
+    "--cherry-pick",
+    "--right-only",
+    `${head}...${commit}`,
+  ]);
+  return new Map(
+    Array.from(lines.matchAll(/^(\w+) (\w+)$/gm), ([, child = "", parent = ""]) => [child, parent]),
+  );
+}
+
+/** The tracked paths that a sparse checkout keeps out of the folder. */
+export async function sparsePaths(git: Git): Promise<Set<string>> {
+  if ((await git.ask(["config", "--type=bool", "core.sparseCheckout"])) !== "true") return new Set();
+  const entries = await git.fields(["ls-files", "-z", "-t"]);
+  return new Set(entries.filter((entry) => entry.startsWith("S ")).map((entry) => entry.slice(2)));
+}
+
+/** The paths that a merge or a rebase has left in conflict. */
+export async function unmergedPaths(git: Git): Promise<string[]> {
+  const entries = await git.fields(["ls-files", "-z", "--unmerged"]);
+  return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
+}
+
+function fileOf(octal: string | undefined, id = ""): CommittedFile | undefined {
+  if (octal === "000000") return undefined;
+  if (octal === "160000") return { id, mode: "submodule" };
+  if (octal === gitModes.symlink) return { id, mode: "symlink" };
+  return { id, mode: octal === gitModes.executable ? "executable" : "file" };
+}
