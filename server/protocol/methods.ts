@@ -3,12 +3,14 @@ export function methodOf(name: string): string {
   return `forkpoint/${name}`;
 }
 
-/** Requests about the connection and the host, which are no operations. */
+/** Messages about the connection and the host, which are no operations. */
 export const hostMethods = {
   /** Takes a `Caller`, and replaces the one given at `initialize`. */
   configure: "forkpoint/host/configure",
   /** Takes a {@link StopRequest}, and answers whether the host is stopping. */
   stop: "forkpoint/host/stop",
+  /** The host's last word: a request that has no answer by now did not run. */
+  leaving: "forkpoint/host/leaving",
 } as const;
 
 export interface StopRequest {
@@ -24,3 +26,6 @@ export interface Greeting {
 
 /** The JSON-RPC error of a host that is stopping. The request did not run, so the next host can be asked. */
 export const HOST_LEAVING = -32050;
+
+/** What a new host process says to the client that started it. `taken`: the folder has a host already. */
+export type Launch = "started" | "taken";

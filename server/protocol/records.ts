@@ -147,6 +147,8 @@ export interface ThreadSettings {
   model?: string;
   instructions?: string;
   knowledge?: "pinned" | "current";
+  /** On a fork from now: the moment whose record of threads it sees, which can be later than its base. */
+  pinnedAt?: number;
   sandbox?: "workspace" | "scratch";
   /** On a stub thread: the events of its source, after `from` and up to `to`, that answer external operations. */
   stub?: { from: string; to: string };
@@ -197,7 +199,8 @@ export interface CheckRecord {
 export interface PurgeRecord {
   type: "purge";
   time: number;
-  path: string;
+  /** Missing when a repair gave up files that damage took. */
+  path?: string;
   /** What stands in, from now on, for objects that earlier records name. Under a capture's id is its new manifest. */
   replacements: Record<ObjectId, ObjectId>;
 }

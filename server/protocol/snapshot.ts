@@ -19,7 +19,7 @@ export type SkipReason = keyof typeof skipReasons;
 /** Each reason, with its words for people. */
 export const skipReasons = {
   ignored: "ignored",
-  protected: "was ignored before a goto, and stays protected",
+  protected: "protected since a goto or a purge, until it is released",
   too_large: "over the size cap",
   special: "not a regular file, folder or link",
   unreadable: "cannot be read",
@@ -32,6 +32,7 @@ export const skipReasons = {
   blocked: "something that is left alone is in its way",
   unwritable: "cannot be written",
   unsaved: "has unsaved text in the editor",
+  lost: "its contents were lost to damage",
   purged: "its contents were purged",
 } as const;
 

@@ -59,6 +59,12 @@ export function captureTitle({ kind, label }: Pick<CaptureInfo, "kind" | "label"
   return label?.trim().split(/\r?\n/, 1)[0] || kindTitles[kind];
 }
 
+/** A capture as a sentence names it: `"Add a login form" (3fa9c1d2)`. */
+export function mention(capture: Pick<CaptureInfo, "id" | "kind" | "label">): string {
+  const title = captureTitle(capture);
+  return `"${title.length > 50 ? `${title.slice(0, 49).trimEnd()}…` : title}" (${shortId(capture.id)})`;
+}
+
 const kindTitles: Record<CaptureInfo["kind"], string> = {
   start: "Start",
   manual: "Capture",

@@ -155,5 +155,5 @@ export interface Diff {
 export interface CapturedFile {
   /** Its bytes; for a link, its target. */
   base64: string;
-  type: "file" | "executable" | "link";
+  type: "file" | "executable" | "symlink";
 }

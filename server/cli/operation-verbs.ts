@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import { type CallOptions, openWorkspace } from "../client/library.ts";
+import type { Result } from "../protocol/errors.ts";
+import type { Operation } from "../protocol/operation.ts";
+import { features, type OperationName } from "../protocol/table.ts";
+import { grammarOf } from "./grammar.ts";
+import { type Invocation, invocationOf, report } from "./invocation.ts";
+import { printers } from "./print/index.ts";
+import type { Printer } from "./print/printer.ts";
+import { showProgress } from "./progress.ts";
+
+/** Gives each operation of the table its verb. */
+export function addOperationVerbs(program: Command): void {
+  for (const [feature, rows] of Object.entries(features)) {
+    program.commandsGroup(`${feature}:`);
+    for (const [name, row] of Object.entries<Operation>(rows)) {
+      if (!row.cli) continue;
+      const grammar = grammarOf(row, row.cli);
+      const command = commandFor(program, row.cli.verb).description(row.summary);
+      for (const argument of grammar.arguments) command.addArgument(argument);
+      for (const option of grammar.options) command.addOption(option);
+      command.action(() =>
+        invoke(
+          invocationOf(command),
+          name as OperationName,
+          grammar.read(command.processedArgs, command.opts()),
+        ),
+      );
+    }
+  }
+  for (const group of program.commands.filter((command) => !command.description())) {
+    group.description(`One of: ${group.commands.map((command) => command.name()).join(", ")}.`);
+  }
+}
+
+function commandFor(program: Command, verb: string): Command {
+  return verb
+    .split(" ")
+    .reduce(
+      (parent, word) => parent.commands.find((known) => known.name() === word) ?? parent.command(word),
+      program,
+    );
+}
+
+async function invoke(
+  invocation: Invocation,
+  name: OperationName,
+  params: Record<string, unknown>,
+): Promise<void> {
+  const printer = (printers as Record<string, Printer<unknown, unknown> | undefined>)[name];
+  const watcher = invocation.json || typeof printer !== "object" ? undefined : printer.watch(params);
+  const workspace = await openWorkspace(invocation.folder, { respond: watcher?.respond });
+  watcher?.start?.(workspace);
+  const clearProgress = showProgress(workspace);
+
+  // The first Ctrl+C lets the operation wind up, and the second ends this process as usual.
+  const interrupted = new AbortController();
+  process.once("SIGINT", () => interrupted.abort());
+  const call = workspace[name] as (params: unknown, options: CallOptions) => Promise<Result<unknown>>;
+  const result = await call(params, { signal: interrupted.signal });
+
+  clearProgress();
+  watcher?.stop?.();
+  await workspace.close();
+  const print = watcher?.print ?? (typeof printer === "function" ? printer : undefined);
+  report(invocation, result, (value) => print?.(value, params) ?? JSON.stringify(value, null, 2));
+}

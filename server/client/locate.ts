@@ -1,0 +1,34 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { Failure, messageOf, systemCode } from "../protocol/errors.ts";
+import { findWorkspace, forkpointHome, hasStore } from "../store/location.ts";
+
+/** This file, `attach.ts` and `bare-request.ts` load no package, so that a hook starts fast. */
+
+/** The real path of a folder that is to be a workspace. */
+export function realFolder(folder: string): string {
+  const hint = "Name a folder that exists.";
+  try {
+    const real = realpathSync.native(resolve(folder));
+    if (statSync(real).isDirectory()) return real;
+  } catch (error) {
+    if (systemCode(error) === "ENOENT")
+      throw new Failure("not_found", `There is no folder "${folder}".`, hint);
+    throw new Failure("invalid_argument", `"${folder}" cannot be opened: ${messageOf(error)}`, hint);
+  }
+  throw new Failure("invalid_argument", `"${folder}" is not a folder.`, hint);
+}
+
+/** Whether Forkpoint has been used on a folder. Asking creates nothing. */
+export function hasHistory(folder: string, env: NodeJS.ProcessEnv = process.env): boolean {
+  try {
+    return hasStore(forkpointHome(env), realFolder(folder));
+  } catch {
+    return false;
+  }
+}
+
+/** The nearest folder at or above `start` that has a store. */
+export function enclosingWorkspace(start: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
+  return findWorkspace(forkpointHome(env), realFolder(start));
+}

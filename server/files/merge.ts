@@ -1,0 +1,127 @@
+import { isCoveredBy } from "../protocol/paths.ts";
+import type { Snapshot } from "../protocol/snapshot.ts";
+import type { ObjectStore, TreeEntry } from "../store/objects.ts";
+import { putManifest, readManifest } from "./manifest.ts";
+import { mergeLines, type SideLabels, type Sides } from "./merge-lines.ts";
+import { diffTrees, editTree, entryAt } from "./trees.ts";
+
+type Entry = Pick<TreeEntry, "id" | "mode">;
+
+export interface Merged {
+  /** Where there is a conflict, text has git's markers and anything else is as in `ours`. */
+  snapshot: Snapshot;
+  conflicts: { path: string }[];
+}
+
+/** `ours`, with the changes that lead from `base` to `theirs`. */
+export async function mergeSnapshots(
+  objects: ObjectStore,
+  { base, ours, theirs }: Sides<Snapshot>,
+  labels: SideLabels = { ours: "ours", theirs: "theirs" },
+): Promise<Merged> {
+  const [baseManifest, ourManifest, theirManifest] = await Promise.all([
+    readManifest(objects, base.manifest),
+    readManifest(objects, ours.manifest),
+    readManifest(objects, theirs.manifest),
+  ]);
+  // A file that either side left out is not known to have been added or deleted.
+  const unknown = new Set([...baseManifest.skipped, ...theirManifest.skipped].map(({ path }) => path));
+  const edits = new Map<string, Entry | null>();
+  const conflicts: string[] = [];
+  for (const { path, before, after } of diffTrees(objects, base.tree, theirs.tree)) {
+    if (isCoveredBy(unknown, path)) continue;
+    const entries = { base: before, ours: fileAt(objects, ours, path), theirs: after };
+    const { entry, clean } = await mergeEntry(objects, entries, labels);
+    if (!same(entry, entries.ours)) edits.set(path, entry ?? null);
+    if (!clean) conflicts.push(path);
+  }
+  const { tree, blocked } = applyEdits(objects, ours, edits);
+
+  const modes = new Map(Object.entries(ourManifest.modes));
+  // A merge can make a file private, and never makes one readable to others.
+  for (const [path, mode] of Object.entries(theirManifest.modes))
+    if (baseManifest.modes[path] !== mode) modes.set(path, mode);
+  const manifest = putManifest(objects, { ...ourManifest, modes: modesIn(objects, tree, modes) });
+  return { snapshot: { tree, manifest }, conflicts: [...conflicts, ...blocked].map((path) => ({ path })) };
+}
+
+/** `into`, with some files or folders as `source` has them. */
+export async function takePaths(
+  objects: ObjectStore,
+  into: Snapshot,
+  source: Snapshot,
+  paths: string[],
+): Promise<Snapshot> {
+  const named = new Set(paths);
+  const [ours, theirs] = await Promise.all([
+    readManifest(objects, into.manifest),
+    readManifest(objects, source.manifest),
+  ]);
+  const unknown = new Set(theirs.skipped.map(({ path }) => path));
+  // A file that stands where a named path needs a folder has to go too.
+  const inTheWay = (path: string): boolean => paths.some((wanted) => wanted.startsWith(`${path}/`));
+  const edits = diffTrees(objects, into.tree, source.tree)
+    .filter(({ path, after }) => isCoveredBy(named, path) || (!after && inTheWay(path)))
+    .filter(({ path }) => !isCoveredBy(unknown, path))
+    .map(({ path, after }) => [path, after ?? null] as const);
+  const { tree } = applyEdits(objects, into, new Map(edits));
+  const modes = new Map([
+    ...Object.entries(ours.modes).filter(([path]) => !isCoveredBy(named, path)),
+    ...Object.entries(theirs.modes).filter(([path]) => isCoveredBy(named, path) || inTheWay(path)),
+  ]);
+  return { tree, manifest: putManifest(objects, { ...ours, modes: modesIn(objects, tree, modes) }) };
+}
+
+async function mergeEntry(
+  objects: ObjectStore,
+  { base, ours, theirs }: Sides<Entry | undefined>,
+  labels: SideLabels,
+): Promise<{ entry: Entry | undefined; clean: boolean }> {
+  if (same(ours, base) || same(ours, theirs)) return { entry: theirs, clean: true };
+  const conflict = { entry: ours, clean: false };
+  if (!ours || !theirs || [base, ours, theirs].some((entry) => entry?.mode === "symlink")) return conflict;
+  const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
+  if (theirs.id === base?.id || theirs.id === ours.id) return { entry: { id: ours.id, mode }, clean: true };
+  if (ours.id === base?.id) return { entry: { id: theirs.id, mode }, clean: true };
+  const texts = {
+    base: base ? await objects.readBlob(base.id) : Buffer.alloc(0),
+    ours: await objects.readBlob(ours.id),
+    theirs: await objects.readBlob(theirs.id),
+  };
+  if (Object.values(texts).some((bytes) => bytes.includes(0))) return conflict;
+  const { bytes, clean } = mergeLines(texts, labels);
+  return { entry: { id: objects.putBlob(bytes), mode }, clean };
+}
+
+/** Deletes first, and then writes each file that has room: one never replaces a folder, or a file above it. */
+function applyEdits(
+  objects: ObjectStore,
+  into: Snapshot,
+  edits: Map<string, Entry | null>,
+): { tree: string; blocked: string[] } {
+  const cleared = {
+    ...into,
+    tree: editTree(objects, into.tree, new Map([...edits].filter(([, entry]) => !entry))),
+  };
+  const writes = [...edits].filter(([, entry]) => entry);
+  const hasRoom = ([path]: [string, unknown]): boolean =>
+    entryAt(objects, cleared.tree, path)?.mode !== "tree" &&
+    [...path.matchAll(/\//g)].every(({ index }) => !fileAt(objects, cleared, path.slice(0, index)));
+  return {
+    tree: editTree(objects, cleared.tree, new Map(writes.filter(hasRoom))),
+    blocked: writes.filter((write) => !hasRoom(write)).map(([path]) => path),
+  };
+}
+
+function modesIn(objects: ObjectStore, tree: string, modes: Map<string, number>): Record<string, number> {
+  return Object.fromEntries([...modes].filter(([path]) => entryAt(objects, tree, path)));
+}
+
+function fileAt(objects: ObjectStore, { tree }: Snapshot, path: string): Entry | undefined {
+  const entry = entryAt(objects, tree, path);
+  return entry?.mode === "tree" ? undefined : entry;
+}
+
+function same(a: Entry | undefined, b: Entry | undefined): boolean {
+  return a?.id === b?.id && a?.mode === b?.mode;
+}

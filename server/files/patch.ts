@@ -1,0 +1,39 @@
+import { isUtf8 } from "node:buffer";
+import { structuredPatch } from "diff";
+import type { ObjectStore } from "../store/objects.ts";
+import type { TreeChange } from "./trees.ts";
+
+/** Past these, a patch is more than anyone reads, and slow to find. */
+const MAX_BYTES = 2 * 1024 * 1024;
+const MAX_CHANGED_LINES = 4000;
+
+/** One file's change as unified-diff hunks for people to read, or a line that says why there are none. */
+export async function patchOf(objects: ObjectStore, { before, after }: TreeChange): Promise<string> {
+  if (before && after && before.id === after.id)
+    return `Only its type changed, from ${before.mode} to ${after.mode}.\n`;
+  const [from, to] = await Promise.all(
+    [before, after].map(async (entry) => (entry ? asText(await objects.readBlob(entry.id)) : "")),
+  );
+  if (from === undefined || to === undefined) return "The file is binary or too large to show.\n";
+  const maxEditLength = before && after ? MAX_CHANGED_LINES : Infinity;
+  const patch = structuredPatch("", "", from, to, "", "", { context: 3, maxEditLength });
+  if (!patch) return "Too many lines changed to show.\n";
+  return patch.hunks
+    .map(
+      ({ oldStart, oldLines, newStart, newLines, lines }) =>
+        `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@\n${lines.join("\n")}\n`,
+    )
+    .join("");
+}
+
+function range(start: number, count: number): string {
+  return `${count === 0 ? start - 1 : start},${count}`;
+}
+
+function asText(bytes: Buffer): string | undefined {
+  if (bytes.length > MAX_BYTES) return undefined;
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  if (bytes.includes(0)) return undefined;
+  return bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
+}

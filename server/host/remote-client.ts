@@ -1,0 +1,89 @@
+import { CancellationTokenSource, type MessageConnection } from "vscode-jsonrpc/node";
+import { z } from "zod";
+import type { Client } from "../operations/workspace/context.ts";
+import type { ModelAccess } from "../protocol/caller.ts";
+import {
+  type ClientRequestName,
+  type ClientRequests,
+  callerSchema,
+  type Notifications,
+} from "../protocol/connection.ts";
+import { methodOf } from "../protocol/methods.ts";
+import type { Author } from "../protocol/records.ts";
+
+/** The other end of a connection, as the use cases see it. */
+export class RemoteClient implements Client {
+  readonly #closing = new AbortController();
+  #caller = callerSchema.parse({});
+
+  constructor(private readonly connection: MessageConnection) {}
+
+  get author(): Author {
+    const { agent } = this.#caller;
+    return agent === undefined ? { type: "person" } : { type: "agent", name: agent };
+  }
+
+  get access(): ModelAccess {
+    return this.#caller.access;
+  }
+
+  get sandboxes(): Client["sandboxes"] {
+    return this.#caller.sandboxes;
+  }
+
+  get closed(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Returns what is wrong with `caller`, if anything is. */
+  configure(caller: unknown): string | undefined {
+    const parsed = callerSchema.safeParse(caller ?? {});
+    if (!parsed.success) return z.prettifyError(parsed.error);
+    this.#caller = parsed.data;
+    return undefined;
+  }
+
+  serves(name: ClientRequestName): boolean {
+    return !this.closed.aborted && this.#caller.serves.includes(name);
+  }
+
+  async request<Name extends ClientRequestName>(
+    name: Name,
+    params: ClientRequests[Name]["params"],
+    signal?: AbortSignal,
+  ): Promise<ClientRequests[Name]["result"]> {
+    signal?.throwIfAborted();
+    const cancellation = new CancellationTokenSource();
+    let giveUp = (): void => undefined;
+    const givenUp = new Promise<never>((_, reject) => {
+      giveUp = () => {
+        cancellation.cancel();
+        reject(signal?.reason);
+      };
+    });
+    signal?.addEventListener("abort", giveUp);
+    try {
+      const answer = this.connection.sendRequest<ClientRequests[Name]["result"]>(
+        methodOf(name),
+        params,
+        cancellation.token,
+      );
+      return await Promise.race([answer, givenUp]);
+    } finally {
+      signal?.removeEventListener("abort", giveUp);
+    }
+  }
+
+  notify<Name extends keyof Notifications>(name: Name, params: Notifications[Name]): void {
+    if (!this.#caller.listens || this.closed.aborted) return;
+    try {
+      this.connection.sendNotification(methodOf(name), params).catch(() => undefined);
+    } catch {
+      // The connection has just closed, and a client that is gone misses nothing.
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+}

@@ -1,0 +1,101 @@
+import type { Socket } from "node:net";
+import { setImmediate } from "node:timers/promises";
+import {
+  type CancellationToken,
+  createMessageConnection,
+  ErrorCodes,
+  type MessageConnection,
+  ResponseError,
+  SocketMessageReader,
+  SocketMessageWriter,
+} from "vscode-jsonrpc/node";
+import { perform } from "../operations/perform.ts";
+import type { Context } from "../operations/workspace/context.ts";
+import type { Workspace } from "../operations/workspace/workspace.ts";
+import type { Result } from "../protocol/errors.ts";
+import { HOST_LEAVING, hostMethods, methodOf, type StopRequest } from "../protocol/methods.ts";
+import { type OperationName, operationNames } from "../protocol/table.ts";
+import { serveLanguage } from "./language.ts";
+import { RemoteClient } from "./remote-client.ts";
+
+export interface Lifetime {
+  /** False once the host is on its way out. */
+  staying(): boolean;
+  /** Answers whether the host is stopping. */
+  stop(request: StopRequest): boolean;
+}
+
+/** One client's connection. Its end takes no work with it. */
+export class Session {
+  readonly #connection: MessageConnection;
+  readonly #client: RemoteClient;
+
+  constructor(
+    socket: Socket,
+    private readonly workspace: Workspace,
+    private readonly lifetime: Lifetime,
+  ) {
+    const connection = createMessageConnection(
+      new SocketMessageReader(socket),
+      new SocketMessageWriter(socket),
+    );
+    const client = new RemoteClient(connection);
+    this.#connection = connection;
+    this.#client = client;
+
+    for (const name of operationNames) {
+      // A request without parameters is handed the token alone.
+      connection.onRequest(methodOf(name), (...args: unknown[]): Promise<unknown> => {
+        const token = args.pop() as CancellationToken;
+        return this.#perform(name, args[0], token);
+      });
+    }
+    connection.onRequest(hostMethods.configure, (caller: unknown) => this.#configure(caller));
+    connection.onRequest(hostMethods.stop, (request: StopRequest) => lifetime.stop(request));
+    serveLanguage(connection, {
+      root: workspace.root,
+      configure: (caller) => this.#configure(caller),
+      perform: (name, params, token) => this.#perform(name, params, token),
+      exit: () => socket.end(),
+    });
+
+    workspace.clients.add(client);
+    socket.once("close", () => {
+      workspace.clients.delete(client);
+      client.close();
+      connection.dispose();
+    });
+    connection.listen();
+  }
+
+  /** Resolves once the answers given so far have left this process. */
+  async flushed(): Promise<void> {
+    await setImmediate();
+    if (this.#client.closed.aborted) return;
+    // Messages are written in order, so this one is the last to leave.
+    await this.#connection.sendNotification(hostMethods.leaving).catch(() => undefined);
+  }
+
+  #configure(caller: unknown): null {
+    const problem = this.#client.configure(caller);
+    if (problem) throw new ResponseError(ErrorCodes.InvalidParams, problem);
+    return null;
+  }
+
+  async #perform(name: OperationName, params: unknown, token: CancellationToken): Promise<Result<unknown>> {
+    if (!this.lifetime.staying()) throw new ResponseError(HOST_LEAVING, "The host is stopping.");
+    const { workspace } = this;
+    const { stopping } = workspace.activity;
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    const cancellation = token.onCancellationRequested(abort);
+    stopping.addEventListener("abort", abort);
+    const context: Context = { workspace, client: this.#client, signal: controller.signal };
+    try {
+      return await workspace.activity.hold(() => perform(context, name, params));
+    } finally {
+      cancellation.dispose();
+      stopping.removeEventListener("abort", abort);
+    }
+  }
+}

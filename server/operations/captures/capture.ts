@@ -1,0 +1,25 @@
+import type { Captured } from "../../protocol/operations/captures.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { captureFolder } from "../workspace/capture-folder.ts";
+import type { Context } from "../workspace/context.ts";
+import { hasEdits, hasNewKnowledge, hasNewSkips } from "../workspace/news.ts";
+import type { Scan } from "../workspace/scan.ts";
+import { saveUnsavedText } from "../workspace/unsaved-text.ts";
+
+export function capture(
+  { workspace, client, signal }: Context,
+  { label }: Parsed<"capture">,
+): Promise<Captured> {
+  const worthIt = async (scan: Scan): Promise<boolean> =>
+    Boolean(label) ||
+    hasNewKnowledge(workspace) ||
+    (await hasEdits(workspace, scan)) ||
+    hasNewSkips(workspace, scan);
+
+  return workspace.queue.run(async () => {
+    await saveUnsavedText(workspace, signal);
+    const details = { kind: "manual", author: client.author, label: label || undefined } as const;
+    const { capture, created, scan } = await captureFolder(workspace, details, { signal, when: worthIt });
+    return { id: capture.id, created, changed: created ? capture.changed : 0, skipped: scan.skipped };
+  });
+}

@@ -1,0 +1,21 @@
+import { patchOf } from "../../files/patch.ts";
+import { diffTrees } from "../../files/trees.ts";
+import { findCapture } from "../../history/lookup.ts";
+import type { Diff } from "../../protocol/operations/captures.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../workspace/context.ts";
+
+export async function diff(
+  { workspace: { history, objects }, signal }: Context,
+  params: Parsed<"diff">,
+): Promise<Diff> {
+  const from = findCapture(history, params.from);
+  const to = findCapture(history, params.to);
+  const files: Diff["files"] = [];
+  for (const change of diffTrees(objects, from.tree, to.tree)) {
+    signal.throwIfAborted();
+    const patch = params.patch ? await patchOf(objects, change) : undefined;
+    files.push({ path: change.path, status: change.status, patch });
+  }
+  return { from: from.id, to: to.id, files };
+}

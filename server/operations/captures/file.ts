@@ -1,0 +1,23 @@
+import { entryAt } from "../../files/trees.ts";
+import { findCapture } from "../../history/lookup.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { CapturedFile } from "../../protocol/operations/captures.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { shortId } from "../../protocol/views.ts";
+import type { Context } from "../workspace/context.ts";
+
+export async function file(
+  { workspace: { history, objects } }: Context,
+  { target, path }: Parsed<"file">,
+): Promise<CapturedFile> {
+  const capture = findCapture(history, target);
+  const entry = entryAt(objects, capture.tree, path);
+  if (!entry || entry.mode === "tree") {
+    throw new Failure(
+      "not_found",
+      `Capture ${shortId(capture.id)} has no file "${path}".`,
+      `See what it left out with \`forkpoint show ${shortId(capture.id)}\`.`,
+    );
+  }
+  return { base64: (await objects.readBlob(entry.id)).toString("base64"), type: entry.mode };
+}

@@ -1,0 +1,28 @@
+import { timelineOf } from "../../history/lineage.ts";
+import { findThread } from "../../history/lookup.ts";
+import type { ForkPoint } from "../../protocol/operations/captures.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../workspace/context.ts";
+import { describeCapture } from "../workspace/describe.ts";
+
+export function forkPoints({ workspace: { history } }: Context, params: Parsed<"forkPoints">): ForkPoint[] {
+  const thread = findThread(history, params.thread);
+  const points = timelineOf(history, thread)
+    .filter((event) => event.type === "capture")
+    .slice(-(params.limit ?? Infinity))
+    .map((capture): ForkPoint => ({ ...describeCapture(history, capture), forks: [], side: [] }));
+
+  // A side capture counts as part of the point that it hangs from, and so do the forks that leave from it.
+  const pointOf = new Map<string | null | undefined, ForkPoint>(points.map((point) => [point.id, point]));
+  for (const capture of history.captures) {
+    if (capture.thread !== null || pointOf.has(capture.id)) continue;
+    const point = pointOf.get(history.captureBefore(capture)?.id);
+    if (!point) continue;
+    point.side.push(describeCapture(history, capture));
+    pointOf.set(capture.id, point);
+  }
+  for (const { id, name, status, parent, alternativeOf, base } of history.threads()) {
+    if (id !== thread.id) pointOf.get(base)?.forks.push({ id, name, status, parent, alternativeOf });
+  }
+  return points;
+}

@@ -1,0 +1,22 @@
+import { readManifest } from "../../files/manifest.ts";
+import { baselineOf, homeOf } from "../../history/lineage.ts";
+import { findCapture, findTarget } from "../../history/lookup.ts";
+import type { Shown } from "../../protocol/operations/captures.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../workspace/context.ts";
+import { changedFiles, describeCapture, describeThread } from "../workspace/describe.ts";
+
+export async function show({ workspace }: Context, { target }: Parsed<"show">): Promise<Shown> {
+  const { history, objects } = workspace;
+  const capture = findCapture(history, target);
+  const named =
+    target === undefined ? { type: "thread" as const, thread: history.current } : findTarget(history, target);
+  const before = baselineOf(history, capture);
+  return {
+    capture: describeCapture(history, capture),
+    thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),
+    before: before?.id ?? null,
+    files: changedFiles(workspace, before, capture),
+    skipped: (await readManifest(objects, capture.manifest)).skipped,
+  };
+}

@@ -1,0 +1,42 @@
+import { Failure } from "../../protocol/errors.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import { capturePending } from "../workspace/capture-folder.ts";
+import type { Context } from "../workspace/context.ts";
+import type { Scan } from "../workspace/scan.ts";
+import { saveUnsavedText } from "../workspace/unsaved-text.ts";
+
+/** The folder, with all of its work safely captured. It holds for as long as the folder's queue is held. */
+export interface Departure {
+  capture: CaptureRecord;
+  scan: Scan;
+  /** The capture that was made of pending edits. */
+  saved: string | null;
+  /** Paths whose editor text could not be saved. */
+  unsaved: string[];
+}
+
+/** Gets the folder ready to be rewritten. Run it in the folder's queue. */
+export function depart(context: Context): Promise<Departure> {
+  requireFolder(context);
+  return secureWork(context);
+}
+
+/** Fails unless this caller may rewrite the folder now. */
+export function requireFolder({ workspace, client }: Context): void {
+  if (!client.sandboxes.includes("workspace")) {
+    throw new Failure(
+      "sandbox_required",
+      "This workspace was opened with no sandbox to restore files into.",
+      'Open it with the "workspace" sandbox.',
+    );
+  }
+  workspace.turns.requireFolderFree();
+}
+
+/** Saves unsaved text and captures pending edits. Run it in the folder's queue. */
+export async function secureWork({ workspace, signal }: Context): Promise<Departure> {
+  const before = workspace.history.present;
+  const unsaved = await saveUnsavedText(workspace, signal);
+  const { capture, scan } = await capturePending(workspace, { signal });
+  return { capture, scan, saved: capture === before ? null : capture.id, unsaved };
+}

@@ -1,0 +1,24 @@
+import { findTarget, placeOf } from "../../history/lookup.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { type Arrival, mention } from "../../protocol/views.ts";
+import type { Context } from "../workspace/context.ts";
+import { newOperation } from "../workspace/new-records.ts";
+import { returnPoint } from "../workspace/position.ts";
+import { depart, requireFolder } from "./departure.ts";
+import { travel } from "./travel.ts";
+
+export function goto(context: Context, { target: name, git, chatOnly }: Parsed<"goto">): Promise<Arrival> {
+  const { workspace } = context;
+  const { history } = workspace;
+  return workspace.queue.run(async () => {
+    const target = findTarget(history, name);
+    requireFolder(context);
+    if (target.type === "thread") workspace.turns.requireThreadFree(target.thread);
+    const departure = await depart(context);
+    const { thread, capture } = placeOf(history, target);
+    const where = thread.tip === capture.id ? thread.name : mention(capture);
+    return travel(context, departure, { thread, capture, git, chatOnly }, [
+      newOperation("goto", `go to ${where}`, { position: returnPoint(workspace) }),
+    ]);
+  });
+}

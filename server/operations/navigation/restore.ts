@@ -1,0 +1,49 @@
+import { takePaths } from "../../files/merge.ts";
+import { entryAt } from "../../files/trees.ts";
+import { isAncestor } from "../../history/lineage.ts";
+import { findCapture } from "../../history/lookup.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { type Arrival, mention } from "../../protocol/views.ts";
+import type { Context } from "../workspace/context.ts";
+import { newOperation } from "../workspace/new-records.ts";
+import { changeFiles } from "./change-files.ts";
+import { depart } from "./departure.ts";
+import { landingFor } from "./travel.ts";
+
+export function restore(context: Context, { from, paths = [], git }: Parsed<"restore">): Promise<Arrival> {
+  const { history, objects, queue } = context.workspace;
+  return queue.run(async () => {
+    const source = findCapture(history, from);
+    if (!isAncestor(history, source, history.present)) {
+      throw new Failure(
+        "invalid_argument",
+        `${mention(source)} is not in the past of where the folder is.`,
+        "Go to it or fork from it instead. To combine two threads, export them to git.",
+      );
+    }
+    const departure = await depart(context);
+    const unknown = paths.find(
+      (path) => ![source, departure.scan].some(({ tree }) => entryAt(objects, tree, path)),
+    );
+    if (unknown !== undefined) {
+      throw new Failure(
+        "not_found",
+        `"${unknown}" is captured neither in ${mention(source)} nor now.`,
+        "Give its path from the top of the workspace.",
+      );
+    }
+    const { snapshot } = await landingFor(context, departure, {
+      thread: history.current,
+      capture: source,
+      git,
+    });
+    const what = `${paths.length === 1 ? paths[0] : "files"} from ${mention(source)}`;
+    return changeFiles(context, departure, {
+      to: paths.length > 0 ? await takePaths(objects, departure.scan, snapshot, paths) : snapshot,
+      kind: "restore",
+      label: `Restore ${what}`,
+      entry: (made) => newOperation("restore", `restore ${what}`, { capture: made.id }),
+    });
+  });
+}

@@ -1,0 +1,42 @@
+import { Failure, type Result, toErrorValue } from "../protocol/errors.ts";
+import { parseParams } from "../protocol/operation.ts";
+import { type OperationName, operations } from "../protocol/table.ts";
+import { agentHandlers } from "./agents/index.ts";
+import { captureHandlers } from "./captures/index.ts";
+import { gitHandlers } from "./git/index.ts";
+import { knowledgeHandlers } from "./knowledge/index.ts";
+import { navigationHandlers } from "./navigation/index.ts";
+import { noteHandlers } from "./notes/index.ts";
+import { sandboxHandlers } from "./sandboxes/index.ts";
+import { storageHandlers } from "./storage/index.ts";
+import { threadHandlers } from "./threads/index.ts";
+import { turnHandlers } from "./turns/index.ts";
+import type { Context, Handlers } from "./workspace/context.ts";
+
+const handlers: Handlers<typeof operations> = {
+  ...captureHandlers,
+  ...threadHandlers,
+  ...navigationHandlers,
+  ...turnHandlers,
+  ...noteHandlers,
+  ...sandboxHandlers,
+  ...knowledgeHandlers,
+  ...gitHandlers,
+  ...agentHandlers,
+  ...storageHandlers,
+};
+
+/** Checks the parameters, runs the use case, and turns whatever happens into a value. */
+export async function perform(
+  context: Context,
+  name: OperationName,
+  sent: unknown,
+): Promise<Result<unknown>> {
+  const handler = handlers[name] as (context: Context, params: unknown) => unknown;
+  try {
+    return { ok: true, value: await handler(context, parseParams(name, operations[name], sent)) };
+  } catch (error) {
+    if (!(error instanceof Failure) && !context.signal.aborted) console.error(`${name} failed:`, error);
+    return { ok: false, error: toErrorValue(error) };
+  }
+}

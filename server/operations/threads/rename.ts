@@ -1,0 +1,29 @@
+import { findThread } from "../../history/lookup.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import type { ThreadInfo } from "../../protocol/views.ts";
+import type { Context } from "../workspace/context.ts";
+import { describeThread } from "../workspace/describe.ts";
+import { newOperation } from "../workspace/new-records.ts";
+import { requireFreeName } from "./naming.ts";
+
+export function rename(
+  { workspace }: Context,
+  { thread: given, name }: Parsed<"rename">,
+): Promise<ThreadInfo> {
+  // In the queue, because a fork chooses its name some time before it is logged.
+  return workspace.queue.run(async () => {
+    const thread = findThread(workspace.history, given);
+    if (thread.name !== name) {
+      await workspace.record(() => [
+        {
+          type: "rename",
+          thread: thread.id,
+          time: Date.now(),
+          name: requireFreeName(workspace.history, name),
+        },
+        newOperation("rename", `rename ${thread.name} to ${name}`, null),
+      ]);
+    }
+    return describeThread(workspace, thread);
+  });
+}

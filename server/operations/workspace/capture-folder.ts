@@ -1,0 +1,52 @@
+import type { CaptureRecord } from "../../protocol/records.ts";
+import { type CaptureDetails, person } from "./new-records.ts";
+import { hasEdits } from "./news.ts";
+import { captureHere } from "./position.ts";
+import { lapsedProtection } from "./protection.ts";
+import { type Scan, scanFolder } from "./scan.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** All of these run in the folder's queue. */
+
+export interface FolderCapture {
+  /** The capture that the folder is at now. */
+  capture: CaptureRecord;
+  /** False when nothing was new. */
+  created: boolean;
+  scan: Scan;
+}
+
+export interface CaptureOptions {
+  signal?: AbortSignal;
+  /** Whether the scan is worth a capture. By default it is when files changed. */
+  when?: (scan: Scan) => boolean | Promise<boolean>;
+}
+
+export const always = (): boolean => true;
+
+/** Captures pending edits where they were made: as the person's, or as a step of the turn that is acting. */
+export function capturePending(workspace: Workspace, options: CaptureOptions = {}): Promise<FolderCapture> {
+  const acting = workspace.turns.inFolder().find((turn) => turn.acting);
+  const details: CaptureDetails = acting
+    ? { kind: "step", author: acting.author }
+    : { kind: workspace.history.present ? "edits" : "start", author: person };
+  return captureFolder(workspace, details, options);
+}
+
+export async function captureFolder(
+  workspace: Workspace,
+  details: CaptureDetails,
+  { signal, when = (scan) => hasEdits(workspace, scan) }: CaptureOptions = {},
+): Promise<FolderCapture> {
+  const scan = await scanFolder(workspace, signal);
+  const lapsed = lapsedProtection(workspace, scan);
+  const { present, journal } = workspace.history;
+  // An intent that is still open here belongs to a rewrite that failed and could not log even that.
+  const upkeep = journal.intent ? [{ type: "settled" } as const, ...lapsed] : lapsed;
+  if (present && !(await when(scan))) {
+    if (upkeep.length > 0) await workspace.record(() => upkeep);
+    return { capture: present, created: false, scan };
+  }
+  const [capture] = await workspace.record(() => [...captureHere(workspace, scan, details), ...upkeep]);
+  return { capture, created: true, scan };
+}

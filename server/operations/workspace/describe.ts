@@ -1,0 +1,44 @@
+import { diffTrees } from "../../files/trees.ts";
+import type { History } from "../../history/history.ts";
+import type { Thread } from "../../history/thread.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { FileChange } from "../../protocol/snapshot.ts";
+import type { CaptureInfo, ThreadInfo } from "../../protocol/views.ts";
+import type { Workspace } from "./workspace.ts";
+
+export function describeCapture(history: History, capture: CaptureRecord): CaptureInfo {
+  const { id, kind, thread, time, author, changed, label, turn, outcome, git } = capture;
+  const parent = history.captureBefore(capture)?.id ?? null;
+  return { id, kind, parent, thread, time, author, changed, label, turn, outcome, git };
+}
+
+export function describeThread({ history, turns }: Workspace, thread: Thread): ThreadInfo {
+  const { id, name, status, reason, tip, base, parent, alternativeOf, author, agent, title, settings } =
+    thread;
+  return {
+    id,
+    name,
+    status,
+    reason,
+    current: thread === history.current,
+    tip,
+    base,
+    parent,
+    alternativeOf,
+    author,
+    agent,
+    title,
+    settings,
+    created: thread.time,
+    updated: thread.updated,
+    running: turns.onThread(id)?.sandbox,
+  };
+}
+
+export function changedFiles(
+  { objects }: Workspace,
+  from: CaptureRecord | undefined,
+  to: CaptureRecord,
+): FileChange[] {
+  return diffTrees(objects, from?.tree ?? null, to.tree).map(({ path, status }) => ({ path, status }));
+}

@@ -1,0 +1,36 @@
+import { turnUpTo } from "../../history/lineage.ts";
+import type { Thread } from "../../history/thread.ts";
+import { always, captureFolder } from "./capture-folder.ts";
+import { type CaptureDetails, nextCapture } from "./new-records.ts";
+import { isVisiting } from "./position.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Ends each turn that died with its host, so that every turn ends with a capture. */
+export async function closeInterruptedTurns(workspace: Workspace): Promise<void> {
+  const { history } = workspace;
+  for (const thread of history.threads()) {
+    const details = endOfOpenTurn(workspace, thread);
+    const tip = history.capture(thread.tip);
+    if (!details || !tip) continue;
+    if (thread === history.current && !isVisiting(workspace)) {
+      await workspace.queue.run(() => captureFolder(workspace, details, { when: always }));
+    } else {
+      await workspace.record(() => [nextCapture(workspace, thread, tip, details)]);
+    }
+  }
+}
+
+function endOfOpenTurn({ history }: Workspace, thread: Thread): CaptureDetails | undefined {
+  const head = history.event(thread.head);
+  if (head?.thread !== thread.id || !head.turn || head.kind === "turn") return undefined;
+  // Another agent's turn goes on without us, and its hooks end it.
+  if (thread.settings.external) return undefined;
+  const events = turnUpTo(history, head);
+  return {
+    kind: "turn",
+    turn: head.turn,
+    author: events.findLast(({ author }) => author.type === "agent")?.author ?? thread.agent ?? head.author,
+    label: events.find(({ kind }) => kind === "prompt")?.label,
+    outcome: { status: "interrupted" },
+  };
+}

@@ -1,0 +1,75 @@
+import { randomBytes } from "node:crypto";
+import { diffTrees } from "../../files/trees.ts";
+import { knowledgeOf } from "../../history/knowledge.ts";
+import type { Thread } from "../../history/thread.ts";
+import type {
+  Author,
+  CaptureRecord,
+  OperationRecord,
+  Reversal,
+  StatusRecord,
+  ThreadStatus,
+} from "../../protocol/records.ts";
+import type { Snapshot } from "../../protocol/snapshot.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** These build records and log nothing. */
+
+export const person: Author = { type: "person" };
+
+/** What the maker of a capture says about it. The rest follows from where it is made. */
+export type CaptureDetails = Pick<CaptureRecord, "kind" | "author"> &
+  Partial<Pick<CaptureRecord, "label" | "turn" | "outcome" | "git" | "notes" | "notesFrom" | "knowledge">>;
+
+export function newId(): string {
+  return randomBytes(12).toString("hex");
+}
+
+/** A capture under `parent`. It inherits the git HEAD and the knowledge of the capture before, unless told. */
+export function newCapture(
+  { history, objects }: Workspace,
+  at: { thread: string | null; parent: string | null },
+  { tree, manifest }: Snapshot,
+  details: CaptureDetails,
+): CaptureRecord {
+  const parent = history.event(at.parent);
+  const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
+  const thread = history.thread(at.thread);
+  return {
+    type: "capture",
+    id: newId(),
+    parent: at.parent,
+    thread: at.thread,
+    time: Date.now(),
+    tree,
+    manifest,
+    changed: diffTrees(objects, before?.tree ?? null, tree).length,
+    git: before?.git,
+    knowledge: thread ? knowledgeOf(history, thread) : before?.knowledge,
+    ...details,
+  };
+}
+
+/** A capture at the end of a thread. */
+export function nextCapture(
+  workspace: Workspace,
+  thread: Thread,
+  snapshot: Snapshot,
+  details: CaptureDetails,
+): CaptureRecord {
+  return newCapture(workspace, { thread: thread.id, parent: thread.head }, snapshot, details);
+}
+
+export function newStatus(
+  thread: string,
+  author: Author,
+  status: ThreadStatus,
+  reason?: string,
+): StatusRecord {
+  return { type: "status", thread, time: Date.now(), author, status, reason };
+}
+
+/** An entry of the operation log. `summary` reads well after "Undo". */
+export function newOperation(name: string, summary: string, reversal: Reversal | null): OperationRecord {
+  return { type: "operation", id: newId(), time: Date.now(), name, summary, reversal };
+}

@@ -1,0 +1,59 @@
+import type { IntentRecord } from "../../protocol/records.ts";
+import type { Arrival } from "../../protocol/views.ts";
+import { protectionAfter } from "./protection.ts";
+import type { Workspace } from "./workspace.ts";
+
+export type Rewritten = Pick<Arrival, "changes" | "kept">;
+
+/**
+ * Makes the folder, which holds `from`, hold `to`, and then logs the effects. The intent is logged first, so a
+ * rewrite that is cut short is finished at the next start. Run it in the folder's queue.
+ */
+export async function rewriteFolder(
+  workspace: Workspace,
+  rewrite: Omit<IntentRecord, "type">,
+): Promise<Rewritten> {
+  const plan = await workspace.directory.plan(rewrite.from, rewrite.to, rewrite.leave);
+  if (plan.changes.length === 0 && rewrite.from.manifest === rewrite.to.manifest) {
+    await workspace.record(() => rewrite.effects);
+    return { changes: [], kept: plan.kept };
+  }
+  await workspace.directory.prepare(plan);
+  const [intent] = await workspace.record(() => [
+    { type: "intent", ...rewrite, from: bare(rewrite.from), to: bare(rewrite.to) },
+  ]);
+  return carryOut(workspace, intent, plan);
+}
+
+/** Finishes the rewrite that the last host left open. A path that changed since is left alone. */
+export async function finishRewrite(workspace: Workspace): Promise<void> {
+  const { intent } = workspace.history.journal;
+  if (!intent) return;
+  await carryOut(workspace, intent, await workspace.directory.plan(intent.from, intent.to, intent.leave));
+}
+
+type Plan = Awaited<ReturnType<Workspace["directory"]["plan"]>>;
+
+async function carryOut(workspace: Workspace, intent: IntentRecord, plan: Plan): Promise<Rewritten> {
+  try {
+    const { kept } = await workspace.directory.apply(plan);
+    const protection = await protectionAfter(workspace, intent.from, plan.changes);
+    await workspace.record(() => [{ type: "settled" }, ...intent.effects, ...protection]);
+    const untouched = new Set(kept.map(({ path }) => path));
+    const changes = plan.changes.filter(({ path }) => !untouched.has(path));
+    return { changes: changes.map(({ path, status }) => ({ path, status })), kept };
+  } catch (error) {
+    await rollBack(workspace, intent).catch((cause: unknown) => console.error("Rolling back failed:", cause));
+    throw error;
+  }
+}
+
+async function rollBack(workspace: Workspace, { from, to, leave }: IntentRecord): Promise<void> {
+  await workspace.directory.apply(await workspace.directory.plan(to, from, leave));
+  await workspace.record(() => [{ type: "settled" }]);
+}
+
+/** A scan or a capture is a snapshot and more, and only the snapshot belongs in the record. */
+function bare({ tree, manifest }: IntentRecord["from"]): IntentRecord["from"] {
+  return { tree, manifest };
+}
