@@ -19,27 +19,16 @@ const SMALL_PACK_BYTES = 8 * 1024 * 1024;
 
 const WITH_UNREACHABLE = ["--keep-unreachable", "--pack-loose-unreachable"];
 
-export async function isPackingDue({ database }: ObjectStore): Promise<boolean> {
-  const packs = database.packs.rescan();
-  // A loose copy of a packed object mends that pack, and stays until a repair.
-  const loose = database.loose.list().filter((id) => !packs.some((pack) => pack.has(id)));
-  if (packs.length > DUE.packs || loose.length > DUE.looseObjects) return true;
-  const pace = pacer();
-  let bytes = 0;
-  for (const id of loose) {
-    bytes += database.loose.size(id);
-    await pace();
-  }
-  return bytes > DUE.looseBytes;
+export async function isPackingDue(objects: ObjectStore): Promise<boolean> {
+  const packs = objects.database.packs.rescan();
+  const { count, bytes } = await measureUnpacked(objects);
+  return packs.length > DUE.packs || count > DUE.looseObjects || bytes > DUE.looseBytes;
 }
 
 /** Merges the loose objects and the smaller packs on one core, so the cost follows what is new. */
 export async function packRecent(objects: ObjectStore, signal: AbortSignal): Promise<void> {
   const packs = objects.database.packs.rescan();
-  const looseBytes = objects.database.loose
-    .list()
-    .reduce((sum, id) => sum + objects.database.loose.size(id), 0);
-  const merged = worthMerging(packs, looseBytes);
+  const merged = worthMerging(packs, (await measureUnpacked(objects)).bytes);
   const kept = packs.filter((pack) => !merged.includes(pack));
   const options = kept.map(({ stem }) => `--keep-pack=${basename(stem)}.pack`);
   const pack = await writePack(objects, [...WITH_UNREACHABLE, ...options, "--threads=1"], signal);
@@ -62,6 +51,19 @@ export async function eraseUnreachable(objects: ObjectStore): Promise<void> {
   for (const stem of packs.stems()) if (stem !== pack.stem) packs.remove(stem);
   for (const id of loose.list()) loose.remove(id);
   packs.remove(join(packs.directory, TEMPORARY_PREFIX));
+}
+
+/** A loose copy of a packed object does not count: it mends that pack, and stays until a repair. */
+async function measureUnpacked({ database }: ObjectStore): Promise<{ count: number; bytes: number }> {
+  const pace = pacer();
+  const unpacked = { count: 0, bytes: 0 };
+  for (const id of database.loose.list()) {
+    if (database.packs.known.some((pack) => pack.has(id))) continue;
+    unpacked.count++;
+    unpacked.bytes += database.loose.size(id);
+    await pace();
+  }
+  return unpacked;
 }
 
 /** Leaves each pack that is over twice the size of all smaller ones, so an object is rewritten few times. */

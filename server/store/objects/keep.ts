@@ -31,22 +31,25 @@ export class KeepChain {
     return this.#head;
   }
 
-  /** Adds one commit that holds the roots. */
+  /** Adds one commit that holds the roots. The objects are durable before the ref names them. */
   async extend(roots: Roots): Promise<void> {
-    await this.#publish(this.#commit(roots, this.#head));
+    const head = this.#commit(roots, this.#head);
+    await this.#database.loose.sync();
+    if (!this.#head || !overwriteRef(this.#repository, head)) replaceRef(this.#repository, head);
+    this.#head = head;
   }
 
   /** Replaces the chain by one with a commit for each set of roots. Whatever they leave out is let go. */
   async rebuild(history: Iterable<Roots>): Promise<void> {
     const pace = pacer();
-    let head: ObjectId | undefined;
+    let head = this.#commit(new Map(), undefined);
     for (const roots of history) {
       head = this.#commit(roots, head);
       await pace();
     }
-    // The ref may be damaged, so it is written anew.
-    this.#head = undefined;
-    await this.#publish(head ?? this.#commit(new Map(), undefined));
+    await this.#database.loose.sync();
+    replaceRef(this.#repository, head);
+    this.#head = head;
   }
 
   #commit(roots: Roots, parent: ObjectId | undefined): ObjectId {
@@ -74,18 +77,6 @@ export class KeepChain {
     this.#database.putNow(id, object);
     return id;
   }
-
-  /** The objects are durable before the ref names them. */
-  async #publish(commit: ObjectId): Promise<void> {
-    await this.#database.loose.sync();
-    const path = join(this.#repository, KEEP_REF);
-    const line = `${commit}\n`;
-    if (!this.#head || !overwrite(path, line)) {
-      mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY });
-      replaceDurably(path, line);
-    }
-    this.#head = commit;
-  }
 }
 
 export function readKeepRef(repository: string): ObjectId | undefined {
@@ -97,14 +88,21 @@ export function readKeepRef(repository: string): ObjectId | undefined {
 }
 
 /** A ref keeps its length and fits in one sector, so writing in place is atomic, and saves a rename's sync. */
-function overwrite(path: string, line: string): boolean {
-  const descriptor = ifPresent(() => openSync(path, "r+"));
+function overwriteRef(repository: string, commit: ObjectId): boolean {
+  const descriptor = ifPresent(() => openSync(join(repository, KEEP_REF), "r+"));
   if (descriptor === undefined) return false;
   try {
-    writeSync(descriptor, line, 0);
+    writeSync(descriptor, `${commit}\n`, 0);
     fdatasyncSync(descriptor);
     return true;
   } finally {
     closeSync(descriptor);
   }
+}
+
+function replaceRef(repository: string, commit: ObjectId): void {
+  const path = join(repository, KEEP_REF);
+  // A stock `git gc` packs the ref, and may remove its folder.
+  mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY });
+  replaceDurably(path, `${commit}\n`);
 }
