@@ -1,0 +1,160 @@
+import { realpathSync } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
+import { Failure } from "../protocol/errors.ts";
+import { limits } from "../protocol/limits.ts";
+import type { SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
+import type { ObjectStore } from "../store/objects.ts";
+import { ifPresent } from "../store/optional.ts";
+import { Checkout, type Durability } from "./checkout.ts";
+import type { IgnoreSource } from "./ignore-source.ts";
+import { makePlan, type Plan } from "./plan.ts";
+import { Policy } from "./policy.ts";
+import { readBack } from "./read-back.ts";
+import { type Scan, Scanner, type ScannerParts, type ScanOptions } from "./scanner.ts";
+import { StatCache } from "./stat-cache.ts";
+import { Watcher, type Watching } from "./watcher.ts";
+
+export type { Directory, Plan, Scan };
+
+export interface DirectoryOptions {
+  /** A real path. */
+  root: string;
+  objects: ObjectStore;
+  /** Where the stat cache lives from one host to the next. */
+  cacheFile: string | undefined;
+  /** Absolute paths that are never captured or written. */
+  excluded: string[];
+  maxFileBytes: number;
+  maxFiles?: number;
+  rules: IgnoreSource;
+  durability?: Durability;
+}
+
+export interface SnapshotOptions extends ScanOptions {
+  /** Paths to leave out although no rule may ignore them. Without it, those of the last snapshot stay in force. */
+  protectedPaths?: ReadonlySet<string>;
+}
+
+/** It reads no file until the first snapshot. */
+export function openDirectory(options: DirectoryOptions): Directory {
+  return new Directory(options);
+}
+
+/** A directory's way into the store and back. Calls that scan or write must not overlap. */
+class Directory {
+  private readonly parts: ScannerParts & { durability: Durability };
+  private scanner: Scanner;
+  private loading: Promise<void> | undefined;
+
+  constructor({
+    cacheFile,
+    excluded,
+    maxFiles = limits.files,
+    durability = "synced",
+    ...options
+  }: DirectoryOptions) {
+    const { root, objects } = options;
+    const cache = new StatCache({
+      root,
+      objects,
+      file: cacheFile,
+      current: () => ({ count: this.scanner.inventory.fileCount, states: this.scanner.inventory.files() }),
+    });
+    const policy = new Policy({ ...options, excluded: pathsInside(root, excluded) });
+    this.parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root) };
+    this.scanner = new Scanner(this.parts);
+  }
+
+  /** Puts the files as they are now into the store, which is then still to be flushed. */
+  async snapshot({ protectedPaths, ...options }: SnapshotOptions = {}): Promise<Scan> {
+    options.signal?.throwIfAborted();
+    const { cache } = this.parts;
+    const first = this.loading === undefined;
+    await (this.loading ??= cache.load());
+    if (protectedPaths) this.protect(protectedPaths);
+    try {
+      const scan = await this.scanner.scan(options);
+      cache.release();
+      if (first) await cache.save();
+      return scan;
+    } catch (error) {
+      for (const [path, state] of this.scanner.inventory.files()) cache.offer(path, state);
+      this.startOver();
+      throw error;
+    }
+  }
+
+  /** `from` is what the directory holds, and `leave` the paths with unsaved text. It writes nothing. */
+  async plan(from: Snapshot, to: Snapshot, leave: readonly string[]): Promise<Plan> {
+    const { objects, policy } = this.parts;
+    try {
+      return await makePlan(objects, policy, { from, to, leave });
+    } catch (error) {
+      if (!(error instanceof Failure) || error.code !== "store_damaged") throw error;
+      await this.scanner.storeAgain();
+      return makePlan(objects, policy, { from, to, leave });
+    }
+  }
+
+  /** Reads back all that the plan will write or replace, mends it from the directory, or fails with `store_damaged`. */
+  prepare(plan: Plan): Promise<void> {
+    return readBack(this.parts.root, this.parts.objects, this.scanner, plan);
+  }
+
+  /**
+   * `kept` lists every path that is left as it was, the plan's own included. It throws when the disk is full,
+   * and applying the reverse plan then rolls back. Applying a plan again finishes one that was cut short.
+   */
+  async apply(plan: Plan): Promise<{ kept: SkippedPath[] }> {
+    const { kept, written } = await new Checkout(this.parts, plan).run();
+    for (const [path, state] of written) {
+      this.parts.cache.offer(path, state);
+      this.parts.cache.record(path, state);
+    }
+    for (const { path, reason } of kept)
+      if (reason === "changed" || reason === "blocked") this.scanner.doubt(path);
+    return { kept };
+  }
+
+  /** Why a capture would leave this path out. It need not exist. */
+  leftOut(path: string): Promise<SkipReason | undefined> {
+    return this.parts.policy.leftOut(path);
+  }
+
+  watching(): Watching {
+    return this.parts.watcher.status();
+  }
+
+  /** Forgets all contents, so that the next snapshot reads and puts every file and tree again. */
+  async forget(): Promise<void> {
+    await this.loading;
+    this.startOver();
+    await this.parts.cache.clear();
+  }
+
+  async close(): Promise<void> {
+    this.parts.watcher.close();
+    await this.parts.cache.close();
+  }
+
+  private protect(paths: ReadonlySet<string>): void {
+    const { policy } = this.parts;
+    for (const path of [...paths, ...policy.protectedPaths]) {
+      if (paths.has(path) !== policy.protectedPaths.has(path)) this.scanner.doubt(path);
+    }
+    policy.protectedPaths = new Set(paths);
+  }
+
+  private startOver(): void {
+    this.parts.watcher.close();
+    this.scanner = new Scanner(this.parts);
+  }
+}
+
+function pathsInside(root: string, absolutePaths: string[]): Set<string> {
+  const paths = absolutePaths.map((path) =>
+    relative(root, ifPresent(() => realpathSync.native(path)) ?? path),
+  );
+  const inside = paths.filter((path) => !isAbsolute(path) && path.split(sep)[0] !== "..");
+  return new Set(inside.map((path) => path.replaceAll(sep, "/")));
+}

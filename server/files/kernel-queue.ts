@@ -1,0 +1,80 @@
+import { closeSync, type FSWatcher, futimesSync, openSync, readFileSync, unlinkSync, watch } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/**
+ * On Linux all of a process's watches feed one ordered queue. When it is full the kernel drops events, and
+ * Node does not pass that on. So events are counted, and a count that could have filled it means a scan.
+ */
+let eventsInProcess = 0;
+
+export function countEvent(): void {
+  eventsInProcess++;
+}
+
+/** One watcher's place in that queue. */
+export class KernelQueue {
+  /** A flood can lie on both sides of a marker, and then one side has at least half of it. */
+  private readonly floodSize = queueCapacity() / 2;
+  private readonly marker = openNamelessFile();
+  private readonly markerWatch: FSWatcher;
+  private countAtMarker = eventsInProcess;
+  private onMarker: (() => void) | undefined;
+
+  constructor() {
+    try {
+      this.markerWatch = watch(`/proc/self/fd/${this.marker}`, { persistent: false }, () =>
+        this.onMarker?.(),
+      );
+    } catch (error) {
+      closeSync(this.marker);
+      throw error;
+    }
+  }
+
+  get flooded(): boolean {
+    return eventsInProcess - this.countAtMarker >= this.floodSize;
+  }
+
+  /** Touches the marker and waits for its event, by when the events of all earlier changes have arrived. */
+  drain(): Promise<"complete" | "flooded" | "silent"> {
+    return new Promise((resolve) => {
+      futimesSync(this.marker, 0, 0);
+      const finish = (outcome: "complete" | "silent"): void => {
+        if (this.onMarker !== onMarker) return;
+        clearInterval(timer);
+        this.onMarker = undefined;
+        resolve(this.flooded ? "flooded" : outcome);
+        this.countAtMarker = eventsInProcess;
+      };
+      const onMarker = (): void => finish("complete");
+      let checks = 0;
+      // Checks are counted, not time, so that a process that was paused does not take the marker for lost.
+      const timer = setInterval(() => {
+        if (++checks >= MAX_CHECKS || this.flooded) setImmediate(finish, "silent");
+      }, CHECK_INTERVAL_MS);
+      this.onMarker = onMarker;
+    });
+  }
+
+  close(): void {
+    this.markerWatch.close();
+    closeSync(this.marker);
+  }
+}
+
+const CHECK_INTERVAL_MS = 50;
+const MAX_CHECKS = 40;
+
+function queueCapacity(): number {
+  return Number(readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
+}
+
+/** It has no name, so not even a killed host leaves it behind. */
+function openNamelessFile(): number {
+  const path = join(tmpdir(), `forkpoint-marker-${randomUUID()}`);
+  const descriptor = openSync(path, "wx", 0o600);
+  unlinkSync(path);
+  return descriptor;
+}

@@ -1,0 +1,49 @@
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { decodePath } from "../protocol/path-bytes.ts";
+import type { SkipReason } from "../protocol/snapshot.ts";
+import type { EntryKind } from "./git-refusals.ts";
+import { childPath, locate } from "./paths.ts";
+import { readEntry, skipReasonOf } from "./read-file.ts";
+
+export interface Listing {
+  mode: number;
+  kinds: Map<string, EntryKind>;
+}
+
+/** The entries of a folder, or why none of them is captured. */
+export function listFolder(root: string, folder: string): Listing | SkipReason {
+  try {
+    const location = locate(root, folder);
+    const stats = lstatSync(location);
+    if (!stats.isDirectory()) return "vanished";
+    const kinds = readKinds(location);
+    return isGitDirectory(root, folder, kinds) ? "repository" : { mode: stats.mode, kinds };
+  } catch (error) {
+    return skipReasonOf(error);
+  }
+}
+
+export function kindOf(entry: Dirent<string | Buffer> | Stats): EntryKind {
+  if (entry.isFile()) return "file";
+  if (entry.isDirectory()) return "folder";
+  return entry.isSymbolicLink() ? "link" : "special";
+}
+
+const HEAD_MAX_BYTES = 4096;
+
+function readKinds(location: string | Buffer): Map<string, EntryKind> {
+  const entries = readdirSync(location, { withFileTypes: true });
+  if (!entries.some(({ name }) => name.includes("\ufffd"))) {
+    return new Map(entries.map((entry) => [entry.name, kindOf(entry)]));
+  }
+  const raw = readdirSync(location, { withFileTypes: true, encoding: "buffer" });
+  return new Map(raw.map((entry) => [decodePath(entry.name), kindOf(entry)]));
+}
+
+/** Git knows its directories by what is in them, whatever they are called. */
+function isGitDirectory(root: string, folder: string, kinds: Map<string, EntryKind>): boolean {
+  if (!kinds.has("HEAD")) return false;
+  if (!kinds.has("commondir") && !(kinds.has("objects") && kinds.has("refs"))) return false;
+  const head = readEntry(locate(root, childPath(folder, "HEAD")), HEAD_MAX_BYTES);
+  return typeof head !== "string" && /^(ref:\s*)?refs\/|^[0-9a-f]{40}/i.test(head.bytes.toString("latin1"));
+}

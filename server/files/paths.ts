@@ -1,0 +1,28 @@
+import { systemPath } from "../protocol/path-bytes.ts";
+
+/** Paths here are relative to a directory and joined by `/`. The directory itself is "". */
+
+export function childPath(folder: string, name: string): string {
+  return folder === "" ? name : `${folder}/${name}`;
+}
+
+export function splitPath(path: string): { folder: string; name: string } {
+  const slash = path.lastIndexOf("/");
+  return { folder: path.slice(0, Math.max(0, slash)), name: path.slice(slash + 1) };
+}
+
+/** The folders that hold `path`, nearest first, without the directory itself. */
+export function* foldersAbove(path: string): Generator<string> {
+  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
+    yield path.slice(0, end);
+  }
+}
+
+/** Where `path` is, in the form that `node:fs` takes. */
+export function locate(root: string, path: string): string | Buffer {
+  return systemPath(path === "" ? root : `${root}/${path}`);
+}
+
+export function byPath(one: { path: string }, other: { path: string }): number {
+  return one.path < other.path ? -1 : Number(one.path > other.path);
+}

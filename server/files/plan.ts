@@ -1,0 +1,96 @@
+import type { ObjectId, SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
+import type { ObjectStore } from "../store/objects.ts";
+import { type Manifest, readManifest } from "./manifest.ts";
+import { byPath, foldersAbove } from "./paths.ts";
+import type { Policy } from "./policy.ts";
+import { diffTrees, entryAt, type TreeChange, versionOf } from "./trees.ts";
+
+/** The way from one snapshot to another, for a directory that holds the first. */
+export interface Plan {
+  /** In order of their paths. */
+  changes: TreeChange[];
+  /** What stays as it is, although the target has it otherwise or does not have it. */
+  kept: SkippedPath[];
+  /** The target's private modes. */
+  modes: Manifest["modes"];
+  /** The folders that become private, stop being so, or change their private mode. */
+  remodedFolders: string[];
+  from: Snapshot;
+  to: Snapshot;
+}
+
+export async function makePlan(
+  objects: ObjectStore,
+  policy: Policy,
+  { from, to, leave }: { from: Snapshot; to: Snapshot; leave: readonly string[] },
+): Promise<Plan> {
+  const source = await readManifest(objects, from.manifest);
+  const target = to.manifest === from.manifest ? source : await readManifest(objects, to.manifest);
+  // What vanished during the scan is not there to be left alone.
+  const present = source.skipped.filter(({ reason }) => reason !== "vanished");
+  const leftAlone = new Map<string, SkipReason>([
+    ...present.map(({ path, reason }) => [path, reason] as const),
+    ...leave.map((path) => [path, "unsaved"] as const),
+  ]);
+  const leftOutByTarget = new Map(target.skipped.map(({ path }) => [path, "left_out_by_target"] as const));
+  const remoded = source === target ? [] : pathsWithOtherModes(source, target);
+
+  const kept = new Map(present.filter(({ reason }) => !routine.has(reason)).map((skip) => [skip.path, skip]));
+  const isFree = ({ path, status }: Pick<TreeChange, "path" | "status">): boolean => {
+    const reason =
+      reasonCovering(leftAlone, path) ??
+      policy.forbidden(path) ??
+      (status === "deleted" ? reasonCovering(leftOutByTarget, path) : undefined);
+    if (reason) kept.set(path, { path, reason });
+    return reason === undefined;
+  };
+  const free = [...diffTrees(objects, from.tree, to.tree), ...modeChanges(objects, from, to, remoded)].filter(
+    isFree,
+  );
+
+  const occupied = new Set([...leftAlone.keys(), ...kept.keys()].flatMap((path) => [...foldersAbove(path)]));
+  const changes = free.filter(({ path, status }) => {
+    const blocked = status === "added" && (occupied.has(path) || liesUnder(kept, path));
+    if (blocked) kept.set(path, { path, reason: "blocked" });
+    return !blocked;
+  });
+  const isFolder = (tree: ObjectId, path: string): boolean => entryAt(objects, tree, path)?.mode === "tree";
+  return {
+    changes: changes.sort(byPath),
+    kept: [...kept.values()].sort(byPath),
+    modes: target.modes,
+    remodedFolders: remoded.filter(
+      (path) => isFolder(to.tree, path) && !reasonCovering(leftAlone, path) && !policy.forbidden(path),
+    ),
+    from: { tree: from.tree, manifest: from.manifest },
+    to: { tree: to.tree, manifest: to.manifest },
+  };
+}
+
+/** Nobody expects a goto to touch these, so they are listed only where the target differs. */
+const routine = new Set<SkipReason>(["ignored", "repository", "store"]);
+
+function reasonCovering(reasons: ReadonlyMap<string, SkipReason>, path: string): SkipReason | undefined {
+  if (reasons.size === 0) return undefined;
+  return [path, ...foldersAbove(path)].map((covering) => reasons.get(covering)).find(Boolean);
+}
+
+/** Whether a file stays where `path` needs a folder. */
+function liesUnder(kept: ReadonlyMap<string, SkippedPath>, path: string): boolean {
+  return kept.size > 0 && [...foldersAbove(path)].some((folder) => kept.has(folder));
+}
+
+function pathsWithOtherModes(source: Manifest, target: Manifest): string[] {
+  const paths = new Set([...Object.keys(source.modes), ...Object.keys(target.modes)]);
+  return [...paths].filter((path) => source.modes[path] !== target.modes[path]);
+}
+
+/** Files that differ in their private mode alone, which their trees do not show. */
+function modeChanges(objects: ObjectStore, from: Snapshot, to: Snapshot, paths: string[]): TreeChange[] {
+  return paths.flatMap((path) => {
+    const before = versionOf(entryAt(objects, from.tree, path));
+    const after = before && versionOf(entryAt(objects, to.tree, path));
+    const same = after && before.id === after.id && before.mode === after.mode;
+    return same ? [{ path, status: "modified" as const, before, after }] : [];
+  });
+}

@@ -1,0 +1,123 @@
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  type Stats,
+} from "node:fs";
+import { systemCode } from "../protocol/errors.ts";
+import type { ObjectId, SkipReason } from "../protocol/snapshot.ts";
+
+/** What tells one version of a file from the next without reading it. No program can set the change time back. */
+export type Stamp = Pick<Stats, "mode" | "size" | "mtimeMs" | "ctimeMs" | "ino">;
+
+/** The contents that a file or link had under a stamp. */
+export interface FileState extends Stamp {
+  id: ObjectId;
+  /** It was read so soon after a write that another write could have left the same stamp. */
+  racy: boolean;
+}
+
+export interface Reading {
+  /** For a link, where it points. */
+  bytes: Buffer;
+  stats: Stats;
+  racy: boolean;
+}
+
+/** Reads a file or a link without following it, or says why it cannot be captured. */
+export function readEntry(location: string | Buffer, maxBytes: number): Reading | SkipReason {
+  try {
+    for (let attempt = 1; ; attempt++) {
+      const started = Date.now();
+      const stats = lstatSync(location);
+      if (!stats.isFile() && !stats.isSymbolicLink()) return "special";
+      if (stats.isFile() && stats.size > maxBytes) return "too_large";
+      const bytes = stats.isFile() ? readRegular(location, stats) : readlinkSync(location, "buffer");
+      const steady = sameStamp(stats, lstatSync(location));
+      // A file that never rests, such as a busy log, is better captured as it was read than not at all.
+      if (bytes && (steady || attempt >= ATTEMPTS))
+        return { bytes, stats, racy: !steady || isRacy(stats, started) };
+      if (attempt >= ATTEMPTS) return "vanished";
+    }
+  } catch (error) {
+    return skipReasonOf(error);
+  }
+}
+
+/** Undefined when nothing is there, or nothing can be seen. */
+export function statsOf(location: string | Buffer): Stats | undefined {
+  try {
+    return lstatSync(location, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A failure that is no fault of the path, such as running out of descriptors, is thrown on. */
+export function skipReasonOf(error: unknown): SkipReason {
+  const code = systemCode(error);
+  if (code === undefined || !/^E[A-Z]+$/.test(code) || ["EMFILE", "ENFILE", "ENOMEM"].includes(code))
+    throw error;
+  return code === "ENOENT" || code === "ENOTDIR" ? "vanished" : "unreadable";
+}
+
+export function stateOf(
+  id: ObjectId,
+  { mode, size, mtimeMs, ctimeMs, ino }: Stamp,
+  racy: boolean,
+): FileState {
+  return { id, mode, size, mtimeMs, ctimeMs, ino, racy };
+}
+
+/** Whether the file with this stamp is sure to have the state's contents. */
+export function vouchesFor(state: FileState, stamp: Stamp): boolean {
+  return !state.racy && sameStamp(state, stamp);
+}
+
+export function sameStamp(one: Stamp, other: Stamp): boolean {
+  return (
+    one.ctimeMs === other.ctimeMs &&
+    one.mtimeMs === other.mtimeMs &&
+    one.size === other.size &&
+    one.ino === other.ino &&
+    one.mode === other.mode
+  );
+}
+
+/** Whether a write at `time` could still be given the same change time. */
+export function isRacy({ ctimeMs, mtimeMs }: Stamp, time: number): boolean {
+  const wholeSeconds = ctimeMs % 1000 === 0 && mtimeMs % 1000 === 0;
+  return ctimeMs > time - (wholeSeconds ? COARSE_TICK_MS : 0) - CLOCK_TICK_MS;
+}
+
+/** Systems stamp files from a clock that moves in ticks, of up to 16 ms. */
+export const CLOCK_TICK_MS = 20;
+/** Some file systems keep only whole seconds, and FAT only even ones. */
+const COARSE_TICK_MS = 2000;
+const ATTEMPTS = 3;
+
+// Should a link or a FIFO take the file's place, opening it must neither follow nor wait.
+const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+/** Undefined when something else has taken the file's place. */
+function readRegular(location: string | Buffer, expected: Stats): Buffer | undefined {
+  const descriptor = openSync(location, OPEN_FLAGS);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile() || stats.ino !== expected.ino) return undefined;
+    const bytes = Buffer.allocUnsafe(expected.size);
+    let length = 0;
+    while (length < bytes.length) {
+      const count = readSync(descriptor, bytes, length, bytes.length - length, length);
+      if (count === 0) break;
+      length += count;
+    }
+    return bytes.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,174 @@
+import type { Stats } from "node:fs";
+import { basename } from "node:path";
+import type { ObjectId, SkippedPath, Snapshot } from "../protocol/snapshot.ts";
+import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
+import { contentsRefused, nameRefusal } from "./git-refusals.ts";
+import type { IgnoreSource } from "./ignore-source.ts";
+import { type Folder, Inventory, treeEntriesOf } from "./inventory.ts";
+import { kindOf } from "./listing.ts";
+import { type Manifest, putManifest } from "./manifest.ts";
+import { Pace } from "./pace.ts";
+import { childPath, locate } from "./paths.ts";
+import type { Policy } from "./policy.ts";
+import { type FileState, readEntry, stateOf, statsOf, vouchesFor } from "./read-file.ts";
+import type { StatCache } from "./stat-cache.ts";
+import { Suspects } from "./suspects.ts";
+import { tooManyFiles, Walk } from "./walk.ts";
+import type { Watcher } from "./watcher.ts";
+
+export type Scan = Snapshot & { skipped: SkippedPath[] };
+
+export interface ScanOptions {
+  signal?: AbortSignal | undefined;
+  /** `total` is missing while the files are still being counted. */
+  onProgress?: ((progress: { done: number; total?: number }) => void) | undefined;
+}
+
+export interface ScannerParts {
+  root: string;
+  objects: ObjectStore;
+  rules: IgnoreSource;
+  maxFileBytes: number;
+  maxFiles: number;
+  policy: Policy;
+  watcher: Watcher;
+  cache: StatCache;
+}
+
+/** Keeps an inventory in step with the directory and stores it. After a scan that failed it is of no more use. */
+export class Scanner {
+  readonly inventory: Inventory;
+  private readonly suspects: Suspects;
+  private doubted = new Set<string>();
+  private rootIdentity: string | undefined;
+  private stored: { manifest: Manifest; id: ObjectId | null } | undefined;
+
+  constructor(private readonly parts: ScannerParts) {
+    this.inventory = new Inventory((path) => parts.watcher.unwatch(path));
+    this.suspects = new Suspects(parts.root, parts.rules, this.inventory);
+  }
+
+  /** Has the next scan look at the path, whatever the watcher and the stamp say. */
+  doubt(path: string): void {
+    this.doubted.add(path);
+  }
+
+  async scan({ signal, onProgress }: ScanOptions): Promise<Scan> {
+    const { objects, maxFiles, cache } = this.parts;
+    const pace = new Pace(signal);
+    const { files, touched } = await this.walk(pace);
+    const read: [string, FileState][] = [];
+    await objects.batch(async (batch) => {
+      for (const [done, { folder, name }] of files.entries()) {
+        if (pace.due) {
+          onProgress?.({ done, total: files.length });
+          await pace.pause();
+        }
+        if (this.recall(folder, name, touched)) continue;
+        const state = await this.read(folder, name, batch);
+        if (state) read.push([childPath(folder.path, name), state]);
+      }
+    });
+    for (const [path, state] of read) cache.record(path, state);
+    if (this.inventory.fileCount > maxFiles) throw tooManyFiles(maxFiles);
+    const tree = await this.storeTrees(pace);
+    const { manifest } = this.inventory;
+    if (this.stored?.manifest !== manifest) this.stored = { manifest, id: putManifest(objects, manifest) };
+    return { tree, manifest: this.stored.id, skipped: manifest.skipped };
+  }
+
+  /** Puts every tree and the manifest again, which mends those that are damaged. */
+  async storeAgain(): Promise<void> {
+    for (const folder of this.inventory.folders.values()) folder.tree = undefined;
+    await this.storeTrees(new Pace());
+    if (this.stored) putManifest(this.parts.objects, this.stored.manifest);
+  }
+
+  private async walk(pace: Pace): Promise<{ files: Walk["files"]; touched: Set<string> }> {
+    const { root, watcher } = this.parts;
+    const { paths: touched, complete } = await watcher.takeTouched();
+    for (const path of this.doubted) touched.add(path);
+    this.doubted = new Set();
+    const walk = new Walk({
+      ...this.parts,
+      inventory: this.inventory,
+      pace,
+      readIgnoreFile: (path) => this.readIgnoreFile(path, touched),
+    });
+    const stats = statsOf(root);
+    const identity = stats && `${stats.dev} ${stats.ino} ${stats.birthtimeMs}`;
+    // An event about the root itself bears its name. The folder that is there now may not be the one watched.
+    const sameRoot = identity !== undefined && identity === this.rootIdentity && !touched.has(basename(root));
+    this.rootIdentity = identity;
+    if (complete && sameRoot) await walk.follow([...touched, ...(await this.suspects.find())]);
+    else await walk.enter(this.inventory.root);
+    return { files: walk.files, touched };
+  }
+
+  /** Takes the file's contents from what is known of its stamp, if that can be trusted. */
+  private recall(folder: Folder, name: string, touched: ReadonlySet<string>): boolean {
+    const path = childPath(folder.path, name);
+    const stats = statsOf(locate(this.parts.root, path));
+    if (!stats || (stats.isFile() && stats.size > this.parts.maxFileBytes)) return false;
+    const state = this.knownState(path, stats, touched);
+    if (state) this.take(folder, name, state, stats);
+    return state !== undefined;
+  }
+
+  private knownState(path: string, stats: Stats, touched: ReadonlySet<string>): FileState | undefined {
+    // A long write is stamped when it starts and reported when it ends, so an event outweighs an old stamp.
+    const state = touched.has(path) ? undefined : this.inventory.fileAt(path);
+    return state && vouchesFor(state, stats) ? state : this.parts.cache.lookup(path, stats);
+  }
+
+  private async read(folder: Folder, name: string, batch: ObjectBatch): Promise<FileState | undefined> {
+    const reading = readEntry(locate(this.parts.root, childPath(folder.path, name)), this.parts.maxFileBytes);
+    if (typeof reading === "string") {
+      this.inventory.setSkipped(folder, name, reading);
+      return undefined;
+    }
+    const { bytes, stats, racy } = reading;
+    if (nameRefusal(name, kindOf(stats)) || (stats.isFile() && contentsRefused(name, bytes))) {
+      this.inventory.setSkipped(folder, name, "refused_name");
+      return undefined;
+    }
+    const state = stateOf(await batch.putBlob(bytes), stats, racy);
+    this.take(folder, name, state, stats);
+    return state;
+  }
+
+  private take(folder: Folder, name: string, state: FileState, { nlink }: Stats): void {
+    this.inventory.setFile(folder, name, state);
+    const path = childPath(folder.path, name);
+    if (nlink > 1) this.inventory.unwatchable.add(path);
+    else this.inventory.unwatchable.delete(path);
+  }
+
+  /** An ignore file that has not changed comes from the store, so that an unchanged directory is not read at all. */
+  private async readIgnoreFile(path: string, touched: ReadonlySet<string>): Promise<Buffer | undefined> {
+    const { root, objects, policy } = this.parts;
+    const stats = statsOf(locate(root, path));
+    const state = stats && this.knownState(path, stats, touched);
+    const stored = state && (await objects.readBlob(state.id).catch(() => undefined));
+    return stored ?? policy.readIgnoreFile(path);
+  }
+
+  private async storeTrees(pace: Pace): Promise<ObjectId> {
+    const { objects } = this.parts;
+    const stale = this.inventory.staleFolders();
+    const store = async (sink: Pick<ObjectBatch | ObjectStore, "putTree">): Promise<void> => {
+      for (const folder of stale) {
+        if (pace.due) await pace.pause();
+        const entries = treeEntriesOf(folder);
+        this.inventory.setTree(folder, entries.length > 0 ? await sink.putTree(entries) : null);
+      }
+    };
+    await (stale.length > FEW_TREES ? objects.batch(store) : store(objects));
+    const tree = this.inventory.root.tree ?? objects.putTree([]);
+    objects.keepTree(tree);
+    return tree;
+  }
+}
+
+/** Up to this many are put one by one, which leaves them in memory for the diff that follows. */
+const FEW_TREES = 64;

@@ -1,0 +1,132 @@
+import { Failure } from "../protocol/errors.ts";
+import { limitExceeded } from "../protocol/limits.ts";
+import type { SkipReason } from "../protocol/snapshot.ts";
+import type { EntryKind } from "./git-refusals.ts";
+import { IgnoreScope } from "./ignore-scope.ts";
+import type { Folder, Inventory } from "./inventory.ts";
+import { listFolder } from "./listing.ts";
+import type { Pace } from "./pace.ts";
+import { splitPath } from "./paths.ts";
+import type { Policy } from "./policy.ts";
+import type { Watcher } from "./watcher.ts";
+
+export interface WalkParts {
+  root: string;
+  maxFiles: number;
+  inventory: Inventory;
+  policy: Policy;
+  watcher: Watcher;
+  pace: Pace;
+  readIgnoreFile(path: string): Promise<Buffer | undefined>;
+}
+
+/** Brings an inventory's folders and skips up to date, and finds the files to look at. It reads none of them. */
+export class Walk {
+  readonly files: { folder: Folder; name: string }[] = [];
+  private readonly entered = new Set<Folder>();
+
+  constructor(private readonly parts: WalkParts) {}
+
+  /** Looks at all that is in the folder, however deep. */
+  async enter(folder: Folder): Promise<void> {
+    this.parts.watcher.watch(folder.path);
+    folder.scope = undefined;
+    await this.visit(folder, new Set());
+  }
+
+  /** Looks at these paths, and at what has appeared beside them or gone. */
+  async follow(paths: Iterable<string>): Promise<void> {
+    const namesByFolder = new Map<string, Set<string>>();
+    for (const path of paths) {
+      const { folder, name } = splitPath(path);
+      namesByFolder.set(folder, (namesByFolder.get(folder) ?? new Set<string>()).add(name));
+    }
+    // Outer folders come first, since they decide whether the inner ones count.
+    for (const [path, names] of [...namesByFolder].sort(([one], [other]) => one.length - other.length)) {
+      const folder = this.parts.inventory.folders.get(path);
+      if (folder && !this.entered.has(folder)) await this.visit(folder, names);
+    }
+  }
+
+  private async visit(folder: Folder, touched: ReadonlySet<string>): Promise<void> {
+    const { root, inventory, pace } = this.parts;
+    this.entered.add(folder);
+    const listing = listFolder(root, folder.path);
+    if (typeof listing === "string") {
+      if (folder === inventory.root) throw rootFailure(root, listing);
+      inventory.setUnlisted(folder, listing);
+      return;
+    }
+    const { mode, kinds } = listing;
+    inventory.setListed(folder, mode);
+    for (const name of folder.entries.keys()) {
+      if (kinds.has(name)) continue;
+      inventory.remove(folder, name);
+      folder.matched.delete(name);
+    }
+    const earlier = folder.scope;
+    const scope = await this.scopeOf(folder, kinds);
+    for (const [name, kind] of kinds) {
+      if (scope === earlier && !touched.has(name) && folder.entries.has(name)) continue;
+      if (pace.due) await pace.pause();
+      await this.place(folder, scope, name, kind);
+    }
+  }
+
+  private async scopeOf(folder: Folder, kinds: ReadonlyMap<string, EntryKind>): Promise<IgnoreScope> {
+    const { inventory, policy } = this.parts;
+    if (kinds.has(".git")) inventory.repositories.add(folder);
+    else if (folder.parent) inventory.repositories.delete(folder);
+    const own = await policy.rulesOf(folder.path, kinds, (path) => this.parts.readIgnoreFile(path));
+    if (!folder.scope?.adopt(own)) folder.scope = new IgnoreScope(folder.path, own, folder.enclosure);
+    return folder.scope;
+  }
+
+  private async place(folder: Folder, scope: IgnoreScope, name: string, kind: EntryKind): Promise<void> {
+    const { inventory, policy, maxFiles } = this.parts;
+    const { reason, matched, partial } = await policy.judge(scope, folder.path, name, kind);
+    if (matched) folder.matched.add(name);
+    else folder.matched.delete(name);
+    if (reason) {
+      inventory.setSkipped(folder, name, reason);
+    } else if (kind === "folder") {
+      const inner = inventory.ensureFolder(folder, name);
+      inner.enclosure = { scope, ignored: partial ?? false };
+      await this.enter(inner);
+    } else {
+      this.files.push({ folder, name });
+      if (this.files.length > maxFiles) throw tooManyFiles(maxFiles);
+    }
+  }
+}
+
+export function tooManyFiles(limit: number): Failure {
+  return limitExceeded(
+    "The number of files to capture",
+    limit,
+    "Open a smaller folder, or name the generated folders in .forkpointignore.",
+  );
+}
+
+function rootFailure(root: string, reason: SkipReason): Failure {
+  if (reason === "repository") {
+    const hint = "Open the folder that holds its working files.";
+    return new Failure(
+      "invalid_argument",
+      `${root} is a git directory, which Forkpoint never touches.`,
+      hint,
+    );
+  }
+  if (reason === "vanished") {
+    return new Failure(
+      "not_found",
+      `The folder ${root} is gone.`,
+      "If it was moved, open it at its new place.",
+    );
+  }
+  return new Failure(
+    "io_failed",
+    `The folder ${root} cannot be read.`,
+    "Check its permissions, then try again.",
+  );
+}
