@@ -7,8 +7,7 @@ import type { SkipReason } from "../protocol/snapshot.ts";
 export interface Surroundings {
   sandbox: Sandbox;
   notes: Notes;
-  /** Each answers with text that is ready for the model. */
-  search: { knowledge(query: string): Promise<string>; history(query: string): Promise<string> };
+  search: Search;
   /** Set on a stub thread, where no external operation may go live. */
   stubs?: Stubs;
   /** Calls a tool of one of the person's MCP servers. Undefined when none of them has it. */
@@ -33,6 +32,8 @@ export interface Sandbox {
   /** The paths that a capture would hold now. */
   files(): Promise<string[]>;
   leftOut(path: string): Promise<SkipReason | undefined>;
+  /** Where a file's next contents wait for their rename, out of any capture's sight. */
+  temporaryFor(path: string): string;
   /** Sees to it that a capture holds a file's present bytes, before they are replaced. */
   preserve(path: string, bytes: Uint8Array): Promise<void>;
   /** Resolves once the whole process tree has ended, also on a timeout or a cancel. */
@@ -66,6 +67,17 @@ export interface FileNote extends Pick<NoteRevision, "revision" | "text" | "kind
   origin: string;
   /** Missing for a note on the whole file. */
   symbol?: { name: string; startLine: number; endLine: number };
+}
+
+export interface Search {
+  knowledge(query: string): Promise<SearchHit[]>;
+  history(query: string): Promise<SearchHit[]>;
+}
+
+export interface SearchHit {
+  /** A document's path, or a thread with its status. */
+  source: string;
+  text: string;
 }
 
 export interface Stubs {

@@ -24,6 +24,7 @@ const NO_RESULT =
 export function toTranscript(messages: readonly Message[]): Entry[] {
   const entries: Entry[] = [];
   let results: ResultEntry[] = [];
+  let prompt: Entry | undefined;
   let answeredIn: string | undefined;
   for (const message of inContext(messages)) {
     const last = entries.at(-1);
@@ -46,10 +47,12 @@ export function toTranscript(messages: readonly Message[]): Entry[] {
       case "notice":
         // Some chat templates refuse a user message straight after a tool result.
         if (last?.role === "tool" && message.turn === answeredIn) last.text += `\n\n${message.body.text}`;
+        // What the person asks stays last, where a model looks for it.
+        else if (last && last === prompt) entries.splice(-1, 0, { role: "user", text: message.body.text });
         else entries.push({ role: "user", text: message.body.text });
         break;
       case "prompt":
-        if (!message.body.retry) entries.push({ role: "user", text: promptText(message.body) });
+        if (!message.body.retry) entries.push((prompt = { role: "user", text: promptText(message.body) }));
         else if (last?.role === "assistant") entries.push({ role: "user", text: "Go on." });
         break;
       case "summary":
@@ -72,7 +75,7 @@ export function inContext(messages: readonly Message[]): readonly Message[] {
   return [summary, ...kept.map(withoutResponseId), ...messages.slice(at + 1)];
 }
 
-export function promptText({ text, attachments = [] }: PromptBody): string {
+function promptText({ text, attachments = [] }: PromptBody): string {
   return [text || "(The prompt was not recorded.)", ...attachments.map((each) => each.text)].join("\n\n");
 }
 

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { skipReasons } from "../../protocol/snapshot.ts";
@@ -67,11 +66,17 @@ export async function preserve(context: ToolContext, place: Place, present: Buff
  * Replaces a file by rename, so that it is never seen half written, and only if it still holds `expected`.
  * It is synchronous to leave no gap between that check and the rename.
  */
-export function replaceFile(place: Place, expected: Buffer | undefined, bytes: Buffer): void {
+export function replaceFile(
+  { sandbox }: ToolContext,
+  place: Place,
+  expected: Buffer | undefined,
+  bytes: Buffer,
+): void {
   const stats = fs.statSync(place.absolute, { throwIfNoEntry: false });
   if (stats) fs.accessSync(place.absolute, fs.constants.W_OK);
   else fs.mkdirSync(dirname(place.absolute), { recursive: true });
-  const temporary = join(dirname(place.absolute), `.forkpoint-${randomBytes(6).toString("hex")}.tmp`);
+  const temporary = join(sandbox.root, sandbox.temporaryFor(place.path));
+  fs.rmSync(temporary, { force: true });
   try {
     fs.writeFileSync(temporary, bytes, { flag: "wx", mode: stats ? 0o600 : 0o666 });
     if (stats) fs.chmodSync(temporary, stats.mode);

@@ -45,7 +45,7 @@ export const editFile = defineTool({
     }
     await holdForNotes(context, place, (note) => touches(note, file.text, spans));
     await preserve(context, place, file.bytes);
-    replaceFile(place, file.bytes, bytes);
+    replaceFile(context, place, file.bytes, bytes);
 
     // An edit shows the model nothing of what others changed elsewhere in the file.
     const known = knownVersion(context.messages, path);

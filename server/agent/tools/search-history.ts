@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { describeHits } from "./search-knowledge.ts";
 import { defineTool } from "./tool.ts";
 
 export const searchHistory = defineTool({
@@ -7,5 +8,5 @@ export const searchHistory = defineTool({
     "Search earlier work on this project: the prompts, answers and notes of other threads, and the reasons " +
     "why approaches were dropped. Use it before you propose something that may have been tried.",
   parameters: { query: z.string().min(1).describe("A few keywords.") },
-  run: ({ query }, { search }) => search.history(query),
+  run: async ({ query }, { search }) => describeHits(await search.history(query)),
 });

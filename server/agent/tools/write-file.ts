@@ -22,7 +22,7 @@ export const writeFile = defineTool({
       await holdForNotes(context, place);
       await preserve(context, place, present);
     }
-    replaceFile(place, present, bytes);
+    replaceFile(context, place, present, bytes);
     return { output: `${present ? "Replaced" : "Created"} ${place.path}.`, files };
   },
 });
