@@ -1,11 +1,10 @@
-import type { Passage } from "./passages.ts";
-import { passagesOf } from "./passages.ts";
+import { setImmediate } from "node:timers/promises";
+import type { PassageHit } from "../protocol/operations/knowledge.ts";
+import { type Passage, passagesOf } from "./passages.ts";
 import { createIndex, findTerm, queryTerms } from "./terms.ts";
 
-export interface DocumentHit extends Passage {
-  path: string;
-  score: number;
-}
+/** The host answers other requests between so many passages. */
+const passagesPerSlice = 20;
 
 /** Ranked search over the documents of one revision. */
 export class DocumentIndex {
@@ -13,15 +12,16 @@ export class DocumentIndex {
   private readonly index = createIndex<Passage & { id: number; name: string }>(["name", "heading", "text"]);
 
   /** `name` is the part of `path` that says something of the document: its place under the source. */
-  add(path: string, name: string, text: string): void {
+  async add(path: string, name: string, text: string): Promise<void> {
     for (const passage of passagesOf(path, text)) {
       this.index.add({ ...passage, name, id: this.passages.length });
       this.passages.push({ ...passage, path });
+      if (this.passages.length % passagesPerSlice === 0) await setImmediate();
     }
   }
 
   /** Best first. A passage that has more of the words beats one that repeats a few. */
-  search(query: string, limit: number): DocumentHit[] {
+  search(query: string, limit: number): PassageHit[] {
     const tallies = new Map<number, { sum: number; terms: number }>();
     for (const term of queryTerms(query)) {
       for (const { id, score } of findTerm(this.index, term, { boost: { name: 1.5, heading: 1.5 } })) {

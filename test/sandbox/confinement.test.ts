@@ -50,7 +50,7 @@ async function setUp(program: "installed" | "without overlays" | "missing") {
   }
   if (program === "without overlays") writeFileSync(at("bwrap"), withoutOverlays, { mode: 0o755 });
   const hostEnv = program === "installed" ? process.env : { FORKPOINT_BWRAP: at("bwrap") };
-  const confinement = await findConfinement(hostEnv, at("home/stores"));
+  const confinement = await findConfinement(hostEnv, at("home/stores/trial"));
   const place = {
     workspace: at("project"),
     root: at("home/stores/one/scratch"),

@@ -1,57 +1,104 @@
 import { findTarget, findThread, type Place } from "../../history/lookup.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
-import type { ThreadSettings } from "../../protocol/records.ts";
+import type { OperationRecord, Reversal, ThreadRecord, ThreadSettings } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import { refreshKnowledge } from "../knowledge/revisions.ts";
 import { type Departure, requireFolder, secureWork } from "../navigation/departure.ts";
 import { travel } from "../navigation/travel.ts";
+import { prepareScratchFork, requireMode } from "../sandboxes/prepare-fork.ts";
+import { capturePending } from "../workspace/capture-folder.ts";
 import type { Context } from "../workspace/context.ts";
-import { newOperation } from "../workspace/new-records.ts";
+import { newCapture, newOperation } from "../workspace/new-records.ts";
+import { hasNewKnowledge } from "../workspace/news.ts";
 import { arrival, returnPoint } from "../workspace/position.ts";
 import { requireFreeName } from "./naming.ts";
 import { forkSource, newFork } from "./new-fork.ts";
 
 export interface ForkRequest extends Parsed<"fork"> {
   alternativeOf?: string;
-  attempt?: string;
   /** For the operation log, when the fork is part of something else: `rewind` and `rewind "Add tests"`. */
   logAs?: { name: string; summary: string };
 }
 
+/** Where a fork leaves from, with the folder's work secured. */
+export interface ForkStart {
+  source: Place;
+  departure: Departure;
+  /** Set for a fork of the present, which sees the record up to this moment. */
+  pinnedAt?: number;
+}
+
 export function fork(context: Context, request: ForkRequest): Promise<Forked> {
-  const { history, queue } = context.workspace;
-  return queue.run(async () => {
-    const target = request.from === undefined ? undefined : findTarget(history, request.from);
-    const parent = request.parent === undefined ? undefined : findThread(history, request.parent);
-    if (request.name !== undefined) requireFreeName(history, request.name);
-    if (!inBackground(request)) requireFolder(context);
-    const departure = await secureWork(context);
-    return branchOff(context, departure, forkSource(history, target, parent), request);
+  const inBackground = request.sandbox === "scratch" || request.mode === "stub";
+  return inBackground ? forkInBackground(context, request) : forkInFolder(context, request);
+}
+
+/** Captures what is pending, knowledge included, and finds the fork point. Run it in the folder's queue. */
+export async function startFork(
+  context: Context,
+  request: Pick<ForkRequest, "from" | "parent" | "name" | "mode" | "sandbox">,
+): Promise<ForkStart> {
+  const { workspace } = context;
+  const { history } = workspace;
+  const target = request.from === undefined ? undefined : findTarget(history, request.from);
+  const parent = request.parent === undefined ? undefined : findThread(history, request.parent);
+  if (request.name !== undefined) requireFreeName(history, request.name);
+  await refreshKnowledge(workspace);
+  let departure = await secureWork(context);
+  const isNow = !target || (target.type === "thread" && target.thread === history.current);
+  if (isNow && hasNewKnowledge(workspace)) {
+    const { capture, scan } = await capturePending(workspace, { when: () => true });
+    departure = { ...departure, capture, scan };
+  }
+  const source = forkSource(history, target, parent);
+  requireMode(source.thread, request);
+  return { source, departure, pinnedAt: isNow ? Date.now() : undefined };
+}
+
+function forkInFolder(context: Context, request: ForkRequest): Promise<Forked> {
+  const { workspace } = context;
+  return workspace.queue.run(async () => {
+    requireFolder(context);
+    const start = await startFork(context, request);
+    const { capture } = start.source;
+    const thread = threadRecord(context, start, request, {});
+    const { git, chatOnly } = request;
+    const destination = { thread: { id: thread.id, tip: thread.base }, capture, git, chatOnly };
+    const entry = logEntry(request, thread, { position: returnPoint(workspace), made: thread.id });
+    const arrived = await travel(context, start.departure, destination, [thread, entry]);
+    return { id: thread.id, name: thread.name, base: capture.id, ...arrived };
   });
 }
 
-function inBackground({ sandbox, mode }: ForkRequest): boolean {
-  return sandbox === "scratch" || mode === "stub";
+/** The folder's queue is free while the files are restored, so the person's captures do not wait for that. */
+async function forkInBackground(context: Context, request: ForkRequest): Promise<Forked> {
+  const { workspace, client, signal } = context;
+  const start = await workspace.queue.run(() => startFork(context, request));
+  const { source, departure } = start;
+  const files = request.chatOnly ? departure.capture : source.capture;
+  const settings = await prepareScratchFork(context, source, files, request.mode);
+  return workspace.queue.run(async () => {
+    signal.throwIfAborted();
+    const thread = threadRecord(context, start, request, settings);
+    const at = { thread: thread.id, parent: source.capture.id };
+    const details = { kind: "carry", author: client.author, git: files.git, notesFrom: files.id } as const;
+    const carried = files === source.capture ? [] : [newCapture(workspace, at, files, details)];
+    await workspace.record(() => [thread, ...carried, logEntry(request, thread, { made: thread.id })]);
+    const stayed = arrival(workspace, { saved: departure.saved });
+    return { id: thread.id, name: thread.name, base: source.capture.id, ...stayed };
+  });
 }
 
-async function branchOff(
-  context: Context,
-  departure: Departure,
-  source: Place,
-  request: ForkRequest,
-): Promise<Forked> {
-  const { workspace, client } = context;
-  const { name, alternativeOf, model, instructions, knowledge, attempt, git, chatOnly } = request;
-  const pinnedAt = request.from === undefined ? Date.now() : undefined;
-  const settings: ThreadSettings = { model, instructions, knowledge, attempt, pinnedAt };
-  const thread = newFork(workspace.history, source, { author: client.author, name, alternativeOf, settings });
-  const made = { id: thread.id, name: thread.name, base: source.capture.id };
-  const log = request.logAs ?? { name: "fork", summary: `fork ${thread.name}` };
+function threadRecord(
+  { workspace, client }: Context,
+  { source, pinnedAt }: ForkStart,
+  { name, alternativeOf, model, instructions, knowledge }: ForkRequest,
+  prepared: ThreadSettings,
+): ThreadRecord {
+  const settings = { model, instructions, knowledge, pinnedAt, ...prepared };
+  return newFork(workspace.history, source, { author: client.author, name, alternativeOf, settings });
+}
 
-  if (inBackground(request)) {
-    await workspace.record(() => [thread, newOperation(log.name, log.summary, { made: thread.id })]);
-    return { ...made, ...arrival(workspace, { saved: departure.saved }) };
-  }
-  const destination = { thread: { id: thread.id, tip: thread.base }, capture: source.capture, git, chatOnly };
-  const entry = newOperation(log.name, log.summary, { position: returnPoint(workspace), made: thread.id });
-  return { ...made, ...(await travel(context, departure, destination, [thread, entry])) };
+function logEntry({ logAs }: ForkRequest, thread: ThreadRecord, reversal: Reversal): OperationRecord {
+  return newOperation(logAs?.name ?? "fork", logAs?.summary ?? `fork ${thread.name}`, reversal);
 }

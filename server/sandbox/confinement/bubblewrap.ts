@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rmdir } from "node:fs/promises";
+import { mkdir, rmdir } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import { type Command, type CommandResult, runCommand } from "../command.ts";
 import type { Environment } from "../environment.ts";
@@ -47,11 +47,10 @@ interface Bubblewrap {
   dependencies: "overlay" | "read-only";
 }
 
-async function canOverlay(program: string, directory: string): Promise<boolean> {
-  const trial = await mkdtemp(join(directory, "trial-"));
+async function canOverlay(program: string, trial: string): Promise<boolean> {
   try {
     const [lower, upper, work] = [join(trial, "lower"), join(trial, "upper"), join(trial, "work")];
-    await Promise.all([lower, upper, work].map((path) => mkdir(path)));
+    await Promise.all([lower, upper, work].map((path) => mkdir(path, { recursive: true })));
     const overlay = ["--overlay-src", lower, "--overlay", upper, work, lower, "--chdir", lower];
     return (await faultOf([program, ...isolation, ...overlay, "--"], ": > written")) === undefined;
   } finally {

@@ -6,7 +6,7 @@ import { unconfined } from "./unconfined.ts";
 
 /**
  * Finds this machine's confinement by trying it: containers and hardened kernels have the program and forbid
- * its use. The trial writes in `directory`, which must be on the file system of the scratch files.
+ * its use. The trial makes and removes `directory`, which must be on the file system of the scratch files.
  */
 export async function findConfinement(env: Environment, directory: string): Promise<Confinement> {
   if (process.platform === "linux") return findBubblewrap(env, directory);

@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from "node:util";
+import { DocumentReader } from "../../knowledge/document-reader.ts";
+import type { KnowledgeRevision } from "../../protocol/documents.ts";
+import { newId } from "../workspace/new-records.ts";
+import { Queue } from "../workspace/queue.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+const empty: KnowledgeRevision = { sources: [], documents: [], skipped: [] };
+
+/** Makes a new revision if any document changed. */
+export async function refreshKnowledge(workspace: Workspace): Promise<void> {
+  if (workspace.history.knowledge.length > 0) await revise(workspace, (sources) => sources);
+}
+
+/** Reads the sources that `choose` makes of the present ones, and logs a revision if anything differs. */
+export function revise(
+  workspace: Workspace,
+  choose: (sources: string[], reader: DocumentReader) => string[] | Promise<string[]>,
+): Promise<void> {
+  const { queue, reader } = workspace.state(reading);
+  return queue.run(async () => {
+    const latest = await readRevision(workspace, workspace.history.knowledge.at(-1)?.id);
+    const sources = await choose(latest.sources, reader);
+    const revision: KnowledgeRevision = { sources, ...(await reader.read(await reader.survey(sources))) };
+    if (isDeepStrictEqual(revision, latest)) return;
+    const index = workspace.objects.putBlob(JSON.stringify(revision));
+    await workspace.record(() => [{ type: "knowledge", id: newId(), time: Date.now(), index }]);
+  });
+}
+
+export async function readRevision(
+  { history, objects }: Workspace,
+  id: string | undefined,
+): Promise<KnowledgeRevision> {
+  const record = history.knowledge.findLast((revision) => revision.id === id);
+  return record ? JSON.parse((await objects.readBlob(record.index)).toString()) : empty;
+}
+
+function reading({ root, home, objects }: Workspace): { queue: Queue; reader: DocumentReader } {
+  return {
+    queue: new Queue(),
+    reader: new DocumentReader({ workspace: root, home }, (text) => objects.putBlob(text)),
+  };
+}

@@ -1,0 +1,52 @@
+import { diffTrees, editTree, type FileVersion } from "../../files/trees.ts";
+import { ancestry } from "../../history/lineage.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** Two trees that differ by somebody's work and by nothing else. */
+export interface Work {
+  before: ObjectId;
+  after: ObjectId;
+  files: FileChange[];
+}
+
+/** What was done from `base` down to `tip`, without what git changed on the way. */
+export function workBetween(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
+  const { history, objects } = workspace;
+  const line: CaptureRecord[] = [];
+  for (const capture of ancestry(history, tip)) {
+    if (capture === base) break;
+    line.push(capture);
+  }
+  const [before, after] = line.some(({ kind }) => kind === "git")
+    ? withoutGit(workspace, line.reverse(), tip.tree)
+    : [base.tree, tip.tree];
+  return {
+    before,
+    after,
+    files: diffTrees(objects, before, after).map(({ path, status }) => ({ path, status })),
+  };
+}
+
+type Entry = FileVersion | null;
+
+/** Each path that was worked on, as it was before the first such change and after the last. */
+function withoutGit(
+  { history, objects }: Workspace,
+  line: CaptureRecord[],
+  tree: ObjectId,
+): [ObjectId, ObjectId] {
+  const [first, last] = [new Map<string, Entry>(), new Map<string, Entry>()];
+  for (const capture of line.filter(({ kind }) => kind !== "git")) {
+    for (const { path, before, after } of diffTrees(
+      objects,
+      history.captureBefore(capture)?.tree ?? null,
+      capture.tree,
+    )) {
+      if (!first.has(path)) first.set(path, before ?? null);
+      last.set(path, after ?? null);
+    }
+  }
+  return [editTree(objects, tree, first), editTree(objects, tree, last)];
+}

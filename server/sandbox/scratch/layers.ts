@@ -1,0 +1,46 @@
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { SkippedPath } from "../../protocol/snapshot.ts";
+import { moveInto, removeTree } from "./move.ts";
+
+/** Each fork's own directory, for what no capture holds: its left-out files, its installs and its temporary files. */
+export class Layers {
+  constructor(private readonly directory: string) {}
+
+  of(thread: string): string {
+    return join(this.directory, thread);
+  }
+
+  /** Where the thread's left-out files are between turns. */
+  keptDirectory(thread: string): string {
+    return join(this.of(thread), "left-out");
+  }
+
+  /** Puts the thread's left-out files back among its captured ones. */
+  async moveBack(thread: string, root: string): Promise<void> {
+    await mkdir(this.of(thread), { recursive: true });
+    await moveInto(this.keptDirectory(thread), root);
+    // What remains has lost its path to a captured file.
+    await removeTree(this.keptDirectory(thread));
+  }
+
+  list(thread: string, paths: SkippedPath[]): Promise<void> {
+    return writeFile(join(this.of(thread), "left-out.json"), JSON.stringify(paths));
+  }
+
+  async listed(thread: string): Promise<SkippedPath[]> {
+    try {
+      return JSON.parse(await readFile(join(this.of(thread), "left-out.json"), "utf8"));
+    } catch {
+      return [];
+    }
+  }
+
+  threads(): Promise<string[]> {
+    return readdir(this.directory).catch(() => []);
+  }
+
+  remove(thread: string): Promise<void> {
+    return removeTree(this.of(thread));
+  }
+}

@@ -1,0 +1,100 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Directory, type DirectoryOptions, openDirectory, type Scan } from "../../files/directory.ts";
+import { putManifest, readManifest } from "../../files/manifest.ts";
+import { diffTrees } from "../../files/trees.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
+import { type Snapshot, skipReasons } from "../../protocol/snapshot.ts";
+import { moveLeftovers } from "./leftovers.ts";
+import { removeTree } from "./move.ts";
+import { TrackedRules } from "./tracked-rules.ts";
+
+export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules">;
+
+/** What a slot says of itself on disk, for the next host. One that says nothing is of no use. */
+export interface SlotState {
+  /** What it was last restored to, or emptied down to. */
+  holds: Snapshot;
+  /** The thread whose left-out files are in it. Without one it is idle, and holds nothing else. */
+  tenant?: string;
+  time: number;
+}
+
+/** One directory of the pool. */
+export class Slot {
+  readonly root: string;
+  readonly directory: Directory;
+  state: SlotState | undefined;
+  private readonly rules: TrackedRules;
+
+  constructor(
+    private readonly path: string,
+    private readonly options: SlotOptions,
+  ) {
+    this.root = join(path, "files");
+    this.rules = new TrackedRules(options.rules, options.objects);
+    const own = { root: this.root, cacheFile: join(path, "stat-cache"), rules: this.rules };
+    this.directory = openDirectory({ ...options, ...own, excluded: [], durability: "unsynced" });
+    this.state = readState(join(path, "state.json"));
+    if (this.state) this.rules.track(this.state.holds.tree);
+  }
+
+  /** Writes the paths that differ, and then makes sure that the directory holds just what `target` does. */
+  async restore(target: Snapshot): Promise<void> {
+    const { objects } = this.options;
+    const from = this.state?.holds ?? { tree: objects.putTree([]), manifest: null };
+    mkdirSync(this.root, { recursive: true });
+    this.setState(undefined);
+    const to = await this.withoutSkips(target);
+    const [kept] = (await this.directory.apply(await this.directory.plan(from, to, []))).kept;
+    if (kept) throw new Error(`${kept.path}: ${skipReasons[kept.reason]}.`);
+    this.rules.track(to.tree);
+    const scan = await this.directory.snapshot({ protectedPaths: new Set() });
+    const skipped = new Set(scan.skipped.map(({ path }) => path));
+    const wrong = diffTrees(objects, to.tree, scan.tree).find(({ path }) => !isCoveredBy(skipped, path));
+    if (wrong)
+      throw new Error(
+        `${wrong.path} is not as it was captured; this file system may not tell its name from another.`,
+      );
+    this.setState({ holds: to });
+  }
+
+  occupy(tenant: string): void {
+    if (this.state) this.setState({ holds: this.state.holds, tenant });
+  }
+
+  /** Moves all that `scan` does not hold to `kept`. The slot is then idle, or else of no more use. */
+  async vacate(scan: Scan, kept: string): Promise<void> {
+    const { isPristine } = await moveLeftovers(this.options.objects, scan.tree, this.root, kept);
+    this.setState(isPristine ? { holds: await this.withoutSkips(scan) } : undefined);
+  }
+
+  async remove(): Promise<void> {
+    await this.directory.close();
+    await removeTree(join(this.path, "state.json"));
+    await removeTree(this.path);
+  }
+
+  /** A plan spares what either side left out, and here nothing is to be spared. */
+  private async withoutSkips({ tree, manifest }: Snapshot): Promise<Snapshot> {
+    const { objects } = this.options;
+    return {
+      tree,
+      manifest: putManifest(objects, { ...(await readManifest(objects, manifest)), skipped: [] }),
+    };
+  }
+
+  private setState(state: Omit<SlotState, "time"> | undefined): void {
+    this.state = state && { ...state, time: Date.now() };
+    writeFileSync(join(this.path, "state.json"), this.state ? JSON.stringify(this.state) : "");
+  }
+}
+
+function readState(file: string): SlotState | undefined {
+  try {
+    const state: Partial<SlotState> = JSON.parse(readFileSync(file, "utf8"));
+    return state.holds && state.time ? { ...state, holds: state.holds, time: state.time } : undefined;
+  } catch {
+    return undefined;
+  }
+}
