@@ -86,6 +86,17 @@ export class Inspection {
     return losses.flat();
   }
 
+  /** Every path in a tree whose file or folder is lost. None if the tree itself is. */
+  async lostPaths(tree: ObjectId): Promise<string[]> {
+    const paths: string[][] = [];
+    for (const { name, mode, id } of (await this.isWhole(tree, "tree")) ? [] : (this.#readTree(tree) ?? [])) {
+      if (await this.isWhole(id, mode)) continue;
+      const inside = mode === "tree" ? await this.lostPaths(id) : [];
+      paths.push(inside.length > 0 ? inside.map((path) => `${name}/${path}`) : [name]);
+    }
+    return paths.flat();
+  }
+
   async #checkFiles(): Promise<void> {
     const { loose, packs } = this.#database;
     const stems = packs.stems();

@@ -1,13 +1,36 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Storage } from "../protocol/operations/storage.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { runGit } from "./git.ts";
 import type { ObjectStore } from "./objects.ts";
 import { ifPresent } from "./optional.ts";
 import { type Pace, pacer } from "./pace.ts";
+import type { Store } from "./store.ts";
+
+const parts: Record<string, keyof Storage["parts"]> = {
+  "objects.git": "objects",
+  log: "log",
+  cache: "caches",
+};
+
+export async function sizeOfParts({ directory }: Store): Promise<Storage["parts"]> {
+  const sizes = { objects: 0, log: 0, caches: 0, other: 0 };
+  const pace = pacer();
+  for (const name of readdirSync(directory))
+    sizes[parts[name] ?? "other"] += await sizeOnDisk(join(directory, name), pace);
+  return sizes;
+}
+
+/** What each object takes as it is stored: compressed, and perhaps as a delta. */
+export async function storedSizes(objects: ObjectStore, signal: AbortSignal): Promise<Map<ObjectId, number>> {
+  const format = "--batch-check=%(objectname) %(objectsize:disk)";
+  const listing = await runGit(objects.repository, ["cat-file", "--batch-all-objects", format], signal);
+  return new Map(Array.from(listing.matchAll(/^(\w+) (\d+)$/gm), ([, id = "", size]) => [id, Number(size)]));
+}
 
 /** The room that a file or a folder takes on the disk, in whole blocks, as `du` counts it. */
-export async function sizeOnDisk(path: string, pace: Pace = pacer()): Promise<number> {
+async function sizeOnDisk(path: string, pace: Pace): Promise<number> {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return 0;
   let bytes = stats.blocks * 512 || stats.size;
@@ -16,11 +39,4 @@ export async function sizeOnDisk(path: string, pace: Pace = pacer()): Promise<nu
     await pace();
   }
   return bytes;
-}
-
-/** What each object takes as it is stored: compressed, and perhaps as a delta. */
-export async function storedSizes(objects: ObjectStore, signal: AbortSignal): Promise<Map<ObjectId, number>> {
-  const format = "--batch-check=%(objectname) %(objectsize:disk)";
-  const listing = await runGit(objects.repository, ["cat-file", "--batch-all-objects", format], signal);
-  return new Map(Array.from(listing.matchAll(/^(\w+) (\d+)$/gm), ([, id = "", size]) => [id, Number(size)]));
 }

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Low } from "lowdb";
 import type { LogRecord } from "../protocol/records.ts";
@@ -9,6 +9,7 @@ import { Log } from "./log.ts";
 import { claimFor, refuseNewerFormat } from "./metadata.ts";
 import { ObjectStore } from "./objects.ts";
 import { ensureRepository } from "./repository.ts";
+import { setAsideDirectory } from "./set-aside.ts";
 import { openState } from "./state.ts";
 import { sweep } from "./sweep.ts";
 
@@ -22,6 +23,8 @@ export interface Store {
   state<Data>(name: string, initial: Data): Promise<Low<Data>>;
   /** A place for something that can be deleted and rebuilt. Its parent exists. */
   cachePath(name: string): string;
+  /** Deletes the caches, and the damaged files that were set aside. */
+  dropCopies(): void;
   close(): Promise<void>;
 }
 
@@ -31,14 +34,21 @@ export interface OpenedStore {
 }
 
 /** Opens a folder's store as its only writer, making or adopting it if need be. Undefined if a host has it. */
-export async function openStore({ home, folder }: { home: string; folder: string }): Promise<OpenedStore | undefined> {
+export async function openStore({
+  home,
+  folder,
+}: {
+  home: string;
+  folder: string;
+}): Promise<OpenedStore | undefined> {
   refuseUnsuitableFolder(home, folder);
   const directory = storeDirectory(home, folder);
   const renamed = findRenamedStore(home, folder);
   refuseNewerFormat(renamed ?? directory);
   if (renamed && !adopt(renamed, directory)) return undefined;
 
-  if (mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY })) syncDirectoryNow(dirname(directory));
+  if (mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY }))
+    syncDirectoryNow(dirname(directory));
   const lock = lockStore(directory);
   if (!lock) return undefined;
   try {
@@ -59,6 +69,7 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
 
   const objects = new ObjectStore(repository);
   const { log, records, damage } = Log.open(directory);
+  const caches = join(directory, "cache");
   const states = new Map<string, Promise<unknown>>();
   let closing: Promise<void> | undefined;
   const store: Store = {
@@ -67,13 +78,22 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
     log,
     damage,
     state<Data>(name: string, initial: Data) {
-      if (!states.has(name)) states.set(name, openState(directory, name, initial, (fault) => damage.push(fault)));
+      if (!states.has(name))
+        states.set(
+          name,
+          openState(directory, name, initial, (fault) => damage.push(fault)),
+        );
       return states.get(name) as Promise<Low<Data>>;
     },
     cachePath(name) {
-      const path = join(directory, "cache", name);
+      const path = join(caches, name);
       mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY });
       return path;
+    },
+    dropCopies() {
+      for (const path of [caches, setAsideDirectory(directory)])
+        rmSync(path, { recursive: true, force: true });
+      mkdirSync(caches, { mode: PRIVATE_DIRECTORY });
     },
     close: () => (closing ??= close()),
   };

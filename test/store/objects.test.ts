@@ -8,7 +8,7 @@ import { expectFsckToPass, filesUnder, git, noise, open } from "./support.ts";
 
 const many = (count: number) => Array.from({ length: count }, (_, index) => `file ${index}\n`.repeat(index));
 
-function putInBatch(objects: ObjectStore, contents: (string | Buffer)[]) {
+function putInBatch(objects: ObjectStore, contents: (string | Uint8Array)[]) {
   return objects.batch(async (batch) => {
     const ids = await Promise.all(contents.map((bytes) => batch.putBlob(bytes)));
     return batch.putTree(ids.map((id, index) => ({ name: `f${index}`, mode: "file", id })));

@@ -24,7 +24,7 @@ export async function open(at: { home: string; folder: string } = place()) {
 
 const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
 
-export function git(repository: string, args: string[], input?: string | Buffer) {
+export function git(repository: string, args: string[], input?: string | Uint8Array) {
   return execFileSync("git", ["--git-dir", repository, ...args], { env, input, maxBuffer: 2 ** 30 });
 }
 

@@ -1,4 +1,41 @@
 import type { storageOperations } from "../../protocol/operations/storage.ts";
+import { section } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
+import { columns, count, line, lines, style } from "./style.ts";
 
-export const storagePrinters: Printers<typeof storageOperations> = {};
+export const storagePrinters: Printers<typeof storageOperations> = {
+  storage: ({ store, bytes, parts, captures, largest }) =>
+    lines(
+      `${style.bold(size(bytes))} for ${count(captures, "capture")}, in ${line(store)}`,
+      columns(Object.entries(parts).map(([name, part]) => [`  ${size(part).padStart(9)}`, name])),
+      largest.length > 0 && "Largest paths, as stored:",
+      columns(
+        largest.map((use) => [
+          `  ${size(use.bytes).padStart(9)}`,
+          style.dim(count(use.versions, "version")),
+          line(use.path),
+        ]),
+      ),
+    ),
+  verify: ({ records, objects, notices }) =>
+    lines(
+      `The store is sound: ${count(records, "record")} and ${count(objects, "object")}.`,
+      section("Noticed:", notices, line),
+    ),
+  repair: ({ mended, remaining }) =>
+    lines(section("Mended:", mended, line), section(style.red("Still damaged:"), remaining, line)) ||
+    "The store is sound. There was nothing to repair.",
+  purge: ({ path, captures, messages, copies, ...live }) =>
+    lines(
+      `Erased ${line(path)} from ${count(captures, "capture")} and ${count(messages, "message")}.`,
+      live.protected &&
+        "It is still in the folder, and stays out of captures until you `forkpoint release` it.",
+      section(style.yellow("The same contents are still captured as:"), copies, line),
+    ),
+};
+
+function size(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
+}

@@ -1,0 +1,40 @@
+import type { Low } from "lowdb";
+import { eraseUnreachable } from "../../store/packing.ts";
+import { scratchOf } from "../sandboxes/scratch.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { keepNamedObjects } from "./named-objects.ts";
+
+/**
+ * Deletes the bytes of every purge that is logged and not known to be finished. Each step can be done again,
+ * so a purge that a crash cut short is finished by the next host. Nothing else may run meanwhile.
+ */
+export async function finishErasing(workspace: Workspace): Promise<void> {
+  const paths = await unerasedPaths(workspace);
+  if (paths.length === 0) return;
+  const { store, objects, directory, history } = workspace;
+
+  await workspace.forgetStates();
+  await directory.forget();
+  await scratchOf(workspace).settled();
+  await scratchOf(workspace).pool.shrinkTo(0);
+  store.dropCopies();
+
+  await keepNamedObjects(workspace);
+  await eraseUnreachable(objects);
+  await (await progress(workspace)).update((state) => (state.erased = history.purges.at(-1)?.time ?? 0));
+}
+
+/** The paths whose purge is logged, while their bytes may still be in the store. */
+export async function unerasedPaths(workspace: Workspace): Promise<string[]> {
+  const { purges } = workspace.history;
+  if (purges.length === 0) return [];
+  const { erased } = (await progress(workspace)).data;
+  return purges
+    .slice(purges.findLastIndex(({ time }) => time === erased) + 1)
+    .flatMap(({ path }) => path ?? []);
+}
+
+/** `erased` is the time of the last purge that was finished. */
+function progress({ store }: Workspace): Promise<Low<{ erased: number }>> {
+  return store.state("purges", { erased: 0 });
+}

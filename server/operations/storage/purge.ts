@@ -1,0 +1,115 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { entryAt } from "../../files/trees.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { Purged } from "../../protocol/operations/storage.ts";
+import { systemPath } from "../../protocol/path-bytes.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
+import type { CaptureRecord, LogRecord } from "../../protocol/records.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { blobId } from "../../store/objects.ts";
+import { ifPresent } from "../../store/optional.ts";
+import { pacer } from "../../store/pace.ts";
+import type { Context } from "../workspace/context.ts";
+import { newOperation } from "../workspace/new-records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { forEachCapturedFile } from "./captured-files.ts";
+import { finishErasing } from "./erase.ts";
+import { leaveOut } from "./leave-out.ts";
+import { unlessLost } from "./named-objects.ts";
+import { redactHistory } from "./redact-history.ts";
+import { survey } from "./survey.ts";
+import { upkeepOf } from "./upkeep.ts";
+
+/** Where a path's contents are in history. */
+interface Traces {
+  captures: CaptureRecord[];
+  versions: Set<ObjectId>;
+  /** What is to stand in for each message, check result and knowledge revision that holds them. */
+  texts: Map<ObjectId, string>;
+}
+
+/** The replacements are logged as one record, and only then is anything deleted. */
+export async function purge({ workspace, signal }: Context, { path, yes }: Parsed<"purge">): Promise<Purged> {
+  if (!yes) throw confirmationRequired(path, await findTraces(workspace, path, signal));
+  return upkeepOf(workspace).alone(async () => {
+    const { objects, root, history } = workspace;
+    await refuseDamage(workspace, signal);
+    const { captures, versions, texts } = await findTraces(workspace, path, signal);
+
+    const replacements = await leaveOut(
+      objects,
+      new Map(captures.map((capture) => [capture, [path]])),
+      "purged",
+    );
+    for (const [id, text] of texts) replacements[id] = objects.putBlob(text);
+    const isLive = ifPresent(() => lstatSync(systemPath(join(root, path)))) !== undefined;
+    signal.throwIfAborted();
+    await workspace.record((): LogRecord[] => [
+      // A goto that failed and is still open would keep its trees, and the contents with them.
+      ...(history.journal.intent ? [{ type: "settled" } as const] : []),
+      { type: "purge", time: Date.now(), path, replacements },
+      // Otherwise the next capture would store it again.
+      { type: "protection", add: isLive ? [path] : [], remove: [] },
+      newOperation("purge", `purge ${path}`, null),
+    ]);
+    await finishErasing(workspace);
+
+    const copies = new Set<string>();
+    await forEachCapturedFile(workspace, signal, (other, id) => {
+      if (versions.has(id)) copies.add(other);
+    });
+    return {
+      path,
+      captures: captures.length,
+      messages: texts.size,
+      protected: isLive,
+      copies: [...copies].sort(),
+    };
+  });
+}
+
+async function findTraces(workspace: Workspace, path: string, signal: AbortSignal): Promise<Traces> {
+  const { objects, history } = workspace;
+  const captures: CaptureRecord[] = [];
+  const pace = pacer(signal);
+  for (const capture of history.captures) {
+    if (await unlessLost(() => entryAt(objects, capture.tree, path))) captures.push(capture);
+    await pace();
+  }
+
+  const purged = new Set([path]);
+  const versions = new Set<ObjectId>();
+  await forEachCapturedFile(workspace, signal, (file, id) => {
+    if (isCoveredBy(purged, file)) versions.add(id);
+  });
+  versions.delete(blobId(""));
+
+  const texts = await redactHistory(workspace, path, versions, signal);
+  if (captures.length > 0 || texts.size > 0) return { captures, versions, texts };
+  throw new Failure(
+    "not_found",
+    `No capture or tool call holds "${path}".`,
+    "Give the path from the workspace's root. `forkpoint storage` lists the largest ones.",
+  );
+}
+
+function confirmationRequired(path: string, { captures, texts }: Traces): Failure {
+  return new Failure(
+    "confirmation_required",
+    `This erases "${path}" for good from ${captures.length} of the captures and ${texts.size} of the messages.`,
+    "It cannot be undone. To go ahead, repeat it with --yes.",
+  );
+}
+
+/** Erasing deletes all that history does not name, which is only safe while the log and the packs are whole. */
+async function refuseDamage(workspace: Workspace, signal: AbortSignal): Promise<void> {
+  const { logFaults, inspection } = await survey(workspace, signal);
+  if (logFaults.length + inspection.damagedPacks.length + inspection.damagedLoose.length === 0) return;
+  throw new Failure(
+    "store_damaged",
+    "The store is damaged, so nothing was purged.",
+    "Run `forkpoint repair`, then purge again.",
+  );
+}

@@ -1,0 +1,72 @@
+import { isAbsolute, relative, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { KnowledgeRevision } from "../../protocol/documents.ts";
+import type { MessageContent } from "../../protocol/conversation.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import { pacer } from "../../store/pace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { unlessLost } from "./named-objects.ts";
+import { Quotes } from "./quotes.ts";
+import { type Erasure, redactMessage } from "./redact-message.ts";
+
+/** The new text of each message, check result and knowledge revision that holds something of the path. */
+export async function redactHistory(
+  { root, history, objects }: Workspace,
+  path: string,
+  versions: Set<ObjectId>,
+  signal: AbortSignal,
+): Promise<Map<ObjectId, string>> {
+  const pace = pacer(signal);
+  const read = async (id: ObjectId): Promise<Buffer | undefined> => {
+    await pace();
+    return unlessLost(() => objects.readBlob(id));
+  };
+
+  const quotes = new Quotes();
+  for (const id of versions) if (!quotes.full) quotes.learn((await read(id)) ?? Buffer.alloc(0));
+  const purged = new Set([path]);
+  const covers = (other: string): boolean =>
+    isCoveredBy(purged, isAbsolute(other) ? relative(root, other).split(sep).join("/") : other);
+  const erasure: Erasure = { path, covers, quotes };
+
+  const texts = new Map<ObjectId, string>();
+  const redact = async (id: ObjectId, change: (text: string) => string): Promise<void> => {
+    const text = (await read(id))?.toString();
+    const changed = text === undefined ? text : change(text);
+    if (changed !== undefined && changed !== text) texts.set(id, changed);
+  };
+  for (const event of history.events()) {
+    if (event.type !== "message") continue;
+    const { kind } = event;
+    await redact(
+      event.body,
+      inJson((body) => redactMessage({ kind, body } as MessageContent, erasure).body),
+    );
+  }
+  for (const { output } of history.checks) await redact(output, (text) => quotes.strikeFrom(text));
+  for (const { index } of history.knowledge) {
+    await redact(
+      index,
+      inJson((revision) => withoutDocuments(revision as KnowledgeRevision, covers)),
+    );
+  }
+  return texts;
+}
+
+/** The text stays as it is, byte for byte, unless its value changes. */
+function inJson(change: (value: unknown) => unknown): (text: string) => string {
+  return (text) => {
+    const value: unknown = JSON.parse(text);
+    const changed = change(value);
+    return isDeepStrictEqual(JSON.parse(JSON.stringify(changed)), value) ? text : JSON.stringify(changed);
+  };
+}
+
+function withoutDocuments(revision: KnowledgeRevision, covers: Erasure["covers"]): KnowledgeRevision {
+  return {
+    ...revision,
+    sources: revision.sources.filter((source) => !covers(source)),
+    documents: revision.documents.filter(({ path }) => !covers(path)),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Storage } from "../../protocol/operations/storage.ts";
+import { packEverything } from "../../store/packing.ts";
+import { sizeOfParts, storedSizes } from "../../store/sizes.ts";
+import type { Context } from "../workspace/context.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { forEachCapturedFile } from "./captured-files.ts";
+import { upkeepOf } from "./upkeep.ts";
+
+const LARGEST_PATHS = 10;
+
+export function storage({ workspace, signal }: Context, { repack }: { repack?: boolean }): Promise<Storage> {
+  return upkeepOf(workspace).withoutPacking(async () => {
+    const { store, history } = workspace;
+    if (repack) await packEverything(workspace.objects, signal);
+    const parts = await sizeOfParts(store);
+    return {
+      store: store.directory,
+      bytes: Object.values(parts).reduce((sum, bytes) => sum + bytes),
+      parts,
+      captures: history.captures.length,
+      largest: await largestPaths(workspace, signal),
+    };
+  });
+}
+
+/** Contents that several paths share count for the first. */
+async function largestPaths(workspace: Workspace, signal: AbortSignal): Promise<Storage["largest"]> {
+  const uncounted = await storedSizes(workspace.objects, signal);
+  const uses = new Map<string, Storage["largest"][number]>();
+  await forEachCapturedFile(workspace, signal, (path, id) => {
+    const size = uncounted.get(id);
+    if (size === undefined) return;
+    uncounted.delete(id);
+    const { bytes = 0, versions = 0 } = uses.get(path) ?? {};
+    uses.set(path, { path, bytes: bytes + size, versions: versions + 1 });
+  });
+  return [...uses.values()].sort((a, b) => b.bytes - a.bytes).slice(0, LARGEST_PATHS);
+}
