@@ -2,15 +2,15 @@ import type { Socket } from "node:net";
 import {
   type CancellationToken,
   CancellationTokenSource,
-  createMessageConnection,
+  ErrorCodes,
+  type Message,
   type MessageConnection,
   ResponseError,
-  SocketMessageReader,
-  SocketMessageWriter,
 } from "vscode-jsonrpc/node";
 import type { Caller } from "../protocol/connection.ts";
-import { Failure, messageOf, type Result } from "../protocol/errors.ts";
+import { Failure, messageOf, type Result, systemCode } from "../protocol/errors.ts";
 import { HOST_LEAVING, hostMethods, methodOf } from "../protocol/methods.ts";
+import { connectionOver } from "../protocol/socket-connection.ts";
 import type { Responders } from "./responders.ts";
 
 export interface LinkOptions {
@@ -23,31 +23,29 @@ export interface LinkOptions {
 export class Link {
   readonly #connection: MessageConnection;
   readonly #initialized: Promise<unknown>;
-  #leaving = false;
+  #lastSent: Message | undefined;
+  /** The host turned a request away, or said its last word. */
+  #state: "open" | "leaving" | "left" = "open";
+  /** The host died with the last message still unread. */
+  #reset = false;
   #waiting = 0;
 
   constructor(
     private readonly socket: Socket,
     { caller, responders, onNotification }: LinkOptions,
   ) {
-    const connection = createMessageConnection(
-      new SocketMessageReader(socket),
-      new SocketMessageWriter(socket),
-    );
+    const connection = connectionOver(socket, (message) => (this.#lastSent = message));
     this.#connection = connection;
     for (const [name, respond] of Object.entries(responders)) {
       connection.onRequest(methodOf(name), (params: unknown, token: CancellationToken): unknown =>
         respond(params as never, signalOf(token)),
       );
     }
-    connection.onNotification(hostMethods.leaving, () => {
-      this.#leaving = true;
-    });
+    connection.onNotification(hostMethods.leaving, () => void (this.#state = "left"));
     connection.onNotification(onNotification);
-    // Answers that came just before the end are still in the reader's queue, so they get a moment to be read.
-    socket.once("close", () => setTimeout(() => connection.dispose(), this.#waiting > 0 ? 50 : 0));
+    socket.on("error", (error) => (this.#reset ||= systemCode(error) === "ECONNRESET"));
     connection.listen();
-    socket.resume().unref();
+    socket.unref();
     const initializationOptions = { ...caller, serves: Object.keys(responders) };
     this.#initialized = connection.sendRequest("initialize", {
       processId: null,
@@ -58,7 +56,7 @@ export class Link {
   }
 
   get usable(): boolean {
-    return !this.#leaving && this.socket.writable;
+    return this.#state === "open" && this.socket.writable;
   }
 
   /** Undefined means that the request did not run, and that another host can be asked. */
@@ -70,9 +68,13 @@ export class Link {
     try {
       if (!(await this.#ready())) return undefined;
       signal?.throwIfAborted();
-      return await this.#connection
-        .sendRequest<Result<unknown>>(methodOf(name), params, cancellation.token)
-        .catch((error: unknown) => this.#explain(error));
+      const answer = this.#connection.sendRequest<Result<unknown>>(
+        methodOf(name),
+        params,
+        cancellation.token,
+      );
+      const sent = this.#lastSent;
+      return await answer.catch((error: unknown) => this.#explain(error, sent));
     } finally {
       signal?.removeEventListener("abort", cancel);
       if (--this.#waiting === 0) this.socket.unref();
@@ -97,11 +99,15 @@ export class Link {
     }
   }
 
-  #explain(error: unknown): undefined {
-    this.#leaving ||= error instanceof ResponseError && error.code === HOST_LEAVING;
-    if (this.#leaving) return undefined;
-    if (this.usable)
+  #explain(error: unknown, request: Message | undefined): undefined {
+    const code = error instanceof ResponseError ? error.code : undefined;
+    if (code === HOST_LEAVING && this.#state === "open") this.#state = "leaving";
+    const unread = this.#state === "left" || (this.#reset && request === this.#lastSent);
+    if (code === HOST_LEAVING || unread) return undefined;
+    if (this.usable) {
       throw new Failure("invalid_argument", messageOf(error), "Check the operation's name and parameters.");
+    }
+    if (code === ErrorCodes.MessageWriteError) return undefined;
     throw new Failure(
       "host_unavailable",
       "Forkpoint's host ended before it answered. Every capture that it had confirmed is safe.",

@@ -2,18 +2,16 @@ import type { Socket } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import {
   type CancellationToken,
-  createMessageConnection,
   ErrorCodes,
   type MessageConnection,
   ResponseError,
-  SocketMessageReader,
-  SocketMessageWriter,
 } from "vscode-jsonrpc/node";
 import { perform } from "../operations/perform.ts";
 import type { Context } from "../operations/workspace/context.ts";
 import type { Workspace } from "../operations/workspace/workspace.ts";
 import type { Result } from "../protocol/errors.ts";
 import { HOST_LEAVING, hostMethods, methodOf, type StopRequest } from "../protocol/methods.ts";
+import { connectionOver } from "../protocol/socket-connection.ts";
 import { type OperationName, operationNames } from "../protocol/table.ts";
 import { serveLanguage } from "./language.ts";
 import { RemoteClient } from "./remote-client.ts";
@@ -35,10 +33,7 @@ export class Session {
     private readonly workspace: Workspace,
     private readonly lifetime: Lifetime,
   ) {
-    const connection = createMessageConnection(
-      new SocketMessageReader(socket),
-      new SocketMessageWriter(socket),
-    );
+    const connection = connectionOver(socket);
     const client = new RemoteClient(connection);
     this.#connection = connection;
     this.#client = client;
@@ -63,7 +58,6 @@ export class Session {
     socket.once("close", () => {
       workspace.clients.delete(client);
       client.close();
-      connection.dispose();
     });
     connection.listen();
   }

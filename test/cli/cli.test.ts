@@ -6,7 +6,7 @@ import { project, runCli } from "../support/project.ts";
 /** Runs verbs and gives what a terminal would show, with ids numbered and times and paths fixed. */
 function transcriptOf(p) {
   const seen = [];
-  const numbered = (id) => `[id ${seen.includes(id) ? seen.indexOf(id) + 1 : seen.push(id)}]`.padEnd(8, "_");
+  const numbered = (id) => String(seen.includes(id) ? seen.indexOf(id) + 1 : seen.push(id)).repeat(8);
   return async (...args) => {
     const { stdout, stderr } = await p.cli(...args);
     return (stdout + stderr)
@@ -25,12 +25,51 @@ test("the verbs read well for people", async () => {
   shown.push(await say("goto", "main"), await say("diff", "main", "other", "-p"));
   await p.ok.drop({ thread: "other", reason: "too slow" });
   shown.push(await say("threads", "--all"), await say("graph"), await say("goto", "nowhere"));
-  expect(shown.join("\n")).toMatchInlineSnapshot();
+  expect(shown.join("\n")).toMatchInlineSnapshot(`
+    "Captured 11111111: 2 files changed.
+
+    Forked other from 22222222.
+    Changed 2 files:
+      M a.txt
+      D b.txt
+    On other at 22222222.
+
+    Your edits are captured as 33333333.
+    Changed 2 files:
+      M a.txt
+      A b.txt
+    On main at 11111111.
+
+    M a.txt
+    @@ -1,1 +1,1 @@
+    -two
+    +three
+    D b.txt
+    @@ -1,1 +0,0 @@
+    -new
+
+    * main      11111111  YYYY-MM-DD hh:mm             First
+      └─ other  33333333  YYYY-MM-DD hh:mm  abandoned  too slow
+
+    ○ 33333333 [other, abandoned] Your edits
+    │ @ 11111111 [main] Second
+    ├─╯
+    ○ 22222222 First
+
+    error: There is no thread or capture named "nowhere". (not_found)
+    List them with \`forkpoint threads --all\` or \`forkpoint timeline\`.
+    "
+  `);
 });
 
 test("--json prints only the result, and the exit code tells errors from bad usage", async () => {
   const p = await project({ "a.txt": "one" });
-  const outcomes = await Promise.all([p.cli("--json", "capture"), p.cli("goto", "nowhere", "--json"), p.cli("goto", "--json"), p.cli("fork", "--mode", "odd", "--json")]);
+  const outcomes = await Promise.all([
+    p.cli("--json", "capture"),
+    p.cli("goto", "nowhere", "--json"),
+    p.cli("goto", "--json"),
+    p.cli("fork", "--mode", "odd", "--json"),
+  ]);
   expect(outcomes.map(({ code, stdout }) => [code, JSON.parse(stdout).error?.code])).toEqual([
     [0, undefined],
     [1, "not_found"],
@@ -50,7 +89,10 @@ test("labels and file names cannot steer the terminal, and colour obeys NO_COLOR
   const p = await project();
   await p.change({ "evil\x1b[2J\n.txt": "x" }, "title\x1b]0;x\x07\x9b");
   const run = (env) => runCli(["show"], { cwd: p.root, env: { ...p.env, ...env } });
-  const [coloured, bare] = await Promise.all([run({ FORCE_COLOR: "1" }), run({ FORCE_COLOR: "1", NO_COLOR: "1" })]);
+  const [coloured, bare] = await Promise.all([
+    run({ FORCE_COLOR: "1" }),
+    run({ FORCE_COLOR: "1", NO_COLOR: "1" }),
+  ]);
   expect(coloured.stdout).toContain("\x1b[33m");
   expect(bare.stdout).not.toMatch(/[^\P{Cc}\n]/u);
   expect(bare.stdout).toContain(String.raw`A evil\u001b[2J\n.txt`);

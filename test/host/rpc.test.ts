@@ -9,7 +9,11 @@ const framed = (...messages) =>
     .map((body) => `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`)
     .join("");
 
-const responsesIn = (output) => output.split(/Content-Length: \d+\r\n\r\n/).slice(1).map((body) => JSON.parse(body));
+const responsesIn = (output) =>
+  output
+    .split(/Content-Length: \d+\r\n\r\n/)
+    .slice(1)
+    .map((body) => JSON.parse(body));
 
 test("each operation is a request, and its result is a value", async () => {
   const p = await project({ "a.txt": "one" });
@@ -47,7 +51,10 @@ test("a listening client hears of changes made from the command line", async () 
 
 test("requests that are piped in are answered before the relay ends", async () => {
   const p = await project({ "a.txt": "one" });
-  const input = framed({ id: 1, method: "initialize", params: {} }, { id: 2, method: "forkpoint/capture", params: {} });
+  const input = framed(
+    { id: 1, method: "initialize", params: {} },
+    { id: 2, method: "forkpoint/capture", params: {} },
+  );
   const { code, stdout } = await runCli(["serve", "--stdio"], { cwd: p.root, env: p.env, input });
   expect(responsesIn(stdout)).toMatchObject([{ id: 1 }, { id: 2, result: { ok: true } }]);
   expect(code).toBe(0);
@@ -55,9 +62,14 @@ test("requests that are piped in are answered before the relay ends", async () =
 
 test("a workspace that cannot be opened answers each operation with the reason", async () => {
   const p = await project();
-  const input = framed({ id: 1, method: "initialize", params: {} }, { id: 2, method: "forkpoint/status", params: {} });
+  const input = framed(
+    { id: 1, method: "initialize", params: {} },
+    { id: 2, method: "forkpoint/status", params: {} },
+  );
   const { stdout } = await runCli(["-C", p.env.HOME, "serve", "--stdio"], { env: p.env, input });
-  expect(responsesIn(stdout)[1].result.error).toMatchObject({ message: expect.stringContaining("your home folder") });
+  expect(responsesIn(stdout)[1].result.error).toMatchObject({
+    message: expect.stringContaining("your home folder"),
+  });
 });
 
 test("the relay ends with an error when its host dies", async () => {
@@ -65,4 +77,11 @@ test("the relay ends with an error when its host dies", async () => {
   const { exited } = await serve(p);
   await p.killHost();
   expect(await exited).toBe(1);
+});
+
+test("a message that is not JSON gets a parse error, and the next one is answered", async () => {
+  const p = await project();
+  const input = `Content-Length: 4\r\n\r\n{no!${framed({ id: 1, method: "forkpoint/status" })}`;
+  const { stdout } = await runCli(["serve", "--stdio"], { cwd: p.root, env: p.env, input });
+  expect(responsesIn(stdout)).toMatchObject([{ error: { code: -32700 } }, { id: 1, result: { ok: true } }]);
 });
