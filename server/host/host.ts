@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { once } from "node:events";
-import { startWorkspace } from "../operations/startup.ts";
+import { startUp } from "../operations/startup.ts";
+import { loadWorkspace } from "../operations/workspace/open.ts";
 import type { Workspace } from "../operations/workspace/workspace.ts";
 import type { Greeting, StopRequest } from "../protocol/methods.ts";
 import { version } from "../protocol/version.ts";
@@ -24,8 +25,10 @@ export class Host implements Lifetime {
 
   /** Undefined means that the folder has a host already. */
   static async start(root: string, home: string): Promise<Host | undefined> {
-    const workspace = await startWorkspace({ root, home, env: process.env }, logTo);
+    const workspace = await loadWorkspace({ root, home, env: process.env });
     if (!workspace) return undefined;
+    logTo(workspace.store.directory);
+    await startUp(workspace);
     const host = new Host(workspace);
     await host.#listen();
     return host;

@@ -7,7 +7,7 @@ import { openStore } from "../../store/store.ts";
 import { newId, person } from "./new-records.ts";
 import { Workspace } from "./workspace.ts";
 
-export interface Opening {
+interface Opening {
   /** The folder's real path. */
   root: string;
   home: string;

@@ -1,3 +1,4 @@
+import type { Plan } from "../../files/directory.ts";
 import type { IntentRecord } from "../../protocol/records.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import { protectionAfter } from "./protection.ts";
@@ -14,7 +15,7 @@ export async function rewriteFolder(
   rewrite: Omit<IntentRecord, "type">,
 ): Promise<Rewritten> {
   const plan = await workspace.directory.plan(rewrite.from, rewrite.to, rewrite.leave);
-  if (plan.changes.length === 0 && rewrite.from.manifest === rewrite.to.manifest) {
+  if (plan.changes.length === 0 && plan.remodedFolders.length === 0) {
     await workspace.record(() => rewrite.effects);
     return { changes: [], kept: plan.kept };
   }
@@ -31,8 +32,6 @@ export async function finishRewrite(workspace: Workspace): Promise<void> {
   if (!intent) return;
   await carryOut(workspace, intent, await workspace.directory.plan(intent.from, intent.to, intent.leave));
 }
-
-type Plan = Awaited<ReturnType<Workspace["directory"]["plan"]>>;
 
 async function carryOut(workspace: Workspace, intent: IntentRecord, plan: Plan): Promise<Rewritten> {
   try {
