@@ -72,7 +72,8 @@ export type Pause =
 export type TurnEvent = { thread: string; turn: string; sequence: number } & TurnChange;
 
 export type TurnChange =
-  | { type: "started"; view: TurnView }
+  /** `yours` is set for the client that began it. */
+  | { type: "started"; view: TurnView; yours?: boolean }
   | { type: "text" | "reasoning"; delta: string }
   /** Adds an item, or replaces the one with its id. An answer ends the streamed text. */
   | { type: "item"; item: TurnItem }

@@ -1,4 +1,77 @@
-import type { turnOperations } from "../../protocol/operations/turns.ts";
+import type { ApprovalRule } from "../../protocol/caller.ts";
+import type { Conversation, turnOperations } from "../../protocol/operations/turns.ts";
+import type { TurnItem, TurnView } from "../../protocol/turn-view.ts";
+import { arrivalLines, authorName, id, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
+import { columns, count, line, lines, plain, style } from "./style.ts";
+import { toolLine, usageLine, watchTurn } from "./turn-watcher.ts";
 
-export const turnPrinters: Printers<typeof turnOperations> = {};
+export const turnPrinters: Printers<typeof turnOperations> = {
+  run: { watch: watchTurn },
+  retry: { watch: watchTurn },
+  edit: { watch: watchTurn },
+  regenerate: { watch: watchTurn },
+  cancel: ({ cancelled }) => (cancelled ? "Stopped the turn." : "No turn is running there."),
+  rewind: (rewound) => lines(arrivalLines(rewound), "Its prompt was:", indented(rewound.prompt)),
+  conversation: printConversation,
+  models: (models) =>
+    columns(
+      models.map(({ id: name, contextTokens }) => [
+        line(name),
+        contextTokens ? style.dim(count(contextTokens, "token")) : "",
+      ]),
+    ) || "The endpoint lists no models.",
+  checkModel: ({ model, provider, durationMs }) =>
+    `${line(model)} at ${line(provider.baseUrl)} answered in ${durationMs} ms.`,
+  approvalRules: printRules,
+  addApprovalRule: printRules,
+  removeApprovalRule: printRules,
+};
+
+function printConversation({ name, turns, usage, agent }: Conversation): string {
+  if (turns.length === 0) return `${threadName(name)} has no turns yet.`;
+  const model = agent ? `, ${agent.pinned ? "pinned to" : "with"} ${line(agent.model)}` : "";
+  const total = `${count(turns.length, "turn")} on ${threadName(name)}${model}. ${style.dim(usageLine(usage))}`;
+  return [...turns.map(printTurn), total.trimEnd()].join("\n\n");
+}
+
+function printTurn(turn: TurnView): string {
+  const { alternatives, outcome } = turn;
+  const facts = [
+    when(turn.time),
+    authorName(turn.agent),
+    alternatives && `${alternatives.index + 1} / ${alternatives.threads.length}`,
+    turn.changed > 0 && `${count(turn.changed, "file")} changed`,
+    turn.live ? "running" : outcome?.status !== "completed" && outcome?.status,
+  ];
+  return lines(
+    `${id(turn.capture ?? turn.id)}  ${style.dim(facts.filter(Boolean).join("  "))}`,
+    style.bold(turn.retry ? "(Retry)" : plain(turn.prompt.trim())),
+    ...turn.items.map(printItem),
+    outcome?.error && style.red(indented(outcome.error.message)),
+    style.dim(usageLine(turn.usage)),
+  );
+}
+
+function printItem(item: TurnItem): string {
+  switch (item.kind) {
+    case "answer":
+      return indented(item.text);
+    case "tool":
+      return `  ${style.cyan(toolLine(item))}${item.status === "ok" ? "" : style.yellow(` (${item.status})`)}`;
+    case "capture":
+      return `  ${id(item.id)} ${style.dim(`${count(item.changed, "file")} changed by ${authorName(item.author)}`)}`;
+    case "summary":
+      return style.dim("  The context was compacted here.");
+    case "notice":
+      return "";
+  }
+}
+
+function printRules(rules: ApprovalRule[]): string {
+  return columns(rules.map(({ kind, pattern }) => [kind, line(pattern)])) || "Nothing is always allowed.";
+}
+
+function indented(text: string): string {
+  return plain(text.trim()).replace(/^(?=.)/gm, "  ");
+}

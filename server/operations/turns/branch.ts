@@ -1,0 +1,121 @@
+import { attachmentsFor } from "../../agent/attachments.ts";
+import type { History } from "../../history/history.ts";
+import { eventsBetween, timelineOf } from "../../history/lineage.ts";
+import { findThread, lookUpEvent } from "../../history/lookup.ts";
+import type { Thread } from "../../history/thread.ts";
+import type { PromptBody } from "../../protocol/conversation.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { Forked } from "../../protocol/operations/threads.ts";
+import type { TurnResult } from "../../protocol/operations/turns.ts";
+import type { Parsed, Value } from "../../protocol/table.ts";
+import { captureTitle } from "../../protocol/views.ts";
+import { fork } from "../threads/fork.ts";
+import type { Context } from "../workspace/context.ts";
+import { firstEventOf, originalOf } from "./alternatives.ts";
+import { readMessages } from "./messages.ts";
+import { answeredUnder, usable } from "./pinning.ts";
+import { runTurn } from "./run-turn.ts";
+import { promptView, type TurnEvents, turnsAmong } from "./turn-views.ts";
+
+type Branching = Parsed<"rewind"> & { model?: string };
+
+export async function rewind(context: Context, params: Parsed<"rewind">): Promise<Value<"rewind">> {
+  const { forked, prompt } = await branchBefore(context, "rewind", params);
+  const { attachments } = promptView(prompt);
+  return { ...forked, prompt: prompt.text, attachments };
+}
+
+export async function regenerate(context: Context, params: Parsed<"regenerate">): Promise<TurnResult> {
+  usable(context.client.access.endpoints[0]);
+  const { forked, prompt } = await branchBefore(context, "regenerate", params);
+  return runTurn(context, { thread: forked.id, approve: params.approve, prompt: () => prompt });
+}
+
+export async function edit(context: Context, params: Parsed<"edit">): Promise<TurnResult> {
+  usable(context.client.access.endpoints[0]);
+  const { forked, prompt: earlier } = await branchBefore(context, "edit", params);
+  return runTurn(context, {
+    thread: forked.id,
+    approve: params.approve,
+    async prompt(sandbox) {
+      const given = await attachmentsFor(sandbox, params);
+      // A mention goes with the words that made it; what was picked or selected stays.
+      const picked = (earlier.attachments ?? []).filter(
+        ({ path, lines }) => lines ?? !earlier.text.includes(`@${path}`),
+      );
+      const attachments = [...(params.files || params.selection ? [] : picked), ...given];
+      return { text: params.prompt, ...(attachments.length > 0 && { attachments }) };
+    },
+  });
+}
+
+/** Makes an alternative of a turn that starts where the turn did, and takes the folder there. */
+async function branchBefore(
+  context: Context,
+  name: string,
+  params: Branching,
+): Promise<{ forked: Forked; prompt: PromptBody }> {
+  const { workspace } = context;
+  const { history } = workspace;
+  const { thread, turns } = turnsUpTo(history, params);
+  const end = turns.at(-1)?.at(-1);
+  // A retry is part of the turn that it takes up.
+  for (const events of turns.toReversed()) {
+    const [message] = await readMessages(
+      workspace,
+      events.filter(({ kind }) => kind === "prompt"),
+    );
+    const before = history.captureBefore(events[0]);
+    if (message?.kind !== "prompt" || !before) break;
+    if (message.body.retry) continue;
+    const answered = await answeredUnder(workspace, eventsBetween(history, thread.root, end?.id ?? null));
+    const own =
+      answered?.thread === events[0].thread ? undefined : history.thread(events[0].thread)?.settings;
+    const forked = await fork(context, {
+      from: before.id,
+      parent: thread.id,
+      alternativeOf: originalOf(history, events[0]),
+      model: params.model ?? own?.model ?? answered?.configuration.model,
+      instructions: own?.instructions ?? answered?.configuration.instructions,
+      chatOnly: params.chatOnly,
+      git: params.git,
+      logAs: {
+        name,
+        summary: `${name} "${captureTitle({ kind: "turn", label: message.body.text.slice(0, 60) })}"`,
+      },
+    });
+    return { forked, prompt: message.body };
+  }
+  throw new Failure(
+    "not_found",
+    `"${thread.name}" has no such turn to ${name}.`,
+    "List its turns with `forkpoint chat`.",
+  );
+}
+
+/** A thread's turns up to the one that is meant. One that is not on that thread is taken from its own. */
+function turnsUpTo(
+  history: History,
+  { turn, thread: name }: Branching,
+): { thread: Thread; turns: TurnEvents[] } {
+  const thread = findThread(history, name);
+  if (turn === undefined) {
+    const visited =
+      name === undefined && history.present?.id !== thread.tip ? history.present?.id : undefined;
+    return {
+      thread,
+      turns: [...turnsAmong(eventsBetween(history, thread.root, visited ?? thread.head)).values()],
+    };
+  }
+  const event = firstEventOf(history, turn) ?? lookUpEvent(history, turn);
+  for (const holder of [thread, history.thread(event?.thread) ?? thread]) {
+    const turns = [...turnsAmong(timelineOf(history, holder)).values()];
+    const at = turns.findIndex(([first]) => first.turn === event?.turn);
+    if (at >= 0) return { thread: holder, turns: turns.slice(0, at + 1) };
+  }
+  throw new Failure(
+    "not_found",
+    `"${turn}" names no turn.`,
+    "Give the capture that ends one; `forkpoint chat` lists them.",
+  );
+}

@@ -1,0 +1,92 @@
+import { connect, modelsAt } from "../../agent/providers/connect.ts";
+import type { AskEditor } from "../../agent/providers/editor.ts";
+import { ProviderFailure } from "../../agent/providers/model.ts";
+import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
+import { builtInSchemas } from "../../agent/tools/toolbox.ts";
+import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
+import { toResult, unwrap } from "../../protocol/errors.ts";
+import type { Parsed, Value } from "../../protocol/table.ts";
+import type { Context } from "../workspace/context.ts";
+import { newId } from "../workspace/new-records.ts";
+import { noModel, providerOf, usable } from "./pinning.ts";
+import { Attendant } from "./windows.ts";
+
+/** Where the text of each open request to an editor's model goes. */
+const editorStreams = (): Map<string, (delta: string) => void> => new Map();
+
+export function models(context: Context, params: Parsed<"models">): Promise<ModelInfo[]> {
+  const { client, signal } = context;
+  return atEndpoint(context, params.endpoint, (endpoint) => {
+    if (endpoint.api !== "editor") return modelsAt(endpoint);
+    if (!client.serves("editorModels")) throw noEditor();
+    return client.request("editorModels", {}, signal);
+  });
+}
+
+/** It sends a tool along, since a model that cannot take one is of no use to the agent. */
+export function checkModel(context: Context, params: Parsed<"checkModel">): Promise<Value<"checkModel">> {
+  return atEndpoint(context, params.endpoint, async (endpoint) => {
+    const model = params.model ?? endpoint.model ?? noModel();
+    const provider = providerOf(endpoint, model);
+    const ask = await connect(endpoint, askEditor(context, new Attendant(context)));
+    const started = performance.now();
+    await ask({
+      configuration: {
+        provider,
+        model,
+        system: "This is a connection check.",
+        tools: builtInSchemas().slice(0, 1),
+        cacheKey: "check",
+      },
+      entries: [{ role: "user", text: "Answer with the word OK, and call no tool." }],
+      signal: context.signal,
+      onDelta() {},
+    });
+    return { provider, model, durationMs: Math.round(performance.now() - started) };
+  });
+}
+
+export function editorText({ workspace }: Context, { request, delta }: Parsed<"editorText">): null {
+  workspace.state(editorStreams).get(request)?.(delta);
+  return null;
+}
+
+export function askEditor({ workspace }: Context, attendant: Attendant): AskEditor {
+  return async (request, onText, signal) => {
+    const window = await attendant.find();
+    if (!window?.serves("editorAnswer")) throw noEditor();
+    const [streams, id] = [workspace.state(editorStreams), newId()];
+    streams.set(id, onText);
+    try {
+      return await window.request("editorAnswer", { id, ...request }, signal);
+    } catch (error) {
+      if (!window.closed.aborted) throw error;
+      throw new ProviderFailure(
+        "transient",
+        "The editor's window closed while its model answered.",
+        "Retry.",
+      );
+    } finally {
+      streams.delete(id);
+    }
+  };
+}
+
+/** A provider may quote the key in its refusal. */
+async function atEndpoint<Answer>(
+  { client: { access } }: Context,
+  given: Endpoint | undefined,
+  work: (endpoint: Endpoint) => Promise<Answer>,
+): Promise<Answer> {
+  const endpoint = usable(given ?? access.endpoints[0]);
+  const result = await toResult(() => work(endpoint));
+  return unwrap(withoutSecrets(result, secretsOf({ ...access, endpoints: [endpoint] })));
+}
+
+function noEditor(): ProviderFailure {
+  return new ProviderFailure(
+    "fatal",
+    "The editor's models need an open window.",
+    "Go on from the editor's chat.",
+  );
+}

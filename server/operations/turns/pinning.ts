@@ -1,0 +1,139 @@
+import { createHash } from "node:crypto";
+import { checkedEndpoint, plainBaseUrl } from "../../agent/providers/connect.ts";
+import { systemPrompt } from "../../agent/system-prompt.ts";
+import { builtInSchemas } from "../../agent/tools/toolbox.ts";
+import { timelineOf } from "../../history/lineage.ts";
+import type { Thread } from "../../history/thread.ts";
+import type { Endpoint } from "../../protocol/caller.ts";
+import type { Configuration, Provider } from "../../protocol/conversation.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { EventRecord } from "../../protocol/records.ts";
+import type { Context } from "../workspace/context.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { mcpToolsOf } from "./mcp.ts";
+import { readMessages } from "./messages.ts";
+
+export interface Choice {
+  configuration: Configuration;
+  endpoint: Endpoint;
+}
+
+/**
+ * The last configuration among these events that a model answered under, and the thread of that answer.
+ * One that never got an answer binds nobody, so that a wrong address or model can be corrected.
+ */
+export async function answeredUnder(
+  workspace: Workspace,
+  events: readonly EventRecord[],
+): Promise<{ configuration: Configuration; thread: string | null } | undefined> {
+  const at = events.findLastIndex(({ kind }) => kind === "answer");
+  const event = events.findLast(({ kind }, index) => kind === "configuration" && index < at);
+  const [message] = await readMessages(workspace, event ? [event] : []);
+  if (message?.kind !== "configuration") return undefined;
+  return { configuration: message.body, thread: events[at]?.thread ?? null };
+}
+
+/** What a thread's next turn runs with, and at which of the caller's endpoints. */
+export async function chooseConfiguration(
+  context: Context,
+  thread: Thread,
+  asked: string | undefined,
+): Promise<Choice> {
+  const { workspace, client } = context;
+  const own = await answeredUnder(workspace, timelineOf(workspace.history, thread));
+  if (own?.thread === thread.id) return pinned(thread, own.configuration, client.access.endpoints, asked);
+
+  const inherited = own?.configuration;
+  const wanted = asked ?? thread.settings.model ?? inherited?.model;
+  const instructions = thread.settings.instructions ?? (inherited ?? client.access).instructions;
+  const parent = workspace.history.thread(thread.parent);
+  const parents =
+    parent && (await answeredUnder(workspace, timelineOf(workspace.history, parent)))?.configuration;
+
+  // Going on with a relative's very configuration is what keeps the provider's cache warm.
+  const relative = [inherited, parents].find((each) => each !== undefined && each.model === wanted);
+  const familiar = relative && endpointFor(relative.provider, client.access.endpoints);
+  if (familiar && relative.instructions === instructions)
+    return { configuration: relative, endpoint: familiar };
+
+  const named = asked ?? thread.settings.model;
+  const { endpoints } = client.access;
+  const endpoint =
+    familiar ?? usable(endpoints.find(({ model }) => named !== undefined && model === named) ?? endpoints[0]);
+  const model = (familiar ? wanted : (named ?? endpoint.model ?? wanted)) ?? noModel();
+  // Listing an MCP server's tools would start it, and nothing may go live on a stub thread.
+  const tools = thread.settings.stub
+    ? ((inherited ?? parents)?.tools ?? builtInSchemas())
+    : [...builtInSchemas(), ...(await mcpToolsOf(context).schemas(context.signal))];
+  const provider = providerOf(endpoint, model);
+  const system = systemPrompt(instructions);
+  return {
+    endpoint,
+    configuration: { provider, model, instructions, system, tools, cacheKey: cacheKeyOf(workspace, thread) },
+  };
+}
+
+export function usable(endpoint: Endpoint | undefined): Endpoint {
+  if (endpoint) return checkedEndpoint(endpoint);
+  throw new Failure(
+    "provider_failed",
+    "No model is set up.",
+    "Set OPENAI_BASE_URL, OPENAI_API_KEY and FORKPOINT_MODEL, or set one up from the editor's chat.",
+  );
+}
+
+export function noModel(): never {
+  throw new Failure(
+    "provider_failed",
+    "No model is chosen.",
+    "Set FORKPOINT_MODEL or give --model; `forkpoint models` lists them.",
+  );
+}
+
+export function providerOf({ api, baseUrl, cacheBreakpoints }: Endpoint, model: string): Provider {
+  const marks = api === "chat" && (cacheBreakpoints ?? /claude/i.test(model));
+  return { api, baseUrl, ...(marks && { cacheBreakpoints: true }) };
+}
+
+function pinned(
+  thread: Thread,
+  configuration: Configuration,
+  endpoints: Endpoint[],
+  asked: string | undefined,
+): Choice {
+  const { model, provider } = configuration;
+  if (asked !== undefined && asked !== model) {
+    throw new Failure(
+      "config_pinned",
+      `"${thread.name}" is pinned to the model ${model}.`,
+      `To go on with another, fork: \`forkpoint fork --model ${asked}\`.`,
+    );
+  }
+  const endpoint = endpointFor(provider, endpoints);
+  if (endpoint) return { configuration, endpoint };
+  const [place, remedy] =
+    provider.api === "editor"
+      ? ["the editor's own models", "Go on from the editor's chat"]
+      : [provider.baseUrl, "Set OPENAI_BASE_URL to it, or set it up in the editor"];
+  throw new Failure(
+    "config_pinned",
+    `"${thread.name}" is pinned to ${place}, which this run did not bring.`,
+    `${remedy}. Or fork with \`forkpoint fork\`, and go on with the present endpoint.`,
+  );
+}
+
+/** The caller's endpoint at a provider's address. A key belongs to an address, whichever API is spoken there. */
+function endpointFor({ api, baseUrl }: Provider, endpoints: Endpoint[]): Endpoint | undefined {
+  for (const given of endpoints) {
+    if ((given.api === "editor" ? "" : plainBaseUrl(given.baseUrl)) === baseUrl)
+      return checkedEndpoint({ ...given, api });
+  }
+  return undefined;
+}
+
+/** One for a thread and all forks of it. It is a hash, so that the provider learns no id. */
+function cacheKeyOf({ history }: Workspace, thread: Thread): string {
+  let first = thread;
+  for (let at: Thread | undefined = thread; at; at = history.thread(at.parent)) first = at;
+  return createHash("sha256").update(first.id).digest("hex").slice(0, 32);
+}

@@ -1,0 +1,35 @@
+import { diffTrees } from "../../files/trees.ts";
+import { timelineOf } from "../../history/lineage.ts";
+import type { Thread } from "../../history/thread.ts";
+import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** What anyone but the agent did to a thread's files since the model was last told, or since its first prompt. */
+export function untoldChanges({ history, objects }: Workspace, thread: Thread): FileChange[] {
+  const events = timelineOf(history, thread);
+  const told = events.findLastIndex(({ kind, label }) => kind === "notice" && label === "files");
+  const since = told < 0 ? events.findIndex(({ kind }) => kind === "prompt") : told;
+  const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
+  for (const event of since < 0 ? [] : events.slice(since)) {
+    if (event.type !== "capture" || event.changed === 0 || event.kind === "step" || event.kind === "turn")
+      continue;
+    for (const { path, before, after } of diffTrees(
+      objects,
+      history.captureBefore(event)?.tree ?? null,
+      event.tree,
+    )) {
+      const earlier = net.get(path);
+      // Only if the agent did not touch the file in between can two changes cancel out.
+      net.set(path, {
+        before: earlier && earlier.after === before?.id ? earlier.before : before?.id,
+        after: after?.id,
+      });
+    }
+  }
+  return [...net]
+    .filter(([, { before, after }]) => before !== after)
+    .map(([path, { before, after }]) => ({
+      path,
+      status: before ? (after ? "modified" : "deleted") : "added",
+    }));
+}
