@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "../limits.ts";
+import type { NoteConflict } from "../notes.ts";
 import { answers, operation } from "../operation.ts";
 import {
   chatOnlyParam,
@@ -10,7 +11,8 @@ import {
   targetParam,
   threadParam,
 } from "../params.ts";
-import type { Arrival, ThreadInfo } from "../views.ts";
+import type { FileChange } from "../snapshot.ts";
+import type { Arrival, CaptureInfo, ThreadInfo } from "../views.ts";
 
 export const threadOperations = {
   threads: operation({
@@ -74,6 +76,27 @@ export const threadOperations = {
     value: answers<ThreadInfo>(),
     cli: { verb: "reopen", arguments: ["thread"] },
   }),
+  ship: operation({
+    summary: "Make a fork the line to go on with: bring the folder to it, and abandon its parent.",
+    effect: "rewrites",
+    params: {
+      thread: threadParam,
+      dropSiblings: z.boolean().describe("also drop the other attempts from the same point").optional(),
+      notes: z
+        .record(z.string(), z.enum(["fork", "parent", "both"]))
+        .describe('for each note that both sides changed, by its id: "fork", "parent" or "both"')
+        .optional(),
+      git: gitParam.optional(),
+    },
+    value: answers<Shipped>(),
+    cli: { verb: "ship", arguments: ["thread"] },
+  }),
+  previewShip: operation({
+    summary: "Say what shipping a thread would abandon, and which notes need a choice.",
+    effect: "reads",
+    params: { thread: threadParam },
+    value: answers<ShipPreview>(),
+  }),
 };
 
 /** A fork that the folder did not go to has no changes, and `thread` is where the folder stayed. */
@@ -82,4 +105,19 @@ export interface Forked extends Arrival {
   name: string;
   /** The capture that it goes on from. */
   base: string;
+}
+
+export interface Shipped extends Arrival {
+  /** The names of the thread, and of those that were abandoned for it. */
+  shipped: string;
+  abandoned: string[];
+}
+
+export interface ShipPreview {
+  parent: ThreadInfo | null;
+  /** What was done on the parent after the fork left it, which the shipped line will not have. */
+  laterWork: { captures: CaptureInfo[]; pending: FileChange[] };
+  /** The other active attempts from the same point. */
+  siblings: ThreadInfo[];
+  noteConflicts: NoteConflict[];
 }
