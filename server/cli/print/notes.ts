@@ -1,4 +1,111 @@
+import {
+  type CodeHistory,
+  foundBy,
+  type NoteDetails,
+  type NoteInfo,
+  type Provenance,
+  type Spot,
+  spotTitle,
+} from "../../protocol/notes.ts";
 import type { noteOperations } from "../../protocol/operations/notes.ts";
+import { captureTitle } from "../../protocol/views.ts";
+import { authorName, id, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
+import { columns, line, lines, plain, style } from "./style.ts";
 
-export const notePrinters: Printers<typeof noteOperations> = {};
+export const notePrinters: Printers<typeof noteOperations> = {
+  addNote: confirmation("Added"),
+  notes: (notes) =>
+    notes.map(noteBlock).join("\n\n") || "No notes. Add one with `forkpoint note add PATH:LINE TEXT`.",
+  showNote: details,
+  editNote: confirmation("Edited"),
+  resolveNote: confirmation("Resolved"),
+  reopenNote: confirmation("Reopened"),
+  removeNote: (note) => `Removed the note ${id(note.id)}. \`forkpoint undo\` brings it back.`,
+  attachNote: confirmation("Attached"),
+  confirmNote: confirmation("Confirmed"),
+  adoptNote: confirmation("Adopted"),
+  symbolHistory: history,
+  fileHistory: history,
+  why: ({ text, written }) =>
+    lines(
+      style.dim(line(text.trim(), 120)),
+      written
+        ? `${verbOf(written)} in ${id(written.capture.id)} on ${threadName(written.thread)}, ${when(written.capture.time)}.`
+        : "No capture holds this line yet.",
+      written && indented(written.prompt ?? written.capture.label ?? ""),
+    ),
+};
+
+function confirmation(verb: string): (note: NoteInfo) => string {
+  return (note) =>
+    `${verb} the note ${id(note.id)}${note.status === "orphaned" ? "," : " on"} ${whereabouts(note)}.`;
+}
+
+function noteBlock(note: NoteInfo): string {
+  const marks = [
+    note.thread !== undefined && `only on ${threadName(note.thread)}`,
+    note.state !== "open" && note.state,
+    note.review && style.yellow("review: its code changed much"),
+  ];
+  return lines(
+    [id(note.id), whereabouts(note), ...marks].filter(Boolean).join("  "),
+    indented(note.text),
+    style.dim(`  ${note.kind}, by ${authorName(note.author)} on ${line(note.origin)}`),
+    note.extracted && style.dim(`  split off: ${line(note.extracted.join(", "))}`),
+    ...(note.candidates ?? []).map((spot) => style.dim(`  may be ${spotLine(spot)}`)),
+  );
+}
+
+function details({ threads, revisions }: NoteDetails): string {
+  return lines(
+    columns(
+      threads.map(({ name, current, note }) => [
+        `${current ? style.green("*") : " "} ${threadName(name)}`,
+        note.state,
+        note.state === "removed" ? "" : whereabouts(note),
+        note.status === "anchored" ? style.dim(foundBy[note.found]) : "",
+      ]),
+    ),
+    ...revisions.map(
+      ({ capture, thread, author, kind, state, text }) =>
+        `\n${id(capture.id)}  ${kind}, ${state}, by ${authorName(author)} on ${threadName(thread)}  ${style.dim(when(capture.time))}\n${indented(text)}`,
+    ),
+  );
+}
+
+function history({ subject, changes }: CodeHistory): string {
+  const rows = changes.map(({ capture, thread, change, after, before, prompt }) => [
+    id(capture.id),
+    style.dim(when(capture.time)),
+    threadName(thread),
+    authorName(capture.author),
+    before && after && change !== "edited" ? `${change} from ${spotLine(before)}` : change,
+    line(captureTitle({ kind: capture.kind, label: prompt ?? capture.label }), 60),
+  ]);
+  const listed = columns(rows)
+    .split("\n")
+    .map((row, at) => lines(row, plain(changes[at]?.patch ?? "")));
+  return lines(
+    style.bold(spotLine(subject)),
+    ...(changes.length > 0 ? listed : ["No capture holds it yet."]),
+  );
+}
+
+function verbOf({ capture }: Provenance): string {
+  if (capture.kind === "start") return "Already there";
+  return capture.kind === "git" ? "Brought by git" : `Written by ${authorName(capture.author)}`;
+}
+
+function whereabouts(note: NoteInfo): string {
+  return note.status === "orphaned" ? `${style.red("orphaned")} from ${spotLine(note)}` : spotLine(note);
+}
+
+function spotLine(spot: Spot): string {
+  if (spot.symbol === null) return line(spot.path);
+  return line(`${spotTitle(spot)} (${spot.path}${spot.line === null ? "" : `:${spot.line}`})`);
+}
+
+function indented(text: string): string {
+  return plain(text.trimEnd()).replace(/^(?=.)/gm, "  ");
+}

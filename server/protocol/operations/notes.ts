@@ -123,7 +123,7 @@ export const noteOperations = {
     cli: {
       verb: "symbol-history",
       arguments: ["path"],
-      flags: { unsaved: null, patch: "-p, --patch" },
+      flags: { line: null, unsaved: null, patch: "-p, --patch" },
       adapt: splitPosition,
     },
     mcp: true,
@@ -140,7 +140,7 @@ export const noteOperations = {
     effect: "reads",
     params: { path: pathParam, line: lineParam, unsaved: unsavedParam.optional() },
     value: answers<LineOrigin>(),
-    cli: { verb: "why", arguments: ["path"], flags: { unsaved: null }, adapt: splitPosition },
+    cli: { verb: "why", arguments: ["path"], flags: { line: null, unsaved: null }, adapt: splitPosition },
     mcp: true,
   }),
 };

@@ -1,0 +1,53 @@
+import type { Found } from "../protocol/notes.ts";
+import type { ObjectId } from "../protocol/snapshot.ts";
+import { languageOf } from "./languages/index.ts";
+import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
+import { tokenize, wordsOf } from "./matching/tokens.ts";
+import { type Place, textOf } from "./place.ts";
+import type { Sources } from "./sources.ts";
+
+/** Where a note is in one state of the files. It is plain data, and is never changed. */
+export interface Anchor {
+  /** For an orphan, where it was last seen. */
+  place: Place;
+  found: Found;
+  /** The capture in which an author chose the place. */
+  attachedIn: string;
+  /** The code as it was when the note was last written or confirmed. */
+  baseline: Place;
+  review: boolean;
+  extracted?: string[];
+  /** Set on an orphan: the tree that it was last seen in, and where it may belong. */
+  lost?: { tree: ObjectId; candidates: Place[] };
+}
+
+/** Code that is less like its baseline than this has changed much. */
+const MUCH_THE_SAME = 0.5;
+const MAX_COMPARED = 256 * 1024;
+
+export function attachedAt(place: Place, capture: string): Anchor {
+  return { place, found: "author", attachedIn: capture, baseline: place, review: false };
+}
+
+/** Its author has seen the code as it is now. */
+export function confirmed(anchor: Anchor): Anchor {
+  return anchor.lost ? anchor : { ...anchor, baseline: anchor.place, review: false, extracted: undefined };
+}
+
+export async function rebased(sources: Sources, anchor: Anchor, baseline: Place): Promise<Anchor> {
+  return { ...anchor, baseline, review: await changedMuch(sources, baseline, anchor.place) };
+}
+
+export async function changedMuch(sources: Sources, baseline: Place, place: Place): Promise<boolean> {
+  if (baseline.blob === place.blob) return false;
+  const both = overlap(await termsOf(sources, baseline), await termsOf(sources, place));
+  return both.first + both.second > 0 && dice(both) < MUCH_THE_SAME;
+}
+
+/** Neither layout, comments nor the symbol's own name count. */
+async function termsOf(sources: Sources, place: Place): Promise<Bag> {
+  const text = (await textOf(sources, place)).slice(0, MAX_COMPARED);
+  const language = languageOf(place.path, "");
+  const tokens = language ? tokenize(text, language).code : wordsOf(text);
+  return sequenceBag(tokens.filter((token) => token !== place.symbol?.name));
+}

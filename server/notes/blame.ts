@@ -1,0 +1,86 @@
+import { diffArrays } from "diff";
+import type { CaptureKind, CaptureRecord } from "../protocol/records.ts";
+import { follow } from "./follow.ts";
+import type { Lineage } from "./lineage.ts";
+import { pace } from "./pace.ts";
+import type { Change, Sources, Version } from "./sources.ts";
+
+export interface Line extends Version {
+  line: number;
+}
+
+export interface Blame {
+  capture: CaptureRecord;
+  at: Line;
+}
+
+/** These bring lines that someone else wrote, so the author is looked for further up. */
+const BRINGERS = new Set<CaptureKind>(["restore", "revert", "carry", "git"]);
+const MAX_EARLIER_VERSIONS = 20;
+const MAX_CHANGED_LINES = 2000;
+
+/** The capture that wrote a line of `capture`. Neither indenting it nor moving its file counts as writing it. */
+export async function blame(sources: Sources, lineage: Lineage, start: Blame): Promise<Blame> {
+  let found = start;
+  for (let parent = lineage.parentOf(found.capture); parent; parent = lineage.parentOf(found.capture)) {
+    await pace();
+    const { capture, at } = found;
+    const isUnchanged = lineage.blobAt(parent.tree, at.path) === at.blob;
+    const before = isUnchanged
+      ? at
+      : await lineAfter(sources, lineage.step(capture.tree, parent.tree).changesSince(capture.tree), at);
+    const earlier = before ? { capture: parent, at: before } : await broughtFrom(sources, lineage, found);
+    if (!earlier) break;
+    found = earlier;
+  }
+  return found;
+}
+
+/** Where a line is once its file has gone through some changes. */
+export async function lineAfter(sources: Sources, changes: Change[], at: Line): Promise<Line | undefined> {
+  const file = { path: at.path, blob: at.blob };
+  const outcome = (await follow(sources, changes, [file])).get(file);
+  return outcome ? outcome.place && lineIn(sources, outcome.place, at) : at;
+}
+
+async function broughtFrom(
+  sources: Sources,
+  lineage: Lineage,
+  { capture, at }: Blame,
+): Promise<Blame | undefined> {
+  if (!BRINGERS.has(capture.kind)) return undefined;
+  const tried = new Set<string>();
+  for (let earlier = lineage.parentOf(capture); earlier; earlier = lineage.parentOf(earlier)) {
+    await pace();
+    const blob = lineage.blobAt(earlier.tree, at.path);
+    if (blob === undefined || tried.has(blob)) continue;
+    const line = await lineIn(sources, { path: at.path, blob }, at);
+    if (line) return { capture: earlier, at: line };
+    if (tried.add(blob).size >= MAX_EARLIER_VERSIONS) break;
+  }
+  return undefined;
+}
+
+async function lineIn(sources: Sources, { path, blob }: Version, at: Line): Promise<Line | undefined> {
+  const linesOf = async (id: string): Promise<string[]> =>
+    (await sources.text(id)).split("\n").map((line) => line.trim());
+  const index = indexIn(await linesOf(blob), await linesOf(at.blob), at.line - 1);
+  return index < 0 ? undefined : { path, blob, line: index + 1 };
+}
+
+/** The index in `other` of `lines[index]`, or -1. */
+function indexIn(other: string[], lines: string[], index: number): number {
+  const parts = diffArrays(lines, other, { maxEditLength: MAX_CHANGED_LINES });
+  if (!parts) {
+    // In a file that was mostly rewritten, only a line that occurs once can be told apart.
+    const text = lines[index] ?? "";
+    return other.indexOf(text) === other.lastIndexOf(text) ? other.indexOf(text) : -1;
+  }
+  let [here, there] = [0, 0];
+  for (const { added, removed, count } of parts) {
+    if (!added && index < here + count) return removed ? -1 : there + index - here;
+    if (!added) here += count;
+    if (!removed) there += count;
+  }
+  return -1;
+}

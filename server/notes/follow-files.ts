@@ -1,0 +1,141 @@
+import { posix } from "node:path";
+import { ChangedWords, searchWords } from "./changed-words.ts";
+import { groupBy } from "./groups.ts";
+import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
+import { pathLikeness } from "./matching/paths.ts";
+import { wordsOf } from "./matching/tokens.ts";
+import type { Outcome } from "./place.ts";
+import { type Change, type Sources, type Version, versionsOf } from "./sources.ts";
+
+const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+/** The likeness of contents, plus a share of that of the paths, which a renamed file must reach. */
+const RENAMED = 0.65;
+const PATH_SHARE = 0.35;
+const CANDIDATES = 5;
+const MAX_COMPARED = 1024 * 1024;
+
+/** By old path, the files that were moved with their contents unchanged. It reads none of them. */
+export function exactMoves(changes: Change[], paths: Set<string>): Map<string, Version> {
+  const deleted = versionsOf(
+    changes.filter(({ after }) => after === undefined),
+    "before",
+  );
+  const departures = groupBy(deleted, ({ blob }) => blob);
+  const arrivals = groupBy(versionsOf(changes, "after"), ({ blob }) => blob);
+  const moves = new Map<string, Version>();
+  for (const file of deleted.filter(({ path }) => paths.has(path))) {
+    const target = closest(file, arrivals.get(file.blob));
+    if (!target) continue;
+    const isNamesake = posix.basename(target.path) === posix.basename(file.path);
+    // Of several copies that are gone, only the closest moved there. Being empty is no likeness at all.
+    const isMutual = closest(target, departures.get(file.blob)) === file;
+    if (isMutual && (file.blob !== EMPTY_BLOB || isNamesake || changes.length === 2))
+      moves.set(file.path, target);
+  }
+  return moves;
+}
+
+/** By old path, what became of changed files that did not move unchanged. */
+export async function followFiles(
+  sources: Sources,
+  changes: Change[],
+  paths: Set<string>,
+): Promise<Map<string, Outcome>> {
+  const outcomes = new Map<string, Outcome>();
+  const gone = new Map<Version, Set<string>>();
+  for (const { path, before, after } of changes) {
+    if (!paths.has(path) || before === undefined) continue;
+    if (after === undefined) gone.set({ path, blob: before }, searchWords(await sources.text(before)));
+    else
+      outcomes.set(path, await editedFile(sources, changes, { path, blob: before }, { path, blob: after }));
+  }
+  if (gone.size === 0) return outcomes;
+
+  const whole = changes.filter(({ before, after }) => before === undefined || after === undefined);
+  const index = await ChangedWords.index(
+    sources,
+    whole,
+    new Set([...gone.values()].flatMap((words) => [...words])),
+  );
+  const added = versionsOf(whole, "after");
+  const byName = groupBy(added, ({ path }) => posix.basename(path));
+  for (const [file, words] of gone) {
+    const namesake = closest(file, byName.get(posix.basename(file.path)));
+    const alike = versionsOf(index.holding("after", words, CANDIDATES), "after");
+    const options = [...alike.filter(({ path }) => path !== namesake?.path), ...(namesake ? [namesake] : [])];
+    const rivals = versionsOf(index.holding("before", words, CANDIDATES), "before");
+    outcomes.set(file.path, await renamedFile(sources, file, options, rivals));
+  }
+  return outcomes;
+}
+
+/** A file stays at its path, unless its contents went elsewhere and something unlike them took its name. */
+async function editedFile(
+  sources: Sources,
+  changes: Change[],
+  before: Version,
+  after: Version,
+): Promise<Outcome> {
+  const copy = closest(
+    before,
+    versionsOf(
+      changes.filter((change) => change.after === before.blob),
+      "after",
+    ),
+  );
+  const isDisplaced = copy && before.blob !== EMPTY_BLOB && (await likeness(sources, before, after)) < 0.3;
+  return isDisplaced ? { place: copy, found: "file" } : { place: after };
+}
+
+async function renamedFile(
+  sources: Sources,
+  file: Version,
+  options: Version[],
+  rivals: Version[],
+): Promise<Outcome> {
+  const [best, ...others] = await ranked(sources, file, options);
+  if (!best) return { candidates: [] };
+  const [claimant] = await ranked(sources, best.version, rivals);
+  if (best.score >= RENAMED && best.score >= (claimant?.score ?? 0))
+    return { place: best.version, found: "file" };
+  return {
+    candidates: [best, ...others].filter(({ score }) => score >= RENAMED / 2).map(({ version }) => version),
+  };
+}
+
+async function ranked(
+  sources: Sources,
+  file: Version,
+  options: Version[],
+): Promise<{ version: Version; score: number }[]> {
+  const scored = [];
+  for (const version of options) {
+    const score =
+      (await likeness(sources, file, version)) + PATH_SHARE * pathLikeness(file.path, version.path);
+    scored.push({ version, score });
+  }
+  return scored.sort((a, b) => b.score - a.score);
+}
+
+async function likeness(sources: Sources, first: Version, second: Version): Promise<number> {
+  const termsOf = async ({ blob }: Version): Promise<Bag> =>
+    sequenceBag(wordsOf((await sources.text(blob)).slice(0, MAX_COMPARED)));
+  return dice(overlap(await termsOf(first), await termsOf(second)));
+}
+
+/** The one whose path is most like the file's. */
+function closest(file: Version, options: Version[] = []): Version | undefined {
+  if (options.length <= 1) return options[0];
+  // Thousands of files can be alike, so the common ending of the paths narrows them down first.
+  const endings = groupBy(options, ({ path }) => commonEnding(file.path, path));
+  const nearest = endings.get(Math.max(...endings.keys())) ?? [];
+  return nearest.reduce((a, b) =>
+    pathLikeness(file.path, b.path) > pathLikeness(file.path, a.path) ? b : a,
+  );
+}
+
+function commonEnding(first: string, second: string): number {
+  let length = 0;
+  while (length < first.length && first.at(-1 - length) === second.at(-1 - length)) length++;
+  return length;
+}

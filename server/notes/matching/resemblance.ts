@@ -1,0 +1,56 @@
+import { dice, overlap, union, type Weigh } from "./bag.ts";
+import type { Entity } from "./entity.ts";
+import { pathLikeness } from "./paths.ts";
+
+/** How alike two symbols are in themselves. Each measure runs from 0 to 1. */
+export interface Resemblance {
+  sameName: number;
+  /** The share of their names' parts that they have in common. */
+  name: number;
+  header: number;
+  sameHeader: number;
+  body: number;
+  sameBody: number;
+  /** How much of the smaller body is in the larger. */
+  contained: number;
+  vocabulary: number;
+  shape: number;
+  prose: number;
+  path: number;
+  /** How much the bodies have to say. Many unrelated one-liners look alike. */
+  substance: number;
+}
+
+/** The weight of terms at which a body counts as half substantial. */
+const HALF_SUBSTANCE = 6;
+
+/** `helpers` are new symbols that `after` uses. Code that went into them still counts as its own. */
+export function resemblance(before: Entity, after: Entity, helpers: Entity[], weigh: Weigh): Resemblance {
+  const [old, now] = [before.profile, after.profile];
+  const sameName = before.name === after.name || (before.isConstructor && after.isConstructor);
+  const own = overlap(old.terms, now.terms, weigh);
+  const inlined = (extra: Entity[]): number =>
+    dice(overlap(old.terms, union([now.terms, ...extra.map(({ profile }) => profile.terms)]), weigh));
+  const sameBody = isSame(old.body, now.body);
+  const body = Math.max(dice(own), ...[...helpers.map((one) => [one]), helpers].map(inlined));
+  const size = Math.max(own.first, own.second);
+  const alike = (part: keyof typeof old.bags): number => dice(overlap(old.bags[part], now.bags[part]));
+  return {
+    sameName: Number(sameName),
+    name: sameName ? 1 : alike("name"),
+    header: isSame(old.header, now.header) ? 1 : alike("header"),
+    sameHeader: Number(isSame(old.header, now.header)),
+    body: sameBody ? 1 : body,
+    sameBody: Number(sameBody || dice(own) > 0.999),
+    contained: sameBody ? 1 : own.shared / (Math.min(own.first, own.second) + HALF_SUBSTANCE),
+    vocabulary: sameBody ? 1 : alike("vocabulary"),
+    shape: alike("shape"),
+    prose: alike("prose"),
+    path: pathLikeness(before.file.path, after.file.path),
+    substance: size / (size + HALF_SUBSTANCE),
+  };
+}
+
+function isSame(first: string[], second: string[]): boolean {
+  return first.length === second.length && first.every((token, at) => token === second[at]);
+}

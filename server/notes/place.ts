@@ -1,0 +1,34 @@
+import type { Found, Spot, SymbolInfo } from "../protocol/notes.ts";
+import { type Definition, describe } from "./outline.ts";
+import type { Sources, Version } from "./sources.ts";
+
+/** A symbol in one version of a file, or that whole file. It is plain data, and can be cached on disk. */
+export interface Place extends Version {
+  symbol?: SymbolInfo & Pick<Definition, "start" | "nameStart" | "end">;
+}
+
+/** Where a place is after a change. */
+export type Outcome =
+  | {
+      place: Place;
+      /** Missing when it is the same text under the same name in the same file. */
+      found?: Found;
+      /** The names of functions that were split off it. */
+      extracted?: string[];
+    }
+  | { place?: undefined; candidates: Place[] };
+
+export function placeIn({ path, blob }: Version, symbol: Definition | undefined): Place {
+  if (!symbol) return { path, blob };
+  const { start, nameStart, end } = symbol;
+  return { path, blob, symbol: { ...describe(symbol), start, nameStart, end } };
+}
+
+export function spotOf({ path, symbol }: Place): Spot {
+  if (!symbol) return { path, line: null, symbol: null };
+  return { path, line: symbol.line, symbol: symbol.name, container: symbol.container, column: symbol.column };
+}
+
+export async function textOf(sources: Sources, { blob, symbol }: Place): Promise<string> {
+  return (await sources.text(blob)).slice(symbol?.start, symbol?.end);
+}

@@ -1,0 +1,11 @@
+import { symbolChanges } from "../../notes/symbol-changes.ts";
+import type { SymbolChange } from "../../protocol/notes.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { notesOf } from "./state.ts";
+
+/** The symbols that differ between two trees, by file and line. */
+export function changedSymbols(workspace: Workspace, from: ObjectId, to: ObjectId): Promise<SymbolChange[]> {
+  const { sources, lineage } = notesOf(workspace);
+  return symbolChanges(sources, lineage.step(from, to).changesSince(from));
+}

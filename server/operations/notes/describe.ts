@@ -1,0 +1,39 @@
+import { homeOf } from "../../history/lineage.ts";
+import type { Note } from "../../notes/note.ts";
+import { spotOf } from "../../notes/place.ts";
+import type { NoteInfo } from "../../protocol/notes.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { notesOf } from "./state.ts";
+
+export function describeNote(workspace: Workspace, { revision, anchor }: Note): NoteInfo {
+  const { history } = workspace;
+  const [first] = notesOf(workspace).revisions.of(revision.note);
+  const { place, lost } = anchor;
+  const { symbol } = place;
+  return {
+    id: revision.note,
+    revision: revision.revision,
+    text: revision.text,
+    kind: revision.kind,
+    state: revision.state,
+    status: lost ? "orphaned" : "anchored",
+    ...spotOf(place),
+    ...(lost
+      ? { line: null, column: undefined, candidates: lost.candidates.map(spotOf) }
+      : { range: symbol && { start: symbol.startLine, end: symbol.endLine } }),
+    found: anchor.found,
+    review: anchor.review && !lost,
+    extracted: anchor.extracted,
+    author: first?.revision.author ?? revision.author,
+    time: first?.capture.time ?? 0,
+    origin: (first ? homeOf(history, first.capture) : history.current).name,
+    editor: first?.revision.revision === revision.revision ? undefined : revision.author,
+  };
+}
+
+/** By file and then by line. Notes on one symbol stay in the order in which they were written. */
+export function describeNotes(workspace: Workspace, notes: Note[]): NoteInfo[] {
+  return notes
+    .map((note) => describeNote(workspace, note))
+    .sort((a, b) => (a.path === b.path ? (a.line ?? 0) - (b.line ?? 0) : a.path < b.path ? -1 : 1));
+}

@@ -1,0 +1,89 @@
+import type { Note } from "../../notes/note.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { NoteInfo } from "../../protocol/notes.ts";
+import type { NoteRevision } from "../../protocol/records.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { shortId } from "../../protocol/views.ts";
+import type { Context } from "../workspace/context.ts";
+import { locate } from "./locate.ts";
+import { anchorOn, findNote, nextRevision, revise } from "./revise.ts";
+
+export function editNote(context: Context, { note, text, kind }: Parsed<"editNote">): Promise<NoteInfo> {
+  if (text === undefined && kind === undefined) {
+    throw new Failure(
+      "invalid_argument",
+      "editNote was given nothing to change.",
+      "Give a text, a kind or both.",
+    );
+  }
+  return change(context, "edit", note, (known) => {
+    const { revision } = requireKept(known);
+    const changes = { text: text ?? revision.text, kind: kind ?? revision.kind };
+    return changes.text === revision.text && changes.kind === revision.kind ? undefined : changes;
+  });
+}
+
+export function confirmNote(context: Context, { note }: Parsed<"confirmNote">): Promise<NoteInfo> {
+  return change(context, "confirm", note, (known) => {
+    const { lost, review, extracted } = requireKept(known).anchor;
+    if (!lost) return review || extracted ? {} : undefined;
+    throw new Failure(
+      "invalid_argument",
+      "An orphaned note has no code to be confirmed against.",
+      "Attach it first, with `forkpoint note attach`.",
+    );
+  });
+}
+
+export function resolveNote(context: Context, { note }: Parsed<"resolveNote">): Promise<NoteInfo> {
+  return change(context, "resolve", note, (known) => toState("resolved", requireKept(known)));
+}
+
+export function reopenNote(context: Context, { note }: Parsed<"reopenNote">): Promise<NoteInfo> {
+  return change(context, "reopen", note, (known) => toState("open", known));
+}
+
+export function removeNote(context: Context, { note }: Parsed<"removeNote">): Promise<NoteInfo> {
+  return change(context, "remove", note, (known) => toState("removed", known));
+}
+
+export function attachNote(context: Context, { note, ...pointer }: Parsed<"attachNote">): Promise<NoteInfo> {
+  const { workspace, client } = context;
+  return revise(context, "attach", async (present) => {
+    const { revision } = requireKept(await findNote(workspace, present, note));
+    const place = await locate(workspace, present.tree, pointer);
+    return { revision: nextRevision(revision, client.author, { anchor: anchorOn(place) }), place };
+  });
+}
+
+/** `changesTo` answers undefined when the note is already as asked. */
+function change(
+  context: Context,
+  verb: string,
+  id: string,
+  changesTo: (note: Note) => Partial<NoteRevision> | undefined,
+): Promise<NoteInfo> {
+  return revise(context, verb, async (present) => {
+    const note = await findNote(context.workspace, present, id);
+    const changes = changesTo(note);
+    if (!changes) return { unchanged: note };
+    return {
+      revision: nextRevision(note.revision, context.client.author, changes),
+      place: note.anchor.place,
+    };
+  });
+}
+
+function toState(state: NoteRevision["state"], { revision }: Note): Partial<NoteRevision> | undefined {
+  return revision.state === state ? undefined : { state };
+}
+
+function requireKept(note: Note): Note {
+  if (note.revision.state !== "removed") return note;
+  const id = shortId(note.revision.note);
+  throw new Failure(
+    "not_found",
+    `The note ${id} was removed.`,
+    `Bring it back with \`forkpoint note reopen ${id}\`.`,
+  );
+}

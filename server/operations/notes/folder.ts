@@ -1,0 +1,59 @@
+import type { NoteView } from "../../notes/note.ts";
+import type { Step } from "../../notes/reanchor.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import { scanFolder } from "../workspace/scan.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { withVersion } from "./lineage.ts";
+import { notesAt, notesOf } from "./state.ts";
+
+/** The folder's files as they are now, which may be ahead of the capture that it is at. */
+export interface Folder {
+  capture: CaptureRecord | undefined;
+  tree: ObjectId;
+}
+
+/** Logs nothing. */
+export function lookAtFolder({
+  workspace,
+  signal,
+}: {
+  workspace: Workspace;
+  signal?: AbortSignal;
+}): Promise<Folder> {
+  return workspace.queue.run(async () => {
+    const { tree } = await scanFolder(workspace, signal);
+    return { capture: workspace.history.present, tree };
+  });
+}
+
+/** The notes as the next capture would have them. */
+export async function notesInFolder(workspace: Workspace, { capture, tree }: Folder): Promise<NoteView> {
+  const notes = await notesAt(workspace, capture);
+  if (!capture || capture.tree === tree || notes.size === 0) return notes;
+  const { ledger, lineage } = notesOf(workspace);
+  const last = workspace.state(lastLook);
+  const key = `${capture.id} ${tree}`;
+  if (last.key === key) return last.notes;
+  const moved = await ledger.notesAfter(notes, capture, lineage.step(capture.tree, tree));
+  Object.assign(last, { key, notes: moved });
+  return moved;
+}
+
+/** The step from a tree to the folder, with an editor's text in place of one file. */
+export function stepToEditor(
+  workspace: Workspace,
+  from: ObjectId,
+  { tree }: Folder,
+  file: { path: string; unsaved?: string },
+): Step {
+  const { sources, lineage } = notesOf(workspace);
+  const step = lineage.step(from, tree);
+  if (file.unsaved === undefined) return step;
+  return withVersion(lineage, step, { path: file.path, blob: sources.hold(Buffer.from(file.unsaved)) });
+}
+
+/** An editor asks again at every pause in typing. */
+function lastLook(): { key: string; notes: NoteView } {
+  return { key: "", notes: new Map() };
+}

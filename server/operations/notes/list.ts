@@ -1,0 +1,83 @@
+import { homeOf } from "../../history/lineage.ts";
+import { findCapture } from "../../history/lookup.ts";
+import type { Note, NoteView } from "../../notes/note.ts";
+import type { NoteInfo } from "../../protocol/notes.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../workspace/context.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { describeNote, describeNotes } from "./describe.ts";
+import { lookAtFolder, notesInFolder, stepToEditor } from "./folder.ts";
+import { notesAt, notesOf } from "./state.ts";
+
+/** A note as the end of some line of captures has it. */
+export interface Elsewhere {
+  note: Note;
+  capture: CaptureRecord;
+}
+
+export async function notes(
+  context: Context,
+  { thread, path, resolved, others }: Parsed<"notes">,
+): Promise<NoteInfo[]> {
+  const { workspace } = context;
+  const { history } = workspace;
+  const view = await viewOf(context, thread);
+  const isWanted = ({ revision: { state }, anchor: { place } }: Note): boolean =>
+    (state === "open" || (state === "resolved" && resolved === true)) &&
+    (path === undefined || place.path === path || place.path.startsWith(`${path}/`));
+  const listed = describeNotes(workspace, [...view.values()].filter(isWanted));
+  for (const id of others ? notesOf(workspace).revisions.all().keys() : []) {
+    const found = view.has(id) ? undefined : await latestVersion(workspace, id);
+    if (!found || !isWanted(found.note)) continue;
+    listed.push({ ...describeNote(workspace, found.note), thread: homeOf(history, found.capture).name });
+  }
+  return listed;
+}
+
+export async function fileNotes(context: Context, file: Parsed<"fileNotes">): Promise<NoteInfo[]> {
+  const { workspace } = context;
+  const { ledger, revisions } = notesOf(workspace);
+  const { present } = workspace.history;
+  if (!present || revisions.isEmpty) return [];
+  // Without a watcher, a look at the folder is too slow to take at every pause in typing.
+  const isCostly = file.unsaved !== undefined && workspace.directory.watching().mode === "scan";
+  const folder = isCostly ? { capture: present, tree: present.tree } : await lookAtFolder(context);
+  const saved = await notesInFolder(workspace, folder);
+  const view = await ledger.notesAfter(
+    saved,
+    folder.capture ?? present,
+    stepToEditor(workspace, folder.tree, folder, file),
+  );
+  return describeNotes(workspace, openNotesIn(view, file.path));
+}
+
+export function openNotesIn(view: NoteView, path: string): Note[] {
+  return [...view.values()].filter(
+    ({ revision, anchor }) => revision.state === "open" && anchor.place.path === path,
+  );
+}
+
+/** The note on the thread that revised it last and still has it. */
+export async function latestVersion(workspace: Workspace, id: string): Promise<Elsewhere | undefined> {
+  const { history } = workspace;
+  const revised = notesOf(workspace).revisions.of(id).toReversed();
+  const ends = revised.map(({ capture }) => history.capture(history.thread(capture.thread)?.tip) ?? capture);
+  for (const capture of new Set(ends)) {
+    const note = (await notesAt(workspace, capture)).get(id);
+    if (note && note.revision.state !== "removed") return { note, capture };
+    // A capture on the side is not known to be the end of its line, so an earlier one would bring the note back.
+    if (capture.thread === null) break;
+  }
+  return undefined;
+}
+
+async function viewOf(context: Context, target: string | undefined): Promise<NoteView> {
+  const { workspace } = context;
+  const { history } = workspace;
+  const isUncaptured =
+    target !== undefined && (history.thread(target) ?? history.threadNamed(target))?.tip === null;
+  if (target !== undefined && !isUncaptured) return notesAt(workspace, findCapture(history, target));
+  if (isUncaptured || notesOf(workspace).revisions.isEmpty) return new Map();
+  return notesInFolder(workspace, await lookAtFolder(context));
+}

@@ -1,0 +1,77 @@
+import { realpath } from "node:fs/promises";
+import { join, relative, sep } from "node:path";
+import { entryAt } from "../../files/trees.ts";
+import { symbolAt } from "../../notes/outline.ts";
+import { type Place, placeIn } from "../../notes/place.ts";
+import type { Version } from "../../notes/sources.ts";
+import { countLines } from "../../notes/text.ts";
+import { Failure } from "../../protocol/errors.ts";
+import { type ObjectId, skipReasons } from "../../protocol/snapshot.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { notesOf } from "./state.ts";
+
+/** What a person or an agent points at. */
+export interface Pointer {
+  path: string;
+  line?: number;
+  column?: number;
+  unsaved?: string;
+}
+
+/** The symbol whose name is on the line, else the innermost one around it, else the file. */
+export async function locate(workspace: Workspace, tree: ObjectId, pointer: Pointer): Promise<Place> {
+  const file = await locateFile(workspace, tree, pointer);
+  if (pointer.line === undefined) return file;
+  return placeIn(
+    file,
+    symbolAt(await notesOf(workspace).sources.outline(file), pointer.line, pointer.column),
+  );
+}
+
+/** Checks that the file is captured and has the line. */
+export async function locateFile(
+  workspace: Workspace,
+  tree: ObjectId,
+  { path, line, unsaved }: Pointer,
+): Promise<Version> {
+  const { sources } = notesOf(workspace);
+  const file =
+    unsaved === undefined
+      ? await capturedFile(workspace, tree, path)
+      : { path, blob: sources.hold(Buffer.from(unsaved)) };
+  if (line === undefined) return file;
+  const text = await sources.text(file.blob);
+  if (line <= countLines(text)) return file;
+  const last = countLines(text.replace(/\n$/, ""));
+  throw new Failure(
+    "invalid_argument",
+    `${path} has no line ${line}: it ends at line ${last}.`,
+    "Lines count from 1.",
+  );
+}
+
+async function capturedFile(workspace: Workspace, tree: ObjectId, path: string): Promise<Version> {
+  const entry = entryAt(workspace.objects, tree, path);
+  if (entry?.mode === "tree") {
+    throw new Failure("invalid_argument", `${path} is a folder.`, "Name a file in it.");
+  }
+  const linked = !entry || entry.mode === "symlink" ? await linkedFile(workspace, tree, path) : undefined;
+  const file = linked ?? (entry && { path, blob: entry.id });
+  if (file) return file;
+  const reason = await workspace.directory.leftOut(path);
+  if (!reason)
+    throw new Failure("not_found", `There is no file ${path}.`, "Paths are relative to the workspace.");
+  throw new Failure(
+    "invalid_argument",
+    `Captures leave out ${path} (${skipReasons[reason]}), so it has no notes and no history.`,
+    "Pick a file that is captured.",
+  );
+}
+
+/** An editor shows a file under whichever link it was opened through. */
+async function linkedFile(workspace: Workspace, tree: ObjectId, link: string): Promise<Version | undefined> {
+  const real = await realpath(join(workspace.root, link)).catch(() => undefined);
+  const path = real && relative(workspace.root, real).split(sep).join("/");
+  const blob = path && notesOf(workspace).lineage.blobAt(tree, path);
+  return path && blob ? { path, blob } : undefined;
+}

@@ -1,0 +1,29 @@
+import { homeOf, turnUpTo } from "../../history/lineage.ts";
+import type { PromptBody } from "../../protocol/conversation.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { Provenance } from "../../protocol/notes.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import { describeCapture } from "../workspace/describe.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { notesOf } from "./state.ts";
+
+export async function provenanceOf(workspace: Workspace, capture: CaptureRecord): Promise<Provenance> {
+  const { history } = workspace;
+  // Files that were carried here changed from where they came from.
+  const parent = notesOf(workspace).lineage.parentOf(capture)?.id ?? null;
+  return {
+    capture: { ...describeCapture(history, capture), parent },
+    thread: homeOf(history, capture).name,
+    prompt: capture.author.type === "agent" ? await promptOf(workspace, capture) : undefined,
+  };
+}
+
+async function promptOf(
+  { history, objects }: Workspace,
+  capture: CaptureRecord,
+): Promise<string | undefined> {
+  const prompt = turnUpTo(history, capture).find(({ kind }) => kind === "prompt");
+  if (prompt?.type !== "message") return undefined;
+  const { text }: PromptBody = JSON.parse((await objects.readBlob(prompt.body)).toString());
+  return text.slice(0, limits.label);
+}

@@ -1,0 +1,91 @@
+import type { Note, NoteView } from "../../notes/note.ts";
+import { type Place, spotOf } from "../../notes/place.ts";
+import { Failure } from "../../protocol/errors.ts";
+import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
+import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
+import { shortId } from "../../protocol/views.ts";
+import { capturePending } from "../workspace/capture-folder.ts";
+import type { Context } from "../workspace/context.ts";
+import { newId, newOperation } from "../workspace/new-records.ts";
+import { captureHere } from "../workspace/position.ts";
+import { saveUnsavedText } from "../workspace/unsaved-text.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { describeNote } from "./describe.ts";
+import { notesAt, notesOf } from "./state.ts";
+
+/** A revision to record, with where the note is, for the capture's label. */
+export type Draft = { revision: NoteRevision; place: Place } | { unchanged: Note };
+
+/**
+ * Captures pending edits, and then one note's revision where the folder is, as an operation that can be undone.
+ * `verb` names the operation.
+ */
+export async function revise(
+  { workspace, client, signal }: Context,
+  verb: string,
+  draft: (present: CaptureRecord) => Promise<Draft>,
+): Promise<NoteInfo> {
+  const { capture, id } = await workspace.queue.run(async () => {
+    await saveUnsavedText(workspace, signal);
+    const { capture: present, scan } = await capturePending(workspace, { signal });
+    const drafted = await draft(present);
+    if ("unchanged" in drafted) return { capture: present, id: drafted.unchanged.revision.note };
+    const { revision, place } = drafted;
+    const summary = summaryOf(verb, place);
+    const [capture] = await workspace.record(() => {
+      const details = { kind: "note", author: client.author, label: labelOf(summary) } as const;
+      const [made, position] = captureHere(workspace, scan, { ...details, notes: [revision] });
+      return [made, position, newOperation(`${verb}Note`, summary, { capture: made.id })];
+    });
+    return { capture, id: revision.note };
+  });
+  return describeNote(workspace, noteIn(await notesAt(workspace, capture), id));
+}
+
+export function firstRevision(
+  author: Author,
+  { text, kind }: Pick<NoteRevision, "text" | "kind">,
+  place: Place,
+): NoteRevision {
+  return { note: newId(), revision: newId(), text, kind, state: "open", author, anchor: anchorOn(place) };
+}
+
+export function nextRevision(
+  { note, text, kind, state }: NoteRevision,
+  author: Author,
+  changes: Partial<NoteRevision>,
+): NoteRevision {
+  return { note, revision: newId(), text, kind, state, author, ...changes };
+}
+
+/** The very revision that another capture has, and with it the place. */
+export function takenFrom(capture: CaptureRecord, { revision }: Note): NoteRevision {
+  return { ...revision, anchor: undefined, from: capture.id };
+}
+
+export function anchorOn({ path, symbol }: Place): NoteRevision["anchor"] {
+  return { path, line: symbol?.line, column: symbol?.column, symbol: symbol?.name };
+}
+
+export async function findNote(workspace: Workspace, capture: CaptureRecord, prefix: string): Promise<Note> {
+  return noteIn(await notesAt(workspace, capture), notesOf(workspace).revisions.find(prefix));
+}
+
+/** Such as `add a note on Store.save`. */
+export function summaryOf(verb: string, place: Place): string {
+  return `${verb} a note on ${spotTitle(spotOf(place))}`;
+}
+
+export function labelOf(summary: string): string {
+  return summary.charAt(0).toUpperCase() + summary.slice(1);
+}
+
+function noteIn(view: NoteView, id: string): Note {
+  const note = view.get(id);
+  if (note) return note;
+  throw new Failure(
+    "not_found",
+    `The note ${shortId(id)} was written on another thread, or later than where the folder is.`,
+    `Take it over with \`forkpoint note adopt ${shortId(id)}\`.`,
+  );
+}

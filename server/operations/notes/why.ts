@@ -1,0 +1,28 @@
+import { blame, lineAfter } from "../../notes/blame.ts";
+import { reversed } from "../../notes/sources.ts";
+import type { LineOrigin } from "../../protocol/notes.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../workspace/context.ts";
+import { lookAtFolder, stepToEditor } from "./folder.ts";
+import { locateFile } from "./locate.ts";
+import { provenanceOf } from "./provenance.ts";
+import { notesOf } from "./state.ts";
+
+const MAX_SHOWN = 1000;
+
+export async function why(context: Context, pointer: Parsed<"why">): Promise<LineOrigin> {
+  const { workspace } = context;
+  const { sources, lineage } = notesOf(workspace);
+  const { line } = pointer;
+  const folder = await lookAtFolder(context);
+  const file = await locateFile(workspace, folder.tree, pointer);
+  const text = (await sources.text(file.blob)).split("\n")[line - 1]?.slice(0, MAX_SHOWN) ?? "";
+  const { capture } = folder;
+  if (!capture) return { text, written: null };
+
+  const pending = stepToEditor(workspace, capture.tree, folder, pointer).changesSince(capture.tree);
+  const captured = await lineAfter(sources, reversed(pending), { ...file, line });
+  if (!captured) return { text, written: null };
+  const { capture: writer, at } = await blame(sources, lineage, { capture, at: captured });
+  return { text, written: { ...(await provenanceOf(workspace, writer)), path: at.path, line: at.line } };
+}
