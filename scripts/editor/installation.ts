@@ -23,7 +23,7 @@ export const windowSize = { width: 1400, height: 900 };
 export async function install(
   profile: Profile,
   vsix: string,
-): Promise<{ installation: Installation; stop(): Promise<void> }> {
+): Promise<{ installation: Installation; stop: () => Promise<void> }> {
   await writeSettings(profile, {});
   const executable = await downloadDesktop();
   if (executable) {

@@ -51,7 +51,7 @@ export interface EditorOptions {
   /** They win over those that choose the scripted model. */
   settings?: Record<string, unknown>;
   /** Runs before the window opens. It may return the path to open in place of the folder. */
-  prepare?(folder: TestFolder, model: ScriptedModel): Promise<string | void> | string | void;
+  prepare?: (folder: TestFolder, model: ScriptedModel) => Promise<string | void> | string | void;
 }
 
 /**

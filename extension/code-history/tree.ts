@@ -1,0 +1,167 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import { Failure } from "../../server/protocol/errors.ts";
+import { type CodeChange, type Provenance, spotTitle } from "../../server/protocol/notes.ts";
+import { captureTitle } from "../../server/protocol/views.ts";
+import type { Side } from "../diffs/open.ts";
+import { type Cursor, unsavedText } from "../folders/cursor.ts";
+import type { Folder } from "../folders/folder.ts";
+import type { Target } from "../folders/selection.ts";
+import { ago, authorName, joined, oneLine } from "../text.ts";
+import { captureIcon } from "../threads/icons.ts";
+
+export type Section = "line" | "symbol" | "file";
+
+export type HistoryRow = SectionRow | ChangeRow | { type: "message"; item: vscode.TreeItem };
+
+interface SectionRow {
+  type: "section";
+  item: vscode.TreeItem;
+  children(): HistoryRow[] | Promise<HistoryRow[]>;
+}
+
+/** A capture that changed the code, as a target for fork and goto. */
+export interface ChangeRow extends Target {
+  type: "change";
+  item: vscode.TreeItem;
+}
+
+/** What a click on a change opens. */
+export interface ChangeDiff {
+  folder: string;
+  title: string;
+  before: Side;
+  after: Side;
+}
+
+/** Where the code at a cursor came from: the line, the symbol around it, and its file, across all threads. */
+export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private cursor: Cursor | undefined;
+  private asked: Section = "line";
+
+  /** The section that was asked for is open, and so are those above it. */
+  show(cursor: Cursor | undefined, section = this.asked): void {
+    this.cursor = cursor ?? this.cursor;
+    this.asked = section;
+    this.changed.fire();
+  }
+
+  getTreeItem({ item }: HistoryRow): vscode.TreeItem {
+    return item;
+  }
+
+  async getChildren(row?: HistoryRow): Promise<HistoryRow[]> {
+    if (row) return row.type === "section" ? row.children() : [];
+    const { cursor } = this;
+    if (!cursor?.folder.status?.capture) return [];
+    const { folder, path, line, column, document } = cursor;
+    const unsaved = unsavedText(document);
+    const symbol = await folder.call("symbolHistory", { path, line, column, unsaved }).catch(unlessMissing);
+    const file = async (): Promise<CodeChange[]> =>
+      (await folder.call("fileHistory", { path }).catch(unlessMissing))?.changes ?? [];
+    return [
+      this.section("line", `Line ${line}`, () => lineRows(cursor)),
+      ...(symbol?.subject.symbol
+        ? [this.section("symbol", spotTitle(symbol.subject), () => changeRows(folder, symbol.changes))]
+        : []),
+      this.section("file", posix.basename(path), async () => changeRows(folder, await file())),
+    ];
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private section(name: Section, label: string, children: SectionRow["children"]): SectionRow {
+    const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    const [icon, description] = sections[name];
+    const item = {
+      id: `${this.asked} ${name}`,
+      label,
+      description,
+      iconPath: new vscode.ThemeIcon(icon),
+      collapsibleState: name === "file" && this.asked !== "file" ? Collapsed : Expanded,
+    };
+    return { type: "section", item, children };
+  }
+}
+
+const sections = {
+  line: ["question", "why it is here"],
+  symbol: ["symbol-method", "symbol history"],
+  file: ["file", "file history"],
+} as const;
+
+async function lineRows({ folder, path, line, document }: Cursor): Promise<HistoryRow[]> {
+  const origin = await folder
+    .call("why", { path, line, unsaved: unsavedText(document) })
+    .catch(unlessMissing);
+  const written = origin?.written;
+  if (!written) return [message("Not captured yet")];
+  const before = { capture: written.capture.parent ?? undefined, path: written.path };
+  return [
+    changeRow(folder, written, undefined, before, {
+      ...before,
+      capture: written.capture.id,
+      line: written.line,
+    }),
+  ];
+}
+
+function changeRows(folder: Folder, changes: CodeChange[]): HistoryRow[] {
+  if (changes.length === 0) return [message("No capture changed it")];
+  return changes.map((change) => {
+    const { capture, before, after } = change;
+    const path = after?.path ?? before?.path ?? "";
+    const was =
+      change.change === "renamed" ? before && spotTitle(before) : change.change === "moved" && before?.path;
+    return changeRow(
+      folder,
+      change,
+      was ? `${change.change} from ${was}` : change.change,
+      { capture: capture.parent ?? undefined, path: before?.path ?? path },
+      { capture: capture.id, path, line: after?.line ?? undefined },
+    );
+  });
+}
+
+function changeRow(
+  folder: Folder,
+  source: Provenance,
+  what: string | undefined,
+  before: Side,
+  after: Side,
+): ChangeRow {
+  const { capture, thread, prompt } = source;
+  const title = oneLine(prompt ?? captureTitle(capture));
+  const description = joined(what, authorName(capture.author), `on ${thread}`, ago(capture.time));
+  const diff: ChangeDiff = { folder: folder.id, title, before, after };
+  return {
+    type: "change",
+    folder: folder.id,
+    thread: folder.thread(thread)?.id,
+    capture: capture.id,
+    item: {
+      label: title,
+      description,
+      tooltip: `${prompt ?? title}\n\n${description}`,
+      accessibilityInformation: { label: `${title}, ${description}` },
+      iconPath: captureIcon(capture),
+      contextValue: "capture changed",
+      command: { title: "Open Changes", command: "forkpoint.openCodeChange", arguments: [diff] },
+    },
+  };
+}
+
+function message(label: string): HistoryRow {
+  return { type: "message", item: { label } };
+}
+
+/** A line outside any symbol, or a file that no capture holds, simply has no history. */
+function unlessMissing(error: unknown): undefined {
+  if (error instanceof Failure && (error.code === "not_found" || error.code === "invalid_argument"))
+    return undefined;
+  throw error;
+}

@@ -1,0 +1,70 @@
+import * as vscode from "vscode";
+import type { Exported } from "../../server/protocol/operations/git.ts";
+import { offer } from "../errors.ts";
+import { whileWorking } from "../progress.ts";
+import { count, inSentence } from "../text.ts";
+import { pick, threadOf } from "./pick.ts";
+import type { Commands, Invocation } from "./register.ts";
+
+export const exportCommands: Commands = { exportBranch, exportPatch };
+
+async function exportBranch(invocation: Invocation): Promise<void> {
+  const title = "Export to a Git Branch";
+  const thread = await threadOf(invocation, title);
+  if (!thread) return;
+  const prompt = "The new branch. HEAD, the index and the folder stay as they are";
+  const branch = await vscode.window.showInputBox({
+    title,
+    prompt,
+    value: `forkpoint/${slugOf(thread.name)}`,
+  });
+  if (!branch) return;
+  const commits = await pick(
+    [
+      { label: "One commit", value: "one" as const },
+      { label: "One commit for each turn", value: "turns" as const },
+    ],
+    { title },
+  );
+  if (!commits) return;
+  const exported = await whileWorking(`Writing ${branch}`, (signal) =>
+    invocation.folder.call("exportBranch", { thread: thread.id, branch, commits }, signal),
+  );
+  offer(
+    "info",
+    `Wrote ${exported.branch}: ${count(exported.commits.length, "commit")}, ${summaryOf(exported)}`,
+  );
+}
+
+async function exportPatch(invocation: Invocation): Promise<void> {
+  const { folder } = invocation;
+  const thread = await threadOf(invocation, "Export as a Patch");
+  if (!thread) return;
+  const exported = await whileWorking("Making the patch", (signal) =>
+    folder.call("exportPatch", { thread: thread.id }, signal),
+  );
+  // Beside the folder, so that the patch is not captured as a change of its own.
+  const uri = await vscode.window.showSaveDialog({
+    defaultUri: folder.uriOf(`../${slugOf(thread.name)}.patch`),
+  });
+  if (!uri) return;
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(exported.base64, "base64"));
+  offer("info", `Wrote the patch: ${summaryOf(exported)}`, [
+    { title: "Open", command: "vscode.open", argument: uri },
+  ]);
+}
+
+function summaryOf({ files, untracked }: Exported): string {
+  const added =
+    untracked.length > 0 ? ` It adds files that git does not track: ${inSentence(untracked)}.` : "";
+  return `${count(files.length, "file")}.${added}`;
+}
+
+function slugOf(name: string): string {
+  return (
+    name
+      .replaceAll(/[^\p{L}\p{N}]+/gu, "-")
+      .replaceAll(/^-|-$/g, "")
+      .toLowerCase() || "thread"
+  );
+}

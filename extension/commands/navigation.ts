@@ -1,0 +1,131 @@
+import * as vscode from "vscode";
+import type { GotoPreview } from "../../server/protocol/operations/navigation.ts";
+import { offer } from "../errors.ts";
+import type { Folder } from "../folders/folder.ts";
+import { move } from "../navigation/move.ts";
+import { whileWorking } from "../progress.ts";
+import { setting } from "../settings.ts";
+import { ago, count, listed, withoutIcons } from "../text.ts";
+import { captureChoices, captureOf, confirm, isListed, pick, separator, threadChoices } from "./pick.ts";
+import type { Commands, Invocation } from "./register.ts";
+
+export const navigationCommands: Commands = {
+  goto,
+  previewGoto,
+  restore,
+  revert,
+  undo: (invocation) => reverse(invocation, "undo"),
+  redo: (invocation) => reverse(invocation, "redo"),
+  showOperationLog,
+};
+
+/** Goes at once, unless that would delete so many files as to surprise. */
+async function goto(invocation: Invocation): Promise<void> {
+  const { folder } = invocation;
+  const target = await destinationOf(invocation, "Go To");
+  if (target === undefined) return;
+  // Whatever stops the preview stops the goto too, which knows what to offer.
+  const preview = await folder.call("previewGoto", { target }).catch(() => undefined);
+  const deleted = preview?.changes.filter(({ status }) => status === "deleted") ?? [];
+  if (preview && deleted.length >= setting("confirmDeletions")) {
+    const question = `Going there removes ${count(deleted.length, "file")} from the folder.`;
+    if (!(await confirm(question, describe(preview), "Go There"))) return;
+  }
+  await move(folder, "goto", { target });
+}
+
+async function previewGoto(invocation: Invocation): Promise<void> {
+  const { folder } = invocation;
+  const target = await destinationOf(invocation, "Preview Go To");
+  if (target === undefined) return;
+  const preview = await whileWorking("Comparing", (signal) => folder.call("previewGoto", { target }, signal));
+  const question = `Going there changes ${count(preview.changes.length, "file")}.`;
+  if (await confirm(question, describe(preview), "Go There")) await move(folder, "goto", { target });
+}
+
+function describe({ changes, pending, kept }: GotoPreview): string {
+  const section = (heading: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`${heading}\n${listed(lines, 6)}`] : [];
+  return [
+    ...section(
+      "Changed:",
+      changes.map(({ path, status }) => `${path} (${status})`),
+    ),
+    ...section(
+      "Captured first:",
+      pending.map(({ path }) => path),
+    ),
+    ...section(
+      "Left alone:",
+      kept.map(({ path }) => path),
+    ),
+    "Nothing is lost: Undo brings it all back.",
+  ].join("\n\n");
+}
+
+async function destinationOf(
+  { folder, thread, capture }: Invocation,
+  title: string,
+): Promise<string | undefined> {
+  // A tip stands for its thread, since other threads may share that capture.
+  if (capture !== undefined) return folder.thread(thread)?.tip === capture ? thread : capture;
+  if (thread !== undefined) return thread;
+  await folder.refresh();
+  const threads = (fits: typeof isListed): vscode.QuickPickItem[] =>
+    threadChoices(folder.threads.filter(fits)).map((choice) => ({ ...choice, value: choice.value.id }));
+  const choices = [
+    separator("threads"),
+    ...threads(isListed),
+    separator("captures of this thread"),
+    ...(await captureChoices(folder, undefined)),
+    separator("abandoned"),
+    ...threads(({ status, current }) => status === "abandoned" && !current),
+  ];
+  return pick<string>(choices, { title, placeHolder: `Pick a thread or a capture of ${folder.name}` });
+}
+
+async function restore(invocation: Invocation): Promise<void> {
+  const { folder, path } = invocation;
+  const from = await captureOf(invocation, path ? `Restore ${path} From` : "Restore Files From");
+  if (from !== undefined) await move(folder, "restore", { from, paths: path ? [path] : undefined });
+}
+
+async function revert(invocation: Invocation): Promise<void> {
+  const turn = await captureOf(invocation, "Revert the Changes Of");
+  if (turn !== undefined) await move(invocation.folder, "revert", { turn });
+}
+
+async function reverse({ folder, operation }: Invocation, name: "undo" | "redo"): Promise<void> {
+  if (operation !== undefined && (await latestOperation(folder)) !== operation) {
+    const button = { title: "Show Operation Log", command: "forkpoint.showOperationLog" };
+    return offer("warning", "Other things were done since, so that button no longer applies.", [button]);
+  }
+  await move(folder, name, {});
+}
+
+async function latestOperation(folder: Folder): Promise<string | undefined> {
+  return (await folder.call("operationLog", { limit: 1 }))[0]?.id;
+}
+
+async function showOperationLog({ folder }: Invocation): Promise<void> {
+  const [entries, status] = await Promise.all([
+    folder.call("operationLog", { limit: 500 }),
+    folder.call("status", {}),
+  ]);
+  const offered = (name: "undo" | "redo", verb: string, icon: string): vscode.QuickPickItem[] => {
+    const choice = {
+      label: withoutIcons(`${verb} ${status[name]}`),
+      iconPath: new vscode.ThemeIcon(icon),
+      value: name,
+    };
+    return status[name] ? [choice] : [];
+  };
+  const choices = [
+    ...offered("undo", "Undo", "discard"),
+    ...offered("redo", "Redo", "redo"),
+    separator("latest first"),
+    ...entries.map(({ summary, time }) => ({ label: withoutIcons(summary), description: ago(time) })),
+  ];
+  const name = await pick<"undo" | "redo">(choices, { title: "Operation Log" });
+  if (name) await move(folder, name, {});
+}

@@ -1,0 +1,95 @@
+import * as vscode from "vscode";
+import { Failure } from "../../server/protocol/errors.ts";
+import { type CaptureInfo, captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
+import type { Folder } from "../folders/folder.ts";
+import { ago, authorName, count, joined, oneLine, withoutIcons } from "../text.ts";
+import { captureIcon, threadIcon } from "../threads/icons.ts";
+import type { Invocation } from "./register.ts";
+
+export type Choice<Value> = vscode.QuickPickItem & { value: Value };
+
+/** A picker offers no more of a thread's captures than this; the graph has them all. */
+const MAX_CAPTURES = 500;
+
+/** The thread that a command was given, or else one that the person picks among those that fit. */
+export async function threadOf(
+  { folder, thread }: Invocation,
+  title: string,
+  fits: (thread: ThreadInfo) => boolean = isListed,
+): Promise<ThreadInfo | undefined> {
+  await folder.refresh();
+  if (thread !== undefined) {
+    const named = folder.thread(thread);
+    if (named) return named;
+    throw new Failure("not_found", `There is no thread "${thread}".`, "Pick one in the Threads view.");
+  }
+  const choices = threadChoices(folder.threads.filter(fits));
+  return pick(choices, { title, placeHolder: choices.length > 0 ? "Pick a thread" : "No thread fits" });
+}
+
+/** The capture that a command was given, or else one of a thread's that the person picks. */
+export async function captureOf(
+  { folder, thread, capture }: Invocation,
+  title: string,
+): Promise<string | undefined> {
+  if (capture !== undefined) return capture;
+  return pick(await captureChoices(folder, thread), { title, placeHolder: "Pick a capture" });
+}
+
+export async function pick<Value>(
+  choices: (Choice<Value> | vscode.QuickPickItem)[],
+  options: vscode.QuickPickOptions,
+): Promise<Value | undefined> {
+  const chosen = await vscode.window.showQuickPick(choices, { matchOnDescription: true, ...options });
+  return chosen && "value" in chosen ? chosen.value : undefined;
+}
+
+export function separator(label: string): vscode.QuickPickItem {
+  return { label, kind: vscode.QuickPickItemKind.Separator };
+}
+
+/** Whether lists show a thread unasked. */
+export function isListed({ current, status, alternativeOf }: ThreadInfo): boolean {
+  return current || (status !== "abandoned" && alternativeOf === undefined);
+}
+
+/** The current thread first, so that Enter takes it. */
+export function threadChoices(threads: ThreadInfo[]): Choice<ThreadInfo>[] {
+  return threads
+    .toSorted((a, b) => Number(b.current) - Number(a.current))
+    .map((thread) => ({
+      label: withoutIcons(thread.name),
+      description: withoutIcons(
+        joined(thread.current && "current", threadSummary(thread), ago(thread.updated)),
+      ),
+      iconPath: threadIcon(thread),
+      value: thread,
+    }));
+}
+
+/** Why it was dropped, or else what it is about. */
+export function threadSummary({ status, reason, title }: ThreadInfo): string {
+  if (status === "abandoned") return reason ? `abandoned: ${oneLine(reason)}` : "abandoned";
+  return joined(status === "shipped" && "shipped", oneLine(title ?? ""));
+}
+
+export async function captureChoices(folder: Folder, thread: string | undefined): Promise<Choice<string>[]> {
+  const captures = await folder.call("forkPoints", { thread, limit: MAX_CAPTURES });
+  return captures.reverse().map((capture: CaptureInfo) => ({
+    label: withoutIcons(oneLine(captureTitle(capture))),
+    description: withoutIcons(
+      joined(
+        capture.changed > 0 && count(capture.changed, "file"),
+        authorName(capture.author),
+        ago(capture.time),
+      ),
+    ),
+    iconPath: captureIcon(capture),
+    value: capture.id,
+  }));
+}
+
+/** Asks a question that needs a deliberate answer. */
+export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) === action;
+}

@@ -1,0 +1,59 @@
+import * as vscode from "vscode";
+import { Failure } from "../../server/protocol/errors.ts";
+import { isUnderway } from "../../server/protocol/comparison.ts";
+import type { TurnView } from "../../server/protocol/turn-view.ts";
+import { offer } from "../errors.ts";
+import { pickModel } from "../models/pick.ts";
+import { move } from "../navigation/move.ts";
+import { threadOf } from "./pick.ts";
+import type { Commands, Invocation } from "./register.ts";
+
+export const turnCommands: Commands = {
+  stop,
+  retry: ({ folder, thread }) => folder.call("retry", { thread }),
+  rewind,
+  editPrompt,
+  regenerate: ({ folder, thread, capture }) => move(folder, "regenerate", { thread, turn: capture }),
+  regenerateWithModel,
+};
+
+/** The turn that ends at the given capture, or else the thread's last. */
+export async function turnOf({ folder, thread, capture }: Invocation): Promise<TurnView> {
+  const turn = (await folder.call("conversation", { target: capture ?? thread })).turns.at(-1);
+  if (turn) return turn;
+  throw new Failure("not_found", "This thread has no turn yet.", "Send a prompt in the Chat view first.");
+}
+
+async function stop(invocation: Invocation): Promise<void> {
+  const { folder } = invocation;
+  await folder.refresh();
+  const attempts = (await folder.call("attempts", {})).filter(isUnderway).map(({ thread }) => thread);
+  const busy = folder.threads.filter(({ id, running }) => running ?? attempts.includes(id));
+  if (busy.length === 0) return offer("info", "No turn is running.");
+  const thread = await threadOf(
+    { ...invocation, thread: invocation.thread ?? (busy.length === 1 ? busy[0]?.id : undefined) },
+    "Stop",
+    ({ id }) => busy.some((each) => each.id === id),
+  );
+  if (thread)
+    await folder.call(attempts.includes(thread.id) ? "stopAttempt" : "cancel", { thread: thread.id });
+}
+
+async function rewind({ folder, thread, capture }: Invocation): Promise<void> {
+  const rewound = await move(folder, "rewind", { thread, turn: capture });
+  if (rewound) await vscode.commands.executeCommand("forkpoint.setPrompt", { text: rewound.prompt });
+}
+
+/** An input box holds one line, so a longer prompt is edited in the chat. */
+async function editPrompt(invocation: Invocation): Promise<void> {
+  const { folder, thread } = invocation;
+  const turn = await turnOf(invocation);
+  if (turn.prompt.includes("\n")) return rewind(invocation);
+  const prompt = await vscode.window.showInputBox({ title: "Edit and Resend", value: turn.prompt });
+  if (prompt?.trim()) await move(folder, "edit", { thread, turn: turn.id, prompt });
+}
+
+async function regenerateWithModel({ folder, thread, capture }: Invocation): Promise<void> {
+  const model = await pickModel(folder);
+  if (model !== undefined) await move(folder, "regenerate", { thread, turn: capture, model });
+}

@@ -1,0 +1,79 @@
+import * as vscode from "vscode";
+import { type ErrorCode, type ErrorValue, Failure, toErrorValue } from "../server/protocol/errors.ts";
+import type { Folder } from "./folders/folder.ts";
+import { plain } from "./text.ts";
+
+export interface Button {
+  title: string;
+  /** A command's id, with the argument to pass to it. */
+  command: string;
+  argument?: unknown;
+}
+
+export const showLogButton: Button = { title: "Show Log", command: "forkpoint.showLog" };
+
+/** Says what went wrong and why, with a button for the next step. */
+export function showError(error: unknown, folder?: Folder): void {
+  const value = toErrorValue(error);
+  if (value.code === "cancelled") return;
+  const argument = folder && { folder: folder.id };
+  const buttons = (nextSteps[value.code] ?? []).map((button) => ({ argument, ...button }));
+  offer("error", explain(value), buttons);
+}
+
+export function explain({ message, hint }: Pick<ErrorValue, "message" | "hint">): string {
+  return hint ? `${message} ${hint}` : message;
+}
+
+/** Shows a notification, and does not wait for it: a person may never answer one. */
+export function offer(severity: keyof typeof notifications, message: string, buttons: Button[] = []): void {
+  void notifications[severity](plain(message), ...buttons).then(
+    (chosen) => chosen && vscode.commands.executeCommand(chosen.command, chosen.argument),
+  );
+}
+
+export function noFolder(): Failure {
+  return new Failure("not_found", "Forkpoint works on a folder, and none is open.", "Open a folder first.");
+}
+
+export function restrictedMode(): Failure {
+  return new Failure(
+    "invalid_argument",
+    "Forkpoint runs nothing in Restricted Mode.",
+    "Trust this workspace first.",
+  );
+}
+
+const notifications = {
+  info: (text: string, ...buttons: Button[]) => vscode.window.showInformationMessage(text, ...buttons),
+  warning: (text: string, ...buttons: Button[]) => vscode.window.showWarningMessage(text, ...buttons),
+  error: (text: string, ...buttons: Button[]) => vscode.window.showErrorMessage(text, ...buttons),
+};
+
+const restart: Button = { title: "Restart Host", command: "forkpoint.restartHost" };
+const verify: Button = { title: "Verify Store", command: "forkpoint.verify" };
+const fork: Button = { title: "Fork from Here", command: "forkpoint.fork" };
+
+const nextSteps: Partial<Record<ErrorCode, Button[]>> = {
+  config_pinned: [{ title: "Fork with Another Model", command: "forkpoint.forkWithModel" }],
+  disk_full: [{ title: "Show Storage", command: "forkpoint.showStorage" }],
+  fork_required: [fork],
+  git_failed: [showLogButton],
+  git_missing: [
+    {
+      title: "Download Git",
+      command: "vscode.open",
+      argument: vscode.Uri.parse("https://git-scm.com/downloads"),
+    },
+    restart,
+  ],
+  host_outdated: [restart],
+  host_unavailable: [restart, showLogButton],
+  internal: [showLogButton],
+  io_failed: [showLogButton],
+  provider_failed: [{ title: "Set Up a Model", command: "forkpoint.setUpModel" }],
+  snapshot_restore_failed: [verify],
+  store_damaged: [verify],
+  store_too_new: [{ title: "Check for Updates", command: "workbench.extensions.action.checkForUpdates" }],
+  thread_busy: [{ title: "Stop the Turn", command: "forkpoint.stop" }],
+};

@@ -1,0 +1,133 @@
+import { isAbsolute, relative, sep } from "node:path";
+import * as vscode from "vscode";
+import type { Caller, Progress } from "../../server/protocol/connection.ts";
+import { type ErrorValue, toErrorValue, unwrap } from "../../server/protocol/errors.ts";
+import type { Status } from "../../server/protocol/operations/captures.ts";
+import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
+import type { TurnEvent } from "../../server/protocol/turn-view.ts";
+import type { ThreadInfo } from "../../server/protocol/views.ts";
+import type { Answers } from "../connection/connection.ts";
+import { Supervisor } from "../connection/supervisor.ts";
+import { coalesced } from "./coalesced.ts";
+
+/** What a folder needs of the window, and tells it. */
+export interface FolderOwner {
+  log: vscode.LogOutputChannel;
+  access(): Promise<Caller["access"]>;
+  answers(folder: Folder): Answers;
+  changed(folder: Folder): void;
+  moved(folder: Folder, from: string): void;
+  turn(folder: Folder, event: TurnEvent): void;
+  progress(folder: Folder, progress: Progress): void;
+}
+
+/** One root of the workspace: the way to its host, and what that host last said. */
+export class Folder implements vscode.Disposable {
+  readonly id: string;
+  readonly name: string;
+  readonly uri: vscode.Uri;
+  /** Undefined until the folder has a store and its host has answered. */
+  status: Status | undefined;
+  /** Every thread, abandoned ones and alternatives too, latest first. */
+  threads: ThreadInfo[] = [];
+  /** Why the host cannot be reached. */
+  problem: ErrorValue | undefined;
+
+  /** Reads `status` and `threads` again. It resolves once they are at least as new as the call. */
+  readonly refresh = coalesced(() => this.read());
+
+  private readonly supervisor: Supervisor;
+
+  constructor(
+    root: vscode.WorkspaceFolder,
+    private readonly owner: FolderOwner,
+  ) {
+    this.id = root.uri.toString();
+    this.name = root.name;
+    this.uri = root.uri;
+    this.supervisor = new Supervisor(root, {
+      log: owner.log,
+      access: () => owner.access(),
+      answers: owner.answers(this),
+      listeners: {
+        changed: () => void this.refresh(),
+        turn: (event) => owner.turn(this, event),
+        progress: (progress) => owner.progress(this, progress),
+      },
+      connected: () => void this.refresh(),
+      lost: (problem) => this.forget(problem),
+    });
+  }
+
+  /** Its store is there, but its host has not answered yet. */
+  get loading(): boolean {
+    return this.supervisor.wanted && !this.status && !this.problem;
+  }
+
+  /** Runs an operation, and throws its error value as a `Failure`. The first call makes the folder's store. */
+  async call<Name extends OperationName>(
+    name: Name,
+    params: Params<Name>,
+    signal?: AbortSignal,
+  ): Promise<Value<Name>> {
+    return unwrap(await this.supervisor.request(name, params, signal));
+  }
+
+  thread(idOrName: string | null | undefined): ThreadInfo | undefined {
+    return (
+      this.threads.find(({ id }) => id === idOrName) ?? this.threads.find(({ name }) => name === idOrName)
+    );
+  }
+
+  uriOf(path: string): vscode.Uri {
+    return vscode.Uri.joinPath(this.uri, path);
+  }
+
+  /** Undefined for what lies outside this folder. */
+  pathOf(uri: vscode.Uri): string | undefined {
+    if (uri.scheme !== this.uri.scheme) return undefined;
+    const path = relative(this.uri.fsPath, uri.fsPath);
+    const parts = path.split(sep);
+    return path === "" || parts[0] === ".." || isAbsolute(path) ? undefined : parts.join("/");
+  }
+
+  reconfigure(): Promise<void> {
+    return this.supervisor.reconfigure();
+  }
+
+  async restart(): Promise<void> {
+    await this.supervisor.restart();
+    await this.refresh();
+  }
+
+  dispose(): void {
+    this.supervisor.dispose();
+  }
+
+  private async read(): Promise<void> {
+    const before = this.status;
+    try {
+      [this.status, this.threads] = await Promise.all([
+        this.call("status", {}),
+        this.call("threads", { all: true }),
+      ]);
+    } catch (error) {
+      return this.forget(toErrorValue(error));
+    }
+    this.problem = undefined;
+    if (before && hasMoved(before, this.status)) this.owner.moved(this, before.threadId);
+    this.owner.changed(this);
+  }
+
+  private forget(problem: ErrorValue | undefined): void {
+    this.status = undefined;
+    this.threads = [];
+    this.problem = problem;
+    this.owner.changed(this);
+  }
+}
+
+function hasMoved(before: Status, now: Status): boolean {
+  if (before.threadId !== now.threadId || before.visiting !== now.visiting) return true;
+  return now.visiting && before.capture !== now.capture;
+}

@@ -1,0 +1,118 @@
+import * as vscode from "vscode";
+import type { Approval, Question } from "../../server/protocol/caller.ts";
+import type { Progress } from "../../server/protocol/connection.ts";
+import type { TurnEvent } from "../../server/protocol/turn-view.ts";
+import { modelAccess, onDidChangeAccess } from "../models/access.ts";
+import { askInDialog } from "../requests/approval.ts";
+import { answerHost } from "../requests/answers.ts";
+import { Folder } from "./folder.ts";
+
+export type Approver = (
+  folder: Folder,
+  question: Question,
+  token: vscode.CancellationToken,
+) => Promise<Approval>;
+
+/** The roots of the workspace. An untrusted workspace has none, so nothing runs in it. */
+export class Folders implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<Folder | undefined>();
+  private readonly moved = new vscode.EventEmitter<{ folder: Folder; from: string }>();
+  private readonly turned = new vscode.EventEmitter<{ folder: Folder; event: TurnEvent }>();
+  private readonly progressed = new vscode.EventEmitter<{ folder: Folder; progress: Progress }>();
+
+  /** A folder's history or state changed. Without a folder, the roots or the active one did. */
+  readonly onDidChange = this.changed.event;
+  /** A folder went to another thread or to an earlier capture. `from` is the id of the thread that it was on. */
+  readonly onDidMove = this.moved.event;
+  readonly onTurn = this.turned.event;
+  readonly onProgress = this.progressed.event;
+
+  /** Puts the agent's questions to the person. */
+  approver: Approver = askInDialog;
+
+  private roots: Folder[] = [];
+  private activeId: string | undefined;
+  private readonly subscriptions: vscode.Disposable[];
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.subscriptions = [
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.followWorkspace()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.followWorkspace()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.followEditor()),
+      onDidChangeAccess(context, () => void this.reconfigure()),
+      this.changed,
+      this.moved,
+      this.turned,
+      this.progressed,
+    ];
+    this.followWorkspace();
+    this.followEditor();
+  }
+
+  get all(): readonly Folder[] {
+    return this.roots;
+  }
+
+  /** The root of the last selected row or focused file. */
+  get active(): Folder | undefined {
+    return this.get(this.activeId) ?? this.roots[0];
+  }
+
+  get(id: string | undefined): Folder | undefined {
+    return this.roots.find((folder) => folder.id === id);
+  }
+
+  /** The innermost root that holds a file. */
+  holding(uri: vscode.Uri): Folder | undefined {
+    return uri.scheme === "file"
+      ? this.get(vscode.workspace.getWorkspaceFolder(uri)?.uri.toString())
+      : undefined;
+  }
+
+  activate(id: string): void {
+    const before = this.active;
+    this.activeId = id;
+    if (this.active !== before) this.changed.fire(undefined);
+  }
+
+  /** Hands the present model settings to every host. */
+  async reconfigure(): Promise<void> {
+    await Promise.all(this.roots.map((folder) => folder.reconfigure()));
+    this.changed.fire(undefined);
+  }
+
+  dispose(): void {
+    for (const each of [...this.roots, ...this.subscriptions]) each.dispose();
+  }
+
+  private followWorkspace(): void {
+    const roots = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+    const next = roots
+      .filter(({ uri }) => uri.scheme === "file")
+      .map((root) => this.get(root.uri.toString()) ?? this.open(root));
+    for (const folder of this.roots) if (!next.includes(folder)) folder.dispose();
+    this.roots = next;
+    this.changed.fire(undefined);
+  }
+
+  private followEditor(): void {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const folder = uri && this.holding(uri);
+    if (folder) this.activate(folder.id);
+  }
+
+  private open(root: vscode.WorkspaceFolder): Folder {
+    return new Folder(root, {
+      log: this.log,
+      access: () => modelAccess(this.context),
+      answers: (folder) => answerHost(folder, (question, token) => this.approver(folder, question, token)),
+      changed: (folder) => this.changed.fire(folder),
+      moved: (folder, from) => this.moved.fire({ folder, from }),
+      turn: (folder, event) => this.turned.fire({ folder, event }),
+      progress: (folder, progress) => this.progressed.fire({ folder, progress }),
+    });
+  }
+}

@@ -1,0 +1,64 @@
+import * as vscode from "vscode";
+import { type Api, createApi } from "./api.ts";
+import { registerCodeHistory } from "./code-history/view.ts";
+import { agentCommands } from "./commands/agents.ts";
+import { diffCommands } from "./commands/diffs.ts";
+import { exportCommands } from "./commands/export.ts";
+import { knowledgeCommands } from "./commands/knowledge.ts";
+import { modelCommands } from "./commands/models.ts";
+import { navigationCommands } from "./commands/navigation.ts";
+import { registerCommand, registerCommands } from "./commands/register.ts";
+import { sideBySideCommands } from "./commands/side-by-side.ts";
+import { threadCommands } from "./commands/threads.ts";
+import { turnCommands } from "./commands/turns.ts";
+import { upkeepCommands } from "./commands/upkeep.ts";
+import { registerCapturedFiles } from "./diffs/captured-files.ts";
+import { registerChangeDecorations } from "./diffs/decorations.ts";
+import { Folders } from "./folders/folders.ts";
+import { Selection } from "./folders/selection.ts";
+import { registerMcpServers } from "./mcp.ts";
+import { restoreEditorsPerThread } from "./navigation/editors.ts";
+import { registerNotes } from "./notes/register.ts";
+import { showHostProgress } from "./progress.ts";
+import { registerReports } from "./reports.ts";
+import type { Services } from "./services.ts";
+import { registerStatusBar } from "./threads/status-bar.ts";
+import { registerThreadsView } from "./threads/view.ts";
+
+/** Registers every surface. It reads no file and starts no process; a folder connects when it has a store. */
+export function activate(context: vscode.ExtensionContext): Api {
+  const log = vscode.window.createOutputChannel("Forkpoint", { log: true });
+  const folders = new Folders(context, log);
+  const selection = new Selection(folders);
+  const services: Services = { context, log, folders, selection };
+
+  context.subscriptions.push(
+    folders,
+    selection,
+    log,
+    ...registerThreadsView(services),
+    ...registerStatusBar(folders),
+    ...registerNotes(services),
+    ...registerCodeHistory(services),
+    ...registerReports(),
+    registerCapturedFiles(folders),
+    registerChangeDecorations(),
+    registerMcpServers(services),
+    restoreEditorsPerThread(services),
+    showHostProgress(folders),
+    registerCommand(services, "showLog", () => log.show()),
+    ...registerCommands(services, {
+      ...threadCommands,
+      ...navigationCommands,
+      ...diffCommands,
+      ...turnCommands,
+      ...modelCommands,
+      ...sideBySideCommands,
+      ...knowledgeCommands,
+      ...exportCommands,
+      ...agentCommands,
+      ...upkeepCommands,
+    }),
+  );
+  return createApi(services);
+}

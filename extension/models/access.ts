@@ -1,0 +1,107 @@
+import * as vscode from "vscode";
+import { accessFrom } from "../../server/client/access.ts";
+import type { Endpoint } from "../../server/protocol/caller.ts";
+import type { Caller } from "../../server/protocol/connection.ts";
+import { changeSettings, onDidChangeSettings, setting } from "../settings.ts";
+
+/** Where a model is served. */
+export type Place = Pick<Endpoint, "api" | "baseUrl">;
+
+/** In global state: the places that were set up before, to which older threads are pinned. */
+const KNOWN_PLACES = "places";
+
+/** Whether a first prompt has somewhere to go. */
+export function hasModel(): boolean {
+  return chosenPlace() !== undefined || environmentEndpoints().length > 0;
+}
+
+/** What this window brings to each run. Settings that choose an endpoint or a program are the machine's alone. */
+export async function modelAccess(context: vscode.ExtensionContext): Promise<Caller["access"]> {
+  const chosen = chosenPlace();
+  const withKey = async (place: Place): Promise<Endpoint> => ({ ...place, key: await keyOf(context, place) });
+  const [first, ...rest] = [...(chosen ? [await withKey(chosen)] : []), ...environmentEndpoints()];
+  const known = await Promise.all(knownPlaces(context).map(withKey));
+  return {
+    ...accessFrom(process.env),
+    endpoints: first ? [tuned(first), ...rest, ...known] : known,
+    mcpServers: setting("mcpServers"),
+    instructions: setting("instructions") || undefined,
+  };
+}
+
+export function onDidChangeAccess(
+  { secrets }: vscode.ExtensionContext,
+  listener: () => void,
+): vscode.Disposable {
+  return vscode.Disposable.from(
+    secrets.onDidChange(listener),
+    onDidChangeSettings(
+      ["api", "baseUrl", "model", "cacheBreakpoints", "contextTokens", "instructions", "mcpServers"],
+      listener,
+    ),
+  );
+}
+
+/** A key is kept by its endpoint's address, so a changed address never gets another's key. */
+export async function keyOf(
+  { secrets }: vscode.ExtensionContext,
+  { baseUrl }: Place,
+): Promise<string | undefined> {
+  if (baseUrl === "") return undefined;
+  const inEnvironment = environmentEndpoints().find((endpoint) => endpoint.baseUrl === baseUrl);
+  return (await secrets.get(secretName(baseUrl))) ?? inEnvironment?.key;
+}
+
+/** Makes an endpoint the default. The one before stays known, for the threads that are pinned to it. */
+export async function useEndpoint(context: vscode.ExtensionContext, endpoint: Endpoint): Promise<void> {
+  const { api, baseUrl, key, model = "" } = endpoint;
+  const places = [{ api, baseUrl }, chosenPlace() ?? [], knownPlaces(context)].flat();
+  const unique = new Map(places.map((place) => [`${place.api} ${place.baseUrl}`, place]));
+  await context.globalState.update(KNOWN_PLACES, [...unique.values()]);
+  if (key) await context.secrets.store(secretName(baseUrl), key);
+  await changeSettings({ api, baseUrl, model });
+}
+
+/** The addresses that have a stored key. */
+export async function addressesWithKeys(context: vscode.ExtensionContext): Promise<string[]> {
+  const addresses = [...new Set(knownPlaces(context).map(({ baseUrl }) => baseUrl))];
+  const keys = await Promise.all(addresses.map(async (address) => context.secrets.get(secretName(address))));
+  return addresses.filter((_, index) => keys[index] !== undefined);
+}
+
+export async function forgetKey({ secrets }: vscode.ExtensionContext, baseUrl: string): Promise<void> {
+  await secrets.delete(secretName(baseUrl));
+}
+
+export function normalAddress(baseUrl: string): string {
+  return baseUrl.trim().replace(/\/+$/, "");
+}
+
+function chosenPlace(): Place | undefined {
+  const api = setting("api");
+  const baseUrl = api === "editor" ? "" : normalAddress(setting("baseUrl"));
+  return api === "editor" || baseUrl ? { api, baseUrl } : undefined;
+}
+
+function environmentEndpoints(): Endpoint[] {
+  const api = setting("api") === "responses" ? "responses" : "chat";
+  const { endpoints = [] } = accessFrom(process.env);
+  return endpoints.map((endpoint) => ({ ...endpoint, api, baseUrl: normalAddress(endpoint.baseUrl ?? "") }));
+}
+
+function tuned(endpoint: Endpoint): Endpoint {
+  return {
+    ...endpoint,
+    model: setting("model").trim() || endpoint.model || process.env.FORKPOINT_MODEL || undefined,
+    cacheBreakpoints: { auto: undefined, on: true, off: false }[setting("cacheBreakpoints")],
+    contextTokens: setting("contextTokens") > 0 ? Math.ceil(setting("contextTokens")) : undefined,
+  };
+}
+
+function knownPlaces({ globalState }: vscode.ExtensionContext): Place[] {
+  return globalState.get<Place[]>(KNOWN_PLACES, []);
+}
+
+function secretName(baseUrl: string): string {
+  return `key ${baseUrl}`;
+}

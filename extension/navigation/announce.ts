@@ -1,0 +1,31 @@
+import type { Arrival } from "../../server/protocol/views.ts";
+import { type Button, offer } from "../errors.ts";
+import type { Folder } from "../folders/folder.ts";
+import { count, inSentence, skipText } from "../text.ts";
+import { offerInstall } from "./lockfiles.ts";
+
+/** Says what the last operation did, with a button that names what it would reverse. */
+export async function announce(folder: Folder, arrival: Arrival): Promise<void> {
+  const { thread, visiting, changes, saved } = arrival;
+  const kept = arrival.kept.filter(({ reason }) => reason !== "ignored");
+  const sentences = [
+    visiting ? `Visiting an earlier capture of ${thread}.` : `On ${thread}.`,
+    changes.length > 0 && `${count(changes.length, "file")} changed.`,
+    saved && "Your edits were captured first.",
+    kept.length > 0 && `Left alone: ${inSentence(kept.map(skipText))}.`,
+  ];
+  offer(kept.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "), await reversal(folder));
+  offerInstall(folder, changes);
+}
+
+/** The button that reverses the last operation. It knows which one that was, since a notification can linger. */
+export async function reversal(folder: Folder): Promise<Button[]> {
+  const [[last], { undo, redo }] = await Promise.all([
+    folder.call("operationLog", { limit: 1 }),
+    folder.call("status", {}),
+  ]);
+  const argument = { folder: folder.id, operation: last?.id };
+  if (last?.name === "undo")
+    return redo ? [{ title: `Redo ${redo}`, command: "forkpoint.redo", argument }] : [];
+  return undo ? [{ title: `Undo ${undo}`, command: "forkpoint.undo", argument }] : [];
+}

@@ -1,0 +1,107 @@
+import * as vscode from "vscode";
+import { type ErrorValue, toErrorValue } from "../../server/protocol/errors.ts";
+import type { GitChoice } from "../../server/protocol/params.ts";
+import type { Params, Value } from "../../server/protocol/table.ts";
+import { showError } from "../errors.ts";
+import type { Folder } from "../folders/folder.ts";
+import { whileWorking } from "../progress.ts";
+import { announce } from "./announce.ts";
+
+/** The operations that can rewrite the folder. */
+export type Move = keyof typeof moves;
+
+/**
+ * Runs an operation that rewrites the folder. It asks the person what to do when git has moved or a turn is
+ * in the way, says what happened, and shows any error. Undefined means that nothing was done.
+ */
+export async function move<Name extends Move>(
+  folder: Folder,
+  name: Name,
+  params: Params<Name>,
+): Promise<Value<Name> | undefined> {
+  const { title }: Manner = moves[name];
+  try {
+    const value = await (title
+      ? whileWorking(title, (signal) => folder.call(name, params, signal))
+      : folder.call(name, params));
+    await folder.refresh();
+    if (title) await announce(folder, value as Value<"goto">);
+    return value;
+  } catch (error) {
+    const way = await askForWay(folder, name, toErrorValue(error)).catch((failure: unknown) => {
+      showError(failure, folder);
+    });
+    if (way === "none") showError(error, folder);
+    return way && way !== "none" ? move(folder, name, { ...params, ...way }) : undefined;
+  }
+}
+
+interface Manner {
+  /** For progress. A move that goes on to run a turn has none: the chat shows it. */
+  title?: string;
+  /** The choices that it offers when git has moved. */
+  git: GitWay[];
+}
+
+type GitWay = GitChoice | "chatOnly";
+
+/** What to add to the parameters for another try. */
+type Way = { git?: GitChoice; chatOnly?: true; sandbox?: "scratch" };
+
+const everyWay: GitWay[] = ["carry", "chatOnly", "exact"];
+
+const moves = {
+  goto: { title: "Going there", git: everyWay },
+  fork: { title: "Forking", git: everyWay },
+  rewind: { title: "Rewinding", git: everyWay },
+  edit: { git: everyWay },
+  regenerate: { git: everyWay },
+  restore: { title: "Restoring files", git: ["carry", "exact"] },
+  revert: { title: "Reverting", git: [] },
+  undo: { title: "Undoing", git: ["carry", "exact"] },
+  redo: { title: "Redoing", git: ["carry", "exact"] },
+} satisfies Record<string, Manner>;
+
+const gitWays: Record<GitWay, { title: string; meaning: string; way: Way }> = {
+  carry: {
+    title: "Carry",
+    meaning: "put that thread's own changes on top of today's HEAD",
+    way: { git: "carry" },
+  },
+  chatOnly: {
+    title: "Chat Only",
+    meaning: "take the conversation and keep today's files",
+    way: { chatOnly: true },
+  },
+  exact: {
+    title: "Exact",
+    meaning: "bring back the old files as they were; committing them would revert what git brought in",
+    way: { git: "exact" },
+  },
+};
+
+/** `none` when the error leaves nothing to choose, and undefined when the person declines. */
+async function askForWay(folder: Folder, name: Move, error: ErrorValue): Promise<Way | "none" | undefined> {
+  if (error.code === "thread_busy") return askAboutTurn(folder, name, error);
+  if (error.code !== "git_moved" && error.code !== "git_busy") return "none";
+  const { git }: Manner = moves[name];
+  const choices = git
+    .filter((way) => error.code === "git_moved" || way === "exact")
+    .map((way) => gitWays[way]);
+  if (choices.length === 0) return "none";
+  const detail = choices.map(({ title, meaning }) => `${title}: ${meaning}.`).join("\n");
+  return (await vscode.window.showWarningMessage(error.message, { modal: true, detail }, ...choices))?.way;
+}
+
+async function askAboutTurn(folder: Folder, name: Move, { message }: ErrorValue): Promise<Way | undefined> {
+  const stop = "Stop the Turn";
+  const choices = name === "fork" ? [stop, "Fork in Background"] : [stop];
+  const detail = "Stopping it captures what it has done so far.";
+  const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, ...choices);
+  if (choice !== stop) return choice ? { sandbox: "scratch" } : undefined;
+  const { running } = await folder.call("status", {});
+  for (const { thread, sandbox } of running) {
+    if (sandbox === "workspace") await folder.call("cancel", { thread });
+  }
+  return {};
+}

@@ -1,0 +1,146 @@
+import * as vscode from "vscode";
+import { Failure } from "../../server/protocol/errors.ts";
+import { type NoteInfo, type Spot, spotTitle } from "../../server/protocol/notes.ts";
+import { type Choice, pick } from "../commands/pick.ts";
+import type { Commands, Invocation } from "../commands/register.ts";
+import { capturedUri } from "../diffs/captured-files.ts";
+import { offer } from "../errors.ts";
+import { cursorIn, openAt, requireCursor } from "../folders/cursor.ts";
+import { reversal } from "../navigation/announce.ts";
+import { whileWorking } from "../progress.ts";
+import { joined, oneLine, withoutIcons } from "../text.ts";
+import { askForNote } from "./add.ts";
+import type { NoteComments } from "./comments.ts";
+import { conditionOf, noteKinds } from "./wording.ts";
+
+type NoteAction = (invocation: Invocation, note: NoteInfo) => unknown;
+
+export function noteCommands(comments: NoteComments): Commands {
+  const isOpen = ({ state, thread }: NoteInfo): boolean => state === "open" && thread === undefined;
+  return {
+    addNote,
+    editNote: onNote("Edit Note", isOpen, (invocation, note) => editNote(comments, invocation, note)),
+    changeNoteKind: onNote("Change a Note's Kind", isOpen, changeKind),
+    attachNote: onNote("Re-attach Note", isOpen, attach),
+    resolveNote: onNote("Resolve Note", isOpen, putAway("resolveNote", "resolved")),
+    removeNote: onNote("Remove Note", isOpen, putAway("removeNote", "removed")),
+    confirmNote: onNote(
+      "Confirm Note",
+      (note) => isOpen(note) && note.review,
+      ({ folder }, { id }) => folder.call("confirmNote", { note: id }),
+    ),
+    reopenNote: onNote(
+      "Reopen Note",
+      ({ state, thread }) => state !== "open" && thread === undefined,
+      ({ folder }, { id }) => folder.call("reopenNote", { note: id }),
+    ),
+    adoptNote: onNote(
+      "Adopt Note",
+      ({ thread }) => thread !== undefined,
+      ({ folder }, { id, thread }) => folder.call("adoptNote", { note: id, from: thread }),
+    ),
+    showNote: onNote("Go to Note", isOpen, (invocation, note) => showNote(comments, invocation, note)),
+  };
+}
+
+/** Acts on the note that a command was given, or else on one that the person picks among those that fit. */
+function onNote(title: string, fits: (note: NoteInfo) => boolean, act: NoteAction): Commands[string] {
+  return async (invocation) => {
+    const { folder, note: id, thread } = invocation;
+    const notes = await folder.call("notes", {
+      resolved: true,
+      others: id === undefined || thread !== undefined,
+    });
+    const note =
+      id === undefined
+        ? await pick(notes.filter(fits).map(choiceOf), { title, placeHolder: "Pick a note" })
+        : notes.find((each) => each.id === id && each.thread === thread);
+    if (note) return act(invocation, note);
+    if (id !== undefined)
+      throw new Failure("not_found", "That note is not on this thread.", "See the Notes view.");
+    return undefined;
+  };
+}
+
+async function addNote({ services }: Invocation): Promise<void> {
+  const { folder, path, line, column } = requireCursor(services.folders);
+  const draft = await askForNote();
+  if (!draft) return;
+  const note = await whileWorking("Adding the note", (signal) =>
+    folder.call("addNote", { ...draft, path, line, column }, signal),
+  );
+  vscode.window.setStatusBarMessage(`$(check) Note added to ${withoutIcons(spotTitle(note))}`, 4000);
+}
+
+async function showNote(comments: NoteComments, invocation: Invocation, note: NoteInfo): Promise<void> {
+  const { folder } = invocation;
+  const tip = folder.thread(note.thread)?.tip;
+  if (!tip && note.status === "orphaned") return attach(invocation, note);
+  await openAt(tip ? capturedUri(folder, tip, note.path) : folder.uriOf(note.path), note.line);
+  await comments.expand(note.id);
+}
+
+async function editNote(comments: NoteComments, invocation: Invocation, note: NoteInfo): Promise<void> {
+  if (note.status === "anchored") await showNote(comments, invocation, note);
+  if (comments.setMode(note.id, vscode.CommentMode.Editing)) return;
+  if (note.text.includes("\n")) {
+    throw new Failure(
+      "invalid_argument",
+      "A note of several lines is edited beside its code.",
+      "Re-attach it first.",
+    );
+  }
+  const text = await vscode.window.showInputBox({ title: "Edit Note", value: note.text });
+  if (text?.trim()) await invocation.folder.call("editNote", { note: note.id, text });
+}
+
+async function changeKind({ folder }: Invocation, { id }: NoteInfo): Promise<void> {
+  const choices = Object.entries(noteKinds).map(([kind, { title, meaning, icon }]) => ({
+    label: `$(${icon}) ${title}`,
+    description: meaning,
+    value: kind as NoteInfo["kind"],
+  }));
+  const kind = await pick(choices, { title: "Change a Note's Kind" });
+  if (kind) await folder.call("editNote", { note: id, kind });
+}
+
+async function attach({ folder, services }: Invocation, note: NoteInfo): Promise<void> {
+  const cursor = cursorIn(services.folders);
+  const choices: Choice<Pick<Spot, "path" | "line" | "column">>[] = (note.candidates ?? []).map((spot) => ({
+    label: withoutIcons(spotTitle(spot)),
+    description: withoutIcons(joined(spot.path, spot.line !== null && `line ${spot.line}`)),
+    value: spot,
+  }));
+  if (cursor?.folder === folder) {
+    choices.push({
+      label: "The symbol at the cursor",
+      description: withoutIcons(`${cursor.path}:${cursor.line}`),
+      value: cursor,
+    });
+  }
+  const placeHolder = choices.length > 0 ? "Where does it belong?" : "Put the cursor on its new symbol first";
+  const spot = await pick(choices, { title: `Attach "${oneLine(note.text, 50)}"`, placeHolder });
+  if (!spot) return;
+  await folder.call("attachNote", {
+    note: note.id,
+    path: spot.path,
+    line: spot.line ?? undefined,
+    column: spot.column,
+  });
+}
+
+function putAway(operation: "resolveNote" | "removeNote", outcome: string): NoteAction {
+  return async ({ folder }, { id }) => {
+    await folder.call(operation, { note: id });
+    offer("info", `The note is ${outcome} on this thread.`, await reversal(folder));
+  };
+}
+
+function choiceOf(note: NoteInfo): Choice<NoteInfo> {
+  return {
+    label: withoutIcons(oneLine(note.text)),
+    description: withoutIcons(joined(note.thread && `on ${note.thread}`, spotTitle(note), conditionOf(note))),
+    iconPath: new vscode.ThemeIcon(noteKinds[note.kind].icon),
+    value: note,
+  };
+}

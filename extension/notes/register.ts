@@ -1,0 +1,37 @@
+import * as vscode from "vscode";
+import { registerCommand, registerCommands, setContext } from "../commands/register.ts";
+import type { Services } from "../services.ts";
+import { noteCommands } from "./commands.ts";
+import { type NoteComment, NoteComments } from "./comments.ts";
+import { NotesTree } from "./tree.ts";
+
+/** Notes beside the code, the Notes view, and their commands. The host serves their CodeLens. */
+export function registerNotes(services: Services): vscode.Disposable[] {
+  const { folders } = services;
+  const comments = new NoteComments(services);
+  const tree = new NotesTree(folders);
+
+  const showAll = (shown: boolean): void => {
+    setContext("showsAllNotes", (tree.showsAll = shown));
+    tree.refresh();
+  };
+  const stopEditing = ({ note }: NoteComment): boolean => comments.setMode(note, vscode.CommentMode.Preview);
+  const save = async (comment: NoteComment): Promise<void> => {
+    const text = typeof comment.body === "string" ? comment.body : comment.body.value;
+    await folders.get(comment.folder)?.call("editNote", { note: comment.note, text });
+    stopEditing(comment);
+    await comments.refresh();
+  };
+
+  return [
+    comments,
+    tree,
+    vscode.window.createTreeView("forkpoint.notes", { treeDataProvider: tree }),
+    folders.onDidChange(() => tree.refresh()),
+    registerCommand(services, "showAllNotes", () => showAll(true)),
+    registerCommand(services, "showOpenNotes", () => showAll(false)),
+    registerCommand(services, "saveNoteEdit", save),
+    registerCommand(services, "cancelNoteEdit", stopEditing),
+    ...registerCommands(services, noteCommands(comments)),
+  ];
+}

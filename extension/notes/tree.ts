@@ -1,0 +1,141 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import { type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
+import { capturedUri } from "../diffs/captured-files.ts";
+import type { Folder } from "../folders/folder.ts";
+import type { Folders } from "../folders/folders.ts";
+import { authorName, joined, oneLine } from "../text.ts";
+import { conditionOf, flagsOf, noteKinds, originOf } from "./wording.ts";
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** With more notes than this, files start out folded. */
+const MANY_NOTES = 50;
+
+/** A row of the Notes view. A note's row is a target for its commands. */
+export interface NoteRow {
+  item: vscode.TreeItem;
+  children?(): NoteRow[] | Promise<NoteRow[]>;
+  folder?: string;
+  note?: string;
+  /** Whose version it is, on another thread's note. */
+  thread?: string;
+}
+
+/** The active folder's notes by file, below those that need a person's attention. */
+export class NotesTree implements vscode.TreeDataProvider<NoteRow>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  /** Also resolved notes, and those of other threads. */
+  showsAll = false;
+
+  constructor(private readonly folders: Folders) {}
+
+  refresh(): void {
+    this.changed.fire();
+  }
+
+  getTreeItem({ item }: NoteRow): vscode.TreeItem {
+    return item;
+  }
+
+  async getChildren(row?: NoteRow): Promise<NoteRow[]> {
+    if (row) return row.children?.() ?? [];
+    const folder = this.folders.active;
+    if (!folder?.status?.capture) return [];
+    return groups(folder, await folder.call("notes", { others: this.showsAll, resolved: this.showsAll }));
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+}
+
+function groups(folder: Folder, notes: NoteInfo[]): NoteRow[] {
+  const attention: NoteInfo[] = [];
+  const elsewhere: NoteInfo[] = [];
+  const resolved: NoteInfo[] = [];
+  const files = new Map<string, NoteInfo[]>();
+  for (const note of notes) {
+    if (note.thread !== undefined) elsewhere.push(note);
+    else if (note.state !== "open") resolved.push(note);
+    else if (note.review || note.status === "orphaned") attention.push(note);
+    else if (!files.get(note.path)?.push(note)) files.set(note.path, [note]);
+  }
+  const group = (item: vscode.TreeItem, members: NoteInfo[]): NoteRow[] =>
+    members.length > 0 ? [{ item, children: () => members.map((note) => noteRow(folder, note)) }] : [];
+  const named = (label: string, icon: string, members: NoteInfo[]): NoteRow[] => {
+    const iconPath = new vscode.ThemeIcon(icon);
+    return group(
+      { id: label, label, description: `${members.length}`, iconPath, collapsibleState: Expanded },
+      members,
+    );
+  };
+  const collapsibleState = notes.length > MANY_NOTES ? Collapsed : Expanded;
+  return [
+    ...named("Needs attention", "warning", attention),
+    ...[...files].flatMap(([path, members]) => group(fileItem(folder, path, collapsibleState), members)),
+    ...named("On other threads", "git-branch", elsewhere),
+    ...named("Resolved", "check", resolved),
+  ];
+}
+
+function fileItem(
+  folder: Folder,
+  path: string,
+  collapsibleState: vscode.TreeItemCollapsibleState,
+): vscode.TreeItem {
+  const directory = posix.dirname(path);
+  return {
+    id: `file ${path}`,
+    label: posix.basename(path),
+    description: directory === "." ? undefined : directory,
+    resourceUri: folder.uriOf(path),
+    iconPath: vscode.ThemeIcon.File,
+    collapsibleState,
+  };
+}
+
+function noteRow(folder: Folder, note: NoteInfo): NoteRow {
+  const target = { folder: folder.id, note: note.id, thread: note.thread };
+  const kind = noteKinds[note.kind];
+  const description = joined(note.thread && `on ${note.thread}`, spotTitle(note), conditionOf(note));
+  return {
+    ...target,
+    item: {
+      id: `note ${note.id} ${note.thread ?? ""}`,
+      label: oneLine(note.text),
+      description,
+      tooltip: `${note.text}\n\n${joined(kind.title, authorName(note.author), originOf(note))}`,
+      accessibilityInformation: { label: `${kind.title}: ${oneLine(note.text)}, ${description}` },
+      iconPath: new vscode.ThemeIcon(note.status === "orphaned" ? "question" : kind.icon),
+      contextValue: flagsOf(note),
+      collapsibleState: folder.threads.length > 1 ? Collapsed : undefined,
+      command: { title: "Show Note", command: "forkpoint.showNote", arguments: [target] },
+    },
+    children: () => placesOf(folder, note.id),
+  };
+}
+
+/** Where one note sits on each thread that has it. */
+async function placesOf(folder: Folder, id: string): Promise<NoteRow[]> {
+  const { threads } = await folder.call("showNote", { note: id });
+  return threads.map(({ name, current, tip, note }) => {
+    const start = new vscode.Position((note.line ?? 1) - 1, 0);
+    const uri = current ? folder.uriOf(note.path) : capturedUri(folder, tip, note.path);
+    const place = note.line === null ? note.path : `${note.path}:${note.line}`;
+    return {
+      item: {
+        label: name,
+        description: joined(note.symbol && spotTitle(note), place, conditionOf(note)),
+        tooltip: note.text,
+        iconPath: new vscode.ThemeIcon(current ? "target" : "git-branch"),
+        command: {
+          title: "Open",
+          command: "vscode.open",
+          arguments: [uri, { selection: new vscode.Range(start, start) }],
+        },
+      },
+    };
+  });
+}

@@ -1,0 +1,26 @@
+import * as vscode from "vscode";
+
+const SCHEME = "forkpoint-report";
+
+const texts = new Map<string, string>();
+let serial = 0;
+
+/** Shows text in a read-only editor, where it can be searched and copied. */
+export async function openReport(name: string, text: string): Promise<void> {
+  await vscode.window.showTextDocument(reportUri(name, text), { preview: true });
+}
+
+export function reportUri(name: string, text: string): vscode.Uri {
+  const query = String(++serial);
+  texts.set(query, text);
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
+}
+
+export function registerReports(): vscode.Disposable[] {
+  return [
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: ({ query }) => texts.get(query) ?? "",
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && texts.delete(uri.query)),
+  ];
+}

@@ -1,0 +1,11 @@
+import type { ExtensionContext, LogOutputChannel } from "vscode";
+import type { Folders } from "./folders/folders.ts";
+import type { Selection } from "./folders/selection.ts";
+
+/** What every surface of the extension is handed. */
+export interface Services {
+  context: ExtensionContext;
+  log: LogOutputChannel;
+  folders: Folders;
+  selection: Selection;
+}

@@ -1,0 +1,34 @@
+import * as vscode from "vscode";
+import type { Endpoint, McpServer } from "../server/protocol/caller.ts";
+
+/** The settings of `package.json`, which holds their defaults and scopes. */
+export interface Settings {
+  api: Endpoint["api"];
+  baseUrl: string;
+  model: string;
+  cacheBreakpoints: "auto" | "on" | "off";
+  contextTokens: number;
+  instructions: string;
+  mcpServers: Record<string, McpServer>;
+  confirmDeletions: number;
+  restoreEditors: boolean;
+  idleDays: number;
+  codeLens: boolean;
+}
+
+export function setting<Name extends keyof Settings>(name: Name): Settings[Name] {
+  return vscode.workspace.getConfiguration("forkpoint").get(name) as Settings[Name];
+}
+
+export async function changeSettings(changes: Partial<Settings>): Promise<void> {
+  const configuration = vscode.workspace.getConfiguration("forkpoint");
+  for (const [name, value] of Object.entries(changes)) {
+    await configuration.update(name, value, vscode.ConfigurationTarget.Global);
+  }
+}
+
+export function onDidChangeSettings(names: (keyof Settings)[], listener: () => void): vscode.Disposable {
+  return vscode.workspace.onDidChangeConfiguration((event) => {
+    if (names.some((name) => event.affectsConfiguration(`forkpoint.${name}`))) listener();
+  });
+}

@@ -1,0 +1,163 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import { type AttemptStatus, isUnderway } from "../../server/protocol/comparison.ts";
+import { captureTitle, shortId, type ThreadInfo } from "../../server/protocol/views.ts";
+import { threadSummary } from "../commands/pick.ts";
+import { changeUri } from "../diffs/decorations.ts";
+import { explain } from "../errors.ts";
+import type { Folder } from "../folders/folder.ts";
+import { ago, authorName, count, joined, oneLine } from "../text.ts";
+import { captureIcon, hereIcon, threadIcon } from "./icons.ts";
+import type { CaptureGroup, CaptureRow, FileRow, LinkRow, Row, ThreadRow } from "./rows.ts";
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** Characters of a prompt or a reason that a tooltip shows. */
+const TOOLTIP_TEXT = 1000;
+
+/** How a row looks and reads. Every text is plain, so nothing from a model or a file name becomes markup. */
+export function itemOf(row: Row, folder: Folder | undefined): vscode.TreeItem {
+  const item = folder ? look(row, folder) : {};
+  const label = joined(item.label as string, item.description as string).replaceAll(" · ", ", ");
+  return Object.assign({ id: row.id, contextValue: row.type, accessibilityInformation: { label } }, item);
+}
+
+function look(row: Row, folder: Folder): vscode.TreeItem {
+  switch (row.type) {
+    case "folder":
+      return {
+        label: folder.name,
+        description:
+          folder.problem?.message ?? (folder.status?.capture ? folder.status.thread : "no captures yet"),
+        tooltip: folder.problem ? explain(folder.problem) : folder.uri.fsPath,
+        iconPath: new vscode.ThemeIcon("root-folder"),
+        collapsibleState: Expanded,
+      };
+    case "idle":
+      return {
+        label: "Idle",
+        description: count(row.threads.length, "thread"),
+        iconPath: new vscode.ThemeIcon("archive"),
+        collapsibleState: Collapsed,
+      };
+    case "thread":
+      return threadItem(row, folder);
+    case "capture":
+      return captureItem(row, folder);
+    case "file":
+      return fileItem(row);
+    case "link":
+      return linkItem(row);
+    case "more":
+      return {
+        label: row.label,
+        iconPath: new vscode.ThemeIcon("ellipsis"),
+        command: { title: row.label, command: "forkpoint.showMore", arguments: [row.list] },
+      };
+  }
+}
+
+function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeItem {
+  const busy = Boolean(info.running ?? (attempt && isUnderway(attempt)));
+  const position = info.current && (folder.status?.visiting ? "visiting" : "current");
+  const flags = [info.status, position, busy && "running", info.settings.stub && "stub"];
+  return {
+    label: info.name,
+    description: joined(position, activity(info, attempt), info.settings.stub && "stub", threadSummary(info)),
+    tooltip: lines(
+      info.name,
+      info.title?.slice(0, TOOLTIP_TEXT),
+      info.status !== "active" && joined(info.status, info.reason?.slice(0, TOOLTIP_TEXT)),
+      attempt?.error && explain(attempt.error),
+      joined(info.agent && authorName(info.agent), forkedFrom(info, folder), ago(info.updated)),
+    ),
+    iconPath:
+      (attempt && !info.current && info.status === "active" && attemptIcon(attempt)) || threadIcon(info),
+    contextValue: ["thread", ...flags].filter(Boolean).join(" "),
+    collapsibleState: info.current ? Expanded : Collapsed,
+  };
+}
+
+function activity({ running }: ThreadInfo, attempt: AttemptStatus | undefined): string | undefined {
+  if (running) return running === "scratch" ? "running in the background" : "running";
+  if (attempt?.passed !== undefined) return attempt.passed ? "check passed" : "check failed";
+  return attempt?.state === "completed" ? undefined : attempt?.state;
+}
+
+function attemptIcon({ state, passed }: AttemptStatus): vscode.ThemeIcon | undefined {
+  if (state === "queued") return new vscode.ThemeIcon("watch");
+  if (state === "checking") return new vscode.ThemeIcon("loading~spin");
+  if (passed) return new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed"));
+  if (passed === undefined && state !== "failed") return undefined;
+  return new vscode.ThemeIcon("error", new vscode.ThemeColor("testing.iconFailed"));
+}
+
+function forkedFrom({ parent }: ThreadInfo, folder: Folder): string | undefined {
+  const name = folder.thread(parent)?.name;
+  return name && `forked from ${name}`;
+}
+
+function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
+  const { info } = row;
+  const { status } = folder;
+  const here = status?.visiting && status.threadId === row.thread && holds(row, status.capture);
+  const forks = row.forks.filter(({ id, alternativeOf }) => id !== row.thread && !alternativeOf).length;
+  const origin = info.thread === row.thread ? undefined : folder.thread(info.thread)?.name;
+  const changed = info.changed > 0 && count(info.changed, "file");
+  const versions = info.turn && folder.threads.some(({ alternativeOf }) => alternativeOf === info.turn);
+  return {
+    label: oneLine(captureTitle(info)),
+    description: joined(
+      here && "you are here",
+      changed,
+      forks > 0 && count(forks, "fork"),
+      info.outcome && info.outcome.status !== "completed" && info.outcome.status,
+      info.outcome?.mixed && "mixed",
+      info.thread === null && "on the side",
+      origin && `from ${origin}`,
+    ),
+    tooltip: lines(
+      info.label?.slice(0, TOOLTIP_TEXT) ?? captureTitle(info),
+      info.outcome?.error && explain(info.outcome.error),
+      joined(authorName(info.author), new Date(info.time).toLocaleString(), changed, shortId(info.id)),
+    ),
+    iconPath: here ? hereIcon : captureIcon(info),
+    contextValue: ["capture", info.kind, changed && "changed"].filter(Boolean).join(" "),
+    collapsibleState: changed || forks > 0 || row.inner.length > 0 || versions ? Collapsed : undefined,
+  };
+}
+
+function holds({ info, inner }: CaptureGroup, capture: string | null): boolean {
+  return info.id === capture || inner.some((group) => holds(group, capture));
+}
+
+function fileItem({ folder, path, status, from, to }: FileRow): vscode.TreeItem {
+  const directory = posix.dirname(path);
+  return {
+    label: posix.basename(path),
+    description: directory === "." ? undefined : directory,
+    tooltip: path,
+    accessibilityInformation: { label: `${path}, ${status}` },
+    resourceUri: changeUri({ path, status }),
+    iconPath: vscode.ThemeIcon.File,
+    command: {
+      title: "Open Changes",
+      command: "forkpoint.diffBetween",
+      arguments: [{ folder, path, from, to }],
+    },
+  };
+}
+
+function linkItem({ folder, thread, info }: LinkRow): vscode.TreeItem {
+  const kind = info.alternativeOf ? "alternative" : info.parent ? "fork" : "new thread";
+  return {
+    label: info.name,
+    description: joined(kind, threadSummary(info)),
+    iconPath: new vscode.ThemeIcon(info.alternativeOf ? "versions" : "repo-forked"),
+    command: { title: "Show Thread", command: "forkpoint.showThread", arguments: [{ folder, thread }] },
+  };
+}
+
+function lines(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,80 @@
+import type { AttemptStatus } from "../../server/protocol/comparison.ts";
+import type { ForkPoint } from "../../server/protocol/operations/captures.ts";
+import type { FileChange } from "../../server/protocol/snapshot.ts";
+import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
+import type { Target } from "../folders/selection.ts";
+
+/** A row of the Threads tree. Each is also the target of the commands that it offers. */
+export type Row = FolderRow | IdleRow | ThreadRow | CaptureRow | FileRow | LinkRow | MoreRow;
+
+export interface Placed extends Target {
+  /** The same for as long as the row means the same, so that it stays open and selected. */
+  id: string;
+  parent?: Row;
+}
+
+export interface FolderRow extends Placed {
+  type: "folder";
+}
+
+/** Holds the threads that nobody has touched for long. */
+export interface IdleRow extends Placed {
+  type: "idle";
+  threads: ThreadInfo[];
+}
+
+export interface ThreadRow extends Placed {
+  type: "thread";
+  thread: string;
+  info: ThreadInfo;
+  attempt?: AttemptStatus;
+}
+
+export interface CaptureRow extends Placed, CaptureGroup {
+  type: "capture";
+  thread: string;
+  capture: string;
+}
+
+/** A changed file, with the two captures of its diff. */
+export interface FileRow extends Placed, FileChange {
+  type: "file";
+  path: string;
+  from: string | undefined;
+  to: string;
+}
+
+/** Leads to a thread that goes on from a capture, or that holds another version of its turn. */
+export interface LinkRow extends Placed {
+  type: "link";
+  thread: string;
+  info: ThreadInfo;
+}
+
+/** Stands for the next page of the list that `list` names. */
+export interface MoreRow extends Placed {
+  type: "more";
+  list: string;
+  label: string;
+}
+
+/** A capture with what folds under it. */
+export interface CaptureGroup {
+  info: CaptureInfo;
+  forks: ForkPoint["forks"];
+  /** The captures inside its turn, and those made while visiting it. Latest first. */
+  inner: CaptureGroup[];
+}
+
+/** Folds each ended turn's steps under that turn. It takes captures oldest first and gives them latest first. */
+export function groupCaptures(points: ForkPoint[]): CaptureGroup[] {
+  const groups: CaptureGroup[] = [];
+  const turns = new Map<string | undefined, CaptureGroup>();
+  for (const point of points.toReversed()) {
+    const side = point.side.toReversed().map((info) => ({ info, forks: [], inner: [] }));
+    const group: CaptureGroup = { info: point, forks: point.forks, inner: side };
+    (turns.get(point.turn)?.inner ?? groups).push(group);
+    if (point.kind === "turn" && point.turn !== undefined) turns.set(point.turn, group);
+  }
+  return groups;
+}

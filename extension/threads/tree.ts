@@ -1,0 +1,184 @@
+import * as vscode from "vscode";
+import type { ThreadInfo } from "../../server/protocol/views.ts";
+import { isListed } from "../commands/pick.ts";
+import type { Folder } from "../folders/folder.ts";
+import type { Folders } from "../folders/folders.ts";
+import { setting } from "../settings.ts";
+import { DAY_MS } from "../text.ts";
+import { itemOf } from "./items.ts";
+import {
+  type CaptureGroup,
+  type CaptureRow,
+  groupCaptures,
+  type Placed,
+  type Row,
+  type ThreadRow,
+} from "./rows.ts";
+
+/** Rows in one page of threads, captures or files. */
+const PAGE = 100;
+
+/** The rows of the Threads view. It holds only what is shown; the host has the truth. */
+export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  showsAbandoned = false;
+  private readonly pages = new Map<string, number>();
+
+  constructor(private readonly folders: Folders) {}
+
+  refresh(): void {
+    this.changed.fire();
+  }
+
+  showMore(list: string): void {
+    this.pages.set(list, (this.pages.get(list) ?? 1) + 1);
+    this.refresh();
+  }
+
+  /** A thread's row, on a page that is shown. Undefined if the view hides it. */
+  locate(folder: Folder, thread: string): ThreadRow | undefined {
+    const top = this.folders.all.length > 1 ? folderRow(folder) : undefined;
+    const { recent, idle } = this.shownThreads(folder);
+    const parent = idle.some(({ id }) => id === thread) ? idleRow(folder, top, idle) : top;
+    const list = parent?.type === "idle" ? idle : recent;
+    const index = list.findIndex(({ id }) => id === thread);
+    const info = list[index];
+    if (!info) return undefined;
+    while (index >= this.limit(parent?.id ?? folder.id)) this.showMore(parent?.id ?? folder.id);
+    return threadRow(folder, parent, info);
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    return itemOf(row, this.folders.get(row.folder));
+  }
+
+  getParent(row: Row): Row | undefined {
+    return row.parent;
+  }
+
+  async getChildren(row?: Row): Promise<Row[]> {
+    if (!row && this.folders.all.length > 1) return this.folders.all.map(folderRow);
+    const folder = row ? this.folders.get(row.folder) : this.folders.all[0];
+    // Until the first capture the view shows its welcome, and asks for nothing that would make a store.
+    if (!folder?.status?.capture) return [];
+    switch (row?.type) {
+      case undefined:
+      case "folder": {
+        const { recent, idle } = this.shownThreads(folder);
+        const rows = await this.threadRows(folder, row, recent);
+        return idle.length > 0 ? [...rows, idleRow(folder, row, idle)] : rows;
+      }
+      case "idle":
+        return this.threadRows(folder, row, row.threads);
+      case "thread":
+        return this.captureRows(folder, row);
+      case "capture":
+        return this.detailRows(folder, row);
+      default:
+        return [];
+    }
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private shownThreads({ threads }: Folder): { recent: ThreadInfo[]; idle: ThreadInfo[] } {
+    const shown = threads.filter(
+      (thread) => isListed(thread) || (!thread.alternativeOf && this.showsAbandoned),
+    );
+    const since = Date.now() - setting("idleDays") * DAY_MS;
+    const isIdle = ({ current, running, updated }: ThreadInfo): boolean =>
+      !current && !running && updated < since;
+    const recent = shown.filter((thread) => !isIdle(thread));
+    // The current thread is never left to a later page.
+    const late = recent.findIndex(({ current }, index) => current && index >= PAGE);
+    if (late >= 0) recent.unshift(...recent.splice(late, 1));
+    return { recent, idle: shown.filter(isIdle) };
+  }
+
+  private async threadRows(folder: Folder, parent: Row | undefined, threads: ThreadInfo[]): Promise<Row[]> {
+    const attempts = threads.some(({ settings }) => settings.attempt)
+      ? await folder.call("attempts", {})
+      : [];
+    const rows = threads.map((info) => ({
+      ...threadRow(folder, parent, info),
+      attempt: attempts.find(({ thread }) => thread === info.id),
+    }));
+    return this.paged(rows, parent ?? { id: folder.id, folder: folder.id }, "Show more threads");
+  }
+
+  private async captureRows(folder: Folder, row: ThreadRow): Promise<Row[]> {
+    const limit = this.limit(row.id);
+    const points = await folder.call("forkPoints", { thread: row.thread, limit: limit + 1 });
+    const rows = groupCaptures(points.slice(-limit)).map((group) => captureRow(row, group));
+    return points.length > limit ? [...rows, moreRow(row, "Show earlier captures")] : rows;
+  }
+
+  private async detailRows(folder: Folder, row: CaptureRow): Promise<Row[]> {
+    const { before, files } = await folder.call("show", { target: row.capture });
+    const fileRows = files.map(
+      (file): Row => ({
+        ...under(row, `file/${file.path}`),
+        ...file,
+        type: "file",
+        from: before ?? undefined,
+        to: row.capture,
+      }),
+    );
+    const forks = row.forks
+      .filter(({ alternativeOf }) => !alternativeOf)
+      .flatMap(({ id }) => folder.thread(id) ?? []);
+    const links = [...forks, ...alternativesOf(folder, row)]
+      .filter(({ id, status }) => id !== row.thread && (status !== "abandoned" || this.showsAbandoned))
+      .map(
+        (info): Row => ({ ...under(row, info.id), type: "link", thread: info.id, capture: undefined, info }),
+      );
+    const inner = row.inner.map((group) => captureRow(row, group));
+    return [...links, ...this.paged(fileRows, row, "Show more files"), ...inner];
+  }
+
+  private paged(rows: Row[], list: Placed, label: string): Row[] {
+    const limit = this.limit(list.id);
+    return rows.length > limit ? [...rows.slice(0, limit), moreRow(list, label)] : rows;
+  }
+
+  private limit(list: string): number {
+    return (this.pages.get(list) ?? 1) * PAGE;
+  }
+}
+
+/** The threads that hold another version of a row's turn. */
+function alternativesOf(folder: Folder, { info }: CaptureRow): ThreadInfo[] {
+  if (info.kind !== "turn" || info.turn === undefined) return [];
+  return folder.threads.filter(({ alternativeOf }) => alternativeOf === info.turn);
+}
+
+function folderRow({ id }: Folder): Row {
+  return { type: "folder", id, folder: id };
+}
+
+function idleRow({ id }: Folder, parent: Row | undefined, threads: ThreadInfo[]): Row {
+  return { type: "idle", id: `${id}/idle`, folder: id, parent, threads };
+}
+
+function threadRow(folder: Folder, parent: Row | undefined, info: ThreadInfo): ThreadRow {
+  // A new id on becoming current makes the view open the row, and close the one that was.
+  const id = `${folder.id}/${info.id}${info.current ? "/current" : ""}`;
+  return { type: "thread", id, parent, folder: folder.id, thread: info.id, info };
+}
+
+function captureRow(parent: ThreadRow | CaptureRow, group: CaptureGroup): CaptureRow {
+  const { id } = group.info;
+  return { ...under(parent, id), ...group, type: "capture", thread: parent.thread, capture: id };
+}
+
+function moreRow({ id, folder }: Placed, label: string): Row {
+  return { type: "more", id: `${id}/more`, folder, list: id, label };
+}
+
+function under(parent: Row, name: string): Placed {
+  const { folder, thread, capture } = parent;
+  return { id: `${parent.id}/${name}`, parent, folder, thread, capture };
+}
