@@ -1,4 +1,10 @@
-import type { IntentRecord, JournalRecord, OperationRecord, PositionRecord } from "../protocol/records.ts";
+import type {
+  HeadRecord,
+  IntentRecord,
+  JournalRecord,
+  OperationRecord,
+  PositionRecord,
+} from "../protocol/records.ts";
 
 /** What this folder did with its history: where it is, and what can be undone. */
 export class Journal {
@@ -6,8 +12,9 @@ export class Journal {
   /** A rewrite of the folder that began and has not ended. */
   intent: IntentRecord | undefined;
   readonly protectedPaths = new Set<string>();
-  /** Oldest first. */
+  /** Both are oldest first. */
   readonly operations: OperationRecord[] = [];
+  readonly heads: HeadRecord[] = [];
 
   #undoable: OperationRecord[] = [];
   #redoable: OperationRecord[] = [];
@@ -28,6 +35,9 @@ export class Journal {
       case "protection":
         for (const path of record.remove) this.protectedPaths.delete(path);
         for (const path of record.add) this.protectedPaths.add(path);
+        return;
+      case "head":
+        this.heads.push(record);
         return;
       case "operation":
         return this.#addOperation(record);

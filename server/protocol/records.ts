@@ -20,7 +20,7 @@ export type HistoryRecord =
 
 /** What this folder did with that history. */
 export type JournalRecord =
-  PositionRecord | IntentRecord | SettledRecord | OperationRecord | ProtectionRecord;
+  PositionRecord | IntentRecord | SettledRecord | OperationRecord | ProtectionRecord | HeadRecord;
 
 /** Captures and messages form one tree: each names the event before it. */
 export type EventRecord = CaptureRecord | MessageRecord;
@@ -83,6 +83,8 @@ export interface GitHead {
   commit: string | null;
   /** Null when HEAD is detached. */
   branch: string | null;
+  /** Set while files that belong under another commit lie under this one, as after an exact goto. */
+  filesFrom?: { commit: string | null };
 }
 
 export type MessageKind = "configuration" | "prompt" | "answer" | "tool" | "notice" | "summary";
@@ -102,6 +104,8 @@ export interface MessageRecord {
   label?: string;
   usage?: Usage;
   durationMs?: number;
+  /** On the prompt of another agent's turn: that agent's own ids. */
+  external?: { agent: string; conversation: string; turn?: string };
 }
 
 /** Tokens, each null where the provider did not report it. */
@@ -235,6 +239,28 @@ export interface ProtectionRecord {
   type: "protection";
   add: string[];
   remove: string[];
+}
+
+/** What the user's HEAD did since it was last looked at. Unlike git's reflog, these never expire. */
+export interface HeadRecord {
+  type: "head";
+  head: GitHead;
+  /** The branch that the work is on. A detached HEAD leaves it as it was. */
+  branch: string | null;
+  /** The way here, oldest first. */
+  steps: HeadStep[];
+  /** How far the reflog has been read. */
+  mark: string;
+  /** The commit that a merge which stopped short is bringing in. */
+  merging?: string;
+  /** Where the folder was when a switch took it off a branch, to go on from when it comes back. */
+  left?: { branch: string; thread: string; capture: string | null };
+}
+
+export interface HeadStep {
+  commit: string | null;
+  /** A `move` changed files in the folder. A `commit` of one's own did not, nor did `other`, such as a soft reset. */
+  kind: "move" | "commit" | "other";
 }
 
 /** An entry of the operation log, with what it takes to reverse it. */

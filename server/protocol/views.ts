@@ -40,6 +40,8 @@ export interface Arrival {
   changes: FileChange[];
   /** Paths that were left as they were. */
   kept: SkippedPath[];
+  /** After a carry: the paths that both the thread and git changed, and that could not be merged. */
+  conflicts?: string[];
 }
 
 export interface Warning {

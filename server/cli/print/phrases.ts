@@ -62,6 +62,9 @@ export function arrivalLines(arrival: Arrival): string {
     arrival.saved && `Your edits are captured as ${id(arrival.saved)}.`,
     section(`Changed ${count(arrival.changes.length, "file")}:`, arrival.changes, changeLine),
     section("Left alone:", arrival.kept, skipLine),
+    section("Both sides changed these, so resolve them before you commit:", arrival.conflicts ?? [], (path) =>
+      style.red(line(path)),
+    ),
     arrival.capture && whereabouts(arrival),
   );
 }

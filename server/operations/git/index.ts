@@ -1,4 +1,6 @@
 import type { gitOperations } from "../../protocol/operations/git.ts";
 import type { Handlers } from "../workspace/context.ts";
+import { exportBranch } from "./export-branch.ts";
+import { exportPatch } from "./export-patch.ts";
 
-export const gitHandlers: Handlers<typeof gitOperations> = {};
+export const gitHandlers: Handlers<typeof gitOperations> = { exportBranch, exportPatch };

@@ -21,10 +21,9 @@ export function previewGoto(
     // Pending edits become the new tip, so a capture that is named now is by then an earlier one.
     const outrun = pending.length > 0 && capture === present && target.type === "capture";
     const destination = { thread, capture, git, chatOnly };
-    const { snapshot } =
-      outrun && !chatOnly
-        ? { snapshot: capture }
-        : await landingFor(context, { capture: present, scan }, destination);
+    const landing = await landingFor(context, { capture: present, scan }, destination);
+    const keepsEdits = landing.snapshot === present && (chatOnly || !outrun);
+    const snapshot = keepsEdits ? scan : landing.snapshot;
     const { changes, kept } = await workspace.directory.plan(scan, snapshot, []);
     return {
       thread: thread.name,

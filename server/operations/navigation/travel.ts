@@ -1,9 +1,10 @@
 import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, LogRecord } from "../../protocol/records.ts";
-import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Arrival } from "../../protocol/views.ts";
+import { crossMoves, type Landing } from "../git/cross.ts";
+import { gitOfFolder } from "../git/heads.ts";
 import type { Context } from "../workspace/context.ts";
-import { type CaptureDetails, newCapture } from "../workspace/new-records.ts";
+import { newCapture } from "../workspace/new-records.ts";
 import { arrival } from "../workspace/position.ts";
 import { rewriteFolder } from "../workspace/rewrite-folder.ts";
 import type { Departure } from "./departure.ts";
@@ -16,12 +17,6 @@ export interface Destination {
   chatOnly?: boolean;
 }
 
-/** The files that the folder gets. With `carried` they are not the destination's own, and become a capture. */
-export interface Landing {
-  snapshot: Snapshot;
-  carried?: Partial<CaptureDetails>;
-}
-
 /** Moves the folder, and logs `records` in the same write as its new position. Run it in the folder's queue. */
 export async function travel(
   context: Context,
@@ -31,14 +26,14 @@ export async function travel(
 ): Promise<Arrival> {
   const { workspace, client, signal } = context;
   const { thread, capture } = destination;
-  const { snapshot, carried } = await landingFor(context, departure, destination);
+  const { snapshot, carried, conflicts } = await landingFor(context, departure, destination);
   const onThread = thread.tip === capture.id && !workspace.turns.onThread(thread.id);
   const carry =
     carried &&
     newCapture(workspace, { thread: onThread ? thread.id : null, parent: capture.id }, snapshot, {
       kind: "carry",
       author: client.author,
-      git: workspace.repository.head(),
+      git: gitOfFolder(workspace),
       ...carried,
     });
   signal.throwIfAborted();
@@ -57,15 +52,17 @@ export async function travel(
       },
     ],
   });
-  return arrival(workspace, { saved: departure.saved, ...rewritten });
+  return arrival(workspace, { saved: departure.saved, conflicts, ...rewritten });
 }
 
 export async function landingFor(
-  _context: Context,
+  { workspace }: Context,
   departure: Pick<Departure, "capture" | "scan">,
-  { capture, chatOnly }: Destination,
+  { capture, git, chatOnly }: Destination,
 ): Promise<Landing> {
-  if (capture === departure.capture) return { snapshot: departure.scan };
+  // After an exact goto, a carry to where the folder is puts its files right.
+  const staying = capture === departure.capture && !(git === "carry" && gitOfFolder(workspace)?.filesFrom);
+  if (staying) return { snapshot: capture };
   if (chatOnly) return { snapshot: departure.scan, carried: { notesFrom: departure.capture.id } };
-  return { snapshot: capture };
+  return crossMoves(workspace, { capture, scan: departure.scan }, git);
 }

@@ -1,9 +1,10 @@
 import type { CaptureRecord } from "../../protocol/records.ts";
+import { scanFollowingGit } from "../git/follow.ts";
 import { type CaptureDetails, person } from "./new-records.ts";
 import { hasEdits } from "./news.ts";
 import { captureHere } from "./position.ts";
 import { lapsedProtection } from "./protection.ts";
-import { type Scan, scanFolder } from "./scan.ts";
+import type { Scan } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** All of these run in the folder's queue. */
@@ -38,7 +39,7 @@ export async function captureFolder(
   details: CaptureDetails,
   { signal, when = (scan) => hasEdits(workspace, scan) }: CaptureOptions = {},
 ): Promise<FolderCapture> {
-  const scan = await scanFolder(workspace, signal);
+  const scan = await scanFollowingGit(workspace, signal);
   const lapsed = lapsedProtection(workspace, scan);
   const { present, journal } = workspace.history;
   // An intent that is still open here belongs to a rewrite that failed and could not log even that.

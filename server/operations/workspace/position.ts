@@ -1,6 +1,7 @@
 import type { CaptureRecord, PositionRecord, Reversal } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Arrival } from "../../protocol/views.ts";
+import { gitOfFolder } from "../git/heads.ts";
 import { type CaptureDetails, newCapture } from "./new-records.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -23,7 +24,7 @@ export function captureHere(
     workspace,
     onSide ? { thread: null, parent: present?.id ?? null } : { thread: current.id, parent: current.head },
     snapshot,
-    { git: workspace.repository.head(), turn: onSide ? undefined : running?.id, ...details },
+    { git: gitOfFolder(workspace), turn: onSide ? undefined : running?.id, ...details },
   );
   return [capture, { type: "position", thread: current.id, capture: capture.id }];
 }
@@ -37,7 +38,7 @@ export function returnPoint(workspace: Workspace): NonNullable<Reversal["positio
 /** Where the folder is, as an operation's answer. */
 export function arrival(
   workspace: Workspace,
-  effect: Partial<Pick<Arrival, "saved" | "changes" | "kept">> = {},
+  effect: Partial<Pick<Arrival, "saved" | "changes" | "kept" | "conflicts">> = {},
 ): Arrival {
   const { current, present } = workspace.history;
   return {

@@ -1,0 +1,42 @@
+import type { CaptureRecord, ThreadRecord } from "../../protocol/records.ts";
+import { chooseName } from "../threads/naming.ts";
+import { newId } from "../workspace/new-records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** Where the folder goes on after a switch. */
+export interface Continuation {
+  thread: string;
+  from: CaptureRecord;
+  /** The thread's record, when it is new. */
+  made?: ThreadRecord;
+}
+
+/** In the thread that the folder was on when it last left this branch, or else in a new one. */
+export function continuationOn(workspace: Workspace, branch: string, present: CaptureRecord): Continuation {
+  const known = lastPlaceOn(workspace, branch);
+  if (known) return known;
+  const { history } = workspace;
+  const made: ThreadRecord = {
+    type: "thread",
+    id: newId(),
+    name: chooseName(history, history.threadNamed(branch) ? undefined : branch, branch),
+    time: Date.now(),
+    author: { type: "git" },
+    base: present.id,
+    root: present.id,
+    parent: null,
+    settings: {},
+  };
+  return { thread: made.id, from: present, made };
+}
+
+function lastPlaceOn({ history, turns }: Workspace, branch: string): Continuation | undefined {
+  const { heads } = history.journal;
+  const leaving = heads.findLast(({ left }) => left?.branch === branch);
+  const thread = history.thread(leaving?.left?.thread);
+  const tip = history.capture(thread?.tip);
+  if (!leaving || !thread || !tip || thread === history.current) return undefined;
+  const wentElsewhere = history.precedes(leaving, tip) && tip.git?.branch !== branch;
+  if (wentElsewhere || thread.status === "abandoned" || turns.onThread(thread.id)) return undefined;
+  return { thread: thread.id, from: history.capture(leaving.left?.capture) ?? tip };
+}

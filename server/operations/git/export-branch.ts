@@ -1,0 +1,110 @@
+import { eventsBetween } from "../../history/lineage.ts";
+import { findTarget, type Place, placeOf } from "../../history/lookup.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { ExportedBranch } from "../../protocol/operations/git.ts";
+import type { Author, CaptureRecord } from "../../protocol/records.ts";
+import type { Snapshot } from "../../protocol/snapshot.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { createBranch, requireNewBranch, writeCommit } from "../../repository/branches.ts";
+import type { Context } from "../workspace/context.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { applyMove } from "./apply-move.ts";
+import { baseOf, describeExport, stager } from "./exporting.ts";
+import { commitUnder, stepsOf, wayFrom } from "./heads.ts";
+import { inStaging, requireLayout } from "./versions.ts";
+
+/** A state that may become a commit, with those who worked towards it since the one before. */
+interface Stop {
+  files: Snapshot;
+  authors: Author[];
+}
+
+export async function exportBranch(
+  { workspace, signal }: Context,
+  { thread: name, branch, commits: grain, message }: Parsed<"exportBranch">,
+): Promise<ExportedBranch> {
+  const { history, repository } = workspace;
+  const { git } = repository;
+  const place = placeOf(history, findTarget(history, name));
+  requireLayout(workspace);
+  await requireNewBranch(git, branch, repository.head()?.branch ?? null);
+  const base = baseOf(workspace, place.capture);
+  const stops = await stopsOf(workspace, place, grain);
+
+  return inStaging(workspace, base, async (staging) => {
+    const stage = await stager(workspace, staging, base);
+    const drafts: { tree: string; authors: Author[] }[] = [];
+    const baseTree = await staging.stage([], []);
+    for (const { files, authors } of stops) {
+      signal.throwIfAborted();
+      const tree = await stage(files);
+      if (tree !== (drafts.at(-1)?.tree ?? baseTree)) drafts.push({ tree, authors });
+    }
+    const commits: ExportedBranch["commits"] = [];
+    for (const [at, { tree, authors }] of drafts.entries()) {
+      // Prompts would make better subjects, but a conversation is private and a commit is for sharing.
+      const [title = "", ...body] = (message ?? place.thread.name).split(/\r?\n/);
+      const subject = drafts.length > 1 ? `${title} (${at + 1}/${drafts.length})` : title;
+      const text = [subject, body.join("\n").trim(), trailers(authors)].filter(Boolean).join("\n\n");
+      commits.push({ id: await writeCommit(git, tree, commits.at(-1)?.id ?? base, `${text}\n`), subject });
+    }
+    const last = commits.at(-1)?.id ?? base;
+    if (!last)
+      throw new Failure("invalid_argument", `"${name}" has no files to commit.`, "Capture some first.");
+    await createBranch(git, branch, last);
+    return { ...(await describeExport(workspace, staging, base)), branch, commits };
+  });
+}
+
+/** The tip, and with `turns` each turn before it whose work is not committed yet. */
+async function stopsOf(
+  workspace: Workspace,
+  { thread, capture: tip }: Place,
+  grain: "one" | "turns",
+): Promise<Stop[]> {
+  const stops: Stop[] = [];
+  let authors: Author[] = [];
+  for (const capture of uncommitted(workspace, { thread, capture: tip })) {
+    if (capture.id !== thread.root && capture.changed > 0) authors.push(capture.author);
+    const files = grain === "turns" && capture.kind === "turn" && (await underTip(workspace, capture, tip));
+    if (!files) continue;
+    stops.push({ files, authors });
+    authors = [];
+  }
+  return [...stops, { files: tip, authors }];
+}
+
+/** The captures that lead to the tip, since the last commit of one's own. Oldest first. */
+function uncommitted({ history }: Workspace, { thread, capture: tip }: Place): CaptureRecord[] {
+  const all = stepsOf(history);
+  const steps = all.slice(0, all.findLastIndex(({ commit }) => commit === commitUnder(tip)) + 1);
+  const captures = eventsBetween(history, thread.root, tip.id).filter((event) => event.type === "capture");
+  const lastCommitted = captures.findLastIndex((capture) => {
+    const commit = commitUnder(capture);
+    return commit === undefined
+      ? tip.git !== undefined
+      : commit !== commitUnder(tip) && wayFrom(steps, commit).some(({ kind }) => kind === "commit");
+  });
+  return captures.slice(lastCommitted + 1);
+}
+
+/** A turn's files on top of the tip's commit. One that conflicts with it goes into the next commit instead. */
+async function underTip(
+  workspace: Workspace,
+  turn: CaptureRecord,
+  tip: CaptureRecord,
+): Promise<Snapshot | undefined> {
+  const move = { from: commitUnder(turn) ?? null, to: commitUnder(tip) ?? null };
+  if (move.from === move.to) return turn;
+  const { snapshot, conflicts } = await workspace.queue.run(() =>
+    applyMove(workspace, { move, files: turn, scan: tip }),
+  );
+  return conflicts.length > 0 ? undefined : snapshot;
+}
+
+function trailers(authors: Author[]): string {
+  const names = authors.flatMap((author) =>
+    author.type === "agent" ? [author.model ? `${author.name} (${author.model})` : author.name] : [],
+  );
+  return [...new Set(names)].map((name) => `Assisted-by: ${name.replaceAll(/\s+/g, " ")}`).join("\n");
+}

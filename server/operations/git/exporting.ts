@@ -1,0 +1,71 @@
+import { readManifest } from "../../files/manifest.ts";
+import { type FileVersion, listFiles } from "../../files/trees.ts";
+import type { Exported } from "../../protocol/operations/git.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { Snapshot } from "../../protocol/snapshot.ts";
+import { type CommittedFile, committedFiles, sparsePaths } from "../../repository/commits.ts";
+import { fieldsOf } from "../../repository/git.ts";
+import type { Staging } from "../../repository/staging.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { commitUnder } from "./heads.ts";
+import { workingFile } from "./versions.ts";
+
+/** What a branch and a patch have in common. */
+
+/** A capture from before there was a repository has only today's HEAD to be based on. */
+export function baseOf({ repository }: Workspace, tip: CaptureRecord): string | null {
+  return (tip.git ? commitUnder(tip) : repository.head()?.commit) ?? null;
+}
+
+/** Brings an index that began as `base` to one snapshot after another, and gives git's tree of each. */
+export async function stager(
+  workspace: Workspace,
+  staging: Staging,
+  base: string | null,
+): Promise<(snapshot: Snapshot) => Promise<string>> {
+  const { objects, repository } = workspace;
+  const staged = new Map<string, FileVersion | CommittedFile>(await committedFiles(repository.git, base));
+  const submodules = [...staged].filter(([, { mode }]) => mode === "submodule").map(([path]) => path);
+  const sparse = await sparsePaths(repository.git);
+  const tracked = [...staged.keys()];
+  const holdsTracked = (folder: string): boolean => tracked.some((path) => path.startsWith(`${folder}/`));
+  return async (snapshot) => {
+    const { skipped } = await readManifest(objects, snapshot.manifest);
+    // A repository inside this one keeps its own files.
+    const nested = skipped.flatMap(({ path }) => /^(.+)\/\.git$/.exec(path)?.slice(1) ?? []);
+    const foreign = new Set([...submodules, ...nested.filter((folder) => !holdsTracked(folder))]);
+    const files = listFiles(objects, snapshot.tree).filter(({ path }) => !isCoveredBy(foreign, path));
+    // What a capture left out was not deleted.
+    const kept = new Set([...foreign, ...sparse, ...skipped.map(({ path }) => path)]);
+    const present = new Set(files.map(({ path }) => path));
+    const removed = [...staged.keys()].filter((path) => !present.has(path) && !isCoveredBy(kept, path));
+    const changed = files.filter(
+      ({ path, id, mode }) => staged.get(path)?.id !== id || staged.get(path)?.mode !== mode,
+    );
+    for (const path of removed) staged.delete(path);
+    for (const file of changed) staged.set(file.path, file);
+    return staging.stage(
+      changed.map((file) => workingFile(workspace, file.path, file)),
+      removed,
+    );
+  };
+}
+
+/** How the index now differs from `base`. */
+export async function describeExport(
+  { repository }: Workspace,
+  staging: Staging,
+  base: string | null,
+): Promise<Exported> {
+  const prefix = repository.layout()?.prefix ?? "";
+  const fields = fieldsOf(await staging.compare(base, ["--name-status", "--no-renames", "-z"]));
+  const files: Exported["files"] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const status = fields[at] === "A" ? "added" : fields[at] === "D" ? "deleted" : "modified";
+    files.push({ path: fields[at + 1]?.slice(prefix.length) ?? "", status });
+  }
+  const tracked = new Set(await repository.git.fields(["ls-files", "-z"]));
+  const untracked = files.filter(({ path, status }) => status === "added" && !tracked.has(path));
+  return { base, files, untracked: untracked.map(({ path }) => path) };
+}

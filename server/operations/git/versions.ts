@@ -1,0 +1,78 @@
+import { entryAt, type FileVersion, versionOf } from "../../files/trees.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import type { CommittedFile } from "../../repository/commits.ts";
+import type { Layout } from "../../repository/layout.ts";
+import { type Staging, type WorkingFile, withStaging } from "../../repository/staging.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** Between captured files and committed ones, whose bytes differ wherever git converts line endings or filters. */
+
+/** Some paths as one commit has them. Undefined stands for a path that it lacks. */
+export interface CommitSide {
+  commit: string | null;
+  files: ReadonlyMap<string, CommittedFile | undefined>;
+}
+
+/** The paths whose contents in a captured tree `git diff` would find to be the commit's. */
+export async function pathsAsCommitted(
+  workspace: Workspace,
+  tree: ObjectId,
+  { commit, files }: CommitSide,
+): Promise<Set<string>> {
+  const same = new Set<string>();
+  const unsure: WorkingFile[] = [];
+  for (const [path, committed] of files) {
+    const captured = capturedAt(workspace, tree, path);
+    if (captured?.id === committed?.id) same.add(path);
+    else if (captured && committed && captured.mode !== "symlink")
+      unsure.push(workingFile(workspace, path, captured));
+  }
+  if (unsure.length === 0) return same;
+  const ids = await inStaging(workspace, commit, (staging) => staging.identify(unsure));
+  for (const { path } of unsure) if (ids.get(path) === files.get(path)?.id) same.add(path);
+  return same;
+}
+
+/** Stores committed files as a checkout would write them, but for those over the size cap. */
+export async function importFiles(
+  workspace: Workspace,
+  commit: string | null,
+  paths: string[],
+): Promise<Map<string, ObjectId>> {
+  const ids = new Map<string, ObjectId>();
+  if (paths.length === 0) return ids;
+  await inStaging(workspace, commit, async (staging) => {
+    for await (const [path, bytes] of staging.checkOut(paths)) {
+      if (bytes.length <= workspace.maxFileBytes) ids.set(path, workspace.objects.putBlob(bytes));
+    }
+  });
+  return ids;
+}
+
+export function capturedAt({ objects }: Workspace, tree: ObjectId, path: string): FileVersion | undefined {
+  return versionOf(entryAt(objects, tree, path));
+}
+
+export function workingFile({ objects }: Workspace, path: string, { id, mode }: FileVersion): WorkingFile {
+  return { path, mode, read: () => objects.readBlob(id) };
+}
+
+export function inStaging<Value>(
+  workspace: Workspace,
+  commit: string | null,
+  work: (staging: Staging) => Promise<Value>,
+): Promise<Value> {
+  const { repository, store } = workspace;
+  return withStaging(
+    { git: repository.git, layout: requireLayout(workspace), under: store.directory },
+    commit,
+    work,
+  );
+}
+
+export function requireLayout({ repository, root }: Workspace): Layout {
+  const layout = repository.layout();
+  if (layout) return layout;
+  throw new Failure("invalid_argument", `${root} is not in a git repository.`, "Make one with `git init`.");
+}
