@@ -1,0 +1,73 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { bundle } from "../bundle.ts";
+import { versionOf } from "./capture/contender.ts";
+import { Forkpoint } from "./capture/forkpoint.ts";
+import { jujutsu, jujutsuWithWatchman, shadowGit } from "./capture/peers.ts";
+import { type Field, rows } from "./capture/rows.ts";
+import { Tree } from "./capture/tree.ts";
+import { machine, markdownTable } from "./measure.ts";
+
+interface Options {
+  rows: (keyof typeof rows)[];
+  rounds: number;
+  work?: string;
+}
+
+const SMALL_TREE_FILES = 1000;
+const EDITED_FILES = 10;
+
+new Command("npm run bench --")
+  .description("Measure captures and gotos beside shadow git and jj, and print a Markdown table.")
+  .argument("<tree>", "a folder of at least 1,000 files, such as the Linux source; it is only read")
+  .addOption(
+    new Option("--rows <names...>", "what to measure").choices(Object.keys(rows)).default(Object.keys(rows)),
+  )
+  .option("--rounds <count>", "turns that each median is taken over", Number, 20)
+  .option("--work <folder>", "keep the copies and their histories here, for the next run on this tree")
+  .action(benchmark)
+  .parseAsync()
+  .catch((error: unknown) => {
+    console.error(error);
+    process.exitCode = 1;
+  });
+
+async function benchmark(source: string, options: Options): Promise<void> {
+  const tree = new Tree(source);
+  const work = options.work ?? mkdtempSync(join(tmpdir(), "forkpoint-bench-"));
+  mkdirSync(work, { recursive: true });
+  await bundle();
+  const [git, jj, watchman] = await Promise.all(["git", "jj", "watchman"].map(versionOf));
+  const folder = (name: string): string => join(realpathSync(work), name);
+  const edited = tree.sample(EDITED_FILES);
+  const few = [...new Set([...edited, ...tree.sample(SMALL_TREE_FILES)])].slice(0, SMALL_TREE_FILES);
+
+  console.error("Copying the tree");
+  const field: Field = {
+    forkpoint: new Forkpoint("Forkpoint", tree.copyTo(folder("forkpoint"))),
+    small: new Forkpoint("Forkpoint on the small tree", tree.copyTo(folder("small"), few)),
+    git: shadowGit(tree.copyTo(folder("git"))),
+    jj: jj ? jujutsu(tree.copyTo(folder("jj"))) : undefined,
+    watchedJj: jj && watchman ? await jujutsuWithWatchman(tree.copyTo(folder("watchman"))) : undefined,
+    edited,
+    rounds: options.rounds,
+  };
+  try {
+    const lines = [["", "Forkpoint", "Beside it"]];
+    for (const row of options.rows) {
+      console.error(`Measuring: ${row}`);
+      lines.push(...(await rows[row](field)));
+    }
+    const peers = [git, jj?.replace(/-.*/, ""), watchman && `watchman ${watchman}`]
+      .filter(Boolean)
+      .join(", ");
+    console.log(
+      `${tree.paths.length.toLocaleString("en")} files. ${machine()}; ${peers}.\n\n${markdownTable(lines)}`,
+    );
+  } finally {
+    for (const contender of [field.forkpoint, field.small, field.watchedJj]) await contender?.close?.();
+    if (options.work === undefined) rmSync(work, { recursive: true });
+  }
+}

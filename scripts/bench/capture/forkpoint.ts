@@ -1,0 +1,40 @@
+import { rm } from "node:fs/promises";
+import { connect, type RpcClient } from "../rpc-client.ts";
+import type { Contender } from "./contender.ts";
+
+/** Forkpoint as a contender. Its host starts with the first call, and stays warm until it is closed. */
+export class Forkpoint implements Contender {
+  private client: Promise<RpcClient> | undefined;
+
+  constructor(
+    readonly name: string,
+    readonly folder: string,
+  ) {}
+
+  readonly call: RpcClient["call"] = async (name, params) => {
+    this.client ??= connect(this.folder, `${this.folder}.home`);
+    return (await this.client).call(name, params);
+  };
+
+  async reset(): Promise<void> {
+    await this.close();
+    await rm(`${this.folder}.home`, { recursive: true, force: true });
+  }
+
+  async capture(): Promise<string> {
+    return (await this.call("capture", {})).id;
+  }
+
+  goto(target: string): Promise<unknown> {
+    return this.call("goto", { target });
+  }
+
+  async hostPid(): Promise<number> {
+    return (await this.call("status", {})).host.pid;
+  }
+
+  async close(): Promise<void> {
+    await (await this.client)?.stop();
+    this.client = undefined;
+  }
+}
