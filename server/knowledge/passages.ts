@@ -44,7 +44,13 @@ export function excerptOf(text: string, terms: ReadonlySet<string>): string {
     (sentence) => new Set(termsOf(sentence).filter((term) => terms.has(term))).size,
   );
   const best = scores.indexOf(scores.reduce((a, b) => Math.max(a, b)));
-  const [excerpt = "", ...rest] = piecesOf(sentences.slice(best, best + 10).join(" "), excerptLength);
+  const [excerpt = "", ...rest] = piecesOf(
+    sentences
+      .slice(best)
+      .join(" ")
+      .slice(0, 2 * excerptLength),
+    excerptLength,
+  );
   return `${best > 0 ? "…" : ""}${excerpt.trim()}${rest.length > 0 ? "…" : ""}`;
 }
 

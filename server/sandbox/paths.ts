@@ -1,5 +1,5 @@
 import { lstatSync, realpathSync, type Stats } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { dirname, isAbsolute, relative, sep } from "node:path";
 
 /** Whether `path` is `directory` or lies under it. */
 export function isWithin(directory: string, path: string): boolean {
@@ -14,6 +14,11 @@ export function realPath(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Whether the folder that would hold `path` exists, and is reached through no link. */
+export function hasRealParent(path: string): boolean {
+  return realPath(dirname(path)) === dirname(path);
 }
 
 /** The real paths of those that exist, each once, without any that lies under another. */

@@ -55,6 +55,7 @@ async function setUp(program: "installed" | "without overlays" | "missing") {
     workspace: at("project"),
     root: at("home/stores/one/scratch"),
     layer: at("home/stores/one/layer"),
+    overlay: at("home/stores/one/layer/overlay"),
   };
   const dependencies = new Dependencies(findDependencies(place.workspace, ["node_modules", ".env"]), place);
   const env = { PATH: process.env.PATH, HOME: at("home"), GITHUB_TOKEN: "made-up-variable", COLOUR: "green" };

@@ -1,4 +1,85 @@
-import type { sandboxOperations } from "../../protocol/operations/sandboxes.ts";
-import type { Printers } from "./printer.ts";
+import type { Comparison } from "../../protocol/comparison.ts";
+import type { ConfinementInfo } from "../../protocol/confinement.ts";
+import type { SandboxOverview, sandboxOperations } from "../../protocol/operations/sandboxes.ts";
+import type { Value } from "../../protocol/table.ts";
+import { checkFailure, checkVerdict, duration, printComparison, stubLines } from "./comparison.ts";
+import { section, skipLine, threadName } from "./phrases.ts";
+import type { Printers, Watcher } from "./printer.ts";
+import { columns, line, lines, stderrStyle } from "./style.ts";
 
-export const sandboxPrinters: Printers<typeof sandboxOperations> = {};
+export const sandboxPrinters: Printers<typeof sandboxOperations> = {
+  tryWays: { watch: watchWays },
+  attempts: (attempts) =>
+    columns(attempts.map((attempt) => [threadName(attempt.name), stateOf(attempt)])) ||
+    "No ways are being tried.",
+  stopAttempt: ({ stopped }) => (stopped ? "Stopped it." : "That thread is not being tried now."),
+  compare: printComparison,
+  check: (results) =>
+    lines(
+      ...results.flatMap((result) => [
+        `${threadName(result.thread)} ${checkVerdict(result)} in ${duration(result.durationMs)}`,
+        ...checkFailure(result).map((text) => `  ${text}`),
+      ]),
+    ),
+  stubs: (report) => stubLines(report) || "Its source made no external call after the fork point.",
+  sandboxes: printOverview,
+};
+
+/** Says on standard error when a way moves on. Several forks cannot share one terminal, so it asks no questions. */
+function watchWays(): Watcher<Comparison, unknown> {
+  const shown = new Map<string, string>();
+  let isOver = false;
+  return {
+    start(workspace) {
+      const earlier = workspace.attempts({});
+      const showNews = async (): Promise<void> => {
+        const [before, now] = [await earlier, await workspace.attempts({})];
+        if (isOver || !before.ok || !now.ok) return;
+        for (const attempt of now.value.slice(before.value.length)) {
+          const state = stateOf(attempt);
+          if (shown.get(attempt.thread) !== state)
+            process.stderr.write(stderrStyle.dim(`${line(attempt.name)}: ${state}\n`));
+          shown.set(attempt.thread, state);
+        }
+      };
+      workspace.on("changed", () => void showNews());
+      void workspace.sandboxes({}).then((overview) => {
+        if (!overview.ok || overview.value.confinement.name !== "none") return;
+        const advice = "Here the agent's commands are refused, unless you give --approve.";
+        process.stderr.write(
+          stderrStyle.yellow(`${confinementLine(overview.value.confinement)}\n${advice}\n`),
+        );
+      });
+    },
+    stop: () => void (isOver = true),
+    print: printComparison,
+  };
+}
+
+function stateOf({ state, passed }: Value<"attempts">[number]): string {
+  return passed === undefined ? state : `${state}, check ${passed ? "passed" : "failed"}`;
+}
+
+function printOverview({ confinement, pool, leftOut }: SandboxOverview): string {
+  return lines(
+    confinementLine(confinement),
+    `Dependencies such as node_modules are ${lending[confinement.dependencies]}.`,
+    `Scratch directories: ${pool.inUse} in use, ${pool.idle} idle.`,
+    ...leftOut.map(({ thread, directory, paths }) =>
+      section(`Left-out files of ${threadName(thread)}, in ${line(directory)}:`, paths, skipLine),
+    ),
+  );
+}
+
+const lending: Record<ConfinementInfo["dependencies"], string> = {
+  overlay: "shown under a layer of each fork's own",
+  "read-only": "shown read-only, and copied for a fork that asks for the network",
+  copy: "copied for each fork",
+};
+
+function confinementLine(info: ConfinementInfo): string {
+  if (info.name !== "none") return `Scratch commands are confined with ${info.name}.`;
+  return line(
+    `Scratch commands are not confined: ${info.reason}. They ask first, and stub forks are refused. ${info.hint}`,
+  );
+}

@@ -40,6 +40,7 @@ interface Attempt {
 
 /** Where each of the ways being tried stands. The log holds what they did; this holds only what they are doing. */
 class Attempts {
+  readonly lasting = true;
   readonly #byThread = new Map<string, Attempt>();
 
   constructor(private readonly onChange: () => void) {}

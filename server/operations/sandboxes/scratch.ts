@@ -21,6 +21,14 @@ export function keepSandboxesSwept(workspace: Workspace): void {
   });
 }
 
+/** For a purge, while no sandbox is in use: removes the pooled copies of the files, and `path` from every layer. */
+export async function eraseFromSandboxes(workspace: Workspace, path: string): Promise<void> {
+  const scratch = scratchOf(workspace);
+  await scratch.settled();
+  await scratch.pool.shrinkTo(0);
+  await scratch.layers.erase(path);
+}
+
 function createAdapter(workspace: Workspace): ScratchAdapter {
   const { root, home, store, objects, maxFileBytes, repository } = workspace;
   const usualHome = forkpointHome({ ...process.env, FORKPOINT_HOME: undefined });

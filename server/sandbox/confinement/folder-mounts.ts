@@ -8,10 +8,15 @@ import { copyCleaned } from "./credentials.ts";
 const toolCaches = [".cache", ".tmp", ".vite", ".vite-temp"];
 
 /** Shows the folder's dependencies under a layer of the fork's own, which takes every write. */
-export async function overlayDependencies({ workspace, layer, dependencies }: Enclosure): Promise<string[]> {
+export async function overlayDependencies({
+  workspace,
+  layer,
+  overlay,
+  dependencies,
+}: Enclosure): Promise<string[]> {
   const mounts: string[] = [];
   for (const { path, source } of dependencies.borrowed()) {
-    const [upper, work] = [join(dependencies.overlay, path), join(layer, "overlay-work", path)];
+    const [upper, work] = [join(overlay, path), join(layer, "overlay-work", path)];
     await Promise.all([upper, work].map((folder) => mkdir(folder, { recursive: true })));
     mounts.push("--overlay-src", source, "--overlay", upper, work, join(workspace, path));
   }

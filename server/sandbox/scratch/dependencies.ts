@@ -1,7 +1,8 @@
 import { constants, existsSync, readdirSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { entryStats, realPath } from "../paths.ts";
+import { entryStats, hasRealParent, realPath } from "../paths.ts";
+import type { ForkPaths } from "./layers.ts";
 import { moveInto, removeTree } from "./move.ts";
 
 /** An ignored folder of installed packages in the workspace. */
@@ -25,15 +26,10 @@ export function findDependencies(workspace: string, leftOut: readonly string[]):
 
 /** A fork borrows each of the workspace's dependency folders until it needs a copy of its own. */
 export class Dependencies {
-  /** Mirrors the workspace, and holds what commands wrote over borrowed folders. */
-  readonly overlay: string;
-
   constructor(
     private readonly all: readonly Dependency[],
-    private readonly place: { workspace: string; root: string; layer: string },
-  ) {
-    this.overlay = join(place.layer, "overlay");
-  }
+    private readonly place: ForkPaths,
+  ) {}
 
   borrowed(): Dependency[] {
     return this.uncopied().filter(({ path }) => this.isVacant(path));
@@ -68,12 +64,12 @@ export class Dependencies {
   }
 
   readRoot(path: string): string {
-    const { root, workspace } = this.place;
+    const { root, workspace, overlay } = this.place;
     if (!this.borrowed().some((lent) => `${path}/`.startsWith(`${lent.path}/`))) return root;
-    const own = entryStats(join(this.overlay, path));
+    const own = entryStats(join(overlay, path));
     // A listing can come from one side only, and the workspace has the fuller one.
     const isOwn = own !== undefined && !(own.isDirectory() && existsSync(join(workspace, path)));
-    return isOwn ? this.overlay : workspace;
+    return isOwn ? overlay : workspace;
   }
 
   private uncopied(): Dependency[] {
@@ -84,8 +80,4 @@ export class Dependencies {
   private copyMark(path: string): string {
     return join(this.place.layer, "copied", path);
   }
-}
-
-function hasRealParent(path: string): boolean {
-  return realPath(dirname(path)) === dirname(path);
 }

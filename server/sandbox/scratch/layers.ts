@@ -1,7 +1,20 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { SkippedPath } from "../../protocol/snapshot.ts";
+import { hasRealParent } from "../paths.ts";
 import { moveInto, removeTree } from "./move.ts";
+
+/** Where a fork's things are while it runs. All are real paths. */
+export interface ForkPaths {
+  /** The user's folder, which the fork must not reach. */
+  workspace: string;
+  /** The scratch files. */
+  root: string;
+  /** A directory of the fork's own, for whatever has to outlast one command. */
+  layer: string;
+  /** Mirrors the workspace, and holds what commands wrote over borrowed dependencies. */
+  overlay: string;
+}
 
 /** Each fork's own directory, for what no capture holds: its left-out files, its installs and its temporary files. */
 export class Layers {
@@ -14,6 +27,10 @@ export class Layers {
   /** Where the thread's left-out files are between turns. */
   keptDirectory(thread: string): string {
     return join(this.of(thread), "left-out");
+  }
+
+  overlayDirectory(thread: string): string {
+    return join(this.of(thread), "overlay");
   }
 
   /** Puts the thread's left-out files back among its captured ones. */
@@ -38,6 +55,16 @@ export class Layers {
 
   threads(): Promise<string[]> {
     return readdir(this.directory).catch(() => []);
+  }
+
+  async erase(path: string): Promise<void> {
+    for (const thread of await this.threads()) {
+      const copies = [this.keptDirectory(thread), this.overlayDirectory(thread)].map((folder) =>
+        join(folder, path),
+      );
+      // A link that a fork made on the way there could lead anywhere.
+      for (const copy of copies.filter(hasRealParent)) await removeTree(copy);
+    }
   }
 
   remove(thread: string): Promise<void> {

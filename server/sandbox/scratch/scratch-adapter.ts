@@ -106,7 +106,12 @@ export class ScratchAdapter implements SandboxAdapter {
   ): Promise<Sandbox> {
     const { workspace, hidden, files } = this.options;
     const { objects } = files;
-    const place = { workspace, root: slot.root, layer: this.layers.of(thread) };
+    const place = {
+      workspace,
+      root: slot.root,
+      layer: this.layers.of(thread),
+      overlay: this.layers.overlayDirectory(thread),
+    };
     const lent = (await this.options.dependencies()).filter(
       ({ path }) => !entryAt(objects, snapshot.tree, path),
     );
