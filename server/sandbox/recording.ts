@@ -41,7 +41,7 @@ export class Recording {
   }
 
   report(): StubReport {
-    const calls = this.calls.map(({ result: _, ...call }) => call);
+    const calls = this.calls.map(({ id, tool, arguments: text }) => ({ id, tool, arguments: text }));
     return {
       used: calls.filter(({ id }) => this.used.has(id)),
       left: calls.filter(({ id }) => !this.used.has(id)),

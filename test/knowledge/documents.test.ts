@@ -6,7 +6,7 @@ import { call } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
 
-function documents(p, files: Record<string, string | Buffer>) {
+function documents(p, files: Record<string, string | Uint8Array>) {
   const folder = join(p.base, "docs");
   fs.mkdirSync(folder, { recursive: true });
   for (const [name, contents] of Object.entries(files)) fs.writeFileSync(join(folder, name), contents);

@@ -2,12 +2,16 @@ import type { sandboxOperations } from "../../protocol/operations/sandboxes.ts";
 import type { Handlers } from "../workspace/context.ts";
 import { attempts, stopAttempt } from "./attempts.ts";
 import { check } from "./check.ts";
+import { compare } from "./compare.ts";
 import { sandboxes } from "./overview.ts";
 import { stubs } from "./stubs.ts";
+import { tryWays } from "./try-ways.ts";
 
 export const sandboxHandlers: Handlers<typeof sandboxOperations> = {
+  tryWays,
   attempts,
   stopAttempt,
+  compare,
   check,
   stubs,
   sandboxes,

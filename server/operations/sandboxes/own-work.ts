@@ -19,7 +19,7 @@ export function workBetween(workspace: Workspace, base: CaptureRecord, tip: Capt
     if (capture === base) break;
     line.push(capture);
   }
-  const [before, after] = line.some(({ kind }) => kind === "git")
+  const [before, after] = line.some(({ author }) => author.type === "git")
     ? withoutGit(workspace, line.reverse(), tip.tree)
     : [base.tree, tip.tree];
   return {
@@ -38,7 +38,7 @@ function withoutGit(
   tree: ObjectId,
 ): [ObjectId, ObjectId] {
   const [first, last] = [new Map<string, Entry>(), new Map<string, Entry>()];
-  for (const capture of line.filter(({ kind }) => kind !== "git")) {
+  for (const capture of line.filter(({ author }) => author.type !== "git")) {
     for (const { path, before, after } of diffTrees(
       objects,
       history.captureBefore(capture)?.tree ?? null,

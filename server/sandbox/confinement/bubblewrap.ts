@@ -12,9 +12,9 @@ import { unconfined } from "./unconfined.ts";
 
 /** Without `--cap-drop`, a command run by root could simply undo the mounts. */
 const isolation = [
-  ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
-  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
-];
+  ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+  ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+].flat();
 
 /** Where there is no overlay for the user's caches, tools get an empty one that they can write to. */
 const ownCaches = { XDG_CACHE_HOME: "/tmp/.cache", npm_config_cache: "/tmp/.cache/npm" };
@@ -62,11 +62,12 @@ async function run(tool: Bubblewrap, command: Command, enclosure: Enclosure): Pr
   const { workspace, root, dependencies } = enclosure;
   const machine = await machineView(command.env, enclosure);
   const repository = await repositoryMounts(enclosure);
-  const prefixWith = (caches: string[], lent: string[]): string[] => [
-    ...[tool.program, ...isolation, ...(command.network ? ["--share-net"] : [])],
-    ...[...machine.shown, ...caches, ...machine.masks],
-    ...["--bind", root, workspace, ...repository, ...lent, "--chdir", workspace, "--"],
-  ];
+  const prefixWith = (caches: string[], lent: string[]): string[] =>
+    [
+      [tool.program, ...isolation, ...(command.network ? ["--share-net"] : [])],
+      [...machine.shown, ...caches, ...machine.masks],
+      ["--bind", root, workspace, ...repository, ...lent, "--chdir", workspace, "--"],
+    ].flat();
   await dependencies.copy(dependencies.begun(), command.signal);
   const mountPoints = [".git", ...dependencies.borrowed().map(({ path }) => path)];
   try {

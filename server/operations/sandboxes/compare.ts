@@ -1,0 +1,101 @@
+import { diffLines } from "diff";
+import { diffTrees } from "../../files/trees.ts";
+import type { History } from "../../history/history.ts";
+import { commonAncestor, eventsBetween } from "../../history/lineage.ts";
+import { findThread, tipOf } from "../../history/lookup.ts";
+import type { Thread } from "../../history/thread.ts";
+import type { ComparedThread, Comparison } from "../../protocol/comparison.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { changedSymbols } from "../notes/changed-symbols.ts";
+import type { Context } from "../workspace/context.ts";
+import { describeCapture, describeThread } from "../workspace/describe.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { attemptsOf } from "./attempts.ts";
+import { latestCheck } from "./check.ts";
+import { type Work, workBetween } from "./own-work.ts";
+import { scratchOf } from "./scratch.ts";
+import { recordingOf } from "./stubs.ts";
+import { agentOf, summarizeTurns } from "./turn-summary.ts";
+
+/** Past this many edits in one file, it counts as rewritten: the exact figure would take too long. */
+const MAX_EDITS = 2_000;
+
+export function compare(
+  { workspace }: Context,
+  { threads: names = [] }: Parsed<"compare">,
+): Promise<Comparison> {
+  const { history } = workspace;
+  const threads =
+    names.length > 0 ? [...new Set(names.map((name) => findThread(history, name)))] : lastWays(history);
+  if (threads.length >= 2) return compareThreads(workspace, threads);
+  throw new Failure(
+    "invalid_argument",
+    "A comparison needs two or more different threads.",
+    "Name them, as `forkpoint threads --all` lists them.",
+  );
+}
+
+export async function compareThreads(workspace: Workspace, threads: Thread[]): Promise<Comparison> {
+  const { history } = workspace;
+  const tips: (CaptureRecord | undefined)[] = threads.map((thread) => tipOf(history, thread));
+  const base = tips.reduce((first, second) => commonAncestor(history, first, second));
+  if (!base) {
+    throw new Failure(
+      "store_damaged",
+      "These threads have lost the capture that they share.",
+      "Run `forkpoint verify`.",
+    );
+  }
+  const compared: ComparedThread[] = [];
+  for (const thread of threads) compared.push(await describeSince(workspace, base, thread));
+  return { base: describeCapture(history, base), threads: compared };
+}
+
+function lastWays(history: History): Thread[] {
+  const attempt = history.threads().findLast(({ settings }) => settings.attempt)?.settings.attempt;
+  return attempt === undefined
+    ? []
+    : history.threads().filter(({ settings }) => settings.attempt === attempt);
+}
+
+async function describeSince(
+  workspace: Workspace,
+  base: CaptureRecord,
+  thread: Thread,
+): Promise<ComparedThread> {
+  const { history } = workspace;
+  const work = workBetween(workspace, base, tipOf(history, thread));
+  return {
+    thread: describeThread(workspace, thread),
+    ...(await agentOf(workspace, thread)),
+    ...(await summarizeTurns(workspace, eventsBetween(history, base.id, thread.head).slice(1))),
+    files: work.files,
+    lines: await countLines(workspace, work),
+    symbols: await changedSymbols(workspace, work.before, work.after),
+    leftOut: await scratchOf(workspace).layers.listed(thread.id),
+    check: await latestCheck(workspace, thread),
+    attempt: attemptsOf(workspace).status(thread.id),
+    stubs: (await recordingOf(workspace, thread))?.report(),
+  };
+}
+
+async function countLines({ objects }: Workspace, work: Work): Promise<ComparedThread["lines"]> {
+  const read = async (id: ObjectId | undefined): Promise<string> =>
+    id ? (await objects.readBlob(id)).toString("latin1") : "";
+  const count = (text: string): number => text.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0;
+  const lines = { added: 0, removed: 0 };
+  for (const change of diffTrees(objects, work.before, work.after)) {
+    const [before, after] = [await read(change.before?.id), await read(change.after?.id)];
+    if (before.includes("\0") || after.includes("\0")) continue;
+    const parts = (before && after && diffLines(before, after, { maxEditLength: MAX_EDITS })) || [
+      { added: false, removed: true, count: count(before) },
+      { added: true, removed: false, count: count(after) },
+    ];
+    for (const part of parts)
+      if (part.added || part.removed) lines[part.added ? "added" : "removed"] += part.count;
+  }
+  return lines;
+}
