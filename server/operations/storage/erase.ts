@@ -1,6 +1,6 @@
 import type { Low } from "lowdb";
 import { eraseUnreachable } from "../../store/packing.ts";
-import { scratchOf } from "../sandboxes/scratch.ts";
+import { eraseFromSandboxes } from "../sandboxes/scratch.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { keepNamedObjects } from "./named-objects.ts";
 
@@ -15,8 +15,7 @@ export async function finishErasing(workspace: Workspace): Promise<void> {
 
   await workspace.forgetStates();
   await directory.forget();
-  await scratchOf(workspace).settled();
-  await scratchOf(workspace).pool.shrinkTo(0);
+  for (const path of paths) await eraseFromSandboxes(workspace, path);
   store.dropCopies();
 
   await keepNamedObjects(workspace);

@@ -1,0 +1,34 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command } from "commander";
+import { bundle } from "../bundle.ts";
+import { machine, markdownTable } from "./measure.ts";
+import { measureDisk } from "./store/disk.ts";
+import { measureLongHistory } from "./store/long-history.ts";
+
+new Command("npm run bench:store --")
+  .description("Measure what a long history costs in time, and with a tree, on the disk.")
+  .argument("[tree]", "a source tree of 200 MB or more, of which 200 MB are copied; it is only read")
+  .action(benchmark)
+  .parseAsync()
+  .catch((error: unknown) => {
+    console.error(error);
+    process.exitCode = 1;
+  });
+
+async function benchmark(tree: string | undefined): Promise<void> {
+  await bundle();
+  const work = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-bench-")));
+  const place = (name: string): string => {
+    mkdirSync(join(work, name));
+    return join(work, name);
+  };
+  try {
+    const tables = [await measureLongHistory(place("history"))];
+    if (tree !== undefined) tables.push(await measureDisk(place("disk"), tree));
+    console.log([`${machine()}.`, ...tables.map(markdownTable)].join("\n\n"));
+  } finally {
+    rmSync(work, { recursive: true });
+  }
+}

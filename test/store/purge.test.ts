@@ -1,0 +1,110 @@
+import { expect, onTestFinished, test } from "vitest";
+import { Quotes } from "../../server/operations/storage/quotes.ts";
+import { everythingIn, expectSound, expectToRestore, storeOf } from "../faults/support.ts";
+import { call, startModel, write } from "../support/model.ts";
+import { failure, project } from "../support/project.ts";
+import { git, noise } from "./support.ts";
+
+const secret = "sk-live-4f9a1c77e02b";
+
+test("a purge needs confirming, erases every version, and leaves ids and the live file alone", async () => {
+  const p = await project({ "a.txt": "one" });
+  const before = (await p.ok.capture()).id;
+  const first = await p.change({ "config/key.env": `KEY=${secret}-1\n`, "a.txt": "two" });
+  await p.ok.storage({ repack: true });
+  await p.ok.fork({ name: "side" });
+  const second = await p.change({ "config/key.env": `KEY=${secret}-2\n`, "a.txt": "three" });
+  const { directory, repository } = await storeOf(p);
+  git(repository, ["gc", "--quiet"]);
+
+  expect((await failure(p.workspace.purge({ path: "config/other", yes: true }))).code).toBe("not_found");
+  expect(await failure(p.workspace.purge({ path: "config/key.env" }))).toMatchObject({
+    code: "confirmation_required",
+    message: expect.stringContaining("2 of the captures"),
+  });
+  expect(everythingIn(directory)).toContain(secret);
+
+  expect((await p.cli("purge", "config/key.env", "--yes")).stdout).toBe(
+    "Erased config/key.env from 2 captures and 0 messages.\n" +
+      "It is still in the folder, and stays out of captures until you `forkpoint release` it.\n",
+  );
+  const live = { "config/key.env": `KEY=${secret}-2\n` };
+  const captures = new Map([
+    [before, { "a.txt": "one", ...live }],
+    [first, { "a.txt": "two", ...live }],
+    [second, { "a.txt": "three", ...live }],
+  ]);
+  await expectToRestore(p, captures);
+  await p.stopHost();
+  await expectToRestore(p, captures);
+  await p.change({ "a.txt": "four" });
+  expect(everythingIn(directory)).not.toContain(secret);
+  await expectSound(p);
+  expect(JSON.stringify(await p.ok.operationLog())).toContain("purge config/key.env");
+
+  // Released, it is captured again, and the captures that it was purged from still do not delete it.
+  await p.ok.release({ path: "config/key.env" });
+  await p.ok.capture();
+  await expectToRestore(p, new Map([[first, { "a.txt": "two", ...live }]]));
+});
+
+test("purging a folder gives its room back, and names the copies that stay", async () => {
+  const p = await project({ "data/big.bin": noise(1, 2_000_000), "data/key": secret, "copy of key": secret });
+  await p.ok.capture();
+  p.remove("data");
+  await p.ok.capture();
+  const { bytes, largest } = await p.ok.storage();
+  expect(largest[0]).toEqual({ path: "data/big.bin", versions: 1, bytes: expect.closeTo(2_000_000, -4) });
+
+  expect(await p.ok.purge({ path: "data", yes: true })).toEqual({
+    path: "data",
+    captures: 1,
+    messages: 0,
+    protected: false,
+    copies: ["copy of key"],
+  });
+  expect((await p.ok.storage()).bytes).toBeLessThan(bytes / 10);
+  await expectSound(p);
+});
+
+test("a purge erases what tools read and wrote, and the conversation goes on", async () => {
+  const model = await startModel();
+  onTestFinished(() => model.close());
+  const p = await project({ "a.txt": "an unrelated line" }, { env: model.env });
+  const command = (text: string) => ({ calls: [call("run_command", { command: text })] });
+  model.script(
+    write("key.env", `KEY=${secret}\n`),
+    { calls: [call("read_file", { path: "./key.env" }), call("read_file", { path: "a.txt" })] },
+    command("echo PIN=7731 >> key.env"),
+    command("grep -r KEY ."),
+    `Your key is ${secret}.`,
+  );
+  await p.ok.run({ prompt: "Set up the key.", approve: true });
+  await p.ok.fork({ name: "background", sandbox: "scratch" });
+  model.script(command("cat key.env"), "Done.");
+  await p.ok.run({ prompt: "Look.", thread: "background", approve: true });
+
+  await p.ok.purge({ path: "key.env", yes: true });
+  model.script("Fine.");
+  await p.ok.run({ prompt: "Go on." });
+  const sent = model.requests.at(-1)?.raw;
+  expect(sent).toContain("an unrelated line");
+  expect(sent).toContain("Your key is [purged]");
+  for (const text of [sent, everythingIn((await storeOf(p)).directory)])
+    expect(text).not.toMatch(/sk-live|PIN=7731/);
+  expect(model.rejected).toEqual([]);
+  await expectSound(p);
+});
+
+test.for([
+  ["a line", "pass = correct horse\n", "a:pass = correct horse!", "a:[purged]!"],
+  ["a token without its line", `KEY="${secret}"`, `It is ${secret}.`, "It is [purged]."],
+  ["CRLF", "first long line\r\nsecond long line\r\n", "second long line\n", "[purged]\n"],
+  ["UTF-16", Buffer.from("\ufeffpass = correct horse", "utf16le"), "pass = correct horse", "[purged]"],
+  ["Latin-1", Buffer.from("clé = très secret", "latin1"), "clé = très secret", "[purged]"],
+  ["no short line", "}\nok\n------------", "} ok ------------", "} ok ------------"],
+] as const)("quotes: %s", ([, file, text, expected]) => {
+  const quotes = new Quotes();
+  quotes.learn(Buffer.from(file));
+  expect(quotes.strikeFrom(text)).toBe(expected);
+});
