@@ -16,9 +16,11 @@ export const showLogButton: Button = { title: "Show Log", command: "forkpoint.sh
 export function showError(error: unknown, folder?: Folder): void {
   const value = toErrorValue(error);
   if (value.code === "cancelled") return;
-  const argument = folder && { folder: folder.id };
-  const buttons = (nextSteps[value.code] ?? []).map((button) => ({ argument, ...button }));
-  offer("error", explain(value), buttons);
+  offer("error", explain(value), nextStepsFor(value.code, folder));
+}
+
+export function nextStepsFor(code: ErrorCode, folder?: Folder): Button[] {
+  return (nextSteps[code] ?? []).map((button) => ({ argument: { folder: folder?.id }, ...button }));
 }
 
 export function explain({ message, hint }: Pick<ErrorValue, "message" | "hint">): string {

@@ -8,7 +8,9 @@ import { knowledgeCommands } from "./commands/knowledge.ts";
 import { modelCommands } from "./commands/models.ts";
 import { navigationCommands } from "./commands/navigation.ts";
 import { registerCommand, registerCommands } from "./commands/register.ts";
+import { shipCommands } from "./commands/ship.ts";
 import { sideBySideCommands } from "./commands/side-by-side.ts";
+import { storageCommands } from "./commands/storage.ts";
 import { threadCommands } from "./commands/threads.ts";
 import { turnCommands } from "./commands/turns.ts";
 import { upkeepCommands } from "./commands/upkeep.ts";
@@ -54,9 +56,11 @@ export function activate(context: vscode.ExtensionContext): Api {
       ...turnCommands,
       ...modelCommands,
       ...sideBySideCommands,
+      ...shipCommands,
       ...knowledgeCommands,
       ...exportCommands,
       ...agentCommands,
+      ...storageCommands,
       ...upkeepCommands,
     }),
   );

@@ -6,8 +6,8 @@ const texts = new Map<string, string>();
 let serial = 0;
 
 /** Shows text in a read-only editor, where it can be searched and copied. */
-export async function openReport(name: string, text: string): Promise<void> {
-  await vscode.window.showTextDocument(reportUri(name, text), { preview: true });
+export async function openReport(name: string, lines: string[]): Promise<void> {
+  await vscode.window.showTextDocument(reportUri(name, `${lines.join("\n")}\n`), { preview: true });
 }
 
 export function reportUri(name: string, text: string): vscode.Uri {

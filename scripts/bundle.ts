@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
+import { grammarSources } from "../server/notes/grammars.ts";
 
 export const projectRoot = join(import.meta.dirname, "..");
 
@@ -24,27 +25,18 @@ const webviewEntries = {
   graph: "webview/graph/main.tsx",
 };
 
-const grammars = "bash c-sharp cpp go java javascript php python ruby rust tsx typescript".split(" ");
-
-const wasmFiles = [
-  "node_modules/web-tree-sitter/web-tree-sitter.wasm",
-  "node_modules/tree-sitter-c/tree-sitter-c.wasm",
-  ...grammars.map((name) => `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
-];
-
 /** Writes the host, the command line and the library into `dist/`, and returns the files that went in. */
 export async function bundle(): Promise<string[]> {
   const sources = await compile({ ...forNode, entryPoints: present(serverEntries) });
   if (existsSync(join(projectRoot, "dist/forkpoint.cjs"))) {
     await chmod(join(projectRoot, "dist/forkpoint.cjs"), 0o755);
   }
+  const grammars = grammarSources();
   await mkdir(join(projectRoot, "dist/grammars"), { recursive: true });
   await Promise.all(
-    wasmFiles.map((path) =>
-      copyFile(join(projectRoot, path), join(projectRoot, "dist/grammars", basename(path))),
-    ),
+    grammars.map((path) => copyFile(path, join(projectRoot, "dist/grammars", basename(path)))),
   );
-  return [...sources, ...wasmFiles];
+  return [...sources, ...grammars];
 }
 
 /** Writes the extension and its webviews into `dist/`, and returns the files that went in. */

@@ -1,13 +1,13 @@
 import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { projectRoot } from "./bundle.ts";
 
 /** The licences of the packages that the given files come from. */
 export async function thirdPartyNotices(sources: string[]): Promise<string> {
   const packages = new Set(
-    sources.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+    sources.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path.replaceAll(sep, "/"))?.[0] ?? []),
   );
-  const notices = await Promise.all([...packages].map((path) => noticeOf(join(projectRoot, path))));
+  const notices = await Promise.all([...packages].map((path) => noticeOf(resolve(projectRoot, path))));
   return ["Forkpoint bundles the following packages.", ...new Set(notices.sort())].join(
     `\n\n${"-".repeat(80)}\n\n`,
   );

@@ -62,7 +62,7 @@ async function showKnowledge({ folder, thread }: Invocation): Promise<void> {
     ...(skipped.length > 0 ? ["", "Skipped"] : []),
     ...skipped.map(({ path, reason }) => `  ${path} (${documentSkipReasons[reason]})`),
   ];
-  await openReport("Knowledge", `${lines.join("\n")}\n`);
+  await openReport("Knowledge", lines);
 }
 
 async function searchKnowledge({ folder }: Invocation): Promise<void> {
@@ -77,7 +77,7 @@ async function searchKnowledge({ folder }: Invocation): Promise<void> {
   if (!hit) return;
   const uri = isAbsolute(hit.path) ? vscode.Uri.file(hit.path) : folder.uriOf(hit.path);
   // A pinned revision outlives its documents.
-  await openAt(uri, hit.line).catch(() => openReport("Passage", hit.text));
+  await openAt(uri, hit.line).catch(() => openReport("Passage", [hit.text]));
 }
 
 /** Finds a thread, abandoned or not, by anything that was said on it or about it. */

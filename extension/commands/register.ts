@@ -33,7 +33,15 @@ export function registerCommand<Argument>(
   name: string,
   run: (argument: Argument) => unknown,
 ): vscode.Disposable {
-  return vscode.commands.registerCommand(`forkpoint.${name}`, async (argument: Argument) => {
+  return vscode.commands.registerCommand(`forkpoint.${name}`, async (...given: [Argument]) => {
+    const [argument] = given;
+    // The editor passes `undefined` for a row that was clicked in the instant that its tree was being replaced.
+    if (given.length > 0 && argument === undefined && actOnThePresent.has(name)) {
+      return void vscode.window.setStatusBarMessage(
+        "$(sync) That row was being updated. Click it again.",
+        4000,
+      );
+    }
     try {
       return await run(argument);
     } catch (error) {
@@ -49,6 +57,9 @@ export function registerCommand<Argument>(
 export function setContext(name: string, value: unknown): void {
   void vscode.commands.executeCommand("setContext", `forkpoint.${name}`, value);
 }
+
+/** Without a row, these act on the present state at once, where others ask. */
+const actOnThePresent = new Set(["fork", "rewind", "regenerate", "stop"]);
 
 function invocationOf(services: Services, argument: unknown): Invocation {
   const { folder: id, ...rest } = targetOf(services, argument);

@@ -71,7 +71,7 @@ async function check(invocation: Invocation): Promise<void> {
       exitCode === 0 ? "passed" : exitCode === null ? "was stopped" : `failed with exit code ${exitCode}`;
     return `${folder.thread(thread)?.name ?? thread}: ${command} ${verdict}\n\n${output}`;
   });
-  await openReport("Check", sections.join("\n\n"));
+  await openReport("Check", sections);
 }
 
 /** Runs a past turn again with another prompt or model, while the record answers its external operations. */
@@ -114,7 +114,7 @@ async function showStubs(invocation: Invocation): Promise<void> {
   const { used, left } = await invocation.folder.call("stubs", { thread: thread.id });
   const section = (heading: string, calls: StubReport["used"]): string =>
     [`${heading}: ${calls.length}`, ...calls.map((call) => `  ${call.tool} ${call.arguments}`)].join("\n");
-  await openReport("Stubs", `${thread.name}\n\n${section("Used", used)}\n\n${section("Left", left)}\n`);
+  await openReport("Stubs", [thread.name, "", section("Used", used), "", section("Left", left)]);
 }
 
 /** Several threads. Those that were tried together start out checked, or else a fork and its parent. */

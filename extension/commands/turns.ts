@@ -27,7 +27,7 @@ export async function turnOf({ folder, thread, capture }: Invocation): Promise<T
 async function stop(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
   await folder.refresh();
-  const attempts = (await folder.call("attempts", {})).filter(isUnderway).map(({ thread }) => thread);
+  const attempts = folder.attempts.filter(isUnderway).map(({ thread }) => thread);
   const busy = folder.threads.filter(({ id, running }) => running ?? attempts.includes(id));
   if (busy.length === 0) return offer("info", "No turn is running.");
   const thread = await threadOf(

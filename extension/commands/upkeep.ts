@@ -6,8 +6,6 @@ import { pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const upkeepCommands: Commands = {
-  refresh: ({ services }) =>
-    Promise.all(services.folders.all.flatMap((folder) => (folder.status ? folder.refresh() : []))),
   restartHost: ({ folder }) => whileWorking("Restarting the host", () => folder.restart()),
   showSkipped,
   release,
@@ -16,7 +14,7 @@ export const upkeepCommands: Commands = {
 async function showSkipped({ folder, capture, thread }: Invocation): Promise<void> {
   const { skipped } = await folder.call("show", { target: capture ?? thread });
   const lines = [`${count(skipped.length, "path")} left out of this capture`, "", ...skipped.map(skipText)];
-  await openReport("Left Out", `${lines.join("\n")}\n`);
+  await openReport("Left Out", lines);
 }
 
 async function release({ folder }: Invocation): Promise<void> {

@@ -1,5 +1,6 @@
 import { isAbsolute, relative, sep } from "node:path";
 import * as vscode from "vscode";
+import type { AttemptStatus } from "../../server/protocol/comparison.ts";
 import type { Caller, Progress } from "../../server/protocol/connection.ts";
 import { type ErrorValue, toErrorValue, unwrap } from "../../server/protocol/errors.ts";
 import type { Status } from "../../server/protocol/operations/captures.ts";
@@ -30,10 +31,12 @@ export class Folder implements vscode.Disposable {
   status: Status | undefined;
   /** Every thread, abandoned ones and alternatives too, latest first. */
   threads: ThreadInfo[] = [];
+  /** Where each of the ways being tried stands. */
+  attempts: AttemptStatus[] = [];
   /** Why the host cannot be reached. */
   problem: ErrorValue | undefined;
 
-  /** Reads `status` and `threads` again. It resolves once they are at least as new as the call. */
+  /** Reads all of that again. It resolves once they are at least as new as the call. */
   readonly refresh = coalesced(() => this.read());
 
   private readonly supervisor: Supervisor;
@@ -107,9 +110,10 @@ export class Folder implements vscode.Disposable {
   private async read(): Promise<void> {
     const before = this.status;
     try {
-      [this.status, this.threads] = await Promise.all([
+      [this.status, this.threads, this.attempts] = await Promise.all([
         this.call("status", {}),
         this.call("threads", { all: true }),
+        this.call("attempts", {}),
       ]);
     } catch (error) {
       return this.forget(toErrorValue(error));
@@ -122,6 +126,7 @@ export class Folder implements vscode.Disposable {
   private forget(problem: ErrorValue | undefined): void {
     this.status = undefined;
     this.threads = [];
+    this.attempts = [];
     this.problem = problem;
     this.owner.changed(this);
   }

@@ -28,11 +28,12 @@ export async function move<Name extends Move>(
     if (title) await announce(folder, value as Value<"goto">);
     return value;
   } catch (error) {
-    const way = await askForWay(folder, name, toErrorValue(error)).catch((failure: unknown) => {
-      showError(failure, folder);
-    });
-    if (way === "none") showError(error, folder);
-    return way && way !== "none" ? move(folder, name, { ...params, ...way }) : undefined;
+    const failure = toErrorValue(error);
+    const way = await askForWay(folder, name, failure);
+    if (way !== "none") return way && move(folder, name, { ...params, ...way });
+    // The chat shows a failed turn on that turn.
+    if (failure.code !== "provider_failed") showError(error, folder);
+    return undefined;
   }
 }
 
@@ -57,6 +58,7 @@ const moves = {
   edit: { git: everyWay },
   regenerate: { git: everyWay },
   restore: { title: "Restoring files", git: ["carry", "exact"] },
+  ship: { title: "Shipping", git: ["carry", "exact"] },
   revert: { title: "Reverting", git: [] },
   undo: { title: "Undoing", git: ["carry", "exact"] },
   redo: { title: "Redoing", git: ["carry", "exact"] },

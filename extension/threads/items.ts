@@ -131,7 +131,7 @@ function holds({ info, inner }: CaptureGroup, capture: string | null): boolean {
   return info.id === capture || inner.some((group) => holds(group, capture));
 }
 
-function fileItem({ folder, path, status, from, to }: FileRow): vscode.TreeItem {
+function fileItem({ folder, capture, path, status }: FileRow): vscode.TreeItem {
   const directory = posix.dirname(path);
   return {
     label: posix.basename(path),
@@ -142,8 +142,8 @@ function fileItem({ folder, path, status, from, to }: FileRow): vscode.TreeItem 
     iconPath: vscode.ThemeIcon.File,
     command: {
       title: "Open Changes",
-      command: "forkpoint.diffBetween",
-      arguments: [{ folder, path, from, to }],
+      command: "forkpoint.diff",
+      arguments: [{ folder, capture, path }],
     },
   };
 }

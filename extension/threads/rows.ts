@@ -36,12 +36,10 @@ export interface CaptureRow extends Placed, CaptureGroup {
   capture: string;
 }
 
-/** A changed file, with the two captures of its diff. */
+/** A file that its capture changed. */
 export interface FileRow extends Placed, FileChange {
   type: "file";
   path: string;
-  from: string | undefined;
-  to: string;
 }
 
 /** Leads to a thread that goes on from a capture, or that holds another version of its turn. */
@@ -67,8 +65,11 @@ export interface CaptureGroup {
 }
 
 /** Folds each ended turn's steps under that turn. It takes captures oldest first and gives them latest first. */
-export function groupCaptures(points: ForkPoint[]): CaptureGroup[] {
+export function groupCaptures(points: ForkPoint[], position: string | null): CaptureGroup[] {
   const groups: CaptureGroup[] = [];
+  // A turn's only step has the turn's own files.
+  const saysNothingMore = ({ info, forks, inner }: CaptureGroup): boolean =>
+    info.kind === "step" && info.id !== position && forks.length + inner.length === 0;
   const turns = new Map<string | undefined, CaptureGroup>();
   for (const point of points.toReversed()) {
     const side = point.side.toReversed().map((info) => ({ info, forks: [], inner: [] }));
@@ -76,5 +77,7 @@ export function groupCaptures(points: ForkPoint[]): CaptureGroup[] {
     (turns.get(point.turn)?.inner ?? groups).push(group);
     if (point.kind === "turn" && point.turn !== undefined) turns.set(point.turn, group);
   }
+  for (const turn of turns.values())
+    if (turn.inner.length === 1 && turn.inner.every(saysNothingMore)) turn.inner = [];
   return groups;
 }

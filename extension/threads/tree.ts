@@ -66,7 +66,7 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
       case undefined:
       case "folder": {
         const { recent, idle } = this.shownThreads(folder);
-        const rows = await this.threadRows(folder, row, recent);
+        const rows = this.threadRows(folder, row, recent);
         return idle.length > 0 ? [...rows, idleRow(folder, row, idle)] : rows;
       }
       case "idle":
@@ -98,34 +98,23 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     return { recent, idle: shown.filter(isIdle) };
   }
 
-  private async threadRows(folder: Folder, parent: Row | undefined, threads: ThreadInfo[]): Promise<Row[]> {
-    const attempts = threads.some(({ settings }) => settings.attempt)
-      ? await folder.call("attempts", {})
-      : [];
-    const rows = threads.map((info) => ({
-      ...threadRow(folder, parent, info),
-      attempt: attempts.find(({ thread }) => thread === info.id),
-    }));
+  private threadRows(folder: Folder, parent: Row | undefined, threads: ThreadInfo[]): Row[] {
+    const rows = threads.map((info) => threadRow(folder, parent, info));
     return this.paged(rows, parent ?? { id: folder.id, folder: folder.id }, "Show more threads");
   }
 
   private async captureRows(folder: Folder, row: ThreadRow): Promise<Row[]> {
     const limit = this.limit(row.id);
     const points = await folder.call("forkPoints", { thread: row.thread, limit: limit + 1 });
-    const rows = groupCaptures(points.slice(-limit)).map((group) => captureRow(row, group));
+    const position = folder.status?.capture ?? null;
+    const rows = groupCaptures(points.slice(-limit), position).map((group) => captureRow(row, group));
     return points.length > limit ? [...rows, moreRow(row, "Show earlier captures")] : rows;
   }
 
   private async detailRows(folder: Folder, row: CaptureRow): Promise<Row[]> {
-    const { before, files } = await folder.call("show", { target: row.capture });
+    const { files } = await folder.call("show", { target: row.capture });
     const fileRows = files.map(
-      (file): Row => ({
-        ...under(row, `file/${file.path}`),
-        ...file,
-        type: "file",
-        from: before ?? undefined,
-        to: row.capture,
-      }),
+      (file): Row => ({ ...under(row, `file/${file.path}`), ...file, type: "file" }),
     );
     const forks = row.forks
       .filter(({ alternativeOf }) => !alternativeOf)
@@ -166,7 +155,8 @@ function idleRow({ id }: Folder, parent: Row | undefined, threads: ThreadInfo[])
 function threadRow(folder: Folder, parent: Row | undefined, info: ThreadInfo): ThreadRow {
   // A new id on becoming current makes the view open the row, and close the one that was.
   const id = `${folder.id}/${info.id}${info.current ? "/current" : ""}`;
-  return { type: "thread", id, parent, folder: folder.id, thread: info.id, info };
+  const attempt = folder.attempts.find(({ thread }) => thread === info.id);
+  return { type: "thread", id, parent, folder: folder.id, thread: info.id, info, attempt };
 }
 
 function captureRow(parent: ThreadRow | CaptureRow, group: CaptureGroup): CaptureRow {

@@ -4,6 +4,7 @@ import { explain } from "../errors.ts";
 import type { Folders } from "../folders/folders.ts";
 import type { Services } from "../services.ts";
 import { onDidChangeSettings } from "../settings.ts";
+import { ago } from "../text.ts";
 import { ThreadsTree } from "./tree.ts";
 
 /** The Threads view, and the commands that change what it shows. */
@@ -12,17 +13,21 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
   const tree = new ThreadsTree(folders);
   const view = vscode.window.createTreeView("forkpoint.threads", { treeDataProvider: tree });
 
-  let state: string | undefined;
+  let shown: string | undefined;
   const update = (): void => {
+    // Most changes are messages of a running turn, which the tree does not show.
+    const now = fingerprintOf(folders);
+    if (now === shown) return;
+    shown = now;
     const problem = folders.all.length === 1 ? folders.active?.problem : undefined;
     const running = folders.all.reduce((sum, { status }) => sum + (status?.running.length ?? 0), 0);
     view.message = problem && explain(problem);
     view.badge = running > 0 ? { value: running, tooltip: `${running} running` } : undefined;
-    if (state !== stateOf(folders)) setContext("state", (state = stateOf(folders)));
+    setContext("state", stateOf(folders));
     tree.refresh();
   };
-  const showAbandoned = (shown: boolean): void => {
-    setContext("showsAbandoned", (tree.showsAbandoned = shown));
+  const showAbandoned = (shows: boolean): void => {
+    setContext("showsAbandoned", (tree.showsAbandoned = shows));
     tree.refresh();
   };
   const showThread = async ({ folder, thread }: Invocation): Promise<void> => {
@@ -39,7 +44,7 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     tree,
     view,
     folders.onDidChange(update),
-    onDidChangeSettings(["idleDays"], update),
+    onDidChangeSettings(["idleDays"], () => tree.refresh()),
     view.onDidChangeSelection(({ selection: [row] }) => {
       if (row?.thread) selection.set(row);
       else if (row) folders.activate(row.folder);
@@ -47,8 +52,21 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     registerCommand(services, "showAbandoned", () => showAbandoned(true)),
     registerCommand(services, "hideAbandoned", () => showAbandoned(false)),
     registerCommand(services, "showMore", (list: string) => tree.showMore(list)),
+    registerCommand(services, "refresh", () => tree.refresh()),
     ...registerCommands(services, { showThread }),
   ];
+}
+
+function fingerprintOf(folders: Folders): string {
+  const facts = folders.all.map(({ id, problem, status, threads, attempts }) => [
+    id,
+    problem,
+    status?.capture,
+    status?.visiting,
+    attempts,
+    threads.map((thread) => ({ ...thread, updated: ago(thread.updated) })),
+  ]);
+  return JSON.stringify([stateOf(folders), facts]);
 }
 
 /** Chooses the welcome content in `package.json`. */

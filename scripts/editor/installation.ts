@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from "@vscode/test-electron";
 import { _electron, type Page } from "playwright-core";
 import { messageOf } from "../../server/protocol/errors.ts";
@@ -27,7 +28,7 @@ export async function install(
   await writeSettings(profile, {});
   const executable = await downloadDesktop();
   if (executable) {
-    installOnDesktop(resolveCliPathFromVSCodeExecutablePath(executable), profile, vsix);
+    await installOnDesktop(resolveCliPathFromVSCodeExecutablePath(executable), profile, vsix);
     return { installation: { kind: "desktop", executable, profile }, stop: async () => {} };
   }
   const server = await startCodeServer({ profile, vsix, auth: "none", env: isolatedEnvironment(profile) });
@@ -62,24 +63,25 @@ export function addressOf(url: string, path: string): string {
   return `${url}/?${path.endsWith(".code-workspace") ? "workspace" : "folder"}=${encodeURIComponent(path)}`;
 }
 
-export function installOnDesktop(command: string, profile: Profile, vsix: string): void {
-  runDesktopCommand(command, profile, ["--install-extension", vsix, "--force"], {});
+export function installOnDesktop(command: string, profile: Profile, vsix: string): Promise<void> {
+  return runDesktopCommand(command, profile, ["--install-extension", vsix, "--force"], {});
 }
 
-export function runDesktopCommand(
+export async function runDesktopCommand(
   command: string,
   profile: Profile,
   words: string[],
   env: NodeJS.ProcessEnv,
-): void {
+): Promise<void> {
   // On Windows the command is a batch file, which only a shell can start.
   const shell = process.platform === "win32";
   const quote = (word: string): string => (shell ? `"${word}"` : word);
-  const { status } = spawnSync(quote(command), [...profileArguments(profile), ...words].map(quote), {
+  const child = spawn(quote(command), [...profileArguments(profile), ...words].map(quote), {
     env: { ...process.env, ...env },
     stdio: "inherit",
     shell,
   });
+  const [status] = await once(child, "exit");
   if (status !== 0) throw new Error(`${command} failed. Its own message is above.`);
 }
 

@@ -1,0 +1,76 @@
+import * as vscode from "vscode";
+import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/protocol/notes.ts";
+import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
+import { captureTitle } from "../../server/protocol/views.ts";
+import { move } from "../navigation/move.ts";
+import { count, listed, oneLine, withoutIcons } from "../text.ts";
+import { confirm, pick, threadOf } from "./pick.ts";
+import type { Commands, Invocation } from "./register.ts";
+
+export const shipCommands: Commands = { ship };
+
+/** Asks only about what needs a person: the parent's later work, the other attempts, and notes that both changed. */
+async function ship(invocation: Invocation): Promise<void> {
+  const { folder } = invocation;
+  const thread = await threadOf(invocation, "Ship Thread", ({ status }) => status === "active");
+  if (!thread) return;
+  const preview = await folder.call("previewShip", { thread: thread.id });
+  if (!(await acceptsLaterWork(thread.name, preview))) return;
+  const siblings = await askAboutSiblings(thread.name, preview);
+  if (!siblings) return;
+
+  const notes: Record<string, NoteChoice> = {};
+  for (const conflict of preview.noteConflicts) {
+    const choice = await askAboutNote(conflict, thread.name, preview.parent?.name ?? "its parent");
+    if (!choice) return;
+    notes[conflict.note] = choice;
+  }
+  await move(folder, "ship", { thread: thread.id, dropSiblings: siblings === "drop", notes });
+}
+
+async function acceptsLaterWork(name: string, { parent, laterWork }: ShipPreview): Promise<boolean> {
+  const work = [
+    ...laterWork.captures.map((capture) => oneLine(captureTitle(capture), 60)),
+    ...laterWork.pending.map(({ path }) => `Your edits to ${path}`),
+  ];
+  if (!parent || work.length === 0) return true;
+  const detail = `${listed(work, 6)}\n\nIt stays on ${parent.name}, which is abandoned and can be reopened. Nothing is merged.`;
+  return confirm(`${parent.name} has later work that ${name} lacks.`, detail, "Ship Anyway");
+}
+
+async function askAboutSiblings(
+  name: string,
+  { siblings }: ShipPreview,
+): Promise<"drop" | "keep" | undefined> {
+  if (siblings.length === 0) return "keep";
+  const chosen = await vscode.window.showInformationMessage(
+    `Ship ${name}, and drop the ${count(siblings.length, "other attempt")}?`,
+    {
+      modal: true,
+      detail: `${listed(siblings.map((each) => each.name))}\n\nDropped threads are kept whole.`,
+    },
+    { title: "Ship and Drop", siblings: "drop" as const },
+    { title: "Ship Only", siblings: "keep" as const },
+  );
+  return chosen?.siblings;
+}
+
+function askAboutNote(conflict: NoteConflict, fork: string, parent: string): Promise<NoteChoice | undefined> {
+  const version = (
+    value: "fork" | "parent",
+    thread: string,
+  ): vscode.QuickPickItem & { value: NoteChoice } => ({
+    label: withoutIcons(`As on ${thread}`),
+    description: `${conflict[value].kind}, ${conflict[value].state}`,
+    detail: withoutIcons(oneLine(conflict[value].text, 300)),
+    value,
+  });
+  return pick(
+    [version("fork", fork), version("parent", parent), { label: "Both texts, in one note", value: "both" }],
+    {
+      title: `Both threads changed the note on ${spotTitle(conflict.fork)}`,
+      placeHolder: "The other version stays in history",
+      ignoreFocusOut: true,
+    },
+  );
+}

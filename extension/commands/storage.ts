@@ -1,0 +1,80 @@
+import * as vscode from "vscode";
+import { toErrorValue } from "../../server/protocol/errors.ts";
+import { explain, offer } from "../errors.ts";
+import { whileWorking } from "../progress.ts";
+import { openReport } from "../reports.ts";
+import { count, inSentence } from "../text.ts";
+import { confirm } from "./pick.ts";
+import type { Commands, Invocation } from "./register.ts";
+
+export const storageCommands: Commands = { showStorage, verify, repair, purge };
+
+async function showStorage({ folder }: Invocation): Promise<void> {
+  const { store, bytes, parts, captures, largest } = await whileWorking("Measuring the store", (signal) =>
+    folder.call("storage", {}, signal),
+  );
+  const row = (size: number, text: string): string => `${megabytes(size).padStart(12)}  ${text}`;
+  await openReport("Storage", [
+    `${count(captures, "capture")} in ${megabytes(bytes)}, at ${store}`,
+    "",
+    ...Object.entries(parts).map(([part, size]) => row(size, part)),
+    "",
+    "Largest paths",
+    ...largest.map((each) => row(each.bytes, `${each.path} (${count(each.versions, "version")})`)),
+  ]);
+}
+
+async function verify({ folder }: Invocation): Promise<void> {
+  try {
+    const { records, objects, notices } = await whileWorking("Verifying the store", (signal) =>
+      folder.call("verify", {}, signal),
+    );
+    const checked = `The store is intact: ${count(records, "record")} and ${count(objects, "object")}.`;
+    offer("info", [checked, ...notices].join(" "));
+  } catch (error) {
+    const value = toErrorValue(error);
+    if (value.code !== "store_damaged") throw error;
+    const button = { title: "Repair Store", command: "forkpoint.repair", argument: { folder: folder.id } };
+    offer("error", explain(value), [button]);
+  }
+}
+
+async function repair({ folder }: Invocation): Promise<void> {
+  const { mended, remaining } = await whileWorking("Repairing the store", (signal) =>
+    folder.call("repair", {}, signal),
+  );
+  if (mended.length + remaining.length === 0) return offer("info", "Nothing needed repair.");
+  await openReport("Repair", [
+    `Mended: ${mended.length}`,
+    ...mended,
+    "",
+    `Still wrong: ${remaining.length}`,
+    ...remaining,
+  ]);
+}
+
+async function purge({ folder, path: given }: Invocation): Promise<void> {
+  const prompt = "The file or folder to erase from every capture, relative to the workspace";
+  const path = given ?? (await vscode.window.showInputBox({ title: "Purge a Path from History", prompt }));
+  if (!path) return;
+  try {
+    await whileWorking("Looking through history", (signal) => folder.call("purge", { path }, signal));
+  } catch (error) {
+    const { code, message } = toErrorValue(error);
+    if (code !== "confirmation_required") throw error;
+    if (!(await confirm(`Purge ${path} for good?`, message, "Purge"))) return;
+  }
+  const purged = await whileWorking(`Purging ${path}`, (signal) =>
+    folder.call("purge", { path, yes: true }, signal),
+  );
+  const sentences = [
+    `Erased ${path} from ${count(purged.captures, "capture")} and ${count(purged.messages, "message")}.`,
+    purged.protected && "It is still in the folder, and stays out of captures.",
+    purged.copies.length > 0 && `The same contents remain at ${inSentence(purged.copies)}.`,
+  ];
+  offer(purged.copies.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "));
+}
+
+function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 })} MB`;
+}

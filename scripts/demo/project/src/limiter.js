@@ -1,0 +1,3 @@
+export function allow() {
+  return true;
+}
