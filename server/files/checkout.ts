@@ -14,10 +14,10 @@ import { promisify } from "node:util";
 import { systemCode } from "../protocol/errors.ts";
 import type { SkippedPath, SkipReason } from "../protocol/snapshot.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
+import { pacer } from "../store/pace.ts";
 import { Folders } from "./folders.ts";
 import { treeModeOf } from "./inventory.ts";
 import { privateMode, READABLE_BY_OTHERS } from "./manifest.ts";
-import { Pace } from "./pace.ts";
 import { byPath, foldersAbove, locate, splitPath } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { type FileState, isRacy, readEntry, sameStamp, stateOf, statsOf } from "./read-file.ts";
@@ -42,7 +42,7 @@ export interface CheckoutResult {
 /** Carries out one plan. No path is replaced or deleted unless it was just seen to hold what the plan expects. */
 export class Checkout {
   private readonly folders: Folders;
-  private readonly pace = new Pace();
+  private readonly pace = pacer();
   private readonly kept: SkippedPath[];
   private readonly written = new Map<string, FileState>();
 
@@ -60,7 +60,7 @@ export class Checkout {
     const deletions = changes.filter(({ after }) => !after);
     // Deleting comes first: it frees the names that a change of type or of letter case needs.
     for (const change of deletions) {
-      if (this.pace.due) await this.pace.pause();
+      await this.pace();
       this.attempt(change.path, () => this.delete(change));
     }
     const needed = new Set(writes.flatMap(({ path }) => [...foldersAbove(path)]));
@@ -94,7 +94,7 @@ export class Checkout {
     const descriptors: number[] = [];
     try {
       for (const change of group) {
-        if (this.pace.due) await this.pace.pause();
+        await this.pace();
         const bytes = await this.parts.objects.readBlob(change.after.id);
         staged.push(change);
         if (!this.attempt(change.path, () => this.stage(change, bytes, descriptors))) staged.pop();
@@ -102,7 +102,7 @@ export class Checkout {
       if (this.parts.durability === "synced") await syncAll(descriptors);
       for (const descriptor of descriptors.splice(0)) closeSync(descriptor);
       for (const change of staged) {
-        if (this.pace.due) await this.pace.pause();
+        await this.pace();
         this.attempt(change.path, () => this.replace(change));
       }
     } finally {

@@ -88,7 +88,8 @@ function splitAtSlashes(tokens: string[]): string[][] {
 function nameTest(tokens: string[], letterCase: LetterCase): (name: string) => boolean {
   const literals = tokens.map((token) => {
     if (/^[*?[]/.test(token)) return undefined;
-    return letterCase === "insensitive" ? foldCase(token.slice(-1)) : token.slice(-1);
+    if (token.startsWith("\\")) return token.slice(1);
+    return letterCase === "insensitive" ? foldCase(token) : token;
   });
   const start = literals.slice(0, Math.max(0, literals.indexOf(undefined))).join("");
   const end = literals.slice(literals.lastIndexOf(undefined) + 1).join("");
@@ -106,15 +107,18 @@ function classTest(token: string, letterCase: LetterCase): (character: string) =
   const negated = /^\[[!^]/.test(token);
   const members = [...token.slice(negated ? 2 : 1, -1).matchAll(CLASS_MEMBER)];
   if (members.some(([, name]) => name !== undefined && !namedClasses.has(name))) return () => false;
+  // Where git ignores case it folds the name, and tries the capital letter only in ranges and named classes.
+  const spellings = (character: string): string[] =>
+    letterCase === "insensitive" && /[a-z]/.test(character)
+      ? [character, character.toUpperCase()]
+      : [character];
   const holds = (character: string): boolean =>
-    members.some(([, name, first = "", last = first]) =>
-      name === undefined
-        ? character === first.slice(-1) || (character >= first.slice(-1) && character <= last.slice(-1))
-        : namedClasses.get(name)?.test(character),
-    );
-  const holdsUpper = (character: string): boolean =>
-    letterCase === "insensitive" && /[a-z]/.test(character) && holds(character.toUpperCase());
-  return (character) => (holds(character) || holdsUpper(character)) !== negated;
+    members.some(([, name, first = "", last]) => {
+      if (name !== undefined) return spellings(character).some((one) => namedClasses.get(name)?.test(one));
+      if (character === first.slice(-1)) return true;
+      return last && spellings(character).some((one) => one >= first.slice(-1) && one <= last.slice(-1));
+    });
+  return (character) => holds(character) !== negated;
 }
 
 /** It goes back only to the last wildcard, so no pattern can make it take exponential time. */

@@ -1,7 +1,7 @@
 import { Failure } from "../protocol/errors.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
-import { Pace } from "./pace.ts";
+import { pacer } from "../store/pace.ts";
 import { foldersAbove, locate } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { readEntry } from "./read-file.ts";
@@ -15,7 +15,7 @@ export async function readBack(
   scanner: Scanner,
   plan: Plan,
 ): Promise<void> {
-  const pace = new Pace();
+  const pace = pacer();
   const mendBlob = (id: ObjectId): boolean => {
     for (const [path, state] of scanner.inventory.files()) {
       const reading = state.id === id ? readEntry(locate(root, path), state.size) : "vanished";
@@ -26,12 +26,12 @@ export async function readBack(
     return false;
   };
   for (const [id, path] of blobsOf(plan)) {
-    if (pace.due) await pace.pause();
+    await pace();
     if (!(await objects.isIntact(id)) && !mendBlob(id)) throw damaged(`The stored contents of ${path} are`);
   }
   // What is replaced could not be found again without the trees that name it.
   for (const [id, folder] of treesOf(objects, plan)) {
-    if (pace.due) await pace.pause();
+    await pace();
     if (await objects.isIntact(id)) continue;
     await scanner.storeAgain();
     if (!(await objects.isIntact(id)))

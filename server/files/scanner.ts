@@ -2,12 +2,12 @@ import type { Stats } from "node:fs";
 import { basename } from "node:path";
 import type { ObjectId, SkippedPath, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
+import { type Pace, pacer } from "../store/pace.ts";
 import { contentsRefused, nameRefusal } from "./git-refusals.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
 import { type Folder, Inventory, treeEntriesOf } from "./inventory.ts";
 import { kindOf } from "./listing.ts";
 import { type Manifest, putManifest } from "./manifest.ts";
-import { Pace } from "./pace.ts";
 import { childPath, locate } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { type FileState, readEntry, stateOf, statsOf, vouchesFor } from "./read-file.ts";
@@ -20,8 +20,8 @@ export type Scan = Snapshot & { skipped: SkippedPath[] };
 
 export interface ScanOptions {
   signal?: AbortSignal | undefined;
-  /** `total` is missing while the files are still being counted. */
-  onProgress?: ((progress: { done: number; total?: number }) => void) | undefined;
+  /** Called before each file that has to be looked at. */
+  onProgress?: ((progress: { done: number; total: number }) => void) | undefined;
 }
 
 export interface ScannerParts {
@@ -55,15 +55,14 @@ export class Scanner {
 
   async scan({ signal, onProgress }: ScanOptions): Promise<Scan> {
     const { objects, maxFiles, cache } = this.parts;
-    const pace = new Pace(signal);
+    const pace = pacer(signal);
     const { files, touched } = await this.walk(pace);
     const read: [string, FileState][] = [];
     await objects.batch(async (batch) => {
       for (const [done, { folder, name }] of files.entries()) {
-        if (pace.due) {
-          onProgress?.({ done, total: files.length });
-          await pace.pause();
-        }
+        onProgress?.({ done, total: files.length });
+        signal?.throwIfAborted();
+        await pace();
         if (this.recall(folder, name, touched)) continue;
         const state = await this.read(folder, name, batch);
         if (state) read.push([childPath(folder.path, name), state]);
@@ -80,7 +79,7 @@ export class Scanner {
   /** Puts every tree and the manifest again, which mends those that are damaged. */
   async storeAgain(): Promise<void> {
     for (const folder of this.inventory.folders.values()) folder.tree = undefined;
-    await this.storeTrees(new Pace());
+    await this.storeTrees(pacer());
     if (this.stored) putManifest(this.parts.objects, this.stored.manifest);
   }
 
@@ -158,7 +157,7 @@ export class Scanner {
     const stale = this.inventory.staleFolders();
     const store = async (sink: Pick<ObjectBatch | ObjectStore, "putTree">): Promise<void> => {
       for (const folder of stale) {
-        if (pace.due) await pace.pause();
+        await pace();
         const entries = treeEntriesOf(folder);
         this.inventory.setTree(folder, entries.length > 0 ? await sink.putTree(entries) : null);
       }

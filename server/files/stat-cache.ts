@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, systemCode } from "../protocol/errors.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
-import { Pace } from "./pace.ts";
+import { pacer } from "../store/pace.ts";
 import { locate } from "./paths.ts";
 import {
   CLOCK_TICK_MS,
@@ -107,9 +107,9 @@ export class StatCache {
     const { file, objects } = this.options;
     const states = this.unsaved;
     this.unsaved = new Map();
-    const pace = new Pace();
+    const pace = pacer();
     for (const [path, state] of states) {
-      if (pace.due) await pace.pause();
+      await pace();
       if (state.racy) this.settle(path, state);
     }
     if (file === undefined || states.size === 0) return;
@@ -132,9 +132,8 @@ export class StatCache {
     };
     for (const [path, { id, mode, size, mtimeMs, ctimeMs, ino, racy }] of worthKeeping) {
       if (!racy) lines.push(JSON.stringify([path, id, mode, size, mtimeMs, ctimeMs, ino]));
-      if (!pace.due) continue;
-      append();
-      await pace.pause();
+      if (lines.length >= LINES_PER_WRITE) append();
+      await pace();
     }
     append();
   }
@@ -175,3 +174,4 @@ type Line = [
 /** Long enough for a file that was just written to stop being racy. */
 const SAVE_DELAY_MS = 3 * CLOCK_TICK_MS;
 const SPARE_LINES = 1000;
+const LINES_PER_WRITE = 2000;

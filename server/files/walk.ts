@@ -1,11 +1,11 @@
 import { Failure } from "../protocol/errors.ts";
 import { limitExceeded } from "../protocol/limits.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
+import type { Pace } from "../store/pace.ts";
 import type { EntryKind } from "./git-refusals.ts";
 import { IgnoreScope } from "./ignore-scope.ts";
 import type { Folder, Inventory } from "./inventory.ts";
 import { listFolder } from "./listing.ts";
-import type { Pace } from "./pace.ts";
 import { splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import type { Watcher } from "./watcher.ts";
@@ -68,7 +68,7 @@ export class Walk {
     const scope = await this.scopeOf(folder, kinds);
     for (const [name, kind] of kinds) {
       if (scope === earlier && !touched.has(name) && folder.entries.has(name)) continue;
-      if (pace.due) await pace.pause();
+      await pace();
       await this.place(folder, scope, name, kind);
     }
   }

@@ -23,9 +23,25 @@ test("odd names and odd bytes return as they were", async () => {
   const p = await project({ keep: "" });
   const empty = await p.change({});
   const names = [
-    ...["日本語/ファイル.txt", "caf\u00e9", "cafe\u0301", "😀", "\ufffd", "two  spaces ", "[id]/(page).tsx"],
-    ...["new\nline", "-rf", 'quo"te', "back\\slash", "*?", "__proto__", "constructor", "x".repeat(255)],
-    ...["a/b", "a-b", "a.b", "a0"],
+    "日本語/ファイル.txt",
+    "caf\u00e9",
+    "cafe\u0301",
+    "😀",
+    "\ufffd",
+    "two  spaces ",
+    "[id]/(page).tsx",
+    "new\nline",
+    "-rf",
+    'quo"te',
+    "back\\slash",
+    "*?",
+    "__proto__",
+    "constructor",
+    "x".repeat(255),
+    "a/b",
+    "a-b",
+    "a.b",
+    "a0",
   ];
   p.write(Object.fromEntries(names.map((name) => [name, name])));
   p.write({

@@ -3,17 +3,17 @@ import fs from "node:fs";
 import { join } from "node:path";
 
 /**
- * Every file and link under `root`, outside `.git`, as `MODE BYTES` or `link TARGET`. Paths and bytes are read as
+ * Every file and link under `root`, outside the `unseen` names, as `MODE BYTES` or `link TARGET`. Paths and bytes are read as
  * Latin-1, so that any two that differ show it.
  */
-export function onDisk(root: string, folder = ""): Record<string, string> {
+export function onDisk(root: string, unseen = [".git"], folder = ""): Record<string, string> {
   const at = (path: string) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")]);
   return Object.fromEntries(
     fs.readdirSync(at(folder), "latin1").flatMap((name) => {
       const path = folder + name;
       const stats = fs.lstatSync(at(path));
-      if (name === ".git") return [];
-      if (stats.isDirectory()) return Object.entries(onDisk(root, `${path}/`));
+      if (unseen.includes(name)) return [];
+      if (stats.isDirectory()) return Object.entries(onDisk(root, unseen, `${path}/`));
       if (stats.isSymbolicLink()) return [[path, `link ${fs.readlinkSync(at(path), "latin1")}`]];
       if (!stats.isFile()) return [[path, "special"]];
       return [[path, `${(stats.mode & 0o777).toString(8)} ${fs.readFileSync(at(path), "latin1")}`]];

@@ -1,0 +1,63 @@
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { type DirectoryOptions, openDirectory } from "../../server/files/directory.ts";
+import { listFiles } from "../../server/files/trees.ts";
+import type { Snapshot } from "../../server/protocol/snapshot.ts";
+import { openRepository } from "../../server/repository/repository.ts";
+import { ObjectStore } from "../../server/store/objects.ts";
+import { ensureRepository } from "../../server/store/repository.ts";
+
+/** A directory and an object store in this process, for tests that act between two of a directory's steps. */
+export async function directoryWith(
+  files: Record<string, string | Uint8Array> = {},
+  options: Partial<DirectoryOptions> = {},
+) {
+  const base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "forkpoint-test-")));
+  const root = join(base, "project");
+  fs.mkdirSync(root);
+  await ensureRepository(join(base, "objects.git"));
+  const objects = new ObjectStore(join(base, "objects.git"));
+  const env = { PATH: process.env.PATH, HOME: base, GIT_CONFIG_NOSYSTEM: "1" };
+  const opened = [];
+  onTestFinished(async () => {
+    for (const directory of opened) await directory.close();
+    fs.rmSync(base, { recursive: true });
+  });
+
+  /** Another directory on the same files and store. */
+  function open(more: Partial<DirectoryOptions> = {}) {
+    const defaults = { root, objects, cacheFile: undefined, excluded: [], maxFileBytes: 1 << 20 };
+    const directory = openDirectory({ ...defaults, rules: openRepository(root, env), ...options, ...more });
+    opened.push(directory);
+    return directory;
+  }
+
+  function write(contents: Record<string, string | Uint8Array>) {
+    for (const [path, content] of Object.entries(contents)) {
+      fs.mkdirSync(dirname(join(root, path)), { recursive: true });
+      fs.writeFileSync(join(root, path), content);
+    }
+  }
+
+  /** The text of each file in a snapshot. */
+  async function textOf({ tree }: Snapshot) {
+    const texts: Record<string, string> = {};
+    for (const { path, id } of listFiles(objects, tree)) texts[path] = String(await objects.readBlob(id));
+    return texts;
+  }
+
+  write(files);
+  return {
+    base,
+    root,
+    env,
+    objects,
+    directory: open(),
+    open,
+    write,
+    textOf,
+    path: (path) => join(root, path),
+  };
+}
