@@ -80,7 +80,6 @@ async function askForSummary(
         configuration,
         entries,
         signal: conversation.signal,
-        onDelta() {},
       });
       if (body.text.trim() !== "") return { text: body.text.trim(), usage };
       throw new ProviderFailure(

@@ -84,7 +84,7 @@ function ask(turn: Turn): Promise<ModelAnswer> {
   const { configuration, signal } = turn;
   signal.throwIfAborted();
   const entries = toTranscript(turn.messages());
-  return turn.model({ configuration, entries, signal, onDelta: (type, delta) => turn.emit({ type, delta }) });
+  return turn.model({ configuration, entries, signal, onProgress: (change) => turn.emit(change) });
 }
 
 /** Each call gets its result, also those that a cancel or a failure kept from running. */

@@ -32,6 +32,8 @@ export interface Sandbox {
   /** The paths that a capture would hold now. */
   files(): Promise<string[]>;
   leftOut(path: string): Promise<SkipReason | undefined>;
+  /** Whether an editor holds text for it that could not be saved. */
+  hasUnsavedText(path: string): boolean;
   /** Where a file's next contents wait for their rename, out of any capture's sight. */
   temporaryFor(path: string): string;
   /** Sees to it that a capture holds a file's present bytes, before they are replaced. */

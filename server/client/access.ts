@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Caller } from "../protocol/connection.ts";
 
 const OPENAI_URL = "https://api.openai.com/v1";
@@ -5,15 +6,25 @@ const OPENAI_URL = "https://api.openai.com/v1";
 /** What a client brings to its runs unless it is told otherwise: the endpoint that its environment names. */
 export function accessFrom(env: NodeJS.ProcessEnv): NonNullable<Caller["access"]> {
   const setting = (name: string): string | undefined => env[name]?.trim() || undefined;
-  const [baseUrl, key] = [setting("OPENAI_BASE_URL"), setting("OPENAI_API_KEY")];
-  const contextTokens = Number(setting("FORKPOINT_CONTEXT_TOKENS"));
-  const endpoint = {
-    api: setting("FORKPOINT_API") === "responses" ? ("responses" as const) : ("chat" as const),
-    baseUrl: baseUrl ?? OPENAI_URL,
-    key,
-    model: setting("FORKPOINT_MODEL"),
-    contextTokens: Number.isSafeInteger(contextTokens) && contextTokens > 0 ? contextTokens : undefined,
-  };
+  const baseUrl = setting("OPENAI_BASE_URL");
+  const key = setting("OPENAI_API_KEY");
+  const api = setting("FORKPOINT_API") ?? "chat";
+  const tokens = setting("FORKPOINT_CONTEXT_TOKENS");
+  const mcpFile = setting("FORKPOINT_MCP_CONFIG");
   const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return { endpoints: baseUrl || key ? [endpoint] : [], env: Object.fromEntries(defined) };
+  const rest = { env: Object.fromEntries(defined), mcpFile: mcpFile && resolve(mcpFile) };
+
+  if (api !== "chat" && api !== "responses") {
+    return { ...rest, fault: `FORKPOINT_API is "${api}", and can only be chat or responses.` };
+  }
+  if (tokens !== undefined && !/^[1-9]\d{0,9}$/.test(tokens)) {
+    return {
+      ...rest,
+      fault: `FORKPOINT_CONTEXT_TOKENS is "${tokens}", which is not a number such as 128000.`,
+    };
+  }
+  if (!baseUrl && !key) return rest;
+  const model = setting("FORKPOINT_MODEL");
+  const contextTokens = tokens === undefined ? undefined : Number(tokens);
+  return { ...rest, endpoints: [{ api, baseUrl: baseUrl ?? OPENAI_URL, key, model, contextTokens }] };
 }

@@ -33,6 +33,10 @@ export const modelAccessSchema = z.object({
   /** The environment of commands and MCP servers. The host takes the keys out of it. */
   env: z.record(z.string(), z.string()).default({}),
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
+  /** The absolute path of a JSON file with further MCP servers. */
+  mcpFile: z.string().optional(),
+  /** Why it brings no endpoint, when a setting is at fault. Only operations that need a model report it. */
+  fault: z.string().optional(),
   /** The person's standing instructions, for a thread's first turn. */
   instructions: z.string().optional(),
 });

@@ -60,6 +60,8 @@ export interface LiveTurn {
   /** The answer that is streaming in. */
   text: string;
   reasoning: string;
+  /** The tool whose call the model is writing, which for a long file takes a while. */
+  drafting?: string;
   pause?: Pause;
 }
 
@@ -75,6 +77,7 @@ export type TurnChange =
   /** `yours` is set for the client that began it. */
   | { type: "started"; view: TurnView; yours?: boolean }
   | { type: "text" | "reasoning"; delta: string }
+  | { type: "drafting"; tool: string }
   /** Adds an item, or replaces the one with its id. An answer ends the streamed text. */
   | { type: "item"; item: TurnItem }
   | { type: "output"; call: string; delta: string }
@@ -91,13 +94,15 @@ const LIVE_OUTPUT = 20_000;
 export function applyTurnEvent(view: TurnView, event: TurnEvent): TurnView {
   if (view.id !== event.turn || !view.live || event.sequence <= view.live.sequence) return view;
   const live = { ...view.live, sequence: event.sequence };
-  const cleared = { ...live, text: "", reasoning: "" };
+  const cleared = { ...live, text: "", reasoning: "", drafting: undefined };
   switch (event.type) {
     case "started":
       return event.view;
     case "text":
     case "reasoning":
       return { ...view, live: { ...live, [event.type]: live[event.type] + event.delta } };
+    case "drafting":
+      return { ...view, live: { ...live, drafting: event.tool } };
     case "item":
       return {
         ...view,

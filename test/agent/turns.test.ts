@@ -189,8 +189,12 @@ test("the model is sent AGENTS.md, its updates, mentions and the selection, each
   await p.ok.run({ prompt: "Third" });
   expect(p.last().messages.slice(0, first.messages.length)).toEqual(first.messages);
   expect(p.last().raw.match(/Use spaces/g)).toHaveLength(1);
+  p.write({ "lib/AGENTS.md": "No classes here.", "lib/deep/a.ts": "code" });
+  expect((await p.results([call("read_file", { path: "lib/deep/a.ts" })]))[0]).toMatch(
+    /^code[^]*No classes here/,
+  );
   expect((await failure(p.workspace.run({ prompt: "x", files: ["missing"] }))).code).toBe("invalid_argument");
-  expect((await p.ok.conversation()).turns).toHaveLength(3);
+  expect((await p.ok.conversation()).turns).toHaveLength(4);
 });
 
 test("the command line streams a turn, shows control characters as text, and prints the conversation", async () => {

@@ -58,8 +58,11 @@ async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refus
     onEvent({ choices, usage: counts }) {
       const choice = choices?.[0];
       const { text, reasoning } = assembler.add(choice?.delta ?? choice?.message ?? {});
-      if (reasoning) request.onDelta("reasoning", reasoning);
-      if (text) request.onDelta("text", text);
+      if (reasoning) request.onProgress?.({ type: "reasoning", delta: reasoning });
+      if (text) request.onProgress?.({ type: "text", delta: text });
+      for (const call of choice?.delta?.tool_calls ?? []) {
+        if (call.function?.name) request.onProgress?.({ type: "drafting", tool: call.function.name });
+      }
       finish = choice?.finish_reason || finish;
       if (!counts) return;
       const cached = counts.prompt_tokens_details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? null;

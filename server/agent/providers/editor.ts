@@ -17,7 +17,7 @@ export function editorModel(ask: AskEditor): Model {
     const { model, system, tools } = request.configuration;
     const messages: EditorMessage[] = [{ role: "user", text: system }, ...request.entries.map(toMessage)];
     try {
-      const onText = (delta: string): void => request.onDelta("text", delta);
+      const onText = (delta: string): void => request.onProgress?.({ type: "text", delta });
       const { text, calls } = await ask({ model, messages, tools }, onText, request.signal);
       return { body: { text, calls }, usage: noUsage };
     } catch (error) {

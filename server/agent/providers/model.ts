@@ -1,6 +1,7 @@
 import type { AnswerBody, Configuration } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Usage } from "../../protocol/records.ts";
+import type { TurnChange } from "../../protocol/turn-view.ts";
 import type { Entry } from "../transcript.ts";
 
 /** Makes one request. It throws a {@link ProviderFailure} unless the whole answer arrived. */
@@ -10,7 +11,7 @@ export interface ModelRequest {
   configuration: Configuration;
   entries: Entry[];
   signal: AbortSignal;
-  onDelta(type: "text" | "reasoning", delta: string): void;
+  onProgress?(change: Extract<TurnChange, { type: "text" | "reasoning" | "drafting" }>): void;
 }
 
 export interface ModelAnswer {

@@ -61,10 +61,14 @@ async function stream(endpoint: Endpoint, request: ModelRequest, previous?: stri
       switch (event.type) {
         case "response.output_text.delta":
         case "response.refusal.delta":
-          return request.onDelta("text", event.delta);
+          return request.onProgress?.({ type: "text", delta: event.delta });
         case "response.reasoning_summary_text.delta":
         case "response.reasoning_text.delta":
-          return request.onDelta("reasoning", event.delta);
+          return request.onProgress?.({ type: "reasoning", delta: event.delta });
+        case "response.output_item.added":
+          if (event.item.type === "function_call")
+            request.onProgress?.({ type: "drafting", tool: event.item.name });
+          return;
         case "response.output_item.done":
           return void streamed.push(event.item);
         case "response.completed":

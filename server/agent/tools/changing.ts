@@ -7,12 +7,16 @@ import type { Place } from "./paths.ts";
 import { knownVersion, versionOf } from "./reading.ts";
 import { requireApproval, type ToolContext, ToolError } from "./tool.ts";
 
-/** A change that no capture could take back needs the person's consent. */
-export async function approveIfLeftOut(
+/** A file with unsaved text is left alone, and a change that no capture could take back needs consent. */
+export async function clearChange(
   context: ToolContext,
   { path, leftOut }: Place,
   verb: string,
 ): Promise<void> {
+  if (context.sandbox.hasUnsavedText(path)) {
+    const advice = "Ask the user to save it or to discard that text.";
+    throw new ToolError("refused", `Refused: ${path} has text in the editor that cannot be saved. ${advice}`);
+  }
   if (!leftOut) return;
   const title = `${verb} this file? Captures leave it out (${skipReasons[leftOut]}), so this cannot be undone.`;
   await requireApproval(context, { title, subject: path });

@@ -1,5 +1,5 @@
 import { lstatSync, readlinkSync, unlinkSync } from "node:fs";
-import { approveIfLeftOut, holdForNotes, preserve, refuseIfChanged, refuseUnless } from "./changing.ts";
+import { clearChange, holdForNotes, preserve, refuseIfChanged, refuseUnless } from "./changing.ts";
 import { pathParameter, placeToDelete } from "./paths.ts";
 import { readBytes } from "./reading.ts";
 import { defineTool, ToolError } from "./tool.ts";
@@ -10,7 +10,7 @@ export const deleteFile = defineTool({
   parameters: { path: pathParameter },
   async run({ path }, context) {
     const place = await placeToDelete(context.sandbox, path);
-    await approveIfLeftOut(context, place, "Delete");
+    await clearChange(context, place, "Delete");
     if (lstatSync(place.absolute, { throwIfNoEntry: false })?.isSymbolicLink()) {
       await preserve(context, place, readlinkSync(place.absolute, "buffer"));
     } else {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../surroundings.ts";
-import { approveIfLeftOut, holdForNotes, preserve, replaceFile } from "./changing.ts";
+import { clearChange, holdForNotes, preserve, replaceFile } from "./changing.ts";
 import { pathParameter, placeToWrite } from "./paths.ts";
 import { knownVersion, readText, versionOf } from "./reading.ts";
 import { findAll, lineAt, replaceSpans, type Span, withPlainEndings } from "./replace.ts";
@@ -24,7 +24,7 @@ export const editFile = defineTool({
   async run(args, context) {
     const place = await placeToWrite(context.sandbox, args.path);
     const { path } = place;
-    await approveIfLeftOut(context, place, "Edit");
+    await clearChange(context, place, "Edit");
     const file = await readText(place);
     const spans = findAll(file.text, wholeCharacters(args.old));
     if (spans.length === 0) throw notFound(path, file.text, args.old);

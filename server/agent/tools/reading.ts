@@ -38,9 +38,14 @@ export function versionOf(bytes: Uint8Array): string {
 
 /** What the model last saw of a file on this thread's line, if it ever saw it. */
 export function knownVersion(messages: readonly Message[], path: string): FileUse["version"] {
+  return filesSeen(messages).findLast((use) => use.path === path)?.version;
+}
+
+/** Each time that the model was shown a file or changed one, oldest first. A search's lines do not count. */
+export function filesSeen(messages: readonly Message[]): FileUse[] {
   const uses = messages.flatMap(({ kind, body }) => {
     if (kind === "prompt") return body.attachments ?? [];
     return kind === "tool" ? (body.files ?? []) : [];
   });
-  return uses.findLast((use) => use.path === path && use.version !== undefined)?.version;
+  return uses.filter(({ version }) => version !== undefined);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { approveIfLeftOut, holdForNotes, preserve, refuseIfChanged, replaceFile } from "./changing.ts";
+import { clearChange, holdForNotes, preserve, refuseIfChanged, replaceFile } from "./changing.ts";
 import { pathParameter, placeToWrite } from "./paths.ts";
 import { readBytes, versionOf } from "./reading.ts";
 import { defineTool } from "./tool.ts";
@@ -12,7 +12,7 @@ export const writeFile = defineTool({
   parameters: { path: pathParameter, content: z.string().describe("The file's complete text.") },
   async run({ path, content }, context) {
     const place = await placeToWrite(context.sandbox, path);
-    await approveIfLeftOut(context, place, "Write");
+    await clearChange(context, place, "Write");
     const present = await readBytes(place);
     const bytes = Buffer.from(content);
     const files = [{ path: place.path, version: versionOf(bytes) }];

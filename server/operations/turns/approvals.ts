@@ -48,8 +48,8 @@ export async function askPerson(
   attendant: Attendant,
   question: Question,
 ): Promise<"allowed" | "denied" | "nobody"> {
-  const client = await attendant.find();
-  if (!client?.serves("approve")) return "nobody";
+  const client = await attendant.serving("approve");
+  if (!client) return "nobody";
   const answer = await client.request("approve", question, context.signal).catch(() => undefined);
   context.signal.throwIfAborted();
   if (answer === undefined) return client.closed.aborted ? askPerson(context, attendant, question) : "nobody";

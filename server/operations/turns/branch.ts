@@ -13,7 +13,7 @@ import { fork } from "../threads/fork.ts";
 import type { Context } from "../workspace/context.ts";
 import { firstEventOf, originalOf } from "./alternatives.ts";
 import { readMessages } from "./messages.ts";
-import { answeredUnder, usable } from "./pinning.ts";
+import { answeredUnder, defaultEndpoint } from "./pinning.ts";
 import { runTurn } from "./run-turn.ts";
 import { promptView, type TurnEvents, turnsAmong } from "./turn-views.ts";
 
@@ -26,13 +26,13 @@ export async function rewind(context: Context, params: Parsed<"rewind">): Promis
 }
 
 export async function regenerate(context: Context, params: Parsed<"regenerate">): Promise<TurnResult> {
-  usable(context.client.access.endpoints[0]);
+  defaultEndpoint(context.client.access);
   const { forked, prompt } = await branchBefore(context, "regenerate", params);
   return runTurn(context, { thread: forked.id, approve: params.approve, prompt: () => prompt });
 }
 
 export async function edit(context: Context, params: Parsed<"edit">): Promise<TurnResult> {
-  usable(context.client.access.endpoints[0]);
+  defaultEndpoint(context.client.access);
   const { forked, prompt: earlier } = await branchBefore(context, "edit", params);
   return runTurn(context, {
     thread: forked.id,

@@ -21,7 +21,7 @@ export async function conversation(
   const earlier = capture !== thread.tip;
   const events = eventsBetween(workspace.history, thread.root, earlier ? capture : thread.head);
   // Taken before any wait, so that a turn which ends meanwhile is not shown as neither running nor over.
-  const live = earlier ? undefined : workspace.state(liveTurns).get(thread.id)?.view;
+  const live = earlier ? undefined : workspace.state(liveTurns).byThread.get(thread.id)?.view;
   const versions = new Versions(workspace.history, thread);
   const turns: TurnView[] = [];
   for (const [id, turn] of turnsAmong(events)) {

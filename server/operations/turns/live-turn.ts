@@ -14,17 +14,17 @@ import type { OpenTurn } from "./begin-turn.ts";
 import { appendMessages } from "./messages.ts";
 import { itemOf, promptView } from "./turn-views.ts";
 
-/** The running turns, by thread. */
-export function liveTurns(workspace: Workspace): Map<string, LiveTurn> {
-  const turns = new Map<string, LiveTurn>();
+/** The running turns, by thread. Each hears of the captures on its thread, whoever makes them. */
+export function liveTurns(workspace: Workspace): { lasting: true; byThread: Map<string, LiveTurn> } {
+  const byThread = new Map<string, LiveTurn>();
   workspace.onRecorded((records) => {
     for (const record of records) {
       if (record.type !== "capture" || record.thread === null) continue;
       const item = itemOf(record);
-      if (item) turns.get(record.thread)?.emit({ type: "item", item });
+      if (item) byThread.get(record.thread)?.emit({ type: "item", item });
     }
   });
-  return turns;
+  return { lasting: true, byThread };
 }
 
 /** The one way from a running turn to the log and to clients, so that no key gets past it. */
@@ -54,7 +54,7 @@ export class LiveTurn {
       changed: 0,
       live: { sequence: 0, text: "", reasoning: "" },
     };
-    workspace.state(liveTurns).set(thread.id, this);
+    workspace.state(liveTurns).byThread.set(thread.id, this);
     const started = {
       type: "started",
       view: this.view,
@@ -69,7 +69,7 @@ export class LiveTurn {
     const { thread, id } = this.view;
     const event = { ...withoutSecrets(change, this.secrets), thread, turn: id, sequence: ++this.#sequence };
     this.view = applyTurnEvent(this.view, event);
-    if (change.type === "ended") this.workspace.state(liveTurns).delete(thread);
+    if (change.type === "ended") this.workspace.state(liveTurns).byThread.delete(thread);
     this.workspace.announce("turn", event);
   }
 

@@ -1,3 +1,4 @@
+import { readMcpFile } from "../../agent/mcp-file.ts";
 import { McpServers, type McpTools } from "../../agent/mcp-servers.ts";
 import { secretsOf } from "../../agent/secrets.ts";
 import { commandEnvironment } from "../../sandbox/environment.ts";
@@ -6,7 +7,8 @@ import type { Context } from "../workspace/context.ts";
 const runningServers = (): McpServers => new McpServers();
 
 /** The tools of the caller's MCP servers, which run in the folder and are no more given the key than a command is. */
-export function mcpToolsOf({ workspace, client: { access } }: Context): McpTools {
+export async function mcpToolsOf({ workspace, client: { access } }: Context): Promise<McpTools> {
+  const servers = { ...(access.mcpFile && (await readMcpFile(access.mcpFile))), ...access.mcpServers };
   const env = commandEnvironment(access.env, secretsOf(access)) as Record<string, string>;
-  return workspace.state(runningServers).toolsOf(access.mcpServers, { directory: workspace.root, env });
+  return workspace.state(runningServers).toolsOf(servers, { directory: workspace.root, env });
 }

@@ -1,4 +1,4 @@
-import { connect, modelsAt } from "../../agent/providers/connect.ts";
+import { checkedEndpoint, connect, modelsAt } from "../../agent/providers/connect.ts";
 import type { AskEditor } from "../../agent/providers/editor.ts";
 import { ProviderFailure } from "../../agent/providers/model.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
@@ -8,7 +8,7 @@ import { toResult, unwrap } from "../../protocol/errors.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Context } from "../workspace/context.ts";
 import { newId } from "../workspace/new-records.ts";
-import { noModel, providerOf, usable } from "./pinning.ts";
+import { defaultEndpoint, noModel, providerOf } from "./pinning.ts";
 import { Attendant } from "./windows.ts";
 
 /** Where the text of each open request to an editor's model goes. */
@@ -40,7 +40,6 @@ export function checkModel(context: Context, params: Parsed<"checkModel">): Prom
       },
       entries: [{ role: "user", text: "Answer with the word OK, and call no tool." }],
       signal: context.signal,
-      onDelta() {},
     });
     return { provider, model, durationMs: Math.round(performance.now() - started) };
   });
@@ -53,8 +52,8 @@ export function editorText({ workspace }: Context, { request, delta }: Parsed<"e
 
 export function askEditor({ workspace }: Context, attendant: Attendant): AskEditor {
   return async (request, onText, signal) => {
-    const window = await attendant.find();
-    if (!window?.serves("editorAnswer")) throw noEditor();
+    const window = await attendant.serving("editorAnswer");
+    if (!window) throw noEditor();
     const [streams, id] = [workspace.state(editorStreams), newId()];
     streams.set(id, onText);
     try {
@@ -78,7 +77,7 @@ async function atEndpoint<Answer>(
   given: Endpoint | undefined,
   work: (endpoint: Endpoint) => Promise<Answer>,
 ): Promise<Answer> {
-  const endpoint = usable(given ?? access.endpoints[0]);
+  const endpoint = given ? checkedEndpoint(given) : defaultEndpoint(access);
   const result = await toResult(() => work(endpoint));
   return unwrap(withoutSecrets(result, secretsOf({ ...access, endpoints: [endpoint] })));
 }

@@ -4,8 +4,8 @@ import { systemPrompt } from "../../agent/system-prompt.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import { timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
-import type { Endpoint } from "../../protocol/caller.ts";
-import type { Configuration, Provider } from "../../protocol/conversation.ts";
+import type { Endpoint, ModelAccess } from "../../protocol/caller.ts";
+import type { Configuration, Provider, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { EventRecord } from "../../protocol/records.ts";
 import type { Context } from "../workspace/context.ts";
@@ -40,46 +40,43 @@ export async function chooseConfiguration(
   asked: string | undefined,
 ): Promise<Choice> {
   const { workspace, client } = context;
-  const own = await answeredUnder(workspace, timelineOf(workspace.history, thread));
-  if (own?.thread === thread.id) return pinned(thread, own.configuration, client.access.endpoints, asked);
+  const { access } = client;
+  const own = await configurationOf(workspace, thread);
+  if (own?.thread === thread.id) return pinned(thread, own.configuration, access, asked);
 
   const inherited = own?.configuration;
-  const wanted = asked ?? thread.settings.model ?? inherited?.model;
-  const instructions = thread.settings.instructions ?? (inherited ?? client.access).instructions;
-  const parent = workspace.history.thread(thread.parent);
-  const parents =
-    parent && (await answeredUnder(workspace, timelineOf(workspace.history, parent)))?.configuration;
+  const parents = (await configurationOf(workspace, workspace.history.thread(thread.parent)))?.configuration;
+  const named = asked ?? thread.settings.model;
+  const instructions = thread.settings.instructions ?? (inherited ?? access).instructions;
 
   // Going on with a relative's very configuration is what keeps the provider's cache warm.
-  const relative = [inherited, parents].find((each) => each !== undefined && each.model === wanted);
-  const familiar = relative && endpointFor(relative.provider, client.access.endpoints);
+  const relative = [inherited, parents].find((each) => each && each.model === (named ?? inherited?.model));
+  const familiar = relative && endpointFor(relative.provider, access.endpoints);
   if (familiar && relative.instructions === instructions)
     return { configuration: relative, endpoint: familiar };
 
-  const named = asked ?? thread.settings.model;
-  const { endpoints } = client.access;
-  const endpoint =
-    familiar ?? usable(endpoints.find(({ model }) => named !== undefined && model === named) ?? endpoints[0]);
-  const model = (familiar ? wanted : (named ?? endpoint.model ?? wanted)) ?? noModel();
-  // Listing an MCP server's tools would start it, and nothing may go live on a stub thread.
-  const tools = thread.settings.stub
-    ? ((inherited ?? parents)?.tools ?? builtInSchemas())
-    : [...builtInSchemas(), ...(await mcpToolsOf(context).schemas(context.signal))];
-  const provider = providerOf(endpoint, model);
-  const system = systemPrompt(instructions);
-  return {
-    endpoint,
-    configuration: { provider, model, instructions, system, tools, cacheKey: cacheKeyOf(workspace, thread) },
+  const endpoint = familiar ?? defaultEndpoint(access, named);
+  const model = named ?? (familiar ? undefined : endpoint.model) ?? inherited?.model ?? noModel();
+  const configuration = {
+    provider: providerOf(endpoint, model),
+    model,
+    instructions,
+    system: systemPrompt(instructions),
+    // Listing an MCP server's tools would start it, and nothing may go live on a stub thread.
+    tools: thread.settings.stub
+      ? ((inherited ?? parents)?.tools ?? builtInSchemas())
+      : await allTools(context),
+    cacheKey: cacheKeyOf(workspace, thread),
   };
+  return { configuration, endpoint };
 }
 
-export function usable(endpoint: Endpoint | undefined): Endpoint {
-  if (endpoint) return checkedEndpoint(endpoint);
-  throw new Failure(
-    "provider_failed",
-    "No model is set up.",
-    "Set OPENAI_BASE_URL, OPENAI_API_KEY and FORKPOINT_MODEL, or set one up from the editor's chat.",
-  );
+/** The caller's endpoint for a model if it brought one, and else its first. */
+export function defaultEndpoint(access: ModelAccess, model?: string): Endpoint {
+  const { endpoints } = access;
+  const endpoint = endpoints.find((each) => model !== undefined && each.model === model) ?? endpoints[0];
+  if (!endpoint) throw noEndpoint(access);
+  return checkedEndpoint(endpoint);
 }
 
 export function noModel(): never {
@@ -95,10 +92,19 @@ export function providerOf({ api, baseUrl, cacheBreakpoints }: Endpoint, model: 
   return { api, baseUrl, ...(marks && { cacheBreakpoints: true }) };
 }
 
+function configurationOf(workspace: Workspace, thread: Thread | undefined): ReturnType<typeof answeredUnder> {
+  return answeredUnder(workspace, thread ? timelineOf(workspace.history, thread) : []);
+}
+
+async function allTools(context: Context): Promise<ToolSchema[]> {
+  const mcp = await mcpToolsOf(context);
+  return [...builtInSchemas(), ...(await mcp.schemas(context.signal))];
+}
+
 function pinned(
   thread: Thread,
   configuration: Configuration,
-  endpoints: Endpoint[],
+  access: ModelAccess,
   asked: string | undefined,
 ): Choice {
   const { model, provider } = configuration;
@@ -109,7 +115,8 @@ function pinned(
       `To go on with another, fork: \`forkpoint fork --model ${asked}\`.`,
     );
   }
-  const endpoint = endpointFor(provider, endpoints);
+  if (access.endpoints.length === 0) throw noEndpoint(access);
+  const endpoint = endpointFor(provider, access.endpoints);
   if (endpoint) return { configuration, endpoint };
   const [place, remedy] =
     provider.api === "editor"
@@ -136,4 +143,13 @@ function cacheKeyOf({ history }: Workspace, thread: Thread): string {
   let first = thread;
   for (let at: Thread | undefined = thread; at; at = history.thread(at.parent)) first = at;
   return createHash("sha256").update(first.id).digest("hex").slice(0, 32);
+}
+
+function noEndpoint({ fault }: ModelAccess): Failure {
+  if (fault) return new Failure("invalid_argument", fault, "Correct it or unset it.");
+  return new Failure(
+    "provider_failed",
+    "No model is set up.",
+    "Set OPENAI_BASE_URL, OPENAI_API_KEY and FORKPOINT_MODEL, or set one up from the editor's chat.",
+  );
 }

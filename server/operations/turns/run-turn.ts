@@ -1,22 +1,26 @@
 import { runLoop, type Turn } from "../../agent/loop.ts";
-import { filesNotice, instructionsNotice, notesNotice } from "../../agent/notices.ts";
+import { instructionNotices } from "../../agent/project-instructions.ts";
+import { filesNotice, notesNotice } from "../../agent/notices.ts";
 import { connect } from "../../agent/providers/connect.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
 import { diffTrees } from "../../files/trees.ts";
 import { findThread } from "../../history/lookup.ts";
+import type { Thread } from "../../history/thread.ts";
 import { Failure, toErrorValue } from "../../protocol/errors.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import type { CaptureRecord, TurnOutcome } from "../../protocol/records.ts";
+import type { TurnView } from "../../protocol/turn-view.ts";
 import type { Context } from "../workspace/context.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { AgentForks } from "./agent-forks.ts";
 import { fewNotes } from "./agent-notes.ts";
-import { beginTurn, type OpenTurn, type TurnRequest } from "./begin-turn.ts";
+import { beginTurn, type TurnRequest } from "./begin-turn.ts";
 import { cancellable } from "./cancel.ts";
 import { LiveTurn } from "./live-turn.ts";
 import { promptLabel } from "./messages.ts";
 import { askEditor } from "./models.ts";
-import { surroundingsOf } from "./surroundings.ts";
+import { surroundingsOf, type TurnParts } from "./surroundings.ts";
 import { untoldChanges } from "./untold-changes.ts";
 import { Attendant } from "./windows.ts";
 
@@ -24,51 +28,35 @@ import { Attendant } from "./windows.ts";
 export function runTurn(outer: Context, request: TurnRequest): Promise<TurnResult> {
   const { workspace } = outer;
   return cancellable(outer, findThread(workspace.history, request.thread).id, async (context, cancel) => {
-    const turn = await beginTurn(context, request, cancel);
-    const live = new LiveTurn(context, turn);
+    const attendant = new Attendant(context);
+    const open = await beginTurn(context, request, cancel);
+    const { running, site, thread } = open;
+    const live = new LiveTurn(context, open);
+    const forks = new AgentForks(workspace, thread, running.author);
     let outcome: TurnOutcome = { status: "interrupted" };
-    let capture: CaptureRecord;
     try {
-      outcome = await converse(context, turn, live, request);
-      await turn.site.settle();
-      const label = promptLabel(turn.prompt.text);
-      capture = await turn.site.capture({ kind: "turn", author: turn.running.author, label, outcome });
+      outcome = await converse(context, { ...open, live, attendant, forks, approve: request.approve });
+      // Whatever changed since the last batch is the person's, and no part of the turn's own capture.
+      await site.settle();
+      const label = promptLabel(open.prompt.text);
+      const capture = await site.capture({ kind: "turn", author: running.author, label, outcome });
+      return resultOf(workspace, thread, live.view, capture);
     } finally {
-      workspace.turns.remove(turn.running);
-      live.emit({ type: "ended", capture: turn.thread.tip ?? "", outcome });
-      await turn.site.sandbox.release();
+      await site.sandbox.release().finally(() => {
+        workspace.turns.remove(running);
+        live.emit({ type: "ended", capture: thread.tip ?? "", outcome });
+      });
     }
-    if (outcome.error) throw new Failure(outcome.error.code, outcome.error.message, outcome.error.hint);
-    const { before, items, usage } = live.view;
-    const changes = diffTrees(
-      workspace.objects,
-      workspace.history.capture(before)?.tree ?? null,
-      capture.tree,
-    );
-    return {
-      status: outcome.status === "completed" ? "completed" : "cancelled",
-      thread: turn.thread.name,
-      turn: turn.running.id,
-      capture: capture.id,
-      text: items.filter((item) => item.kind === "answer").findLast(({ text }) => text !== "")?.text ?? "",
-      usage,
-      changes: changes.map(({ path, status }) => ({ path, status })),
-    };
   });
 }
 
-async function converse(
-  context: Context,
-  turn: OpenTurn,
-  live: LiveTurn,
-  request: TurnRequest,
-): Promise<TurnOutcome> {
+async function converse(context: Context, turn: TurnParts): Promise<TurnOutcome> {
   try {
-    await runLoop(await forTheLoop(context, turn, live, request));
+    await runLoop(await forTheLoop(context, turn));
     return { status: "completed" };
   } catch (error) {
     if (context.signal.aborted) {
-      await live.keepStreamedText();
+      await turn.live.keepStreamedText();
       return { status: "cancelled" };
     }
     const failure = withoutSecrets(toErrorValue(error), secretsOf(context.client.access));
@@ -77,17 +65,30 @@ async function converse(
   }
 }
 
-async function forTheLoop(
-  context: Context,
-  turn: OpenTurn,
-  live: LiveTurn,
-  { approve }: TurnRequest,
-): Promise<Turn> {
+function resultOf(
+  { history, objects }: Workspace,
+  thread: Thread,
+  view: TurnView,
+  end: CaptureRecord,
+): TurnResult {
+  const { status, error } = end.outcome ?? {};
+  if (error) throw new Failure(error.code, error.message, error.hint);
+  const changes = diffTrees(objects, history.capture(view.before)?.tree ?? null, end.tree);
+  return {
+    status: status === "completed" ? status : "cancelled",
+    thread: thread.name,
+    turn: view.id,
+    capture: end.id,
+    text: view.items.filter((item) => item.kind === "answer").findLast(({ text }) => text !== "")?.text ?? "",
+    usage: view.usage,
+    changes: changes.map((change) => ({ path: change.path, status: change.status })),
+  };
+}
+
+async function forTheLoop(context: Context, turn: TurnParts): Promise<Turn> {
   const { workspace, signal } = context;
-  const { configuration, endpoint, messages, running, site, thread } = turn;
-  const attendant = new Attendant(context);
-  const forks = new AgentForks(workspace, thread, running.author);
-  const surroundings = await surroundingsOf(context, { ...turn, live, attendant, forks, approve });
+  const { attendant, configuration, endpoint, forks, live, messages, running, site, thread } = turn;
+  const surroundings = await surroundingsOf(context, turn);
   const model = await connect(endpoint, askEditor(context, attendant));
   return {
     configuration,
@@ -100,7 +101,7 @@ async function forTheLoop(
     emit: (change) => live.emit(change),
     async catchUp() {
       const notices = [
-        await instructionsNotice(surroundings.sandbox, messages),
+        ...(await instructionNotices(surroundings.sandbox, messages)),
         notesNotice(await fewNotes(workspace, thread), messages),
         filesNotice(untoldChanges(workspace, thread)),
       ];

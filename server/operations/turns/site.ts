@@ -12,6 +12,8 @@ export interface Site {
   sandbox: Sandbox;
   /** The latest capture of its files. */
   tip(): CaptureRecord | undefined;
+  /** The paths whose editor text could not be saved when the agent took over. */
+  unsaved(): readonly string[];
   /** Captures any changes as the work of whoever has the files, and returns the capture that holds them. */
   settle(): Promise<CaptureRecord>;
   /** Makes a capture, changes or not. */
@@ -25,15 +27,17 @@ export interface Site {
 /** Each of these takes the folder's queue only for as long as a capture takes. */
 export function folderSite(workspace: Workspace, sandbox: Sandbox, turn: RunningTurn): Site {
   const { queue } = workspace;
+  let unsaved: string[] = [];
   return {
     sandbox,
     tip: () => workspace.history.present,
+    unsaved: () => unsaved,
     settle: async () => (await queue.run(() => capturePending(workspace))).capture,
     capture: async (details) =>
       (await queue.run(() => captureFolder(workspace, details, { when: always }))).capture,
     handToAgent: () =>
       queue.run(async () => {
-        await saveUnsavedText(workspace);
+        unsaved = await saveUnsavedText(workspace);
         await capturePending(workspace);
         turn.acting = true;
       }),
@@ -59,6 +63,7 @@ export function scratchSite(workspace: Workspace, sandbox: Sandbox, turn: Runnin
   return {
     sandbox,
     tip: () => workspace.history.capture(thread.tip),
+    unsaved: () => [],
     settle,
     capture: async (details) => record(await sandbox.snapshot(), details),
     handToAgent: () => Promise.resolve(),

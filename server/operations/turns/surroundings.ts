@@ -16,7 +16,7 @@ import { mcpToolsOf } from "./mcp.ts";
 import type { Site } from "./site.ts";
 import type { Attendant } from "./windows.ts";
 
-interface TurnParts extends Pick<OpenTurn, "running" | "site" | "thread"> {
+export interface TurnParts extends OpenTurn {
   live: LiveTurn;
   attendant: Attendant;
   forks: AgentForks;
@@ -28,7 +28,7 @@ interface TurnParts extends Pick<OpenTurn, "running" | "site" | "thread"> {
 export async function surroundingsOf(context: Context, turn: TurnParts): Promise<Surroundings> {
   const { workspace, signal } = context;
   const { attendant, forks, site, thread } = turn;
-  const mcp = mcpToolsOf(context);
+  const mcp = await mcpToolsOf(context);
   return {
     sandbox: toolSandbox(context, site),
     notes: notesFor(workspace, turn),
@@ -37,8 +37,8 @@ export async function surroundingsOf(context: Context, turn: TurnParts): Promise
     mcp: (name) => mcp.find(name),
     approve: (request) => approve(context, turn, request),
     async diagnostics(path) {
-      const window = site.sandbox.kind === "workspace" ? await attendant.find() : undefined;
-      return window?.serves("diagnostics") ? window.request("diagnostics", { path }, signal) : undefined;
+      const window = site.sandbox.kind === "workspace" ? await attendant.serving("diagnostics") : undefined;
+      return window?.request("diagnostics", { path }, signal);
     },
     fork: (name) => forks.add(name),
   };
@@ -54,6 +54,7 @@ export function toolSandbox({ workspace, client: { access } }: Context, site: Si
     readRoot: (path) => sandbox.readRoot(path),
     leftOut: (path) => sandbox.leftOut(path),
     files: async () => listFiles(objects, (await sandbox.snapshot()).tree).map(({ path }) => path),
+    hasUnsavedText: (path) => site.unsaved().includes(path),
     temporaryFor: temporaryPathFor,
     async preserve(path, bytes) {
       const tip = site.tip();
@@ -69,7 +70,7 @@ async function approve(
   request: ApprovalRequest,
 ): ReturnType<Surroundings["approve"]> {
   if (turn.approve || request.allowedBy(await approvalRules(context))) return "allowed";
-  if (!context.client.serves("approve")) return "nobody";
+  if (!(await turn.attendant.serving("approve"))) return "nobody";
   const { call, title, subject, rules } = request;
   const question = { id: newId(), thread: turn.thread.id, call, title, subject, rules };
   // A question can wait for hours, and what the person edits meanwhile is their own work.

@@ -1,6 +1,7 @@
 import { diffTrees } from "../../files/trees.ts";
 import { timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
 import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -11,8 +12,7 @@ export function untoldChanges({ history, objects }: Workspace, thread: Thread): 
   const since = told < 0 ? events.findIndex(({ kind }) => kind === "prompt") : told;
   const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
   for (const event of since < 0 ? [] : events.slice(since)) {
-    if (event.type !== "capture" || event.changed === 0 || event.kind === "step" || event.kind === "turn")
-      continue;
+    if (event.type !== "capture" || event.changed === 0 || isAgentsOwn(event)) continue;
     for (const { path, before, after } of diffTrees(
       objects,
       history.captureBefore(event)?.tree ?? null,
@@ -32,4 +32,9 @@ export function untoldChanges({ history, objects }: Workspace, thread: Thread): 
       path,
       status: before ? (after ? "modified" : "deleted") : "added",
     }));
+}
+
+/** The capture that ends an interrupted turn holds whatever happened while no host ran. */
+function isAgentsOwn({ kind, outcome }: CaptureRecord): boolean {
+  return kind === "step" || (kind === "turn" && outcome?.status !== "interrupted");
 }

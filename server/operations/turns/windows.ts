@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import type { ClientRequestName } from "../../protocol/connection.ts";
 import type { Client, Context } from "../workspace/context.ts";
 
 /** How long a turn waits for its window to come back from a reload. */
@@ -6,6 +7,7 @@ const RELOAD_MS = 60_000;
 
 /** The windows that offered to take over from one that has gone. */
 class Heirs {
+  readonly lasting = true;
   readonly clients = new Set<Client>();
   readonly arrivals = new EventEmitter().setMaxListeners(0);
 }
@@ -23,21 +25,25 @@ export function adoptTurns({ workspace, client }: Context): null {
 /** Who answers a turn's requests: the client that began it, or the window that came back in its place. */
 export class Attendant {
   #client: Client | undefined;
+  readonly #isWindow: boolean;
 
   constructor(private readonly context: Context) {
     this.#client = context.client;
+    this.#isWindow = context.client.serves("unsavedFiles");
   }
 
-  async find(): Promise<Client | undefined> {
-    const { workspace, signal } = this.context;
-    if (!this.#client?.closed.aborted) return this.#client;
-    const heirs = workspace.state(heirsOf);
-    const wasWindow = this.#client.serves("unsavedFiles");
-    if (wasWindow && heirs.clients.size === 0) {
-      const timer = setTimeout(() => heirs.arrivals.emit("arrival"), RELOAD_MS);
-      await once(heirs.arrivals, "arrival", { signal }).finally(() => clearTimeout(timer));
+  /** A client that serves the request, if there is one or one comes back in time. */
+  async serving(request: ClientRequestName): Promise<Client | undefined> {
+    if (this.#isWindow && this.#client?.closed.aborted) this.#client = await this.#heir();
+    return this.#client?.serves(request) ? this.#client : undefined;
+  }
+
+  async #heir(): Promise<Client | undefined> {
+    const { clients, arrivals } = this.context.workspace.state(heirsOf);
+    if (clients.size === 0) {
+      const timer = setTimeout(() => arrivals.emit("arrival"), RELOAD_MS);
+      await once(arrivals, "arrival", { signal: this.context.signal }).finally(() => clearTimeout(timer));
     }
-    this.#client = wasWindow ? [...heirs.clients].at(-1) : undefined;
-    return this.#client;
+    return [...clients].at(-1);
   }
 }

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Message, NoticeBody } from "../protocol/conversation.ts";
+import { shorten, wholeCharacters } from "./shorten.ts";
+import type { Sandbox } from "./surroundings.ts";
+import { placeToRead } from "./tools/paths.ts";
+import { filesSeen, readText, versionOf } from "./tools/reading.ts";
+import { withPlainEndings } from "./tools/replace.ts";
+import { inContext } from "./transcript.ts";
+
+const NAME = "AGENTS.md";
+const MAX_CHARACTERS = 32_000;
+
+interface Instructions {
+  /** Where the text really is, which differs for a link. */
+  source: string;
+  text: string;
+  version: string;
+}
+
+/**
+ * The root's `AGENTS.md`, and that of each folder whose files the model has seen, wherever it differs from
+ * what the model's context holds.
+ */
+export async function instructionNotices(
+  sandbox: Sandbox,
+  messages: readonly Message[],
+): Promise<NoticeBody[]> {
+  const context = inContext(messages);
+  const told = new Map(
+    context
+      .flatMap(({ kind, body }) =>
+        kind === "notice" && body.topic === "instructions" ? (body.files?.[0] ?? []) : [],
+      )
+      .map(({ path, version }) => [path, version]),
+  );
+  const paths = new Set([NAME, ...filesSeen(context).flatMap(({ path }) => candidatesAbove(path))]);
+  const notices: NoticeBody[] = [];
+  for (const path of paths) {
+    const [before, now] = [told.get(path) ?? undefined, await readInstructions(sandbox, path)];
+    if (now?.version === before) continue;
+    const lead = before ? "This file has changed, and now says:\n\n" : "";
+    const text = now ? lead + now.text : "This file is gone, so its instructions no longer apply.";
+    notices.push({
+      topic: "instructions",
+      text: `<project_instructions path=${JSON.stringify(path)}>\n${text}\n</project_instructions>`,
+      files: [
+        { path, version: now?.version ?? null },
+        ...(now && now.source !== path ? [{ path: now.source }] : []),
+      ],
+    });
+  }
+  return notices;
+}
+
+function candidatesAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => `${path.slice(0, index)}/${NAME}`);
+}
+
+async function readInstructions(sandbox: Sandbox, path: string): Promise<Instructions | undefined> {
+  if (!existsSync(join(sandbox.root, path))) return undefined;
+  try {
+    const place = await placeToRead(sandbox, path);
+    // People keep a root AGENTS.md of their own out of git. Any other ignored file is a dependency's, or private.
+    if (place.leftOut && place.path !== NAME) return undefined;
+    const { text, bytes } = await readText(place);
+    const shown = wholeCharacters(shorten(withPlainEndings(text).trim(), MAX_CHARACTERS));
+    return shown === "" ? undefined : { source: place.path, text: shown, version: versionOf(bytes) };
+  } catch {
+    // A file that is not text, or a link that leads out of the folder, gives no instructions.
+    return undefined;
+  }
+}
