@@ -15,13 +15,18 @@ export async function patchOf(objects: ObjectStore, { before, after }: TreeChang
     [before, after].map(async (entry) => (entry ? asText(await objects.readBlob(entry.id)) : "")),
   );
   if (from === undefined || to === undefined) return "The file is binary or too large to show.\n";
-  const maxEditLength = before && after ? MAX_CHANGED_LINES : Infinity;
+  return patchBetween(from, to);
+}
+
+/** The hunks between two texts, which start at `firstLine` of their files. */
+export function patchBetween(from: string, to: string, firstLine = { from: 1, to: 1 }): string {
+  const maxEditLength = from && to ? MAX_CHANGED_LINES : Infinity;
   const patch = structuredPatch("", "", from, to, "", "", { context: 3, maxEditLength });
   if (!patch) return "Too many lines changed to show.\n";
   return patch.hunks
     .map(
       ({ oldStart, oldLines, newStart, newLines, lines }) =>
-        `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@\n${lines.join("\n")}\n`,
+        `@@ -${range(oldStart + firstLine.from - 1, oldLines)} +${range(newStart + firstLine.to - 1, newLines)} @@\n${lines.join("\n")}\n`,
     )
     .join("");
 }

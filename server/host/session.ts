@@ -13,7 +13,7 @@ import type { Result } from "../protocol/errors.ts";
 import { HOST_LEAVING, hostMethods, methodOf, type StopRequest } from "../protocol/methods.ts";
 import { connectionOver } from "../protocol/socket-connection.ts";
 import { type OperationName, operationNames } from "../protocol/table.ts";
-import { serveLanguage } from "./language.ts";
+import { LanguageService } from "./language.ts";
 import { RemoteClient } from "./remote-client.ts";
 
 export interface Lifetime {
@@ -47,7 +47,7 @@ export class Session {
     }
     connection.onRequest(hostMethods.configure, (caller: unknown) => this.#configure(caller));
     connection.onRequest(hostMethods.stop, (request: StopRequest) => lifetime.stop(request));
-    serveLanguage(connection, {
+    const language = new LanguageService(connection, {
       root: workspace.root,
       configure: (caller) => this.#configure(caller),
       perform: (name, params, token) => this.#perform(name, params, token),
@@ -55,8 +55,10 @@ export class Session {
     });
 
     workspace.clients.add(client);
+    const stopListening = workspace.onRecorded(() => language.historyChanged());
     socket.once("close", () => {
       workspace.clients.delete(client);
+      stopListening();
       client.close();
     });
     connection.listen();

@@ -3,6 +3,7 @@ import { parseParams } from "../protocol/operation.ts";
 import { type OperationName, operations } from "../protocol/table.ts";
 import { agentHandlers } from "./agents/index.ts";
 import { captureHandlers } from "./captures/index.ts";
+import { catchUpWithGit } from "./git/follow.ts";
 import { gitHandlers } from "./git/index.ts";
 import { knowledgeHandlers } from "./knowledge/index.ts";
 import { navigationHandlers } from "./navigation/index.ts";
@@ -34,7 +35,10 @@ export async function perform(
 ): Promise<Result<unknown>> {
   const handler = handlers[name] as (context: Context, params: unknown) => unknown;
   try {
-    return { ok: true, value: await handler(context, parseParams(name, operations[name], sent)) };
+    const params = parseParams(name, operations[name], sent);
+    // Looking at history must work even when following git does not, as on a full disk.
+    await catchUpWithGit(context.workspace).catch((error: unknown) => console.error("Following git failed:", error));
+    return { ok: true, value: await handler(context, params) };
   } catch (error) {
     if (!(error instanceof Failure) && !context.signal.aborted) console.error(`${name} failed:`, error);
     return { ok: false, error: toErrorValue(error) };

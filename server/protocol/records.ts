@@ -56,6 +56,8 @@ export interface CaptureRecord extends Snapshot {
   author: Author;
   /** How many files differ from the capture before. */
   changed: number;
+  /** On a capture of kind `turn`: how many differ from the capture that the turn started from. */
+  changedInTurn?: number;
   label?: string;
   /** The turn that was open. */
   turn?: string;

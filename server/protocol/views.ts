@@ -6,8 +6,10 @@ import type { FileChange, SkippedPath } from "./snapshot.ts";
 export interface CaptureInfo
   extends Pick<
     CaptureRecord,
-    "id" | "kind" | "thread" | "time" | "author" | "changed" | "label" | "turn" | "outcome" | "git"
+    "id" | "kind" | "thread" | "time" | "author" | "label" | "turn" | "outcome" | "git"
   > {
+  /** How many files it changed. A turn counts those of its steps. */
+  changed: number;
   /** The capture before it. */
   parent: string | null;
 }

@@ -15,6 +15,12 @@ export const threadPrinters: Printers<typeof threadOperations> = {
   rename: ({ name }) => `Renamed to ${threadName(name)}.`,
   drop: ({ name }) =>
     `Dropped ${threadName(name)}. It is kept whole, and \`forkpoint reopen\` brings it back.`,
+  ship: (shipped) =>
+    lines(
+      `Shipped ${threadName(shipped.shipped)}.`,
+      shipped.abandoned.length > 0 && `Abandoned, and kept whole: ${shipped.abandoned.map(threadName).join(", ")}.`,
+      arrivalLines(shipped),
+    ),
   reopen: ({ name }) => `Reopened ${threadName(name)}.`,
 };
 

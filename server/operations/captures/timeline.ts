@@ -16,6 +16,6 @@ export function timeline(
 
 function toEntry(event: EventRecord): TimelineEntry {
   const { id, kind, label, thread, turn, time, author } = event;
-  const changed = event.type === "capture" ? event.changed : undefined;
+  const changed = event.type === "capture" ? (event.changedInTurn ?? event.changed) : undefined;
   return { id, kind, forkPoint: event.type === "capture", label, thread, turn, time, author, changed };
 }

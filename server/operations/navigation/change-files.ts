@@ -7,20 +7,21 @@ import { arrival, captureHere } from "../workspace/position.ts";
 import { rewriteFolder } from "../workspace/rewrite-folder.ts";
 import type { Departure } from "./departure.ts";
 
-export interface FileChanges extends Pick<CaptureDetails, "kind" | "label"> {
+interface FileChanges {
   to: Snapshot;
+  details: Omit<CaptureDetails, "author">;
   /** The entry of the operation log, given the capture that is made. */
-  entry(made: CaptureRecord): OperationRecord;
+  entry: (made: CaptureRecord) => OperationRecord;
 }
 
 /** Rewrites the folder as a new capture where it is, and leaves the conversation. Run it in the folder's queue. */
 export async function changeFiles(
   { workspace, client }: Context,
   departure: Departure,
-  { to, kind, label, entry }: FileChanges,
+  { to, details, entry }: FileChanges,
 ): Promise<Arrival> {
   workspace.objects.keepTree(to.tree);
-  const [capture, position] = captureHere(workspace, to, { kind, label, author: client.author });
+  const [capture, position] = captureHere(workspace, to, { ...details, author: client.author });
   const rewritten = await rewriteFolder(workspace, {
     from: departure.scan,
     to,

@@ -3,6 +3,7 @@ import { entryAt } from "../../files/trees.ts";
 import { isAncestor } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { type Arrival, mention } from "../../protocol/views.ts";
 import type { Context } from "../workspace/context.ts";
@@ -33,17 +34,18 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
         "Give its path from the top of the workspace.",
       );
     }
-    const { snapshot } = await landingFor(context, departure, {
+    const { snapshot, carried, conflicts } = await landingFor(context, departure, {
       thread: history.current,
       capture: source,
       git,
     });
     const what = `${paths.length === 1 ? paths[0] : "files"} from ${mention(source)}`;
-    return changeFiles(context, departure, {
+    const arrived = await changeFiles(context, departure, {
       to: paths.length > 0 ? await takePaths(objects, departure.scan, snapshot, paths) : snapshot,
-      kind: "restore",
-      label: `Restore ${what}`,
+      details: { ...(paths.length === 0 && carried?.git && { git: carried.git }), kind: "restore", label: `Restore ${what}` },
       entry: (made) => newOperation("restore", `restore ${what}`, { capture: made.id }),
     });
+    const named = new Set(paths);
+    return { ...arrived, conflicts: conflicts?.filter((path) => named.size === 0 || isCoveredBy(named, path)) };
   });
 }

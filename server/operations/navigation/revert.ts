@@ -20,8 +20,7 @@ export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Ar
     const departure = await depart(context);
     return changeFiles(context, departure, {
       to: await takeBack(workspace, departure.scan, workOf(history, last)),
-      kind: "revert",
-      label: `Revert ${mention(last)}`,
+      details: { kind: "revert", label: `Revert ${mention(last)}` },
       entry: (made) => newOperation("revert", `revert ${mention(last)}`, { capture: made.id }),
     });
   });
@@ -52,5 +51,5 @@ function workOf(history: History, last: CaptureRecord): CaptureRecord[] {
   if (last.kind !== "turn") return [last];
   return turnUpTo(history, last)
     .filter((event) => event.type === "capture")
-    .filter((capture) => capture === last || capture.author.type === "agent");
+    .filter((capture) => capture === last || capture.kind === "step");
 }

@@ -1,3 +1,4 @@
+import { isAncestor } from "../../history/lineage.ts";
 import { tipOf } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Reversed } from "../../protocol/operations/navigation.ts";
@@ -5,9 +6,11 @@ import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, OperationRecord, Reversal, StatusRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
+import { takeBackNotes } from "../notes/take-back.ts";
+import { capturePending } from "../workspace/capture-folder.ts";
 import type { Context } from "../workspace/context.ts";
-import { newOperation, newStatus } from "../workspace/new-records.ts";
-import { arrival, returnPoint } from "../workspace/position.ts";
+import { newCapture, newOperation, newStatus, nextCapture } from "../workspace/new-records.ts";
+import { arrival, captureHere, returnPoint } from "../workspace/position.ts";
 import { changeFiles } from "./change-files.ts";
 import { depart } from "./departure.ts";
 import { takeBack } from "./take-back.ts";
@@ -20,7 +23,9 @@ interface Reversing {
   context: Context;
   direction: Direction;
   reversal: Reversal;
-  entry(inverse: Reversal): OperationRecord;
+  /** For the capture that it makes, if it makes one. */
+  label: string;
+  entry: (inverse: Reversal) => OperationRecord;
 }
 
 const UNDONE = "Undone";
@@ -45,16 +50,23 @@ function reverseLast(context: Context, direction: Direction, git: GitChoice | un
       );
     }
     const { summary, reversal } = last;
-    const entry = (inverse: Reversal): OperationRecord => ({
-      ...newOperation(direction, summary, inverse),
-      reverses: last.id,
-    });
-    const reversing = { context, direction, reversal, entry };
-    const capture = history.capture(reversal.capture);
-    if (reversal.position) return { ...(await goBack(reversing, reversal.position, git)), summary };
-    if (capture && capture.kind !== "note") return { ...(await takeBackFiles(reversing, capture)), summary };
-    return { ...(await stayPut(reversing)), summary };
+    const reversing: Reversing = {
+      context,
+      direction,
+      reversal,
+      label: `${direction === "undo" ? "Undo" : "Redo"} ${summary}`,
+      entry: (inverse) => ({ ...newOperation(direction, summary, inverse), reverses: last.id }),
+    };
+    return { ...(await reverse(reversing, git)), summary };
   });
+}
+
+function reverse(reversing: Reversing, git: GitChoice | undefined): Promise<Arrival> {
+  const { context, reversal } = reversing;
+  const made = context.workspace.history.capture(reversal.capture);
+  if (reversal.position) return goBack(reversing, reversal.position, git);
+  if (!made) return putStatusesBack(reversing);
+  return made.kind === "note" ? putNotesBack(reversing, made) : putFilesBack(reversing, made);
 }
 
 async function goBack(
@@ -67,25 +79,57 @@ async function goBack(
   const { history } = workspace;
   const departure = await depart(context);
   const thread = history.thread(position.thread) ?? history.current;
-  const capture = history.capture(position.capture) ?? tipOf(history, thread);
-  const inverse = { position: returnPoint(workspace), statuses: statusesNow(reversing), made: reversal.made };
-  return travel(context, departure, { thread, capture, git }, [...statusChanges(reversing), entry(inverse)]);
+  // Shipping is the one move that also makes a capture: the reconciled notes.
+  const made = history.capture(reversal.capture);
+  const notes = made && (await notesTakenBack(reversing, made));
+  const tip = notes?.thread === thread.id ? notes : tipOf(history, thread);
+  const destination = { thread: { id: thread.id, tip: tip.id }, capture: history.capture(position.capture) ?? tip, git };
+  return travel(context, departure, destination, [
+    ...(notes ? [notes] : []),
+    ...statusChanges(reversing),
+    entry({ position: returnPoint(workspace), statuses: statusesNow(reversing), made: reversal.made, capture: notes?.id }),
+  ]);
 }
 
-async function takeBackFiles(
-  { context, direction, entry }: Reversing,
-  capture: CaptureRecord,
-): Promise<Arrival> {
+async function putFilesBack({ context, label, entry }: Reversing, made: CaptureRecord): Promise<Arrival> {
   const departure = await depart(context);
   return changeFiles(context, departure, {
-    to: await takeBack(context.workspace, departure.scan, [capture]),
-    kind: capture.kind,
-    label: `${direction === "undo" ? "Undo" : "Redo"} ${entry({}).summary}`,
-    entry: (made) => entry({ capture: made.id }),
+    to: await takeBack(context.workspace, departure.scan, [made]),
+    details: { kind: made.kind, label },
+    entry: (capture) => entry({ capture: capture.id }),
   });
 }
 
-async function stayPut(reversing: Reversing): Promise<Arrival> {
+async function putNotesBack(reversing: Reversing, made: CaptureRecord): Promise<Arrival> {
+  const { context, label, entry } = reversing;
+  const { workspace, client, signal } = context;
+  const { capture: present } = await capturePending(workspace, { signal });
+  // The folder can have gone on to another thread with no entry to undo, as when git switched branches.
+  if (!isAncestor(workspace.history, made, present)) {
+    const capture = await notesTakenBack(reversing, made);
+    await workspace.record(() => [capture, entry({ capture: capture.id })]);
+    return arrival(workspace);
+  }
+  const notes = await takeBackNotes(workspace, made, client.author);
+  await workspace.record(() => {
+    const [capture, position] = captureHere(workspace, present, { kind: "note", author: client.author, label, notes });
+    return [capture, position, entry({ capture: capture.id })];
+  });
+  return arrival(workspace);
+}
+
+/** A capture at the end of the line that `made` is on, with the notes that it revised as they were. */
+async function notesTakenBack({ context, label }: Reversing, made: CaptureRecord): Promise<CaptureRecord> {
+  const { workspace, client } = context;
+  const notes = await takeBackNotes(workspace, made, client.author);
+  const details = { kind: "note", author: client.author, label, notes } as const;
+  const thread = workspace.history.thread(made.thread);
+  if (!thread) return newCapture(workspace, { thread: null, parent: made.id }, made, details);
+  workspace.turns.requireThreadFree(thread);
+  return nextCapture(workspace, thread, tipOf(workspace.history, thread), details);
+}
+
+async function putStatusesBack(reversing: Reversing): Promise<Arrival> {
   const { context, reversal, entry } = reversing;
   await context.workspace.record(() => [
     ...statusChanges(reversing),

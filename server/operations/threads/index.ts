@@ -3,7 +3,9 @@ import type { Handlers } from "../workspace/context.ts";
 import { drop, reopen } from "./drop.ts";
 import { fork } from "./fork.ts";
 import { newThread } from "./new-thread.ts";
+import { previewShip } from "./preview-ship.ts";
 import { rename } from "./rename.ts";
+import { ship } from "./ship.ts";
 import { threads } from "./threads.ts";
 
 export const threadHandlers: Handlers<typeof threadOperations> = {
@@ -12,5 +14,4 @@ export const threadHandlers: Handlers<typeof threadOperations> = {
   fork,
   rename,
   drop,
-  reopen,
-};
+  reopen, ship, previewShip };

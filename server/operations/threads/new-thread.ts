@@ -1,8 +1,7 @@
-import type { CaptureRecord, ThreadRecord } from "../../protocol/records.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import { secureWork } from "../navigation/departure.ts";
 import type { Context } from "../workspace/context.ts";
-import { newId, newOperation } from "../workspace/new-records.ts";
+import { freshThread, newOperation } from "../workspace/new-records.ts";
 import { returnPoint } from "../workspace/position.ts";
 import { chooseName } from "./naming.ts";
 
@@ -25,18 +24,3 @@ export function newThread(
   });
 }
 
-/** The record of a thread with the files and notes of `start`, and an empty conversation. */
-export function freshThread(
-  start: CaptureRecord,
-  details: Pick<ThreadRecord, "name" | "author" | "settings">,
-): ThreadRecord {
-  return {
-    type: "thread",
-    id: newId(),
-    time: Date.now(),
-    base: start.id,
-    root: start.id,
-    parent: null,
-    ...details,
-  };
-}

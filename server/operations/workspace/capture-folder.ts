@@ -41,13 +41,11 @@ export async function captureFolder(
 ): Promise<FolderCapture> {
   const scan = await scanFollowingGit(workspace, signal);
   const lapsed = lapsedProtection(workspace, scan);
-  const { present, journal } = workspace.history;
-  // An intent that is still open here belongs to a rewrite that failed and could not log even that.
-  const upkeep = journal.intent ? [{ type: "settled" } as const, ...lapsed] : lapsed;
+  const { present } = workspace.history;
   if (present && !(await when(scan))) {
-    if (upkeep.length > 0) await workspace.record(() => upkeep);
+    if (lapsed.length > 0) await workspace.record(() => lapsed);
     return { capture: present, created: false, scan };
   }
-  const [capture] = await workspace.record(() => [...captureHere(workspace, scan, details), ...upkeep]);
+  const [capture] = await workspace.record(() => [...captureHere(workspace, scan, details), ...lapsed]);
   return { capture, created: true, scan };
 }

@@ -7,7 +7,8 @@ import type { CaptureInfo, ThreadInfo } from "../../protocol/views.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function describeCapture(history: History, capture: CaptureRecord): CaptureInfo {
-  const { id, kind, thread, time, author, changed, label, turn, outcome, git } = capture;
+  const { id, kind, thread, time, author, label, turn, outcome, git } = capture;
+  const changed = capture.changedInTurn ?? capture.changed;
   const parent = history.captureBefore(capture)?.id ?? null;
   return { id, kind, parent, thread, time, author, changed, label, turn, outcome, git };
 }

@@ -23,9 +23,9 @@ export async function closeInterruptedTurns(workspace: Workspace): Promise<void>
 function endOfOpenTurn({ history }: Workspace, thread: Thread): CaptureDetails | undefined {
   const head = history.event(thread.head);
   if (head?.thread !== thread.id || !head.turn || head.kind === "turn") return undefined;
-  // Another agent's turn goes on without us, and its hooks end it.
-  if (thread.settings.external) return undefined;
   const events = turnUpTo(history, head);
+  // Another agent's turn goes on without us, and its hooks end it.
+  if (events.some((event) => event.type === "message" && event.external)) return undefined;
   return {
     kind: "turn",
     turn: head.turn,

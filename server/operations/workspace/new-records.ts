@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { diffTrees } from "../../files/trees.ts";
 import { knowledgeOf } from "../../history/knowledge.ts";
+import { turnUpTo } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type {
   Author,
@@ -8,6 +9,7 @@ import type {
   OperationRecord,
   Reversal,
   StatusRecord,
+  ThreadRecord,
   ThreadStatus,
 } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
@@ -35,6 +37,8 @@ export function newCapture(
   const parent = history.event(at.parent);
   const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
   const thread = history.thread(at.thread);
+  const changedSince = (start: CaptureRecord | undefined): number => diffTrees(objects, start?.tree ?? null, tree).length;
+  const opening = details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
   return {
     type: "capture",
     id: newId(),
@@ -43,7 +47,8 @@ export function newCapture(
     time: Date.now(),
     tree,
     manifest,
-    changed: diffTrees(objects, before?.tree ?? null, tree).length,
+    changed: changedSince(before),
+    changedInTurn: opening ? changedSince(history.captureBefore(opening)) : undefined,
     git: before?.git,
     knowledge: thread ? knowledgeOf(history, thread) : before?.knowledge,
     ...details,
@@ -58,6 +63,22 @@ export function nextCapture(
   details: CaptureDetails,
 ): CaptureRecord {
   return newCapture(workspace, { thread: thread.id, parent: thread.head }, snapshot, details);
+}
+
+/** The record of a thread with the files and notes of `start`, and an empty conversation. */
+export function freshThread(
+  start: CaptureRecord,
+  details: Pick<ThreadRecord, "name" | "author" | "settings">,
+): ThreadRecord {
+  return {
+    type: "thread",
+    id: newId(),
+    time: Date.now(),
+    base: start.id,
+    root: start.id,
+    parent: null,
+    ...details,
+  };
 }
 
 export function newStatus(

@@ -1,4 +1,5 @@
 import type { Plan } from "../../files/directory.ts";
+import { toErrorValue } from "../../protocol/errors.ts";
 import type { IntentRecord } from "../../protocol/records.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import { protectionAfter } from "./protection.ts";
@@ -33,6 +34,20 @@ export async function finishRewrite(workspace: Workspace): Promise<void> {
   await carryOut(workspace, intent, await workspace.directory.plan(intent.from, intent.to, intent.leave));
 }
 
+/** Rolls back a rewrite that failed, so that a folder that is half way is never taken for someone's edits. */
+export async function settleRewrite(workspace: Workspace): Promise<void> {
+  const { directory, history } = workspace;
+  const { intent } = history.journal;
+  if (!intent) return;
+  try {
+    await directory.apply(await directory.plan(intent.to, intent.from, intent.leave));
+  } catch (error) {
+    // Space can be freed, but damage would stand in the way of every capture from now on.
+    if (toErrorValue(error).code !== "store_damaged") throw error;
+  }
+  await workspace.record(() => [{ type: "settled" }]);
+}
+
 async function carryOut(workspace: Workspace, intent: IntentRecord, plan: Plan): Promise<Rewritten> {
   try {
     const { kept } = await workspace.directory.apply(plan);
@@ -42,14 +57,9 @@ async function carryOut(workspace: Workspace, intent: IntentRecord, plan: Plan):
     const changes = plan.changes.filter(({ path }) => !untouched.has(path));
     return { changes: changes.map(({ path, status }) => ({ path, status })), kept };
   } catch (error) {
-    await rollBack(workspace, intent).catch((cause: unknown) => console.error("Rolling back failed:", cause));
+    await settleRewrite(workspace).catch((cause: unknown) => console.error("Rolling back failed:", cause));
     throw error;
   }
-}
-
-async function rollBack(workspace: Workspace, { from, to, leave }: IntentRecord): Promise<void> {
-  await workspace.directory.apply(await workspace.directory.plan(to, from, leave));
-  await workspace.record(() => [{ type: "settled" }]);
 }
 
 /** A scan or a capture is a snapshot and more, and only the snapshot belongs in the record. */

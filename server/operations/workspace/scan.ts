@@ -1,4 +1,5 @@
 import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
+import { settleRewrite } from "./rewrite-folder.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type Scan = Snapshot & { skipped: SkippedPath[] };
@@ -7,6 +8,7 @@ const PROGRESS_INTERVAL_MS = 200;
 
 /** Reads the folder into the store, and logs nothing. Run it in the folder's queue. */
 export async function scanFolder(workspace: Workspace, signal?: AbortSignal): Promise<Scan> {
+  await settleRewrite(workspace);
   const title = "Capturing files";
   const started = Date.now();
   let reported = started;

@@ -47,7 +47,7 @@ export class Workspace {
   readonly clients = new Set<Client>();
 
   readonly #states = new Map<unknown, FeatureState>();
-  readonly #listeners: ((records: LogRecord[]) => void)[] = [];
+  readonly #listeners = new Set<(records: LogRecord[]) => void>();
 
   constructor(parts: WorkspaceParts) {
     this.root = parts.root;
@@ -75,9 +75,10 @@ export class Workspace {
     return records;
   }
 
-  /** Listeners are on every capture's path: they note what happened, and do their work later. */
-  onRecorded(listener: (records: LogRecord[]) => void): void {
-    this.#listeners.push(listener);
+  /** Listeners are on every capture's path: they note what happened, and do their work later. Returns the way to stop. */
+  onRecorded(listener: (records: LogRecord[]) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
   }
 
   announce<Name extends keyof Notifications>(name: Name, params: Notifications[Name]): void {

@@ -1,0 +1,36 @@
+import { ancestry, commonAncestor } from "../../history/lineage.ts";
+import { findThread, tipOf } from "../../history/lookup.ts";
+import type { ShipPreview } from "../../protocol/operations/threads.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { reconcileNotes } from "../notes/reconcile.ts";
+import type { Context } from "../workspace/context.ts";
+import { describeCapture, describeThread } from "../workspace/describe.ts";
+import { pendingChanges } from "../workspace/news.ts";
+import { scanFolder } from "../workspace/scan.ts";
+import { siblingsOf } from "./ship.ts";
+
+export async function previewShip({ workspace, client, signal }: Context, params: Parsed<"previewShip">): Promise<ShipPreview> {
+  const { history, queue } = workspace;
+  const thread = findThread(history, params.thread);
+  const parent = history.thread(thread.parent);
+  if (!parent) return { parent: null, laterWork: { captures: [], pending: [] }, siblings: [], noteConflicts: [] };
+
+  const tips = { fork: tipOf(history, thread), parent: tipOf(history, parent) };
+  const shared = commonAncestor(history, tips.fork, tips.parent);
+  const later: CaptureRecord[] = [];
+  for (const capture of ancestry(history, tips.parent)) {
+    if (capture === shared) break;
+    // Notes come along, and what git changed is nobody's work.
+    if (capture.kind !== "note" && capture.kind !== "git") later.push(capture);
+  }
+  const pending = await queue.run(async () =>
+    history.current === parent ? pendingChanges(workspace, await scanFolder(workspace, signal)) : [],
+  );
+  return {
+    parent: describeThread(workspace, parent),
+    laterWork: { captures: later.reverse().map((capture) => describeCapture(history, capture)), pending },
+    siblings: siblingsOf(history, thread).map((sibling) => describeThread(workspace, sibling)),
+    noteConflicts: (await reconcileNotes(workspace, { ...tips, author: client.author })).conflicts,
+  };
+}

@@ -1,0 +1,102 @@
+import type { History } from "../../history/history.ts";
+import { findThread, tipOf } from "../../history/lookup.ts";
+import type { Thread } from "../../history/thread.ts";
+import { Failure } from "../../protocol/errors.ts";
+import { type NoteConflict, spotTitle } from "../../protocol/notes.ts";
+import type { Shipped } from "../../protocol/operations/threads.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { Parsed } from "../../protocol/table.ts";
+import { depart, requireFolder } from "../navigation/departure.ts";
+import { travel } from "../navigation/travel.ts";
+import { reconcileNotes } from "../notes/reconcile.ts";
+import type { Context } from "../workspace/context.ts";
+import { newOperation, newStatus, nextCapture } from "../workspace/new-records.ts";
+import { arrival, returnPoint } from "../workspace/position.ts";
+import { statusesOf } from "./drop.ts";
+
+export async function ship(context: Context, params: Parsed<"ship">): Promise<Shipped> {
+  const { history, queue, turns } = context.workspace;
+  const thread = findThread(history, params.thread);
+  const parent = history.thread(thread.parent);
+  if (!parent) return queue.run(() => markShipped(context, thread));
+
+  const requireFree = (): void => {
+    requireFolder(context);
+    for (const involved of [thread, parent]) turns.requireThreadFree(involved);
+  };
+  requireFree();
+  const siblings = params.dropSiblings ? siblingsOf(history, thread) : [];
+  await Promise.all(siblings.map(async ({ id }) => turns.onThread(id)?.cancel()));
+  return queue.run(() => {
+    requireFree();
+    return replaceParent(context, { thread, parent, siblings }, params);
+  });
+}
+
+/** The other active forks of the same parent from the same point. */
+export function siblingsOf(history: History, thread: Thread): Thread[] {
+  if (thread.parent === null) return [];
+  return history
+    .threads()
+    .filter((other) => other !== thread && other.status === "active")
+    .filter(({ parent, base }) => parent === thread.parent && base === thread.base);
+}
+
+async function markShipped({ workspace, client }: Context, thread: Thread): Promise<Shipped> {
+  await workspace.record(() => [
+    newStatus(thread.id, client.author, "shipped"),
+    newOperation("ship", `ship ${thread.name}`, { statuses: statusesOf([thread]) }),
+  ]);
+  return { shipped: thread.name, abandoned: [], ...arrival(workspace) };
+}
+
+async function replaceParent(
+  context: Context,
+  { thread, parent, siblings }: { thread: Thread; parent: Thread; siblings: Thread[] },
+  { notes = {}, git }: Parsed<"ship">,
+): Promise<Shipped> {
+  const { workspace, client } = context;
+  const departure = await depart(context);
+  const reconciled = await reconciliation(context, thread, parent, notes);
+  const capture = reconciled ?? tipOf(workspace.history, thread);
+  // A parent that was dropped earlier keeps the reason that it was given then.
+  const losers = [parent, ...siblings].filter(({ status }) => status !== "abandoned");
+  const arrived = await travel(context, departure, { thread: { id: thread.id, tip: capture.id }, capture, git }, [
+    ...(reconciled ? [reconciled] : []),
+    newStatus(thread.id, client.author, "shipped"),
+    ...losers.map(({ id }) => newStatus(id, client.author, "abandoned", `"${thread.name}" was shipped instead.`)),
+    newOperation("ship", `ship ${thread.name}`, {
+      position: returnPoint(workspace),
+      statuses: statusesOf([thread, ...losers]),
+      capture: reconciled?.id,
+    }),
+  ]);
+  return { shipped: thread.name, abandoned: losers.map(({ name }) => name), ...arrived };
+}
+
+/** The capture that brings the parent's note changes onto the fork, if there are any. */
+async function reconciliation(
+  { workspace, client }: Context,
+  thread: Thread,
+  parent: Thread,
+  choices: NonNullable<Parsed<"ship">["notes"]>,
+): Promise<CaptureRecord | undefined> {
+  const tips = { fork: tipOf(workspace.history, thread), parent: tipOf(workspace.history, parent) };
+  const { revisions, conflicts } = await reconcileNotes(workspace, { ...tips, choices, author: client.author });
+  if (conflicts.length > 0) throw needsChoice(conflicts);
+  if (revisions.length === 0) return undefined;
+  const label = `Notes from ${parent.name}`;
+  return nextCapture(workspace, thread, tips.fork, { kind: "note", author: client.author, label, notes: revisions });
+}
+
+function needsChoice(conflicts: NoteConflict[]): Failure {
+  const listed = conflicts.map(
+    ({ note, fork, parent }) => `${note} on ${spotTitle(fork)}\n  fork: ${fork.text}\n  parent: ${parent.text}`,
+  );
+  const example = JSON.stringify(Object.fromEntries(conflicts.map(({ note }) => [note, "both"])));
+  return new Failure(
+    "conflict",
+    `The fork and its parent both changed these notes, so nothing was shipped.\n${listed.join("\n")}`,
+    `Choose "fork", "parent" or "both" for each: --notes '${example}'`,
+  );
+}
