@@ -31,7 +31,7 @@ export interface CallOptions {
 /** Each operation is a method that never rejects: a failure is a value. */
 export type Operations = {
   [Name in OperationName]: (
-    ...args: object extends Params<Name>
+    ...args: Record<string, never> extends Params<Name>
       ? [params?: Params<Name>, options?: CallOptions]
       : [params: Params<Name>, options?: CallOptions]
   ) => Promise<Result<Value<Name>>>;

@@ -34,7 +34,11 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
         "Give its path from the top of the workspace.",
       );
     }
-    const { snapshot, carried, conflicts } = await landingFor(context, departure, {
+    const {
+      snapshot,
+      git: head,
+      conflicts,
+    } = await landingFor(context, departure, {
       thread: history.current,
       capture: source,
       git,
@@ -42,10 +46,17 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
     const what = `${paths.length === 1 ? paths[0] : "files"} from ${mention(source)}`;
     const arrived = await changeFiles(context, departure, {
       to: paths.length > 0 ? await takePaths(objects, departure.scan, snapshot, paths) : snapshot,
-      details: { ...(paths.length === 0 && carried?.git && { git: carried.git }), kind: "restore", label: `Restore ${what}` },
+      details: {
+        ...(paths.length === 0 && head && { git: head }),
+        kind: "restore",
+        label: `Restore ${what}`,
+      },
       entry: (made) => newOperation("restore", `restore ${what}`, { capture: made.id }),
     });
     const named = new Set(paths);
-    return { ...arrived, conflicts: conflicts?.filter((path) => named.size === 0 || isCoveredBy(named, path)) };
+    return {
+      ...arrived,
+      conflicts: conflicts?.filter((path) => named.size === 0 || isCoveredBy(named, path)),
+    };
   });
 }

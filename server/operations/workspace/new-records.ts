@@ -29,7 +29,7 @@ export function newId(): string {
 
 /** A capture under `parent`. It inherits the git HEAD and the knowledge of the capture before, unless told. */
 export function newCapture(
-  { history, objects }: Workspace,
+  { history, objects, turns }: Workspace,
   at: { thread: string | null; parent: string | null },
   { tree, manifest }: Snapshot,
   details: CaptureDetails,
@@ -37,8 +37,11 @@ export function newCapture(
   const parent = history.event(at.parent);
   const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
   const thread = history.thread(at.thread);
-  const changedSince = (start: CaptureRecord | undefined): number => diffTrees(objects, start?.tree ?? null, tree).length;
-  const opening = details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
+  const { turn, outcome } = details;
+  const changedSince = (start: CaptureRecord | undefined): number =>
+    diffTrees(objects, start?.tree ?? null, tree).length;
+  const opening =
+    details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
   return {
     type: "capture",
     id: newId(),
@@ -52,6 +55,7 @@ export function newCapture(
     git: before?.git,
     knowledge: thread ? knowledgeOf(history, thread) : before?.knowledge,
     ...details,
+    outcome: outcome && turn && turns.isMixed(turn) ? { ...outcome, mixed: true } : outcome,
   };
 }
 

@@ -18,10 +18,14 @@ export interface RunningTurn {
 export class RunningTurns {
   readonly #turns = new Set<RunningTurn>();
 
+  readonly #mixed = new Set<string>();
+
   constructor(private readonly onChange: () => void) {}
 
   add(turn: RunningTurn): void {
     this.#turns.add(turn);
+    const together = this.inFolder();
+    if (together.length > 1) for (const { id } of together) this.#mixed.add(id);
     this.onChange();
   }
 
@@ -40,6 +44,11 @@ export class RunningTurns {
 
   inFolder(): RunningTurn[] {
     return this.all().filter((turn) => turn.sandbox === "workspace");
+  }
+
+  /** Whether a turn shared the folder with another, so that its changes may not all be its own. */
+  isMixed(turn: string): boolean {
+    return this.#mixed.has(turn);
   }
 
   /** Nothing may rewrite the folder under a turn that works in it. */
