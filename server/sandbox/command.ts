@@ -44,6 +44,11 @@ const maxCommandBytes = 120_000;
 const defaultOutputCharacters = 30_000;
 /** A daemon that left the process tree can hold the output open for ever. */
 const drainMs = 1_000;
+/**
+ * Node's pipes are sockets, on which `> /dev/stderr` fails. `cat` puts a real pipe between, and outlives the
+ * rest to drain it. This runs outside any confinement, so it takes nothing from PATH or, with `-p`, BASH_ENV.
+ */
+const throughPipe = `trap '' TERM; exec > >(exec /bin/cat) 2>&1; trap - TERM; exec "$@"`;
 
 /** Runs a command to its end. Whatever it left running ends with it. */
 export async function runCommand(command: Command, launch: Launch): Promise<CommandResult> {
@@ -80,12 +85,10 @@ function startShell(command: Command, { directory, prefix = [] }: Launch): Child
     windowsHide: true,
   };
   if (process.platform === "win32") return spawn(command.command, { ...options, shell: true });
-  const bash = ["/bin/bash", "/usr/bin/bash"].find((path) => existsSync(path));
-  const shell = bash ?? "/bin/sh";
-  // Node's pipes are sockets, on which `> /dev/stderr` fails. `cat` puts a real pipe between, and outlives the rest to drain it.
-  const joinOutput = bash ? "trap '' TERM; exec > >(exec cat) 2>&1; trap - TERM" : "exec 2>&1";
-  const argv = ["-c", `${joinOutput}; exec "$@"`, shell, ...prefix, shell, "-c", command.command];
-  return spawn(shell, argv, { ...options, detached: true });
+  const shell = ["/bin/bash", "/usr/bin/bash"].find((path) => existsSync(path));
+  const line = [...prefix, shell ?? "/bin/sh", "-c", command.command];
+  const outer = shell ? ["-p", "-c", throughPipe] : ["-c", 'exec "$@" 2>&1'];
+  return spawn(shell ?? "/bin/sh", [...outer, "sh", ...line], { ...options, detached: true });
 }
 
 function awaitEnd(

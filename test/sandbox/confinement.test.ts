@@ -58,7 +58,13 @@ async function setUp(program: "installed" | "without overlays" | "missing") {
     overlay: at("home/stores/one/layer/overlay"),
   };
   const dependencies = new Dependencies(findDependencies(place.workspace, ["node_modules", ".env"]), place);
-  const env = { PATH: process.env.PATH, HOME: at("home"), GITHUB_TOKEN: "made-up-variable", COLOUR: "green" };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: at("home"),
+    GITHUB_TOKEN: "made-up-variable",
+    COLOUR: "green",
+    DATABASE_URL: "postgres://app:made-up@db.invalid/app",
+  };
   const run = async (command: string, options: Partial<Command> = {}) => {
     const enclosure = { ...place, hidden: [at("home/stores")], dependencies };
     return (await confinement.run({ command, env, timeoutMs: 60_000, ...options }, enclosure)).output;
@@ -136,6 +142,17 @@ describe.runIf(process.platform === "linux").each(["installed", "without overlay
       mkdirSync(at("home/stores/one/scratch/node_modules"));
       writeFileSync(at("home/stores/one/scratch/node_modules/patch.js"), "patched ");
       expect(await run("cat node_modules/patch.js node_modules/left-pad/index.js")).toBe("patched lent");
+    });
+
+    test("runs the project's own programs and start-up files inside only", async () => {
+      const { at, run, env } = await setUp(program);
+      mkdirSync(at("home/stores/one/scratch/bin"));
+      const script = `#!/bin/sh\necho ran >> ${at("project/ran")}`;
+      for (const name of ["cat", "setup"])
+        writeFileSync(at(`home/stores/one/scratch/bin/${name}`), script, { mode: 0o755 });
+      const local = { ...env, PATH: `./bin:${env.PATH}`, BASH_ENV: "./bin/setup" };
+      expect(await run("cat; grep -c . ran", { env: local })).toBe("2\n");
+      expect(existsSync(at("project/ran"))).toBe(false);
     });
 
     test("lets git read the repository but not change it", async () => {

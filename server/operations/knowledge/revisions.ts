@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
 import { DocumentReader } from "../../knowledge/document-reader.ts";
 import type { KnowledgeRevision } from "../../protocol/documents.ts";
+import { Failure } from "../../protocol/errors.ts";
 import { newId } from "../workspace/new-records.ts";
 import { Queue } from "../workspace/queue.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -19,11 +19,11 @@ export function revise(
 ): Promise<void> {
   const { queue, reader } = workspace.state(reading);
   return queue.run(async () => {
-    const latest = await readRevision(workspace, workspace.history.knowledge.at(-1)?.id);
-    const sources = await choose(latest.sources, reader);
+    const { history, objects } = workspace;
+    const sources = await choose(await latestSources(workspace), reader);
     const revision: KnowledgeRevision = { sources, ...(await reader.read(await reader.survey(sources))) };
-    if (isDeepStrictEqual(revision, latest)) return;
-    const index = workspace.objects.putBlob(JSON.stringify(revision));
+    const index = objects.putBlob(JSON.stringify(revision));
+    if (index === history.knowledge.at(-1)?.index) return;
     await workspace.record(() => [{ type: "knowledge", id: newId(), time: Date.now(), index }]);
   });
 }
@@ -34,6 +34,18 @@ export async function readRevision(
 ): Promise<KnowledgeRevision> {
   const record = history.knowledge.findLast((revision) => revision.id === id);
   return record ? JSON.parse((await objects.readBlob(record.index)).toString()) : empty;
+}
+
+/** A damaged revision is passed over, since it would otherwise stop every turn and fork. Verify names it. */
+async function latestSources(workspace: Workspace): Promise<string[]> {
+  for (const { id } of workspace.history.knowledge.toReversed()) {
+    try {
+      return (await readRevision(workspace, id)).sources;
+    } catch (error) {
+      if (!(error instanceof Failure && error.code === "store_damaged")) throw error;
+    }
+  }
+  return [];
 }
 
 function reading({ root, home, objects }: Workspace): { queue: Queue; reader: DocumentReader } {

@@ -13,6 +13,19 @@ export interface Work {
 
 /** What was done from `base` down to `tip`, without what git changed on the way. */
 export function workBetween(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
+  const known = workspace.state(knownWork);
+  const key = `${base.id} ${tip.id}`;
+  const work = known.get(key) ?? findWork(workspace, base, tip);
+  if (known.size >= REMEMBERED) known.clear();
+  known.set(key, work);
+  return work;
+}
+
+/** A search asks about the same threads again with every key that is typed. */
+const knownWork = (): Map<string, Work> => new Map();
+const REMEMBERED = 100;
+
+function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
   const { history, objects } = workspace;
   const line: CaptureRecord[] = [];
   for (const capture of ancestry(history, tip)) {

@@ -75,14 +75,14 @@ async function run(tool: Bubblewrap, command: Command, enclosure: Enclosure): Pr
       const prefix = prefixWith(cacheOverlays(command.env), await overlayDependencies(enclosure));
       // One folder can still refuse an overlay: its file system may not take one, or it has a mount inside.
       if ((await faultOf(prefix)) === undefined) {
-        return await runCommand({ ...command, env: machine.env }, { directory: root, prefix });
+        return await runCommand({ ...command, env: machine.env }, { directory: "/", prefix });
       }
     }
     if (command.network) await dependencies.copy(dependencies.borrowed(), command.signal);
     const prefix = prefixWith([], await readOnlyDependencies(enclosure));
     return await runCommand(
       { ...command, env: { ...machine.env, ...ownCaches } },
-      { directory: root, prefix },
+      { directory: "/", prefix },
     );
   } finally {
     // Only an empty folder goes, so this spares whatever is the fork's own.

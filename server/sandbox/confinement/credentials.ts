@@ -30,8 +30,11 @@ const mixedSettings = {
 const pointsAtCredentials =
   /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_SHARED_CREDENTIALS_FILE|KUBECONFIG|GNUPGHOME)$/;
 const secretName = /SECRET|PASSWORD|PASSWD|CREDENTIAL|APIKEY|(^|_)(TOKEN|AUTH|AUTHTOKEN|KEY|PAT)($|_)/i;
+/** Settings given this way are often tokens, and git refuses to run with only some of the variables. */
+const gitSetting = /^GIT_CONFIG_(COUNT|PARAMETERS|KEY_\d+|VALUE_\d+)$/;
 const secretSetting = /^[^=\n]*(_auth|token|password|secret|extraheader)[^=\n]*=.*$/gim;
-const userInAddress = /(?<=https?:\/\/)[^/\s@]+@/g;
+/** A user with a password, or on the web any user, since that is where a token goes. */
+const userInAddress = /(?<=:\/\/)[^/\s@:]*:[^/\s@]*@|(?<=https?:\/\/)[^/\s@]+@/g;
 
 export function homeOf(env: Environment): string {
   return env.HOME || homedir();
@@ -61,7 +64,7 @@ export async function withoutCredentials(
   directory: string,
   shownAt: string,
 ): Promise<Environment> {
-  const kept = Object.entries(env).filter(([name]) => !secretName.test(name));
+  const kept = Object.entries(env).filter(([name]) => !secretName.test(name) && !gitSetting.test(name));
   const result = Object.fromEntries(kept.map(([name, value]) => [name, value?.replace(userInAddress, "")]));
   for (const [variable, path] of Object.entries(mixedSettings)) {
     const original = env[variable] ?? env[variable.toLowerCase()] ?? join(homeOf(env), path);

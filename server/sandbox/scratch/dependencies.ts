@@ -1,7 +1,7 @@
 import { constants, existsSync, readdirSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { entryStats, hasRealParent, realPath } from "../paths.ts";
+import { entryStats, hasRealParent, isWithin, realPath } from "../paths.ts";
 import type { ForkPaths } from "./layers.ts";
 import { moveInto, removeTree } from "./move.ts";
 
@@ -65,11 +65,14 @@ export class Dependencies {
 
   readRoot(path: string): string {
     const { root, workspace, overlay } = this.place;
-    if (!this.borrowed().some((lent) => `${path}/`.startsWith(`${lent.path}/`))) return root;
+    const lent = this.borrowed().find((folder) => `${path}/`.startsWith(`${folder.path}/`));
+    if (!lent) return root;
     const own = entryStats(join(overlay, path));
     // A listing can come from one side only, and the workspace has the fuller one.
     const isOwn = own !== undefined && !(own.isDirectory() && existsSync(join(workspace, path)));
-    return isOwn ? overlay : workspace;
+    if (isOwn) return overlay;
+    // A linked package leads back to the folder's own files, which are not the fork's.
+    return isWithin(lent.source, realPath(join(workspace, path)) ?? lent.source) ? workspace : root;
   }
 
   private uncopied(): Dependency[] {

@@ -138,10 +138,7 @@ export class ScratchAdapter implements SandboxAdapter {
   private async reclaim(slot: Slot): Promise<void> {
     try {
       const tenant = slot.state?.tenant;
-      if (tenant === undefined) return;
-      const scan = await slot.directory.snapshot();
-      await slot.vacate(scan, this.layers.keptDirectory(tenant));
-      await this.layers.list(tenant, scan.skipped);
+      if (tenant) await this.layers.list(tenant, await slot.vacate(this.layers.keptDirectory(tenant)));
     } finally {
       this.delete(this.pool.giveBack(slot));
     }

@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Directory, type DirectoryOptions, openDirectory, type Scan } from "../../files/directory.ts";
+import { type Directory, type DirectoryOptions, openDirectory } from "../../files/directory.ts";
 import { putManifest, readManifest } from "../../files/manifest.ts";
 import { diffTrees } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import { type Snapshot, skipReasons } from "../../protocol/snapshot.ts";
+import { type SkippedPath, type Snapshot, skipReasons } from "../../protocol/snapshot.ts";
 import { moveLeftovers } from "./leftovers.ts";
 import { removeTree } from "./move.ts";
 import { TrackedRules } from "./tracked-rules.ts";
@@ -12,7 +12,7 @@ import { TrackedRules } from "./tracked-rules.ts";
 export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules">;
 
 /** What a slot says of itself on disk, for the next host. One that says nothing is of no use. */
-export interface SlotState {
+interface SlotState {
   /** What it was last restored to, or emptied down to. */
   holds: Snapshot;
   /** The thread whose left-out files are in it. Without one it is idle, and holds nothing else. */
@@ -63,10 +63,15 @@ export class Slot {
     if (this.state) this.setState({ holds: this.state.holds, tenant });
   }
 
-  /** Moves all that `scan` does not hold to `kept`. The slot is then idle, or else of no more use. */
-  async vacate(scan: Scan, kept: string): Promise<void> {
-    const { isPristine } = await moveLeftovers(this.options.objects, scan.tree, this.root, kept);
-    this.setState(isPristine ? { holds: await this.withoutSkips(scan) } : undefined);
+  /** Moves what a capture would not hold to `kept`, and lists it. The slot is then idle, or else of no more use. */
+  async vacate(kept: string): Promise<SkippedPath[]> {
+    // Should the files be past capturing, such as on a full disk, all that is new is kept.
+    const scan = await this.directory.snapshot().catch(() => undefined);
+    const tree = (scan ?? this.state?.holds)?.tree;
+    const isPristine =
+      tree !== undefined && (await moveLeftovers(this.options.objects, tree, this.root, kept)).isPristine;
+    this.setState(scan && isPristine ? { holds: await this.withoutSkips(scan) } : undefined);
+    return scan?.skipped ?? [];
   }
 
   async remove(): Promise<void> {

@@ -1,0 +1,126 @@
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { devNull, tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command } from "commander";
+import { bundle } from "../bundle.ts";
+import { run, versionOf } from "./capture/contender.ts";
+import { Tree } from "./capture/tree.ts";
+import { duration, machine, markdownTable, median, timed } from "./measure.ts";
+import { connect, type RpcClient } from "./rpc-client.ts";
+
+interface Options {
+  rounds: number;
+  work?: string;
+}
+
+type Git = (...args: string[]) => Promise<string>;
+
+const EDITED_FILES = 10;
+const TARGET_RATIO = 20;
+
+new Command("npm run bench:sandbox --")
+  .description(
+    "Measure how soon a scratch fork is ready, beside `git worktree add`, and print a Markdown table.",
+  )
+  .argument("<tree>", "a large folder, such as the Linux source; it is only read")
+  .option("--rounds <count>", "turns that each median is taken over", Number, 5)
+  .option("--work <folder>", "keep the copy and its histories here, for the next run on this tree")
+  .action(benchmark)
+  .parseAsync()
+  .catch((error: unknown) => {
+    console.error(error);
+    process.exitCode = 1;
+  });
+
+async function benchmark(source: string, options: Options): Promise<void> {
+  const tree = new Tree(source);
+  const work = options.work ?? mkdtempSync(join(tmpdir(), "forkpoint-bench-"));
+  mkdirSync(work, { recursive: true });
+  await bundle();
+  console.error("Copying, committing and capturing the tree");
+  const folder = tree.copyTo(join(realpathSync(work), "folder"));
+  const git = await repositoryIn(folder);
+  const host = await connect(folder, join(work, "home"));
+  try {
+    await host.call("capture", {});
+    console.error("Measuring");
+    const edit = (): void =>
+      tree.sample(EDITED_FILES).forEach((path) => appendFileSync(join(folder, path), "\n"));
+    const times = await measure(host, git, edit, {
+      worktree: join(realpathSync(work), "worktree"),
+      ...options,
+    });
+    const row = (name: string, ms: number): string[] => [
+      name,
+      duration(ms),
+      `${(times.worktree / ms).toFixed(1)}×`,
+    ];
+    const table = markdownTable([
+      ["", "Time", "Speed beside git"],
+      row("`git worktree add`", times.worktree),
+      row(`Scratch fork, pooled, ${EDITED_FILES} files away`, times.pooled),
+      row("A confined `true` in that fork, from start to logged result", times.command),
+      row("Scratch fork with an empty pool (one run)", times.cold),
+    ]);
+    console.log(
+      `${tree.paths.length.toLocaleString("en")} files. ${machine()}; ${await versionOf("git")}.\n\n${table}`,
+    );
+    if (times.worktree / times.pooled < TARGET_RATIO)
+      throw new Error(`The target is ${TARGET_RATIO} times as fast.`);
+  } finally {
+    await host.stop();
+    if (options.work === undefined) rmSync(work, { recursive: true, force: true });
+  }
+}
+
+/** The two take turns, so that both meet the same load. Each fork is of a capture that no sandbox has held. */
+async function measure(
+  host: RpcClient,
+  git: Git,
+  edit: () => void,
+  { worktree, rounds }: { worktree: string; rounds: number },
+): Promise<Record<"cold" | "pooled" | "command" | "worktree", number>> {
+  const { store } = await host.call("status", {});
+  await host.call("sandboxes", {});
+  rmSync(join(store, "cache", "scratch"), { recursive: true });
+  const cold = await timed(() => host.call("fork", { sandbox: "scratch" }));
+
+  const samples = { pooled: [] as number[], command: [] as number[], worktree: [] as number[] };
+  for (let round = 0; round < rounds; round++) {
+    edit();
+    const { id: from } = await host.call("capture", {});
+    const name = `bench-${from}`;
+    samples.pooled.push(await timed(() => host.call("fork", { from, name, sandbox: "scratch" })));
+    samples.command.push(await timed(() => host.call("check", { command: "true", threads: [name] })));
+    // It answers once the sandbox is put away, which must not run on git's time.
+    await host.call("sandboxes", {});
+    samples.worktree.push(await timed(() => git("worktree", "add", "--quiet", "--detach", worktree)));
+    rmSync(worktree, { recursive: true });
+    await git("worktree", "prune");
+  }
+  return {
+    cold,
+    pooled: median(samples.pooled),
+    command: median(samples.command),
+    worktree: median(samples.worktree),
+  };
+}
+
+/** Its objects are packed, as in a clone. */
+async function repositoryIn(folder: string): Promise<Git> {
+  const env = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+  const settings = [
+    "user.name=bench",
+    "user.email=bench@example.invalid",
+    "gc.auto=0",
+    "core.bigFileThreshold=0",
+  ];
+  const git: Git = (...args) =>
+    run("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], folder, env);
+  if (!existsSync(join(folder, ".git"))) {
+    await git("init", "--quiet");
+    await git("add", "--all");
+    await git("commit", "--quiet", "--message", "The tree");
+  }
+  return (...args) => run("git", args, folder, env);
+}
