@@ -66,7 +66,11 @@ export const write = (path: string, content: string): Reply => ({
  * A model server on loopback that plays a script. Like a real provider, it answers 400 to a malformed
  * history, 401 to a wrong key and 404 to an unknown model.
  */
-export async function startModel({ key = "sk-scripted-0123456789", models = ["scripted", "other"] } = {}) {
+export async function startModel({
+  key = "sk-scripted-0123456789",
+  models = ["scripted", "other"],
+  port = 0,
+} = {}) {
   const queue: Script[] = [];
   const stored = new Map<string, HistoryMessage[]>();
   const prefixes: string[] = [];
@@ -78,7 +82,7 @@ export async function startModel({ key = "sk-scripted-0123456789", models = ["sc
       response.destroy();
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(port, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
 
   const model = {

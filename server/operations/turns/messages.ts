@@ -7,7 +7,8 @@ import type { ObjectId } from "../../protocol/snapshot.ts";
 import { newId } from "../workspace/new-records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-export type Draft = MessageContent & Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs">;
+export type Draft = MessageContent &
+  Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs" | "external">;
 
 const CACHE_BYTES = 32 * 1024 * 1024;
 const LABEL_CHARACTERS = 200;
