@@ -21,6 +21,7 @@ import { Selection } from "./folders/selection.ts";
 import { registerMcpServers } from "./mcp.ts";
 import { restoreEditorsPerThread } from "./navigation/editors.ts";
 import { registerNotes } from "./notes/register.ts";
+import { registerPanels } from "./panels/index.ts";
 import { showHostProgress } from "./progress.ts";
 import { registerReports } from "./reports.ts";
 import type { Services } from "./services.ts";
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     ...registerStatusBar(folders),
     ...registerNotes(services),
     ...registerCodeHistory(services),
+    ...registerPanels(services),
     ...registerReports(),
     registerCapturedFiles(folders),
     registerChangeDecorations(),

@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import { errorCodes, Failure, toResult } from "../../server/protocol/errors.ts";
+import {
+  type Answer,
+  type CommonPage,
+  envelopeSchema,
+  type NextSteps,
+  type Page,
+  parseRequest,
+  type RequestName,
+  type RequestParams,
+  type ToPage,
+} from "../../server/protocol/panels/bridge.ts";
+import { nextStepsFor } from "../errors.ts";
+import type { Folder } from "../folders/folder.ts";
+import type { Services } from "../services.ts";
+
+export type Handlers<P extends Page> = {
+  [Name in RequestName<P>]: (params: RequestParams<P, Name>) => Answer<P, Name> | Promise<Answer<P, Name>>;
+};
+
+export interface PageDefinition<P extends Page> {
+  /** Names its script and its style sheet. */
+  name: "chat" | "compare" | "graph";
+  requests: P["requests"];
+  handlers: Handlers<P>;
+}
+
+/** Loads a page into a webview, and serves those of its requests that pass their schema. */
+export class Bridge<P extends Page> implements vscode.Disposable {
+  private readonly listener: vscode.Disposable;
+  private disposed = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly webview: vscode.Webview,
+    private readonly page: PageDefinition<P>,
+  ) {
+    const assets = vscode.Uri.joinPath(services.context.extensionUri, "dist", "webview");
+    this.listener = webview.onDidReceiveMessage((message: unknown) => this.serve(message));
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
+    webview.html = documentOf(webview, vscode.Uri.joinPath(assets, page.name));
+  }
+
+  update(update: P["update"]): void {
+    this.post({ update });
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.listener.dispose();
+  }
+
+  private async serve(message: unknown): Promise<void> {
+    const { log } = this.services;
+    const envelope = envelopeSchema.safeParse(message);
+    if (!envelope.success) return log.warn(`The ${this.page.name} view sent a malformed message.`);
+    const { id, name, params } = envelope.data;
+    const result = await toResult(() => {
+      const parsed = parseRequest(this.page.requests, name, params);
+      return this.page.handlers[name as RequestName<P>](parsed as never);
+    });
+    if (!result.ok) log.error(`${this.page.name} ${name}: ${result.error.code}`, result.error.message);
+    this.post({ id, result });
+  }
+
+  private post(message: ToPage<P["update"]>): void {
+    if (!this.disposed) void this.webview.postMessage(message);
+  }
+}
+
+/** Serves what every page may ask, for the folder that it shows. */
+export function commonHandlers(
+  { selection }: Services,
+  shown: () => Folder | undefined,
+): Omit<Handlers<CommonPage>, "ready"> {
+  return {
+    async command({ name, ...target }) {
+      await vscode.commands.executeCommand(`forkpoint.${name}`, { ...target, folder: shown()?.id });
+    },
+    async nextStep({ code, index }) {
+      const step = nextStepsFor(code, shown())[index];
+      if (step) await vscode.commands.executeCommand(step.command, step.argument);
+    },
+    async openFile({ path, line = 1 }) {
+      const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+      await vscode.commands.executeCommand("vscode.open", required(shown()).uriOf(path), { selection });
+    },
+    async look(target) {
+      selection.set({ ...target, folder: required(shown()).id });
+      await vscode.commands.executeCommand("forkpoint.chat.focus");
+    },
+    copy: async ({ text }) => vscode.env.clipboard.writeText(text),
+  };
+}
+
+export function required(folder: Folder | undefined): Folder {
+  if (folder) return folder;
+  throw new Failure("not_found", "The folder of this view is not open.", "Open it and try again.");
+}
+
+export function nextStepTitles(): NextSteps {
+  return Object.fromEntries(errorCodes.map((code) => [code, nextStepsFor(code).map(({ title }) => title)]));
+}
+
+/** Nothing loads but the page's own script, style sheet and icon font. */
+function documentOf(webview: vscode.Webview, bundle: vscode.Uri): string {
+  const nonce = randomUUID();
+  const address = webview.asWebviewUri(bundle).toString();
+  const policy = [
+    "default-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+  ];
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="stylesheet" href="${address}.css">
+</head>
+<body><script nonce="${nonce}" src="${address}.js"></script></body>
+</html>`;
+}

@@ -1,0 +1,72 @@
+import { type ErrorValue, toResult } from "../../../server/protocol/errors.ts";
+import type { Conversation } from "../../../server/protocol/operations/turns.ts";
+import { withTurnEvent } from "../../../server/protocol/panels/chat-state.ts";
+import type { TurnEvent } from "../../../server/protocol/turn-view.ts";
+import type { Folder } from "../../folders/folder.ts";
+import type { Target } from "../../folders/selection.ts";
+
+/** Keeps one conversation up to date: by its turn's events while those follow on, else by reading it again. */
+export class Feed {
+  conversation: Conversation | undefined;
+  problem: ErrorValue | undefined;
+
+  /** What `conversation` was read under. */
+  private version: string | undefined;
+  /** Events that came during a read, which its answer may or may not include. */
+  private overtaking: TurnEvent[] | undefined;
+
+  /** Reads what is selected, or else the folder's own chat. Calls must not overlap. */
+  async read(folder: Folder | undefined, selected: Target | undefined): Promise<void> {
+    // A call would make the store, and opening a folder writes nothing.
+    if (!folder?.status) {
+      this.conversation = this.version = undefined;
+      this.problem = folder?.problem;
+      return;
+    }
+    const target = targetOf(folder, selected);
+    const version = this.versionOf(folder, target);
+    // A running turn changes history many times a second, and little of that concerns this chat.
+    if (version === this.version && folder.status.running.length > 0) return;
+
+    const overtaking: TurnEvent[] = (this.overtaking = []);
+    this.version = version;
+    const result = await toResult(() => folder.call("conversation", { target }));
+    this.overtaking = undefined;
+    this.conversation = result.ok ? result.value : undefined;
+    this.problem = result.ok ? undefined : result.error;
+    if (!result.ok) this.invalidate();
+    for (const event of overtaking) this.apply(event);
+  }
+
+  /** False when the event is for another thread. */
+  apply(event: TurnEvent): boolean {
+    this.overtaking?.push(event);
+    const { conversation } = this;
+    if (conversation?.thread !== event.thread || conversation.earlier) return false;
+    this.conversation = { ...conversation, turns: withTurnEvent(conversation.turns, event) };
+    return true;
+  }
+
+  /** Makes the next read ask the host, whatever runs. */
+  invalidate(): void {
+    this.version = undefined;
+  }
+
+  private versionOf(folder: Folder, target: string | undefined): string {
+    const thread = folder.thread(this.conversation?.thread);
+    const streaming = thread?.running && this.conversation?.turns.at(-1)?.live;
+    const { threadId, visiting, capture, host } = folder.status ?? {};
+    const position = [folder.id, host?.pid, target, threadId, visiting && capture];
+    return JSON.stringify([
+      position,
+      folder.threads.length,
+      streaming ? "live" : [thread?.tip, thread?.updated, thread?.running],
+    ]);
+  }
+}
+
+/** A tip stands for its thread, since other threads may share that capture and a turn may go on from it. */
+function targetOf(folder: Folder, selected: Target | undefined): string | undefined {
+  const isTip = folder.thread(selected?.thread)?.tip === selected?.capture;
+  return isTip ? selected?.thread : (selected?.capture ?? selected?.thread);
+}

@@ -1,0 +1,123 @@
+import * as vscode from "vscode";
+import { agentTitles, isAgentName } from "../../../server/protocol/agents.ts";
+import type { Conversation } from "../../../server/protocol/operations/turns.ts";
+import type { ChatState, ChatUpdate, ShownThread } from "../../../server/protocol/panels/chat-state.ts";
+import type { TurnEvent, TurnView } from "../../../server/protocol/turn-view.ts";
+import { coalesced } from "../../folders/coalesced.ts";
+import type { Folder } from "../../folders/folder.ts";
+import { hasModel } from "../../models/access.ts";
+import type { Services } from "../../services.ts";
+import { setting } from "../../settings.ts";
+import { nextStepTitles } from "../bridge.ts";
+import { Feed } from "./feed.ts";
+import type { Questions } from "./questions.ts";
+
+/** Streamed text is passed on about once a frame, however small its pieces. */
+const BATCH_MS = 16;
+
+/** Works out what the chat shows, and tells the page no more than it lacks. */
+export class Presenter {
+  /** Brings the page up to date. It resolves once the page has been told. */
+  readonly refresh = coalesced(() => this.read());
+
+  /** The root and the thread that the page was last shown. */
+  folder: Folder | undefined;
+  shown: ShownThread | undefined;
+
+  private readonly feed = new Feed();
+  /** The finished turns that the page has, as they were sent. */
+  private sent = new Map<string, string>();
+  private batch: TurnEvent[] = [];
+  private choice: { thread: string; model: string } | undefined;
+
+  constructor(
+    private readonly services: Services,
+    private readonly questions: Questions,
+    private readonly post: (update: ChatUpdate) => void,
+  ) {}
+
+  /** The model that the person picked for a thread which has not pinned one yet. */
+  get chosenModel(): string | undefined {
+    return this.choice?.thread === this.shown?.thread.id ? this.choice?.model : undefined;
+  }
+
+  choose(model: string): void {
+    this.choice = this.shown && { thread: this.shown.thread.id, model };
+    void this.refresh();
+  }
+
+  /** For a page that has just loaded or come back into view. */
+  restart(): Promise<void> {
+    this.sent.clear();
+    this.feed.invalidate();
+    return this.refresh();
+  }
+
+  pass(folder: Folder, event: TurnEvent): void {
+    if (folder !== this.services.folders.active || !this.feed.apply(event)) return;
+    if (this.batch.push(event) === 1) setTimeout(() => this.flush(), BATCH_MS);
+    if (event.type !== "ended") return;
+    this.feed.invalidate();
+    void this.refresh();
+  }
+
+  private flush(): void {
+    if (this.batch.length > 0) this.post({ type: "events", events: this.batch.splice(0) });
+  }
+
+  private async read(): Promise<void> {
+    const { folders, selection } = this.services;
+    const folder = folders.active;
+    await this.feed.read(folder, selection.current);
+    const { conversation, problem } = this.feed;
+    this.folder = folder;
+    this.shown = folder && conversation && describe(folder, conversation, selection.current !== undefined);
+    // The host has a thread that the folder has not heard of yet, and will announce.
+    if (conversation && !this.shown) return;
+
+    const { agent } = this.shown ?? {};
+    const own = this.shown?.thread.settings.external ? undefined : agent?.model;
+    const state: ChatState = {
+      workspace: folder ? "open" : vscode.workspace.isTrusted ? "empty" : "untrusted",
+      folderName: folders.all.length > 1 ? folder?.name : undefined,
+      loading: folder?.loading ?? false,
+      problem,
+      model: hasModel() ? (this.chosenModel ?? own ?? (setting("model") || "Default model")) : undefined,
+      shown: this.shown,
+      questions: this.questions.list(folder, conversation?.thread),
+      nextSteps: nextStepTitles(),
+    };
+    // The turns include what the batch would add.
+    this.batch = [];
+    this.post({ type: "state", state, turns: this.news(conversation?.turns ?? []) });
+  }
+
+  private news(turns: TurnView[]): (TurnView | string)[] {
+    const had = this.sent;
+    this.sent = new Map(turns.filter(({ live }) => !live).map((turn) => [turn.id, textOf(turn)]));
+    return turns.map((turn) =>
+      had.has(turn.id) && had.get(turn.id) === this.sent.get(turn.id) ? turn.id : turn,
+    );
+  }
+}
+
+const texts = new WeakMap<TurnView, string>();
+
+function textOf(turn: TurnView): string {
+  const text = texts.get(turn) ?? JSON.stringify(turn);
+  texts.set(turn, text);
+  return text;
+}
+
+function describe(folder: Folder, conversation: Conversation, isSelected: boolean): ShownThread | undefined {
+  const { capture, earlier, usage, agent, rewound, turns } = conversation;
+  const thread = folder.thread(conversation.thread);
+  if (!thread || !folder.status) return undefined;
+  const { visiting, capture: position } = folder.status;
+  const isHere = earlier ? capture === position : !visiting;
+  const away = !(thread.current && isHere);
+  const origin = turns.map((turn) => folder.thread(turn.thread)).findLast((each) => each?.settings.external);
+  const other = (thread.settings.external ?? origin?.settings.external)?.agent;
+  const otherAgent = isAgentName(other) ? agentTitles[other] : other;
+  return { thread, capture, earlier, usage, agent, rewound, away, selected: isSelected && away, otherAgent };
+}

@@ -1,0 +1,66 @@
+import type { RequestParams } from "../../../server/protocol/panels/bridge.ts";
+import type { Attached, ChatPage } from "../../../server/protocol/panels/chat.ts";
+import type { Params } from "../../../server/protocol/table.ts";
+import type { Folder } from "../../folders/folder.ts";
+import { move } from "../../navigation/move.ts";
+import type { Services } from "../../services.ts";
+
+/** Goes or forks where the prompt needs it, and runs it. False when the person thought better of that. */
+export async function sendPrompt(
+  services: Services,
+  folder: Folder,
+  { text, attached, way, thread, capture }: RequestParams<ChatPage, "send">,
+  { model, signal }: { model: string | undefined; signal: AbortSignal },
+): Promise<boolean> {
+  let runOn = thread;
+  if (way === "fork") {
+    const isCurrent = folder.status?.threadId === thread && folder.status?.capture === capture;
+    // A fork from now takes along the edits that were made while visiting.
+    const forked = await move(
+      folder,
+      "fork",
+      isCurrent ? { model } : { from: capture, parent: thread, model },
+    );
+    if (!forked) return false;
+    runOn = forked.id;
+  } else if (way === "goto" && thread !== undefined) {
+    if (!(await move(folder, "goto", { target: thread }))) return false;
+  }
+  if (way !== "background") services.selection.set(undefined);
+  const params = { prompt: text, thread: runOn, model, ...attachmentParams(attached) };
+  return untilStarted(services, folder, text, () => folder.call("run", params, signal));
+}
+
+/**
+ * Starts something that runs a turn, and waits only until that turn has begun. How it ends, a failure
+ * included, is part of the conversation. False when the work ended with no turn.
+ */
+export async function untilStarted(
+  { folders }: Services,
+  folder: Folder,
+  prompt: string | undefined,
+  work: () => Promise<unknown>,
+): Promise<boolean> {
+  let listener: { dispose(): void } | undefined;
+  try {
+    return await new Promise<boolean>((resolve, reject) => {
+      listener = folders.onTurn(({ folder: source, event }) => {
+        if (source !== folder || event.type !== "started" || !event.yours) return;
+        if (prompt === undefined || event.view.prompt === prompt) resolve(true);
+      });
+      work().then((value) => resolve(value !== undefined), reject);
+    });
+  } finally {
+    listener?.dispose();
+  }
+}
+
+function attachmentParams(attached: Attached[]): Pick<Params<"run">, "files" | "selection"> {
+  const files = attached.filter(({ selected }) => !selected).map(({ path }) => path);
+  const { path, selected } = attached.findLast((each) => each.selected) ?? {};
+  if (path === undefined || !selected) return { files };
+  return {
+    files,
+    selection: { path, startLine: selected.start, endLine: selected.end, text: selected.text },
+  };
+}

@@ -1,0 +1,63 @@
+import type * as vscode from "vscode";
+import type { Approval, Question } from "../../../server/protocol/caller.ts";
+import type { AskedQuestion } from "../../../server/protocol/panels/chat-state.ts";
+import { joined } from "../../../server/protocol/phrases.ts";
+import type { Folder } from "../../folders/folder.ts";
+
+interface Waiting {
+  folder: Folder;
+  /** The process that asked. */
+  host: number | undefined;
+  question: Question;
+  settle(approval: Approval): void;
+}
+
+/** The agent's questions that wait for an answer, from every root and thread. */
+export class Questions {
+  private readonly waiting = new Map<string, Waiting>();
+
+  constructor(private readonly changed: () => void) {}
+
+  get size(): number {
+    return this.waiting.size;
+  }
+
+  ask(folder: Folder, question: Question, token: vscode.CancellationToken): Promise<Approval> {
+    return new Promise((resolve) => {
+      const entry = { folder, host: folder.status?.host.pid, question, settle };
+      const { waiting, changed } = this;
+      const withdrawal = token.onCancellationRequested(() => settle("deny"));
+      waiting.set(question.id, entry);
+      changed();
+
+      function settle(approval: Approval): void {
+        withdrawal.dispose();
+        if (waiting.get(question.id) === entry) waiting.delete(question.id);
+        resolve(approval);
+        changed();
+      }
+    });
+  }
+
+  answer(id: string, approval: Approval): void {
+    this.waiting.get(id)?.settle(approval);
+  }
+
+  /** Forgets what a host asked before it died, which it could not withdraw itself. */
+  dropOrphans(): void {
+    for (const { folder, host, settle } of this.waiting.values()) {
+      if (host !== undefined && folder.status?.host.pid !== host) settle("deny");
+    }
+  }
+
+  /** Oldest first, as seen from the thread that the chat shows. */
+  list(shown: Folder | undefined, thread: string | undefined): AskedQuestion[] {
+    return Array.from(this.waiting.values(), ({ folder, question }) => {
+      if (question.thread === thread) return question;
+      return {
+        ...question,
+        asker: joined(folder !== shown && folder.name, folder.thread(question.thread)?.name),
+      };
+    });
+  }
+}

@@ -1,0 +1,120 @@
+import * as vscode from "vscode";
+import { Failure } from "../../../server/protocol/errors.ts";
+import { type ChatPage, chatRequests } from "../../../server/protocol/panels/chat.ts";
+import type { ChatUpdate } from "../../../server/protocol/panels/chat-state.ts";
+import { count } from "../../../server/protocol/phrases.ts";
+import type { TurnView } from "../../../server/protocol/turn-view.ts";
+import { registerCommand } from "../../commands/register.ts";
+import { offer } from "../../errors.ts";
+import type { Approver } from "../../folders/folders.ts";
+import type { Services } from "../../services.ts";
+import { Bridge, required } from "../bridge.ts";
+import { chatHandlers } from "./handlers.ts";
+import { attachAgain, selectionOf } from "./mentions.ts";
+import { Presenter } from "./presenter.ts";
+import { Questions } from "./questions.ts";
+
+export function registerChat(services: Services): vscode.Disposable[] {
+  const { folders, selection } = services;
+  const chat = new ChatView(services);
+  folders.approver = chat.ask;
+  return [
+    // The page is kept while hidden, so that it comes back at once and where it was scrolled to.
+    vscode.window.registerWebviewViewProvider("forkpoint.chat", chat, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
+    folders.onDidChange(() => chat.refresh()),
+    selection.onDidChange(() => chat.refresh()),
+    folders.onTurn(({ folder, event }) => chat.presenter.pass(folder, event)),
+    registerCommand(services, "setPrompt", (prompt: Prompt) => chat.setPrompt(prompt)),
+    registerCommand(services, "addToChat", (uri: unknown) => chat.attach(uri)),
+  ];
+}
+
+type Prompt = { text: string } & Partial<Pick<TurnView, "attachments">>;
+
+/** The Chat view in the side bar. */
+class ChatView implements vscode.WebviewViewProvider {
+  readonly presenter: Presenter;
+  private readonly questions = new Questions(() => this.showQuestions());
+  private view: vscode.WebviewView | undefined;
+  /** Set once the page has loaded. */
+  private bridge: Bridge<ChatPage> | undefined;
+  /** What is for the text box of a page that has not loaded yet. */
+  private readonly undelivered: ChatUpdate[] = [];
+
+  constructor(private readonly services: Services) {
+    this.presenter = new Presenter(services, this.questions, (update) => this.bridge?.update(update));
+  }
+
+  readonly ask: Approver = (folder, question, token) => {
+    if (!this.view?.visible) {
+      const button = { title: "Show Chat", command: "forkpoint.chat.focus" };
+      offer("info", `The agent is waiting for an answer: ${question.title}`, [button]);
+    }
+    return this.questions.ask(folder, question, token);
+  };
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const ready = async (): Promise<void> => {
+      this.bridge = bridge;
+      await this.presenter.restart();
+      for (const update of this.undelivered.splice(0)) bridge.update(update);
+    };
+    const handlers = { ...chatHandlers(this.services, this.presenter, this.questions), ready };
+    const bridge = new Bridge<ChatPage>(this.services, view.webview, {
+      name: "chat",
+      requests: chatRequests,
+      handlers,
+    });
+    this.view = view;
+    this.showQuestions();
+    view.onDidChangeVisibility(() => view.visible && this.bridge && this.presenter.restart());
+    view.onDidDispose(() => {
+      bridge.dispose();
+      if (this.view === view) this.view = this.bridge = undefined;
+    });
+  }
+
+  refresh(): void {
+    this.questions.dropOrphans();
+    if (this.bridge && this.view?.visible) void this.presenter.refresh();
+  }
+
+  async setPrompt({ text, attachments = [] }: Prompt): Promise<void> {
+    const attached = await attachAgain(required(this.services.folders.active), { prompt: text, attachments });
+    await this.deliver({ type: "draft", text, attached });
+  }
+
+  /** Adds a file, or the selected lines of the open one, to the prompt. */
+  async attach(given: unknown): Promise<void> {
+    const { folders } = this.services;
+    const editor = vscode.window.activeTextEditor;
+    const uri = given instanceof vscode.Uri ? given : editor?.document.uri;
+    const folder = uri && folders.holding(uri);
+    const path = uri && folder?.pathOf(uri);
+    if (!folder || path === undefined) {
+      throw new Failure("not_found", "No file of the workspace is open.", "Open one and try again.");
+    }
+    const selection = editor && selectionOf(folder, editor);
+    folders.activate(folder.id);
+    await this.deliver({
+      type: "draft",
+      text: "",
+      attached: [selection?.path === path ? selection : { path }],
+    });
+  }
+
+  private async deliver(update: ChatUpdate): Promise<void> {
+    await vscode.commands.executeCommand("forkpoint.chat.focus");
+    if (this.bridge) this.bridge.update(update);
+    else this.undelivered.push(update);
+  }
+
+  private showQuestions(): void {
+    const { size } = this.questions;
+    if (this.view)
+      this.view.badge = { value: size, tooltip: size > 0 ? `${count(size, "question")} to answer` : "" };
+    this.refresh();
+  }
+}

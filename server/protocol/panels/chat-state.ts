@@ -1,0 +1,63 @@
+import type { Question } from "../caller.ts";
+import type { ErrorValue } from "../errors.ts";
+import type { Conversation } from "../operations/turns.ts";
+import { applyTurnEvent, type TurnEvent, type TurnView } from "../turn-view.ts";
+import type { ThreadInfo } from "../views.ts";
+import type { NextSteps } from "./bridge.ts";
+import type { Attached } from "./chat.ts";
+
+export type ChatUpdate =
+  /** A turn that the page already has is given by its id. */
+  | { type: "state"; state: ChatState; turns: (TurnView | string)[] }
+  | { type: "events"; events: TurnEvent[] }
+  /** Adds to what is in the text box. */
+  | { type: "draft"; text: string; attached: Attached[] };
+
+/** All that the chat shows, but for the turns. */
+export interface ChatState {
+  workspace: "open" | "empty" | "untrusted";
+  /** Set where there are several roots. */
+  folderName?: string;
+  loading: boolean;
+  problem?: ErrorValue;
+  /** The model that would answer. Without one, the chat offers to set one up. */
+  model?: string;
+  /** Missing until the folder has a store. */
+  shown?: ShownThread;
+  questions: AskedQuestion[];
+  nextSteps: NextSteps;
+}
+
+export interface ShownThread extends Omit<Conversation, "turns" | "thread" | "name"> {
+  thread: ThreadInfo;
+  /** The folder is somewhere else. */
+  away: boolean;
+  /** It shows what was selected, and not what the folder's own chat would. */
+  selected: boolean;
+  /** The title of the other agent whose conversation this thread goes back to. */
+  otherAgent?: string;
+}
+
+export interface AskedQuestion extends Question {
+  /** Who asks, when that is not the thread that is shown. */
+  asker?: string;
+}
+
+/** What has to happen before a prompt can run. */
+export type SendWay = "here" | "background" | "goto" | "fork";
+
+export function sendWay(shown: ShownThread | undefined): SendWay {
+  if (!shown) return "here";
+  const { settings, running } = shown.thread;
+  if (shown.earlier || settings.external) return "fork";
+  if (!shown.away) return "here";
+  return running === "scratch" || settings.sandbox === "scratch" || settings.stub ? "background" : "goto";
+}
+
+/** A thread's turns after one of its events. Only the last turn can be running. */
+export function withTurnEvent(turns: TurnView[], event: TurnEvent): TurnView[] {
+  const last = turns.at(-1);
+  if (last?.id === event.turn) return turns.with(-1, applyTurnEvent(last, event));
+  const isNew = event.type === "started" && !turns.some(({ id }) => id === event.turn);
+  return isNew ? [...turns, event.view] : turns;
+}

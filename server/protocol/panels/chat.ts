@@ -1,0 +1,54 @@
+import * as z from "zod/mini";
+import { limits } from "../limits.ts";
+import { commonRequests, idSchema, pathSchema } from "./bridge.ts";
+import type { ChatUpdate } from "./chat-state.ts";
+
+const promptSchema = z.string().check(z.maxLength(limits.prompt));
+const lineSchema = z.int().check(z.positive());
+
+/** A file to send along, or some of its lines as they were when they were selected. */
+const attachedSchema = z.strictObject({
+  path: pathSchema,
+  selected: z.optional(z.strictObject({ start: lineSchema, end: lineSchema, text: promptSchema })),
+});
+
+export type Attached = z.output<typeof attachedSchema>;
+
+const branchShape = { thread: idSchema, turn: idSchema, chatOnly: z.optional(z.boolean()) };
+
+export const chatRequests = {
+  ...commonRequests,
+  send: z.strictObject({
+    text: promptSchema,
+    attached: z.array(attachedSchema),
+    /** What the button said, and of which place, so that a change meanwhile cannot send it elsewhere. */
+    way: z.enum(["here", "background", "goto", "fork"]),
+    thread: z.optional(idSchema),
+    capture: z.optional(idSchema),
+  }),
+  stop: z.strictObject({ thread: z.optional(idSchema) }),
+  retry: z.strictObject({ thread: idSchema }),
+  rewind: z.strictObject(branchShape),
+  edit: z.strictObject({ ...branchShape, text: promptSchema }),
+  regenerate: z.strictObject(branchShape),
+  regenerateWithModel: z.strictObject(branchShape),
+  forkChatOnly: z.strictObject({ thread: idSchema, capture: idSchema }),
+  answer: z.strictObject({ question: idSchema, approval: z.enum(["allow", "always", "deny"]) }),
+  chooseModel: z.strictObject({}),
+  mentions: z.strictObject({ query: z.string().check(z.maxLength(limits.path)) }),
+  /** Shows the folder's own chat again. */
+  follow: z.strictObject({}),
+  openFolder: z.strictObject({}),
+  manageTrust: z.strictObject({}),
+};
+
+export interface ChatPage {
+  requests: typeof chatRequests;
+  answers: {
+    /** Whether the turn began. From then on its prompt is in the store. */
+    send: boolean;
+    edit: boolean;
+    mentions: Attached[];
+  };
+  update: ChatUpdate;
+}

@@ -1,0 +1,64 @@
+import type { Author } from "./records.ts";
+import type { CaptureInfo } from "./views.ts";
+
+/** The words and icons that the editor's own views and its pages share. */
+
+export const DAY_MS = 86_400_000;
+
+export function oneLine(text: string, length = 100): string {
+  const characters = Array.from(
+    text
+      .slice(0, length * 10)
+      .trim()
+      .replaceAll(/\s+/g, " "),
+  );
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** The parts that are there, as one line. */
+export function joined(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function authorName(author: Author): string {
+  if (author.type !== "agent") return author.type === "git" ? "Git" : "You";
+  return author.model ? `${author.name} (${author.model})` : author.name;
+}
+
+export function ago(time: number): string {
+  const elapsed = Date.now() - time;
+  const [unit, length] = timeUnits.find(([, each]) => elapsed >= each) ?? [];
+  return length ? `${Math.floor(elapsed / length)}${unit} ago` : "just now";
+}
+
+/** The name of a codicon. */
+export function captureIconName({ kind, outcome }: Pick<CaptureInfo, "kind" | "outcome">): string {
+  if (outcome?.status === "failed") return "error";
+  return outcome && outcome.status !== "completed" ? "debug-stop" : kindIcons[kind];
+}
+
+const timeUnits = [
+  ["y", 365 * DAY_MS],
+  ["mo", 30 * DAY_MS],
+  ["d", DAY_MS],
+  ["h", 3_600_000],
+  ["m", 60_000],
+] as const;
+
+const kindIcons: Record<CaptureInfo["kind"], string> = {
+  start: "circle-large",
+  manual: "bookmark",
+  edits: "edit",
+  unsaved: "save",
+  step: "circle-small-filled",
+  turn: "comment",
+  note: "note",
+  restore: "history",
+  revert: "discard",
+  carry: "arrow-right",
+  git: "git-commit",
+};

@@ -1,0 +1,55 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { ChatState } from "../../server/protocol/panels/chat-state.ts";
+import type { TurnView } from "../../server/protocol/turn-view.ts";
+import { ErrorBox, NextStepTitles } from "../page/error-box.tsx";
+import { useReported } from "../page/problems.ts";
+import { Composer } from "./composer.tsx";
+import { Header } from "./header.tsx";
+import { QuestionCard } from "./question.tsx";
+import { Transcript } from "./transcript.tsx";
+import { useChat } from "./use-chat.ts";
+import { isRunning, useOutbox } from "./use-outbox.ts";
+import { ModelOffer, NoFolder } from "./welcome.tsx";
+
+export function Chat(): VNode | null {
+  const { state, turns } = useChat();
+  const outbox = useOutbox(state?.shown, turns.at(-1));
+  const [reported, dismiss] = useReported();
+  // They never change, and a new object would draw every error again.
+  const nextSteps = useMemo(() => state?.nextSteps ?? {}, [state === undefined]);
+  if (!state) return null;
+  if (state.workspace !== "open") return <NoFolder workspace={state.workspace} />;
+
+  const { shown, questions, problem } = state;
+  const [question] = questions;
+  const send = (): void => {
+    dismiss();
+    outbox.send();
+  };
+  return (
+    <NextStepTitles value={nextSteps}>
+      <main class="chat">
+        {shown && <Header shown={shown} folderName={state.folderName} turns={turns} />}
+        <Transcript key={`${shown?.thread.id}`} state={state} turns={turns} outbox={outbox} />
+        <div class="dock">
+          {problem && <ErrorBox error={problem} />}
+          {reported && <ErrorBox error={reported} dismiss={dismiss} />}
+          {question && <QuestionCard key={question.id} question={question} others={questions.length - 1} />}
+          {!state.model && turns.length > 0 && <ModelOffer />}
+        </div>
+        <Composer state={state} outbox={{ ...outbox, send }} running={isRunning(shown, turns.at(-1))} />
+        <div class="unseen" role="status">
+          {announcement(state, turns.at(-1))}
+        </div>
+      </main>
+    </NextStepTitles>
+  );
+}
+
+/** A screen reader hears when a turn begins, asks and ends, and not every streamed word. */
+function announcement({ questions: [question] }: ChatState, last: TurnView | undefined): string {
+  if (question) return question.title;
+  if (last?.live) return "The agent is working.";
+  return last?.outcome ? `Last turn: ${last.outcome.status}.` : "";
+}

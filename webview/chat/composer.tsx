@@ -1,0 +1,147 @@
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Attached } from "../../server/protocol/panels/chat.ts";
+import { type ChatState, type SendWay, sendWay } from "../../server/protocol/panels/chat-state.ts";
+import { runCommand } from "../page/bridge.ts";
+import { Button, IconButton } from "../page/controls.tsx";
+import { mentionAt, withMention } from "./draft.ts";
+import { extension } from "./extension.ts";
+import { Identity } from "./identity.tsx";
+import { MentionList, useMentions } from "./mentions.tsx";
+import { Chip } from "./prompt.tsx";
+import { fitToText, isComposing, isSendKey } from "./text-box.ts";
+import type { Outbox } from "./use-outbox.ts";
+
+interface ComposerProps {
+  state: ChatState;
+  outbox: Outbox;
+  running: boolean;
+}
+
+const sendTitles: Record<SendWay, string> = {
+  here: "Send",
+  background: "Send in Background",
+  goto: "Go Here and Send",
+  fork: "Fork and Send",
+};
+
+/** The text box, with what goes along with the prompt and who will answer it. */
+export function Composer({ state, outbox, running }: ComposerProps): VNode {
+  const { draft, outgoing, setDraft } = outbox;
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [caret, setCaret] = useState<number>();
+  const mention = caret === undefined ? undefined : mentionAt(draft.text, caret);
+  const mentions = useMentions(mention?.query, pick);
+  const way = sendWay(state.shown);
+  const starting = outgoing !== undefined && !outgoing.waitsOn;
+
+  useLayoutEffect(() => fitToText(box.current), [draft.text]);
+  useEffect(() => {
+    // The editor focuses the page as a whole, and the text box is what a person came for.
+    const focusIfIdle = (): void =>
+      void (document.activeElement === document.body && !pointerIsDown() && box.current?.focus());
+    if (document.hasFocus()) focusIfIdle();
+    addEventListener("focus", focusIfIdle);
+    const stopListening = extension.listen(({ type }) => type === "draft" && box.current?.focus());
+    return () => {
+      removeEventListener("focus", focusIfIdle);
+      stopListening();
+    };
+  }, []);
+
+  function place(text: string, at: number): void {
+    if (!box.current) return;
+    box.current.value = text;
+    box.current.focus();
+    box.current.setSelectionRange(at, at);
+    setCaret(at);
+  }
+
+  function pick(picked: Attached): void {
+    if (!mention || caret === undefined) return;
+    const { caret: at, ...next } = withMention(draft, mention.start, caret, picked);
+    setDraft(next);
+    place(next.text, at);
+  }
+
+  function beginMention(): void {
+    const at = box.current?.selectionEnd ?? draft.text.length;
+    const head = draft.text.slice(0, at).replace(/\S$/, "$& ").concat("@");
+    setDraft({ ...draft, text: head + draft.text.slice(at) });
+    place(head + draft.text.slice(at), head.length);
+  }
+
+  function send(): void {
+    if (state.model) outbox.send();
+    else runCommand("setUpModel");
+    box.current?.focus();
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (isComposing(event)) return;
+    if (mentions.handleKey(event)) return event.preventDefault();
+    if (/^(Escape|Arrow|Home|End)/.test(event.key)) setCaret(undefined);
+    if (!isSendKey(event)) return;
+    event.preventDefault();
+    if (draft.text.trim() !== "") send();
+  }
+
+  const sending = { title: sendTitles[way], run: send, disabled: draft.text.trim() === "" };
+  return (
+    <div class="composer">
+      <MentionList mentions={mentions} />
+      <div class="text-box">
+        <div class="buttons">
+          {draft.attached.map((each) => (
+            <Chip
+              key={`${each.path}:${each.selected?.start}`}
+              path={each.path}
+              lines={each.selected}
+              remove={() =>
+                setDraft({ ...draft, attached: draft.attached.filter((other) => other !== each) })
+              }
+            />
+          ))}
+        </div>
+        <textarea
+          ref={box}
+          rows={1}
+          dir="auto"
+          aria-label="Prompt"
+          aria-autocomplete="list"
+          aria-activedescendant={mentions.activeId}
+          placeholder={running ? "Say what comes next" : "Ask for a change, @ for a file"}
+          value={draft.text}
+          onInput={({ currentTarget: { value, selectionEnd } }) => {
+            setDraft({ ...draft, text: value });
+            setCaret(selectionEnd);
+          }}
+          onKeyDown={onKeyDown}
+          onPointerDown={() => setCaret(undefined)}
+          onBlur={() => setCaret(undefined)}
+        />
+        <div class="tools">
+          <IconButton icon="mention" title="Mention a File or the Selection" run={beginMention} />
+          <Identity state={state} />
+          <span class="spacer" />
+          {running || starting ? (
+            <IconButton
+              icon="stop-circle"
+              title="Stop"
+              run={() => extension.act("stop", { thread: state.shown?.thread.id })}
+            />
+          ) : way === "here" ? (
+            <IconButton icon="send" hint="Enter; Shift+Enter adds a line" {...sending} />
+          ) : (
+            <Button look="primary" {...sending} />
+          )}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+/** A click into the conversation is for reading or selecting. */
+function pointerIsDown(): boolean {
+  return document.body.matches(":active");
+}

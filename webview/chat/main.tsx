@@ -1,0 +1,9 @@
+import "../page/page.css";
+import "../page/markdown.css";
+import "../page/menu.css";
+import "./chat.css";
+import "./composer.css";
+import { render } from "preact";
+import { Chat } from "./chat.tsx";
+
+render(<Chat />, document.body);

@@ -1,0 +1,109 @@
+import type { VNode } from "preact";
+import type { ToolItem } from "../../server/protocol/turn-view.ts";
+import { Disclosure, Icon } from "../page/controls.tsx";
+import { Chip } from "./prompt.tsx";
+import { useFollowing } from "./use-following.ts";
+
+/** A tool call in one line, which opens to what it was given and what came back. */
+export function Tool({ tool }: { tool: ToolItem }): VNode {
+  const { name, subject, status, output, stubbed } = tool;
+  const [icon, verb] = (Object.hasOwn(manners, name) && manners[name]) || ["tools", name];
+  const summary = (
+    <>
+      <Icon name={status === "running" ? "loading" : status === "failed" ? "error" : icon} />
+      <span class="verb clipped">{verb}</span>
+      <span class="subject clipped" title={subject}>
+        {subject}
+      </span>
+      {status !== "ok" && status !== "running" && <span class="tag">{status}</span>}
+      {stubbed && (
+        <span class="tag" title="Answered from the record.">
+          stub
+        </span>
+      )}
+    </>
+  );
+  return (
+    <Disclosure
+      class={`tool ${status}`}
+      summary={summary}
+      open={status === "running" && output !== ""}
+      content={() => <Details tool={tool} />}
+    />
+  );
+}
+
+/** The icon and the verb of each of our own tools. */
+const manners: Record<string, [icon: string, verb: string]> = {
+  add_note: ["note", "Note"],
+  delete_file: ["trash", "Delete"],
+  edit_file: ["edit", "Edit"],
+  fetch_url: ["globe", "Fetch"],
+  fork_thread: ["repo-forked", "Fork"],
+  get_diagnostics: ["warning", "Problems"],
+  list_files: ["list-tree", "List"],
+  read_file: ["eye", "Read"],
+  run_command: ["terminal", "Run"],
+  search_files: ["search", "Search"],
+  search_history: ["history", "Search history"],
+  search_knowledge: ["book", "Search knowledge"],
+  write_file: ["new-file", "Write"],
+};
+
+function Details({ tool }: { tool: ToolItem }): VNode {
+  const { path, old, new: replacement, content, command, ...rest } = argumentsOf(tool);
+  const added = replacement ?? content;
+  const isInside = typeof path === "string" && tool.name.endsWith("_file") && !/^[/\\]|\.\./.test(path);
+  const others = isInside ? rest : { path, ...rest };
+  return (
+    <>
+      {isInside && (
+        <div class="buttons">
+          <Chip path={path} />
+        </div>
+      )}
+      {command !== undefined && <pre class="output">$ {asText(command)}</pre>}
+      {old !== undefined && (
+        <pre class="output removed" aria-label="Replaced text">
+          {asText(old)}
+        </pre>
+      )}
+      {added !== undefined && (
+        <pre class="output added" aria-label="New text">
+          {asText(added)}
+        </pre>
+      )}
+      {asText(others) !== "{}" && <pre class="output">{asText(others)}</pre>}
+      {tool.status === "running" ? (
+        <LiveOutput text={tool.output} />
+      ) : (
+        tool.output !== "" && <pre class="output">{tool.output}</pre>
+      )}
+    </>
+  );
+}
+
+function LiveOutput({ text }: { text: string }): VNode {
+  const { scroller, content, onScroll } = useFollowing();
+  return (
+    <div ref={scroller} class="output" hidden={text === ""} onScroll={onScroll}>
+      <div ref={content}>
+        <pre class="verbatim">{text}</pre>
+      </div>
+    </div>
+  );
+}
+
+/** A model can write anything here, JSON or not. */
+function argumentsOf({ arguments: text }: ToolItem): Record<string, unknown> {
+  try {
+    const parsed: unknown = JSON.parse(text || "{}");
+    return typeof parsed === "object" && parsed !== null ? { ...parsed } : { arguments: parsed };
+  } catch {
+    return { arguments: text };
+  }
+}
+
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value, null, 2);
+}

@@ -1,0 +1,74 @@
+import type { VNode } from "preact";
+import type { ChatState } from "../../server/protocol/panels/chat-state.ts";
+import { runCommand } from "../page/bridge.ts";
+import { Button, Icon } from "../page/controls.tsx";
+import { extension } from "./extension.ts";
+
+/** What stands in for a conversation that has not begun. */
+export function Welcome({ state: { model, loading } }: { state: ChatState }): VNode {
+  if (loading) {
+    return (
+      <div class="welcome">
+        <Icon name="loading" label="Loading" />
+      </div>
+    );
+  }
+  return (
+    <div class="welcome">
+      <Icon name="comment-discussion" />
+      <h2>{model ? "What shall we try?" : "Set up a model to chat"}</h2>
+      <p class="muted">
+        {model
+          ? "Every turn is captured, so you can go back to it or fork from it."
+          : "Capture, fork and Go To work without one."}
+      </p>
+      {!model && <SetUpButton />}
+    </div>
+  );
+}
+
+export function ModelOffer(): VNode {
+  return (
+    <div class="callout">
+      <Icon name="info" />
+      <div class="words">
+        <p>To go on here, Forkpoint's agent needs a model.</p>
+        <div class="buttons">
+          <SetUpButton />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function NoFolder({ workspace }: { workspace: "empty" | "untrusted" }): VNode {
+  const { icon, text, title, request } = obstacles[workspace];
+  return (
+    <main class="chat">
+      <div class="welcome">
+        <Icon name={icon} />
+        <p class="muted">{text}</p>
+        <Button look="primary" title={title} run={() => extension.act(request, {})} />
+      </div>
+    </main>
+  );
+}
+
+const obstacles = {
+  empty: {
+    icon: "folder",
+    text: "The agent works in a folder.",
+    title: "Open Folder",
+    request: "openFolder",
+  },
+  untrusted: {
+    icon: "shield",
+    text: "Forkpoint runs nothing in Restricted Mode.",
+    title: "Manage Workspace Trust",
+    request: "manageTrust",
+  },
+} as const;
+
+function SetUpButton(): VNode {
+  return <Button look="primary" title="Set Up a Model" run={() => runCommand("setUpModel")} />;
+}

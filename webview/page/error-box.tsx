@@ -1,0 +1,36 @@
+import { type ComponentChildren, createContext, type VNode } from "preact";
+import { useContext } from "preact/hooks";
+import type { ErrorValue } from "../../server/protocol/errors.ts";
+import type { NextSteps } from "../../server/protocol/panels/bridge.ts";
+import { common } from "./bridge.ts";
+import { Button, Icon, IconButton } from "./controls.tsx";
+
+export const NextStepTitles = createContext<NextSteps>({});
+
+interface ErrorBoxProps {
+  error: ErrorValue;
+  dismiss?(): void;
+  /** Buttons to put before those of the error's own next steps. */
+  children?: ComponentChildren;
+}
+
+/** What went wrong and why, with a button for the next step. */
+export function ErrorBox({ error: { code, message, hint }, dismiss, children }: ErrorBoxProps): VNode {
+  const steps = useContext(NextStepTitles)[code] ?? [];
+  return (
+    <div class="callout error" role="alert">
+      <Icon name="error" />
+      <div class="words">
+        <p>{message}</p>
+        {hint && <p class="muted">{hint}</p>}
+        <div class="buttons">
+          {children}
+          {steps.map((title, index) => (
+            <Button key={title} title={title} run={() => common.act("nextStep", { code, index })} />
+          ))}
+        </div>
+      </div>
+      {dismiss && <IconButton icon="close" title="Dismiss" run={dismiss} />}
+    </div>
+  );
+}
