@@ -31,7 +31,7 @@ export interface DirectoryOptions {
 }
 
 export interface SnapshotOptions extends ScanOptions {
-  /** Paths to leave out although no rule may ignore them. Without it, those of the last snapshot stay in force. */
+  /** Passed to {@link Directory.protect}. Without it, the earlier ones stay in force. */
   protectedPaths?: ReadonlySet<string>;
 }
 
@@ -116,6 +116,15 @@ class Directory {
     return { kept };
   }
 
+  /** Leaves these paths out from now on, although no rule may ignore them. */
+  protect(paths: ReadonlySet<string>): void {
+    const { policy } = this.parts;
+    for (const path of [...paths, ...policy.protectedPaths]) {
+      if (paths.has(path) !== policy.protectedPaths.has(path)) this.scanner.doubt(path);
+    }
+    policy.protectedPaths = new Set(paths);
+  }
+
   /** Why a capture would leave this path out. It need not exist. */
   leftOut(path: string): Promise<SkipReason | undefined> {
     return this.parts.policy.leftOut(path);
@@ -135,14 +144,6 @@ class Directory {
   async close(): Promise<void> {
     this.parts.watcher.close();
     await this.parts.cache.close();
-  }
-
-  private protect(paths: ReadonlySet<string>): void {
-    const { policy } = this.parts;
-    for (const path of [...paths, ...policy.protectedPaths]) {
-      if (paths.has(path) !== policy.protectedPaths.has(path)) this.scanner.doubt(path);
-    }
-    policy.protectedPaths = new Set(paths);
   }
 
   private startOver(): void {

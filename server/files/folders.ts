@@ -1,14 +1,14 @@
-import { chmodSync, lstatSync, mkdirSync, rmdirSync } from "node:fs";
-import { systemCode } from "../protocol/errors.ts";
+import { chmodSync, lstatSync, mkdirSync, rmdirSync, type Stats } from "node:fs";
+import { syncDirectory } from "../store/durable.ts";
 import { listFolder } from "./listing.ts";
-import { type Manifest, READABLE_BY_OTHERS } from "./manifest.ts";
-import { childPath, foldersAbove, locate } from "./paths.ts";
+import type { Manifest } from "./manifest.ts";
+import { childPath, foldersAbove, locate, splitPath } from "./paths.ts";
 import { statsOf } from "./read-file.ts";
 
 /** A checkout's work on folders. Nothing here follows a link or removes a file. */
 export class Folders {
   /** The folders whose entries have changed. */
-  readonly changed = new Set<string>();
+  private readonly changed = new Set<string>();
   private readonly made = new Set<string>();
 
   constructor(
@@ -18,31 +18,36 @@ export class Folders {
 
   /** Whether real folders lead to `path`. Where one is missing, or is a file or a link, nothing is at `path`. */
   leadTo(path: string): boolean {
-    return [...foldersAbove(path)].reverse().every((folder) => this.statsOf(folder)?.isDirectory());
+    return outermostFirst(path).every((folder) => lstatSync(this.locate(folder), IF_THERE)?.isDirectory());
+  }
+
+  /** The same, but false instead of an error where a folder cannot be looked into. */
+  surelyLeadTo(path: string): boolean {
+    return outermostFirst(path).every((folder) => statsOf(this.locate(folder))?.isDirectory());
   }
 
   /** False when a file or a link stands where a folder is needed. */
   makeWayTo(path: string): boolean {
-    let parent = "";
-    for (const folder of [...foldersAbove(path)].reverse()) {
-      const stats = this.statsOf(folder);
-      if (stats && !stats.isDirectory()) return false;
-      if (!stats) {
-        mkdirSync(locate(this.root, folder), { mode: (this.modes[folder] ?? 0o777) | OWNER });
-        this.made.add(folder);
-        this.changed.add(parent);
-      }
-      parent = folder;
+    for (const folder of outermostFirst(path)) {
+      const stats = lstatSync(this.locate(folder), IF_THERE);
+      if (stats?.isDirectory()) continue;
+      if (stats) return false;
+      mkdirSync(this.locate(folder), { mode: (this.modes[folder] ?? 0o777) | OWNER });
+      this.made.add(folder);
+      this.noteChange(folder);
     }
     return true;
+  }
+
+  /** The entry at `path` was added, replaced or removed. */
+  noteChange(path: string): void {
+    this.changed.add(splitPath(path).folder);
   }
 
   /** Removes the folders above these paths that are empty now, except those that are still needed. */
   removeEmptied(paths: string[], needed: ReadonlySet<string>): void {
     const folders = new Set(paths.flatMap((path) => [...foldersAbove(path)]));
-    for (const folder of [...folders].sort((one, other) => other.length - one.length)) {
-      if (!needed.has(folder) && this.leadTo(folder)) this.removeIfEmpty(folder);
-    }
+    for (const folder of innermostFirst(folders)) if (!needed.has(folder)) this.removeIfEmpty(folder);
   }
 
   /** Empty folders are not captured, so they give way to a file. False when anything else is inside. */
@@ -66,41 +71,63 @@ export class Folders {
 
   /** Gives these folders, and those that were made, the modes of the target. Returns the ones that refused. */
   finish(folders: string[]): string[] {
-    return [...new Set([...folders, ...this.made])]
-      .sort((one, other) => other.length - one.length)
-      .filter(
-        (folder) => !this.setMode(folder, (mode) => this.modes[folder] ?? mode | READABLE_BY_OTHERS | 0o011),
-      );
+    return innermostFirst(new Set([...folders, ...this.made])).filter(
+      (folder) => !this.setMode(folder, (mode) => this.modes[folder] ?? mode | PUBLIC),
+    );
+  }
+
+  /** Makes the changes of names durable, where the file system can: the files' bytes are safe without it. */
+  async sync(): Promise<void> {
+    const folders = [...this.changed];
+    for (let at = 0; at < folders.length; at += SYNCS_AT_ONCE) {
+      const group = folders.slice(at, at + SYNCS_AT_ONCE);
+      await Promise.allSettled(group.map((folder) => syncDirectory(`${this.root}/${folder}`)));
+    }
   }
 
   private setMode(folder: string, wanted: (mode: number) => number): boolean {
-    try {
-      const stats = this.leadTo(folder) ? this.statsOf(folder) : undefined;
-      if (!stats?.isDirectory()) return true;
-      const mode = stats.mode & 0o777;
-      if (wanted(mode) !== mode) chmodSync(locate(this.root, folder), (stats.mode & 0o7000) | wanted(mode));
-      return true;
-    } catch {
-      return false;
-    }
+    const stats = this.realFolder(folder);
+    if (!stats) return true;
+    const mode = (stats.mode & SPECIAL_BITS) | wanted(stats.mode & 0o777);
+    return mode === (stats.mode & 0o7777) || succeeds(() => chmodSync(this.locate(folder), mode));
   }
 
   private removeIfEmpty(folder: string): boolean {
-    if (!statsOf(locate(this.root, folder))?.isDirectory()) return false;
-    try {
-      rmdirSync(locate(this.root, folder));
-    } catch (error) {
-      if (systemCode(error) === undefined) throw error;
-      return false;
-    }
+    if (!this.realFolder(folder) || !succeeds(() => rmdirSync(this.locate(folder)))) return false;
     this.changed.delete(folder);
-    this.changed.add(foldersAbove(folder).next().value ?? "");
+    this.noteChange(folder);
     return true;
   }
 
-  private statsOf(folder: string): ReturnType<typeof statsOf> {
-    return lstatSync(locate(this.root, folder), { throwIfNoEntry: false });
+  private realFolder(folder: string): Stats | undefined {
+    const stats = this.surelyLeadTo(folder) ? statsOf(this.locate(folder)) : undefined;
+    return stats?.isDirectory() ? stats : undefined;
+  }
+
+  private locate(folder: string): string | Buffer {
+    return locate(this.root, folder);
   }
 }
 
 const OWNER = 0o700;
+const PUBLIC = 0o755;
+const SPECIAL_BITS = 0o7000;
+const SYNCS_AT_ONCE = 64;
+const IF_THERE = { throwIfNoEntry: false } as const;
+
+function outermostFirst(path: string): string[] {
+  return [...foldersAbove(path)].reverse();
+}
+
+function innermostFirst(folders: Iterable<string>): string[] {
+  return [...folders].sort((one, other) => other.length - one.length);
+}
+
+function succeeds(call: () => void): boolean {
+  try {
+    call();
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,7 +1,8 @@
 import { encodePath } from "../protocol/path-bytes.ts";
 import { foldCase, type IgnorePattern, type LetterCase, parseIgnoreFile } from "./ignore-pattern.ts";
 import type { RepositoryRules } from "./ignore-source.ts";
-import { childPath, foldersAbove } from "./paths.ts";
+import { childPath, splitPath } from "./paths.ts";
+import { type Tracking, trackedPathsOf } from "./tracked-paths.ts";
 
 /** What one folder adds to the rules of the folders above it. */
 export interface OwnRules {
@@ -22,7 +23,6 @@ export class IgnoreScope {
   /** Git ignores the folder itself, and it was entered only for its tracked paths. */
   private readonly insideIgnored: boolean;
   private readonly parent: IgnoreScope | undefined;
-  private tracked: Promise<TrackedPaths> | undefined;
 
   constructor(
     private readonly path: string,
@@ -33,7 +33,7 @@ export class IgnoreScope {
     this.parent = outer?.scope;
     this.letterCase = repository ? letterCaseOf(repository) : (this.parent?.letterCase ?? "sensitive");
     this.insideIgnored = outer?.ignored ?? false;
-    const name = this.comparable(path.slice(path.lastIndexOf("/") + 1));
+    const name = this.comparable(splitPath(path).name);
     const inherited = (layers: Layer[] = []): Layer[] =>
       layers.map(({ patterns, above }) => ({ patterns, above: [...above, name] }));
     this.gitLayers = [
@@ -54,8 +54,8 @@ export class IgnoreScope {
     return this.insideIgnored || isIgnored(this.gitLayers, subject, kind) ? "git" : undefined;
   }
 
-  /** Whether a repository's index has `name` as an entry of its own, or has paths inside it. */
-  async tracking(name: string): Promise<Tracking | undefined> {
+  /** How the nearest repository that knows `name` tracks it. */
+  tracking(name: string): Promise<Tracking | undefined> {
     return this.trackingOf(childPath(this.path, name));
   }
 
@@ -66,20 +66,14 @@ export class IgnoreScope {
       sameBytes(own.forkpointignore, this.own.forkpointignore) &&
       own.repository?.excludes === this.repository?.excludes &&
       own.repository?.ignoreCase === this.repository?.ignoreCase;
-    if (!same) return false;
-    if (own.repository !== this.repository) this.tracked = undefined;
-    this.own = own;
-    return true;
+    if (same) this.own = own;
+    return same;
   }
 
   private async trackingOf(path: string): Promise<Tracking | undefined> {
-    if (!this.repository) return this.parent?.trackingOf(path);
-    const fold = this.letterCase === "insensitive" ? foldCase : (text: string): string => text;
-    this.tracked ??= this.repository.tracked().then((paths) => indexPaths(paths.map(fold)));
-    const { entries, folders } = await this.tracked;
-    const inner = fold(this.path === "" ? path : path.slice(this.path.length + 1));
-    if (entries.has(inner)) return "entry";
-    return folders.has(inner) ? "inside" : this.parent?.trackingOf(path);
+    const tracked = this.repository && (await trackedPathsOf(this.repository));
+    const inner = this.path === "" ? path : path.slice(this.path.length + 1);
+    return tracked?.trackingOf(inner) ?? this.parent?.trackingOf(path);
   }
 
   private layerOf(bytes: Uint8Array | undefined, prefix = ""): Layer[] {
@@ -100,17 +94,10 @@ export interface Enclosure {
   ignored: boolean;
 }
 
-type Tracking = "entry" | "inside";
-
 interface Layer {
   patterns: IgnorePattern[];
   /** The folders from the ignore file down to this one. */
   above: string[];
-}
-
-interface TrackedPaths {
-  entries: Set<string>;
-  folders: Set<string>;
 }
 
 function isIgnored(layers: Layer[], name: string, kind: "folder" | "file"): boolean {
@@ -121,17 +108,6 @@ function isIgnored(layers: Layer[], name: string, kind: "folder" | "file"): bool
     if (last) return !last.negated;
   }
   return false;
-}
-
-function indexPaths(paths: string[]): TrackedPaths {
-  const folders = new Set<string>();
-  for (const path of paths) {
-    for (const folder of foldersAbove(path)) {
-      if (folders.has(folder)) break;
-      folders.add(folder);
-    }
-  }
-  return { entries: new Set(paths), folders };
 }
 
 function letterCaseOf({ ignoreCase }: RepositoryRules): LetterCase {

@@ -5,24 +5,27 @@ import { join } from "node:path";
 
 /**
  * On Linux all of a process's watches feed one ordered queue. When it is full the kernel drops events, and
- * Node does not pass that on. So events are counted, and a count that could have filled it means a scan.
+ * Node does not pass that on. But it empties the queue in one turn of the event loop, so a turn with very
+ * many events is a flood, after which nothing is known.
  */
-let eventsInProcess = 0;
+const traffic = { eventsThisTurn: 0, floodSize: Number.POSITIVE_INFINITY, floods: 0 };
 
 export function countEvent(): void {
-  eventsInProcess++;
+  if (traffic.eventsThisTurn === 0) setImmediate(() => (traffic.eventsThisTurn = 0));
+  if (++traffic.eventsThisTurn % traffic.floodSize === 0) traffic.floods++;
 }
 
 /** One watcher's place in that queue. */
 export class KernelQueue {
-  /** A flood can lie on both sides of a marker, and then one side has at least half of it. */
-  private readonly floodSize = queueCapacity() / 2;
-  private readonly marker = openNamelessFile();
+  private readonly marker: number;
   private readonly markerWatch: FSWatcher;
-  private countAtMarker = eventsInProcess;
+  private floodsAtMarker = traffic.floods;
   private onMarker: (() => void) | undefined;
 
   constructor() {
+    // Half is ample room for the events that Node swallows.
+    traffic.floodSize = Math.ceil(queueCapacity() / 2);
+    this.marker = openNamelessFile();
     try {
       this.markerWatch = watch(`/proc/self/fd/${this.marker}`, { persistent: false }, () =>
         this.onMarker?.(),
@@ -34,7 +37,7 @@ export class KernelQueue {
   }
 
   get flooded(): boolean {
-    return eventsInProcess - this.countAtMarker >= this.floodSize;
+    return traffic.floods !== this.floodsAtMarker;
   }
 
   /** Touches the marker and waits for its event, by when the events of all earlier changes have arrived. */
@@ -46,7 +49,7 @@ export class KernelQueue {
         clearInterval(timer);
         this.onMarker = undefined;
         resolve(this.flooded ? "flooded" : outcome);
-        this.countAtMarker = eventsInProcess;
+        this.floodsAtMarker = traffic.floods;
       };
       const onMarker = (): void => finish("complete");
       let checks = 0;

@@ -6,7 +6,7 @@ import type { IgnoreSource } from "./ignore-source.ts";
 import { kindOf, listFolder } from "./listing.ts";
 import { childPath, locate } from "./paths.ts";
 import { readEntry, statsOf } from "./read-file.ts";
-import { isTemporaryName } from "./temporary-name.ts";
+import { isTemporaryName } from "./staging.ts";
 
 export interface PolicyOptions {
   root: string;

@@ -1,4 +1,4 @@
-import { appendFileSync, createReadStream, mkdirSync, rmSync } from "node:fs";
+import { appendFileSync, createReadStream, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, systemCode } from "../protocol/errors.ts";
@@ -118,7 +118,8 @@ export class StatCache {
     const worthKeeping = overgrown ? [...current] : states;
     // No line may name an object that a power cut could still take away.
     await objects.flush();
-    mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_DIRECTORY });
+    // Not recursive: a store that was deleted must stay so.
+    if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: PRIVATE_DIRECTORY });
     if (overgrown) {
       rmSync(file, { force: true });
       this.lines = 0;

@@ -46,7 +46,7 @@ export class Watcher {
       this.queue ??= new KernelQueue();
       const watcher = watch(location, { persistent: false, encoding: "buffer" }, (_, name) => {
         countEvent();
-        if (name && !this.queue?.flooded) this.touched.add(childPath(folder, decodePath(name)));
+        if (name && this.touched.size < MAX_TOUCHED) this.touched.add(childPath(folder, decodePath(name)));
       });
       watcher.on("error", (error) => this.giveUp(reasonOf(error)));
       this.watches.set(folder, watcher);
@@ -67,10 +67,10 @@ export class Watcher {
   async takeTouched(): Promise<Touched> {
     const outcome = await this.queue?.drain();
     if (outcome === "silent") this.giveUp("the system does not report changes here");
-    this.lastWasFlood = outcome === "flooded";
+    this.lastWasFlood = outcome === "flooded" || this.touched.size >= MAX_TOUCHED;
     const paths = this.touched;
     this.touched = new Set();
-    return { paths, complete: outcome === "complete" && this.gaveUp === undefined };
+    return { paths, complete: outcome === "complete" && this.status().mode === "watch" };
   }
 
   close(): void {
@@ -85,6 +85,9 @@ export class Watcher {
     this.close();
   }
 }
+
+/** Beyond this a scan is about as quick, and takes no memory while the host waits. */
+const MAX_TOUCHED = 50_000;
 
 const pathFaults = new Set<string | undefined>(["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"]);
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { putManifest } from "../../server/files/manifest.ts";
-import { temporaryPathFor } from "../../server/files/temporary-name.ts";
+import { temporaryPathFor } from "../../server/files/staging.ts";
 import { editTree, entryAt } from "../../server/files/trees.ts";
 import { blobId } from "../../server/store/objects.ts";
 import { directoryWith } from "../support/directory.ts";

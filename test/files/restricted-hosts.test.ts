@@ -60,18 +60,18 @@ describe.skipIf(!hasNamespaces)("in a namespace of its own", () => {
     const root = await startHostUnder(p, inNamespace('mount -t tmpfs -o size=1m tmpfs "$ROOT"'));
     const write = (path: string, bytes) => fs.writeFileSync(`${root}/${path}`, bytes);
     const early = Array.from({ length: 70 }, (_, n) => `early ${n}`);
-    write(".gitignore", "ballast");
     for (const path of early) write(path, "past");
     write("large", randomBytes(400_000));
+    write("spared", "past");
     const past = onDisk(root);
     const first = await p.change({});
     for (const path of [...early, "large", "only now"]) write(path, "now");
-    write("ballast", Buffer.alloc(400_000));
+    write("spared", randomBytes(400_000));
     const now = onDisk(root);
 
     expect(await failure(p.workspace.goto({ target: first }))).toMatchObject({ code: "disk_full" });
     expect(onDisk(root)).toEqual(now);
-    fs.rmSync(`${root}/ballast`);
+    fs.rmSync(`${root}/spared`);
     await p.ok.goto({ target: first });
     expect(onDisk(root)).toEqual(past);
   });

@@ -1,6 +1,6 @@
 import { secretsOf } from "../../agent/secrets.ts";
 import type { ApprovalRequest, Sandbox, Surroundings } from "../../agent/surroundings.ts";
-import { temporaryPathFor } from "../../files/temporary-name.ts";
+import { temporaryPathFor } from "../../files/staging.ts";
 import { entryAt, listFiles } from "../../files/trees.ts";
 import { blobId } from "../../store/objects.ts";
 import { searchFor } from "../knowledge/agent-search.ts";
