@@ -10,6 +10,7 @@ const serverEntries = {
   forkpoint: "server/cli/bin.ts",
   cli: "server/cli/main.ts",
   hook: "server/cli/hook/main.ts",
+  mcp: "server/cli/mcp.ts",
   host: "server/host/main.ts",
   library: "server/client/library.ts",
 };

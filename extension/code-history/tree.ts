@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { type CodeChange, type Provenance, spotTitle } from "../../server/protocol/notes.ts";
+import { ago, authorName, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { captureTitle } from "../../server/protocol/views.ts";
 import type { Side } from "../diffs/open.ts";
 import { type Cursor, unsavedText } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Target } from "../folders/selection.ts";
-import { ago, authorName, joined, oneLine } from "../text.ts";
 import { captureIcon } from "../threads/icons.ts";
 
 export type Section = "line" | "symbol" | "file";

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { Exported } from "../../server/protocol/operations/git.ts";
+import { count } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
 import { whileWorking } from "../progress.ts";
-import { count, inSentence } from "../text.ts";
+import { inSentence } from "../text.ts";
 import { pick, threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 

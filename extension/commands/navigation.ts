@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import type { GotoPreview } from "../../server/protocol/operations/navigation.ts";
+import { ago, count } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
-import { ago, count, listed, withoutIcons } from "../text.ts";
+import { listed, withoutIcons } from "../text.ts";
 import { captureChoices, captureOf, confirm, isListed, pick, separator, threadChoices } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 

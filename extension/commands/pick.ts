@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
+import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { type CaptureInfo, captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
 import type { Folder } from "../folders/folder.ts";
-import { ago, authorName, count, joined, oneLine, withoutIcons } from "../text.ts";
+import { withoutIcons } from "../text.ts";
 import { captureIcon, threadIcon } from "../threads/icons.ts";
 import type { Invocation } from "./register.ts";
 

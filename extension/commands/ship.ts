@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/protocol/notes.ts";
 import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
+import { count, oneLine } from "../../server/protocol/phrases.ts";
 import { captureTitle } from "../../server/protocol/views.ts";
 import { move } from "../navigation/move.ts";
-import { count, listed, oneLine, withoutIcons } from "../text.ts";
+import { listed, withoutIcons } from "../text.ts";
 import { confirm, pick, threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 

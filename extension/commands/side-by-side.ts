@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import type { StubReport } from "../../server/protocol/comparison.ts";
 import { Failure } from "../../server/protocol/errors.ts";
+import { count, joined } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { type Button, explain, offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { pickModel } from "../models/pick.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
-import { count, joined } from "../text.ts";
 import { isListed, pick, threadChoices, threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { forkPointOf } from "./threads.ts";

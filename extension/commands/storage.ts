@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
+import { count } from "../../server/protocol/phrases.ts";
 import { explain, offer } from "../errors.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
-import { count, inSentence } from "../text.ts";
+import { inSentence } from "../text.ts";
 import { confirm } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 

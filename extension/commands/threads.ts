@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
+import { count } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
 import { pickModel } from "../models/pick.ts";
 import { reversal } from "../navigation/announce.ts";
 import { move } from "../navigation/move.ts";
 import { whileWorking } from "../progress.ts";
-import { count, inSentence, skipText } from "../text.ts";
+import { inSentence, skipText } from "../text.ts";
 import { threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 

@@ -1,7 +1,8 @@
+import { count } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
-import { count, skipText, withoutIcons } from "../text.ts";
+import { skipText, withoutIcons } from "../text.ts";
 import { pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 

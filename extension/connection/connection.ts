@@ -80,7 +80,10 @@ export class Connection {
         }),
       },
       middleware: {
-        provideCodeLenses: (document, token, next) => (setting("codeLens") ? next(document, token) : []),
+        async provideCodeLenses(document, token, next) {
+          const lenses = setting("codeLens") ? await next(document, token) : [];
+          return lenses?.map((lens) => forEditor(lens, root));
+        },
       },
     });
     for (const [name, answer] of Object.entries(options.answers)) {
@@ -173,6 +176,12 @@ class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
+}
+
+/** The host's lens names a note, and the command needs its root too. */
+function forEditor({ range, command }: vscode.CodeLens, root: vscode.WorkspaceFolder): vscode.CodeLens {
+  const target = { folder: root.uri.toString(), note: command?.arguments?.[0] as unknown };
+  return new vscode.CodeLens(range, command && { ...command, arguments: [target] });
 }
 
 async function callerOf(options: ConnectionOptions): Promise<Caller> {

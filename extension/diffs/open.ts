@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import { oneLine } from "../../server/protocol/phrases.ts";
 import type { FileChange } from "../../server/protocol/snapshot.ts";
 import { offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
-import { oneLine } from "../text.ts";
 import { capturedUri } from "./captured-files.ts";
 
 /** One file in one capture. */

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { Endpoint, ModelInfo } from "../../server/protocol/caller.ts";
+import { joined } from "../../server/protocol/phrases.ts";
 import { type Choice, pick } from "../commands/pick.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
-import { joined, withoutIcons } from "../text.ts";
+import { withoutIcons } from "../text.ts";
 import { hasModel } from "./access.ts";
 
 /** One of the default endpoint's models, or that of another provider once it is set up. */

@@ -1,7 +1,8 @@
+import { count } from "../../server/protocol/phrases.ts";
 import type { Arrival } from "../../server/protocol/views.ts";
 import { type Button, offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
-import { count, inSentence, skipText } from "../text.ts";
+import { inSentence, skipText } from "../text.ts";
 import { offerInstall } from "./lockfiles.ts";
 
 /** Says what the last operation did, with a button that names what it would reverse. */

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { type NoteInfo, type Spot, spotTitle } from "../../server/protocol/notes.ts";
+import { joined, oneLine } from "../../server/protocol/phrases.ts";
 import { type Choice, pick } from "../commands/pick.ts";
 import type { Commands, Invocation } from "../commands/register.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
@@ -8,7 +9,7 @@ import { offer } from "../errors.ts";
 import { cursorIn, openAt, requireCursor } from "../folders/cursor.ts";
 import { reversal } from "../navigation/announce.ts";
 import { whileWorking } from "../progress.ts";
-import { joined, oneLine, withoutIcons } from "../text.ts";
+import { withoutIcons } from "../text.ts";
 import { askForNote } from "./add.ts";
 import type { NoteComments } from "./comments.ts";
 import { conditionOf, noteKinds } from "./wording.ts";

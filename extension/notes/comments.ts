@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
+import { authorName, joined } from "../../server/protocol/phrases.ts";
 import { coalesced } from "../folders/coalesced.ts";
 import { unsavedText } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
-import { authorName, joined } from "../text.ts";
 import { conditionOf, flagsOf, markdownOf, noteKinds, originOf } from "./wording.ts";
 
 /** A note as a comment. The editor hands it to the commands of its menu, for which it is a target. */

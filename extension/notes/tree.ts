@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
+import { authorName, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
-import { authorName, joined, oneLine } from "../text.ts";
 import { conditionOf, flagsOf, noteKinds, originOf } from "./wording.ts";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;

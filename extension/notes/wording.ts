@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { foundBy, type NoteInfo } from "../../server/protocol/notes.ts";
-import { joined } from "../text.ts";
+import { joined } from "../../server/protocol/phrases.ts";
 
 export const noteKinds: Record<NoteInfo["kind"], { title: string; meaning: string; icon: string }> = {
   rationale: { title: "Rationale", meaning: "why the code is as it is", icon: "lightbulb" },

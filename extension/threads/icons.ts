@@ -1,4 +1,5 @@
 import { ThemeColor, ThemeIcon } from "vscode";
+import { captureIconName } from "../../server/protocol/phrases.ts";
 import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
 
 /** The mark of where the folder is. */
@@ -11,21 +12,7 @@ export function threadIcon({ running, current, status }: ThreadInfo): ThemeIcon 
   return new ThemeIcon(icon, status === "abandoned" ? new ThemeColor("descriptionForeground") : undefined);
 }
 
-export function captureIcon({ kind, outcome }: CaptureInfo): ThemeIcon {
-  if (outcome?.status === "failed") return new ThemeIcon("error", new ThemeColor("list.errorForeground"));
-  return new ThemeIcon(outcome && outcome.status !== "completed" ? "debug-stop" : kindIcons[kind]);
+export function captureIcon(capture: CaptureInfo): ThemeIcon {
+  const color = capture.outcome?.status === "failed" ? new ThemeColor("list.errorForeground") : undefined;
+  return new ThemeIcon(captureIconName(capture), color);
 }
-
-const kindIcons: Record<CaptureInfo["kind"], string> = {
-  start: "circle-large",
-  manual: "bookmark",
-  edits: "edit",
-  unsaved: "save",
-  step: "circle-small-filled",
-  turn: "comment",
-  note: "note",
-  restore: "history",
-  revert: "discard",
-  carry: "arrow-right",
-  git: "git-commit",
-};

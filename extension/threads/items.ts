@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type AttemptStatus, isUnderway } from "../../server/protocol/comparison.ts";
+import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { captureTitle, shortId, type ThreadInfo } from "../../server/protocol/views.ts";
 import { threadSummary } from "../commands/pick.ts";
 import { changeUri } from "../diffs/decorations.ts";
 import { explain } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
-import { ago, authorName, count, joined, oneLine } from "../text.ts";
 import { captureIcon, hereIcon, threadIcon } from "./icons.ts";
 import type { CaptureGroup, CaptureRow, FileRow, LinkRow, Row, ThreadRow } from "./rows.ts";
 

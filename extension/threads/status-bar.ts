@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
+import { oneLine } from "../../server/protocol/phrases.ts";
 import { explain } from "../errors.ts";
 import type { Folders } from "../folders/folders.ts";
-import { oneLine, withoutIcons } from "../text.ts";
+import { withoutIcons } from "../text.ts";
 
 /** Just to the right of git's branch. */
 const PRIORITY = 9000;

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
+import { ago } from "../../server/protocol/phrases.ts";
 import { type Invocation, registerCommand, registerCommands, setContext } from "../commands/register.ts";
 import { explain } from "../errors.ts";
 import type { Folders } from "../folders/folders.ts";
 import type { Services } from "../services.ts";
 import { onDidChangeSettings } from "../settings.ts";
-import { ago } from "../text.ts";
 import { ThreadsTree } from "./tree.ts";
 
 /** The Threads view, and the commands that change what it shows. */

@@ -3,7 +3,7 @@ import type { FrameLocator, Locator, Page } from "playwright-core";
 /** VS Code's window as a person uses it: by pointer and keyboard. */
 export class Workbench {
   constructor(readonly page: Page) {
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(45_000);
   }
 
   /** Waits until the window has loaded and knows the extension. */
@@ -106,6 +106,15 @@ export class Workbench {
 
   toast(text: string | RegExp): Locator {
     return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  async clearToasts(): Promise<void> {
+    await this.command("Notifications: Clear All Notifications");
+  }
+
+  /** Clicks a button of the modal dialog. */
+  async choose(title: string): Promise<void> {
+    await this.dialog().getByRole("button", { name: title, exact: true }).click();
   }
 
   dialog(): Locator {

@@ -1,11 +1,12 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { afterAll, afterEach, beforeAll, inject } from "vitest";
+import { afterAll, afterEach, beforeAll, inject, onTestFinished } from "vitest";
 import { projectRoot } from "../../../scripts/bundle.ts";
 import { isolatedEnvironment, openWindow, type Window } from "../../../scripts/editor/installation.ts";
 import { writeSettings } from "../../../scripts/editor/profile.ts";
 import { Workbench } from "../../../scripts/editor/workbench.ts";
+import { hasHistory } from "../../../server/client/locate.ts";
 import { type ScriptedModel, startModel } from "../../support/model.ts";
 
 const installation = inject("installation");
@@ -29,6 +30,22 @@ export class TestFolder {
   /** Undefined when the file is not there. */
   read(path: string) {
     return existsSync(join(this.root, path)) ? readFileSync(join(this.root, path), "utf8") : undefined;
+  }
+
+  hasStore() {
+    return hasHistory(this.root, isolatedEnvironment(installation.profile));
+  }
+
+  git(...words: string[]) {
+    const identity = [
+      "-c",
+      "user.name=Test",
+      "-c",
+      "user.email=test@example.com",
+      "-c",
+      "commit.gpgSign=false",
+    ];
+    return execFileSync("git", [...identity, ...words], { cwd: this.root, encoding: "utf8", stdio: "pipe" });
   }
 
   /** Runs the command line here and returns its value. An error value is thrown. */
@@ -60,11 +77,24 @@ export interface EditorOptions {
  */
 export function useEditor({ files, settings, prepare }: EditorOptions) {
   const folder = new TestFolder(files);
+  let path = folder.root;
   let window: Window | undefined;
   const editor = {
     folder,
     ui: undefined as unknown as Workbench,
     model: undefined as unknown as ScriptedModel,
+    /** Closes the window, and opens it again after `meanwhile`. */
+    async restart(meanwhile?: () => unknown) {
+      await window?.close();
+      await meanwhile?.();
+      ({ window, ui: editor.ui } = await open(path));
+    },
+    /** A second window on the same folder, for this test. */
+    async openAnother() {
+      const another = await open(path);
+      onTestFinished(() => another.window.close());
+      return another.ui;
+    },
     screenshot: (name: string) =>
       editor.ui.page.screenshot({ path: join(projectRoot, "test-results", `${name}.png`) }),
   };
@@ -79,10 +109,8 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
       "workbench.reduceMotion": "on",
       ...settings,
     });
-    window = await openWindow(installation, (await prepare?.(folder, editor.model)) ?? folder.root);
-    editor.ui = new Workbench(window.page);
-    await editor.ui.ready();
-    await editor.ui.showSideBar();
+    path = (await prepare?.(folder, editor.model)) ?? folder.root;
+    ({ window, ui: editor.ui } = await open(path));
   });
 
   afterEach(async ({ task }) => {
@@ -96,4 +124,12 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
   });
 
   return editor;
+}
+
+async function open(path: string) {
+  const window = await openWindow(installation, path);
+  const ui = new Workbench(window.page);
+  await ui.ready();
+  await ui.showSideBar();
+  return { window, ui };
 }

@@ -1,0 +1,114 @@
+import { expect, test } from "vitest";
+import { call } from "../support/model.ts";
+import { useEditor } from "./support/editor.ts";
+
+const body = `(left, right):
+    difference = len(left) ^ len(right)
+    for a, b in zip(left, right):
+        difference |= a ^ b
+    return difference == 0
+`;
+const greet = `def greet(name):\n    return "Hello, " + name\n`;
+const editor = useEditor({ files: { "auth.py": `${greet}\n\ndef same_token${body}` } });
+const { folder } = editor;
+
+const lens = () => editor.ui.page.locator(".editor-group-container.active .codelens-decoration a:visible");
+const comment = () => editor.ui.page.locator(".review-widget .comment-body:visible");
+
+/** The text of the line that has the note's mark in the gutter. */
+function notedLine() {
+  return editor.ui.page.evaluate(() => {
+    const top = (element: Element | null) => element?.getBoundingClientRect().top;
+    const mark = top(
+      document.querySelector(".editor-group-container.active .comment-range-glyph.comment-thread"),
+    );
+    const line = [...document.querySelectorAll(".editor-group-container.active .view-line")].find(
+      (each) => top(each) === mark,
+    );
+    return line?.textContent?.replaceAll("\u00a0", " ");
+  });
+}
+
+test("a note follows its function through a rename and a move, on each thread alone", async () => {
+  const { ui, model } = editor;
+  await ui.openFile("auth.py");
+  await ui.goToLine(7);
+  await ui.command("Forkpoint: Add Note…");
+  await ui.answer(
+    "Must stay **constant-time** [run](command:workbench.action.closeActiveEditor)",
+    "Add Note",
+  );
+  await expect.poll(notedLine).toBe("def same_token(left, right):");
+
+  await ui.command("Forkpoint: Fork from Here");
+  await ui.toast("On ").waitFor();
+  model.script(
+    { calls: [call("read_file", { path: "auth.py" })] },
+    {
+      calls: [
+        call("write_file", { path: "auth.py", content: greet }),
+        call("write_file", { path: "crypto.py", content: `import hmac\n\n\ndef secure_equals${body}` }),
+      ],
+    },
+    "Moved it.",
+  );
+  await folder.cli("run", "Move the comparison into its own module");
+  await expect.poll(notedLine).toBeUndefined();
+  await ui.openFile("crypto.py");
+  await expect.poll(notedLine).toBe("def secure_equals(left, right):");
+
+  await lens().filter({ hasText: "Must stay" }).click();
+  await comment().locator("strong", { hasText: "constant-time" }).waitFor();
+  expect(await comment().locator("a").count()).toBe(0);
+  await editor.screenshot("note-on-fork");
+
+  await ui.clickAction(ui.row("main"), "Go To");
+  await expect.poll(notedLine).toBe("def same_token(left, right):");
+  expect(folder.read("crypto.py")).toBeUndefined();
+});
+
+test("a note stays on its function while one types above it", async () => {
+  const { ui } = editor;
+  await ui.goToLine(1);
+  await ui.page.keyboard.insertText("import os\n\n\n");
+  await ui.page.locator(".tab.active.dirty").waitFor();
+  await expect.poll(notedLine).toBe("def same_token(left, right):");
+  await ui.command("File: Revert File");
+});
+
+test("the Notes view shows where a note sits on each thread, and a note is edited in place", async () => {
+  const { ui } = editor;
+  await ui.command("Forkpoint: Focus on Notes View");
+  const note = ui.pane("Notes").getByRole("treeitem", { name: /Must stay/ });
+  await ui.expand(note);
+  await ui.pane("Notes").getByText("secure_equals · crypto.py:4").waitFor();
+  await ui.pane("Notes").getByText("same_token · auth.py:5").waitFor();
+
+  await ui.clickAction(note, "Edit Note");
+  await ui.page.locator(".review-widget .edit-textarea .monaco-editor").click();
+  await ui.page.keyboard.press("ControlOrMeta+A");
+  await ui.page.keyboard.insertText("No early return");
+  await editor.screenshot("note-edit");
+  await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
+  await expect.poll(async () => (await folder.cli("notes"))[0].text).toBe("No early return");
+  await comment().getByText("No early return").waitFor();
+});
+
+test("Code History gives the turn behind a line and a symbol, with its diff and a fork", async () => {
+  const { ui } = editor;
+  const prompt = "Move the comparison into its own module";
+  await ui.openFile("auth.py");
+  await ui.goToLine(7);
+  await ui.command("Forkpoint: Symbol History");
+  await ui.row("same_token", "Code History").waitFor();
+  await ui.row(prompt, "Code History").click();
+  await ui.page.locator(".monaco-diff-editor").getByText("secure_equals").first().waitFor();
+  await editor.screenshot("symbol-history");
+
+  await ui.clickAction(ui.row(prompt, "Code History"), "Fork from Here");
+  await expect.poll(() => folder.read("crypto.py")).toContain("secure_equals");
+  await ui.openFile("crypto.py");
+  await ui.goToLine(1);
+  await ui.command("Forkpoint: Why Is This Line Here?");
+  await expect.poll(() => ui.rows("Code History")).toEqual(["Line 1", prompt, "crypto.py"]);
+});

@@ -1,0 +1,168 @@
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import type { Workbench } from "../../scripts/editor/workbench.ts";
+import { call } from "../support/model.ts";
+import { useEditor } from "./support/editor.ts";
+
+const lines = Array.from({ length: 20 }, (_, index) => `line ${index + 1}\n`).join("");
+const editor = useEditor({
+  files: { "long.txt": lines, "a.txt": "first\n" },
+  settings: { "forkpoint.confirmDeletions": 3, "files.hotExit": "off" },
+  prepare(folder) {
+    folder.git("init", "-b", "trunk");
+    folder.git("add", ".");
+    folder.git("commit", "-m", "Begin");
+  },
+});
+const { folder } = editor;
+
+async function typeAtTop(ui: Workbench, path: string, text: string) {
+  await ui.openFile(path);
+  await ui.goToLine(1);
+  await ui.page.keyboard.insertText(text);
+  await ui.page.locator(".tab.active.dirty").waitFor();
+}
+
+async function goTo(label: string) {
+  await editor.ui.command("Forkpoint: Go To…");
+  await editor.ui.answer(label, "Go To");
+}
+
+async function textAt(capture: string, path: string) {
+  return Buffer.from((await folder.cli("cat", capture, path)).base64, "base64").toString();
+}
+
+/** Every version of a file that some capture holds. */
+async function versionsOf(path: string) {
+  const { changes } = await folder.cli("file-history", path);
+  const present = changes.filter(({ after }: { after: unknown }) => after);
+  return Promise.all(present.map(({ capture }: { capture: { id: string } }) => textAt(capture.id, path)));
+}
+
+test("opening a folder makes no store, and the tree follows the command line", async () => {
+  const { ui } = editor;
+  await ui.pane("Threads").locator(".welcome-view").getByText("Capture Now").waitFor();
+  expect(folder.hasStore()).toBe(false);
+
+  await folder.cli("capture", "-m", "base");
+  await expect.poll(() => ui.rows()).toEqual(["main", "base"]);
+  expect(await ui.statusBar().innerText()).toContain("main");
+});
+
+test("unsaved typing and the agent's edit both survive", async () => {
+  await typeAtTop(editor.ui, "long.txt", "typed ");
+  editor.model.script(
+    { calls: [call("edit_file", { path: "long.txt", old: "line 20", new: "edited" })] },
+    "Done.",
+  );
+  await folder.cli("run", "Edit the last line");
+
+  expect(folder.read("long.txt")).toBe(`typed ${lines.replace("line 20", "edited")}`);
+  await expect.poll(() => editor.ui.editorText()).toMatch(/typed line 1[^]*edited/);
+});
+
+test("goto captures the unsaved text of every window, and Save All does not undo it", async () => {
+  folder.write("doomed.txt", "on disk\n");
+  await folder.cli("capture", "-m", "later");
+  const other = await editor.openAnother();
+  await other.row("later").waitFor();
+  await typeAtTop(other, "doomed.txt", "other window ");
+  await typeAtTop(editor.ui, "a.txt", "this window ");
+
+  await goTo("base");
+  await editor.ui.toast("Your edits were captured first").waitFor();
+  for (const ui of [editor.ui, other]) await ui.command("File: Save All");
+  await expect.poll(() => editor.ui.editorText()).not.toContain("this window");
+
+  expect([folder.read("a.txt"), folder.read("doomed.txt")]).toEqual(["first\n", undefined]);
+  await editor.ui
+    .toast("Your edits")
+    .getByRole("button", { name: /^Undo go to/ })
+    .click();
+  await expect.poll(() => folder.read("doomed.txt")).toBe("other window on disk\n");
+  expect(folder.read("a.txt")).toBe("this window first\n");
+});
+
+test("text that cannot be saved is captured on the side, and its file is left alone", async () => {
+  const { ui } = editor;
+  await expect.poll(() => ui.editorText()).toContain("this window");
+  await typeAtTop(ui, "a.txt", "in conflict ");
+  folder.write("a.txt", "changed on disk meanwhile\n");
+
+  await goTo("base");
+  await ui.toast("Left alone: a.txt (has unsaved text in the editor)").waitFor();
+  expect(folder.read("a.txt")).toBe("changed on disk meanwhile\n");
+  expect(await versionsOf("a.txt")).toContain("in conflict this window first\n");
+
+  await ui.command("File: Revert File");
+  await folder.cli("goto", "main");
+  await ui.clearToasts();
+});
+
+test("goto asks before many deletions, and offers to install after a lockfile changes", async () => {
+  const { ui } = editor;
+  folder.write("package-lock.json", "{}\n");
+  await folder.cli("capture", "-m", "few");
+  for (const name of ["x", "y", "z", "package-lock"]) folder.write(`${name}.json`, "[]\n");
+  await folder.cli("capture", "-m", "many");
+
+  await goTo("few");
+  await ui.dialog().getByText("removes 3 files").waitFor();
+  expect(folder.read("x.json")).toBe("[]\n");
+  await editor.screenshot("goto-preview");
+  await ui.choose("Go There");
+  await ui.toast("package-lock.json changed").getByRole("button", { name: "Run npm install" }).waitFor();
+  expect(folder.read("x.json")).toBeUndefined();
+  await expect.poll(() => ui.statusBar().innerText()).toContain("main (visiting)");
+  await folder.cli("goto", "main");
+  await ui.clearToasts();
+});
+
+test("a host that dies is started again, and the person is told", async () => {
+  const { ui } = editor;
+  process.kill((await folder.cli("status")).host.pid, "SIGKILL");
+  await ui.toast("stopped, and was started again").waitFor();
+  await folder.cli("capture", "-m", "after the crash");
+  await expect.poll(() => ui.rows()).toContain("after the crash");
+  await ui.clearToasts();
+});
+
+test("going back across a git move offers the choices, and exact warns until it is left", async () => {
+  const { ui } = editor;
+  await folder.cli("fork", "--name", "old-fork");
+  await folder.cli("goto", "main");
+  folder.git("worktree", "add", "-b", "upstream", "../upstream");
+  folder.write("../upstream/teammate.txt", "pulled\n");
+  folder.git("-C", "../upstream", "add", ".");
+  folder.git("-C", "../upstream", "commit", "-m", "A teammate's work");
+  folder.git("merge", "--ff-only", "upstream");
+
+  await goTo("old-fork");
+  await ui.dialog().getByRole("button", { name: "Carry" }).waitFor();
+  await editor.screenshot("git-moved");
+  expect(folder.read("teammate.txt")).toBe("pulled\n");
+  await ui.choose("Exact");
+  await expect.poll(() => ui.statusBar().innerText()).toContain("files predate HEAD");
+  expect(folder.read("teammate.txt")).toBeUndefined();
+
+  await goTo("main");
+  await expect.poll(async () => (await ui.statusBar().innerText()).trim()).toBe("main");
+  expect(folder.read("teammate.txt")).toBe("pulled\n");
+});
+
+test("reopening after files were deleted and the branch was switched writes nothing", async () => {
+  const state = () =>
+    readdirSync(folder.root)
+      .filter((name) => name !== ".git")
+      .map((name) => [name, statSync(join(folder.root, name)).mtimeMs]);
+  let before: unknown;
+  await editor.restart(async () => {
+    await folder.cli("host", "stop");
+    rmSync(join(folder.root, "x.json"));
+    folder.git("switch", "-c", "elsewhere", "HEAD~1");
+    before = state();
+  });
+  await editor.ui.row("after the crash").waitFor();
+  expect(state()).toEqual(before);
+});

@@ -1,0 +1,51 @@
+import { afterAll, expect, test } from "vitest";
+import { TestFolder, useEditor } from "./support/editor.ts";
+
+const second = new TestFolder({ "b.txt": "b\n" }, "second");
+const editor = useEditor({
+  files: { "a.txt": "a\n" },
+  settings: { "security.workspace.trust.enabled": true, "security.workspace.trust.startupPrompt": "never" },
+  async prepare(folder) {
+    await folder.cli("capture", "-m", "in the first root");
+    await folder.cli("host", "stop");
+    const path = `${folder.root}.code-workspace`;
+    folder.write(
+      "../project.code-workspace",
+      JSON.stringify({ folders: [{ path: folder.root }, { path: second.root }] }),
+    );
+    return path;
+  },
+});
+
+afterAll(() => second.cli("host", "stop"));
+
+test("nothing runs in an untrusted workspace, until it is trusted", async () => {
+  const { ui, folder } = editor;
+  await ui.pane("Threads").getByText("Forkpoint runs nothing in Restricted Mode").waitFor();
+  await ui.command("Forkpoint: Capture Now");
+  await ui.toast("Trust this workspace first").waitFor();
+  expect(await folder.cli("host", "stop")).toEqual({ stopped: false });
+
+  await ui.pane("Threads").getByRole("button", { name: "Manage Workspace Trust" }).click();
+  await ui.page
+    .locator(".workspace-trust-editor")
+    .getByRole("button", { name: /^Trust/ })
+    .first()
+    .click();
+  await expect.poll(() => ui.rows()).toEqual(["project", "main", "in the first root", "second"]);
+});
+
+test("each root has its own store and its own section", async () => {
+  const { ui, folder } = editor;
+  await ui.page.keyboard.press("Escape");
+  expect(second.hasStore()).toBe(false);
+  await ui.openFile("b.txt");
+  await ui.command("Forkpoint: Capture with a Label…");
+  await ui.answer("in the second root", "Capture");
+  await ui.clickAction(ui.row("in the second root"), "Fork from Here");
+
+  await expect.poll(() => ui.statusBar().innerText()).toMatch(/second: (?!main)/);
+  await editor.screenshot("multi-root");
+  expect(await second.cli("threads")).toHaveLength(2);
+  expect(await folder.cli("threads")).toHaveLength(1);
+});
