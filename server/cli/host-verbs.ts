@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { stopHost } from "../client/attach.ts";
 import { relay } from "../client/relay.ts";
+import { agentNames } from "../protocol/agents.ts";
 import { toResult } from "../protocol/errors.ts";
 import { invocationOf, report, reportError } from "./invocation.ts";
 
@@ -19,6 +20,20 @@ export function addHostVerbs(program: Command): void {
       if (failure) reportError(failure);
       process.stdin.destroy();
     });
+
+  const mcp = program
+    .command("mcp")
+    .description("Offer captures, forks, notes and search to other agents, as an MCP server on stdio.")
+    .action(async () => {
+      const { serveMcp } = await import("./mcp.ts");
+      await serveMcp(invocationOf(mcp).folder);
+    });
+
+  // Listed for its help alone: bin.ts runs a hook without loading any of this.
+  program
+    .command("hook")
+    .description("Record one hook event of another agent, read from standard input.")
+    .argument("<agent>", agentNames.join(", "));
 
   const stop = program
     .command("host")

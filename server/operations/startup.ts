@@ -1,3 +1,4 @@
+import { resumeAgents } from "./agents/resume.ts";
 import { keepNotesAnchored } from "./notes/state.ts";
 import { keepSandboxesSwept } from "./sandboxes/scratch.ts";
 import { startStorage } from "./storage/start.ts";
@@ -5,7 +6,14 @@ import { closeInterruptedTurns } from "./workspace/interrupted-turns.ts";
 import { finishRewrite } from "./workspace/rewrite-folder.ts";
 import type { Workspace } from "./workspace/workspace.ts";
 
-const steps = [startStorage, finishRewrite, closeInterruptedTurns, keepNotesAnchored, keepSandboxesSwept];
+const steps = [
+  startStorage,
+  finishRewrite,
+  closeInterruptedTurns,
+  resumeAgents,
+  keepNotesAnchored,
+  keepSandboxesSwept,
+];
 
 /** Finishes what the last host left undone, and starts upkeep. No failure here may keep history from opening. */
 export async function startUp(workspace: Workspace): Promise<void> {

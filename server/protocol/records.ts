@@ -1,3 +1,4 @@
+import type { AgentName } from "./agents.ts";
 import type { ErrorValue } from "./errors.ts";
 import type { ObjectId, Snapshot } from "./snapshot.ts";
 
@@ -107,7 +108,7 @@ export interface MessageRecord {
   usage?: Usage;
   durationMs?: number;
   /** On the prompt of another agent's turn: that agent's own ids. */
-  external?: { agent: string; conversation: string; turn?: string };
+  external?: { agent: AgentName; conversation: string; turn?: string };
 }
 
 /** Tokens, each null where the provider did not report it. */

@@ -1,6 +1,7 @@
 import type { Status } from "../../protocol/operations/captures.ts";
 import { version } from "../../protocol/version.ts";
 import type { Warning } from "../../protocol/views.ts";
+import { hookWarnings } from "../agents/warnings.ts";
 import { gitWarnings } from "../git/warnings.ts";
 import type { Context } from "../workspace/context.ts";
 import { isVisiting } from "../workspace/position.ts";
@@ -21,7 +22,7 @@ export function status({ workspace }: Context): Status {
     running: workspace.turns.all().map(({ thread, id, sandbox }) => ({ thread, turn: id, sandbox })),
     undo: history.journal.next("undo")?.summary ?? null,
     redo: history.journal.next("redo")?.summary ?? null,
-    warnings: [...warningsOf(workspace), ...gitWarnings(workspace)],
+    warnings: [...warningsOf(workspace), ...gitWarnings(workspace), ...hookWarnings(workspace)],
     host: { pid: process.pid, version },
   };
 }

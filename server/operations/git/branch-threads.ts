@@ -1,6 +1,6 @@
 import type { CaptureRecord, ThreadRecord } from "../../protocol/records.ts";
 import { chooseName } from "../threads/naming.ts";
-import { newId } from "../workspace/new-records.ts";
+import { freshThread } from "../workspace/new-records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** Where the folder goes on after a switch. */
@@ -16,17 +16,8 @@ export function continuationOn(workspace: Workspace, branch: string, present: Ca
   const known = lastPlaceOn(workspace, branch);
   if (known) return known;
   const { history } = workspace;
-  const made: ThreadRecord = {
-    type: "thread",
-    id: newId(),
-    name: chooseName(history, history.threadNamed(branch) ? undefined : branch, branch),
-    time: Date.now(),
-    author: { type: "git" },
-    base: present.id,
-    root: present.id,
-    parent: null,
-    settings: {},
-  };
+  const name = chooseName(history, history.threadNamed(branch) ? undefined : branch, branch);
+  const made = freshThread(present, { name, author: { type: "git" }, settings: {} });
   return { thread: made.id, from: present, made };
 }
 

@@ -74,15 +74,10 @@ async function follow(workspace: Workspace, sighting: Sighting, scan: Scan): Pro
   const from = sighting.switchedFrom;
   // A branch that came and went between two scans is followed only if captured work stayed behind on it.
   const cameAndWent = branch === history.journal.heads.at(-1)?.branch;
-  const leftWork = movesSince(now.steps, commitUnder(present)).length === 0;
-  if (
-    work &&
-    branch &&
-    from &&
-    from !== branch &&
-    (!cameAndWent || leftWork) &&
-    turns.inFolder().length === 0
-  ) {
+  const matters = cameAndWent
+    ? work && movesSince(now.steps, commitUnder(present)).length === 0
+    : moves.length > 0;
+  if (branch && from && from !== branch && matters && turns.inFolder().length === 0) {
     const left = { branch: from, ...returnPoint(workspace) };
     const arrival = await goOn(workspace, branch, { present, work }, now);
     await workspace.record(() => [{ ...record, left }, ...arrival]);
@@ -98,7 +93,7 @@ async function follow(workspace: Workspace, sighting: Sighting, scan: Scan): Pro
 async function goOn(
   workspace: Workspace,
   branch: string,
-  leaving: { present: CaptureRecord; work: GitWork },
+  leaving: { present: CaptureRecord; work: GitWork | undefined },
   now: Now,
 ): Promise<LogRecord[]> {
   const { thread, from, made } = continuationOn(workspace, branch, leaving.present);

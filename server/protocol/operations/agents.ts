@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type AgentName, agentNames } from "../agents.ts";
+import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
 
 const agentParam = z.enum(agentNames).describe(agentNames.join(", "));
@@ -9,7 +10,34 @@ const connectionParams = {
   yes: z.boolean().describe("make the change; without this it is only shown").optional(),
 };
 
+const idParam = z.string().min(1).max(limits.path);
+
+const toolParam = z.object({
+  id: idParam.optional(),
+  name: z.string().max(limits.name),
+  failed: z.boolean().optional(),
+  /** The command, pattern or address that it was given. */
+  subject: z.string().max(limits.label).optional(),
+  /** The files that it names, as absolute paths. */
+  paths: z.array(z.string().max(limits.path)).default([]),
+});
+
 export const agentOperations = {
+  agentEvent: operation({
+    summary: "Record one event of another agent's turn. `forkpoint hook` sends these.",
+    effect: "adds",
+    params: {
+      agent: agentParam,
+      phase: z.enum(["prompt", "tool", "answer", "end", "exit"]),
+      conversation: idParam.describe("the agent's id for the conversation"),
+      turn: idParam.describe("its id for the turn").optional(),
+      model: z.string().max(limits.name).optional(),
+      text: z.string().max(limits.prompt).describe("the prompt, or else the answer").optional(),
+      tool: toolParam.optional(),
+      status: z.enum(["completed", "cancelled", "failed"]).describe("how the turn ended").default("completed"),
+    },
+    value: answers<Briefing>(),
+  }),
   agents: operation({
     summary: "List the agents that can be connected, and say which are.",
     effect: "reads",
@@ -32,6 +60,11 @@ export const agentOperations = {
     cli: { verb: "disconnect", arguments: ["agent"], flags: { yes: "-y, --yes" } },
   }),
 };
+
+export interface Briefing {
+  /** What the agent should be told: that files changed under it, or the notes on those it touched. */
+  context?: string;
+}
 
 export interface AgentInfo {
   agent: AgentName;

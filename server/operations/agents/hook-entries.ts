@@ -1,0 +1,90 @@
+import { isDeepStrictEqual } from "node:util";
+import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
+import { Failure } from "../../protocol/errors.ts";
+import type { AgentSettings } from "./agent-settings.ts";
+import { withMember, withoutMember } from "./json-edits.ts";
+
+/** Forkpoint's entries in the text of an agent's settings. Null stands for a file that does not exist. */
+
+const EMPTY = "{}\n";
+
+export function hasHooks(text: string | null, settings: AgentSettings): boolean {
+  const root = parse(text ?? EMPTY, settings);
+  return settings.events.every((event) =>
+    findNodeAtLocation(root, ["hooks", event])?.children?.some((node) => isCurrent(node, settings)),
+  );
+}
+
+export function withHooks(original: string | null, settings: AgentSettings): string {
+  if (original !== null && hasHooks(original, settings)) return original;
+  let text = withoutEntries(original?.trim() ? original : EMPTY, settings);
+  const at = (...path: string[]): Node | undefined => findNodeAtLocation(parse(text, settings), path);
+  /** Makes sure that `key` exists in the object at `path`. */
+  const provide = (path: string[], key: string, value: unknown): void => {
+    if (!at(...path, key)) text = withMember(text, requireType(at(...path), "object", settings), { key, value });
+  };
+  for (const [key, value] of Object.entries(settings.required ?? {})) provide([], key, value);
+  provide([], "hooks", Object.fromEntries(settings.events.map((event) => [event, [settings.entry]])));
+  for (const event of settings.events) {
+    provide(["hooks"], event, [settings.entry]);
+    const list = requireType(at("hooks", event), "array", settings);
+    if (!list.children?.some((node) => isCurrent(node, settings))) text = withMember(text, list, { value: settings.entry });
+  }
+  return text;
+}
+
+/** A file that holds nothing but what Forkpoint wrote goes too. */
+export function withoutHooks(text: string | null, settings: AgentSettings): string | null {
+  return text === null || text === withHooks(null, settings) ? null : withoutEntries(text, settings);
+}
+
+function withoutEntries(original: string, settings: AgentSettings): string {
+  let text = original;
+  for (;;) {
+    const hooks = findNodeAtLocation(parse(text, settings), ["hooks"]);
+    const entry = hooks && findEntry(hooks);
+    if (!entry) return text;
+    text = withoutMember(text, withAllThatItFills(entry));
+  }
+}
+
+/** An object that runs the launcher, wherever that was when it was written. */
+function findEntry(node: Node): Node | undefined {
+  const runsLauncher = (property: Node): boolean =>
+    /[\\/]forkpoint-hook(\.cmd)?'? \w+$/.test(String(property.children?.[1]?.value));
+  if (node.type === "object" && node.parent?.type === "array" && node.children?.some(runsLauncher)) return node;
+  return node.children?.map(findEntry).find(Boolean);
+}
+
+/** The entry, or the group, the event or the whole `hooks` that would be empty without it. */
+function withAllThatItFills(entry: Node): Node {
+  let member = entry;
+  for (let parent = member.parent; parent?.parent; parent = member.parent) {
+    if (parent.type !== "property" && parent.children?.length !== 1) break;
+    member = parent;
+  }
+  return member;
+}
+
+function isCurrent(node: Node, { entry }: AgentSettings): boolean {
+  return isDeepStrictEqual(JSON.parse(JSON.stringify(getNodeValue(node))), entry);
+}
+
+function parse(text: string, settings: AgentSettings): Node {
+  const errors: ParseError[] = [];
+  const source = text.trim() ? text.replace(/^\ufeff/, " ") : EMPTY;
+  const root = parseTree(source, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (!error) return requireType(root, "object", settings);
+  throw unusable(settings, `is not valid JSON at line ${text.slice(0, error.offset).split("\n").length}`);
+}
+
+function requireType(node: Node | undefined, type: "object" | "array", settings: AgentSettings): Node {
+  if (node?.type === type) return node;
+  const name: unknown = node?.parent?.children?.[0]?.value;
+  throw unusable(settings, `should have an ${type} ${typeof name === "string" ? `under "${name}"` : "at its top"}`);
+}
+
+function unusable({ file }: AgentSettings, problem: string): Failure {
+  return new Failure("invalid_argument", `${file} ${problem}, so it was left as it is.`, "Correct it, then try again.");
+}
