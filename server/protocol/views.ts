@@ -44,6 +44,8 @@ export interface Arrival {
   kept: SkippedPath[];
   /** After a carry: the paths that both the thread and git changed, and that could not be merged. */
   conflicts?: string[];
+  /** What a person should know about where the folder now is. */
+  notice?: string;
 }
 
 export interface Warning {

@@ -66,5 +66,6 @@ export function arrivalLines(arrival: Arrival): string {
       style.red(line(path)),
     ),
     arrival.capture && whereabouts(arrival),
+    arrival.notice && line(arrival.notice),
   );
 }

@@ -1,6 +1,7 @@
 import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, LogRecord } from "../../protocol/records.ts";
 import type { Arrival } from "../../protocol/views.ts";
+import { notRewound } from "../agents/warnings.ts";
 import { crossMoves, type Landing } from "../git/cross.ts";
 import { gitOfFolder } from "../git/heads.ts";
 import type { Context } from "../workspace/context.ts";
@@ -52,7 +53,10 @@ export async function travel(
       },
     ],
   });
-  return arrival(workspace, { saved: departure.saved, conflicts, ...rewritten });
+  return {
+    ...arrival(workspace, { saved: departure.saved, conflicts, ...rewritten }),
+    notice: notRewound(workspace),
+  };
 }
 
 export async function landingFor(

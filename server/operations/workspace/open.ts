@@ -31,6 +31,7 @@ export async function loadWorkspace({ root, home, env }: Opening): Promise<Works
     maxFileBytes,
     rules: repository,
   });
+  directory.protect(history.journal.protectedPaths);
   const workspace = new Workspace({ root, home, maxFileBytes, store, history, directory, repository });
   if (!history.journal.position) await takeFirstPosition(workspace);
   return workspace;
