@@ -1,12 +1,16 @@
 import { isUtf8 } from "node:buffer";
+import { stripVTControlCharacters } from "node:util";
 import { analyse } from "chardet";
 
 const sampleBytes = 64 * 1024;
 
 /** A document's text with LF line ends, whatever encoding it was saved in. Undefined if it is not text. */
 export function decodeDocument(bytes: Buffer): string | undefined {
-  const text = decode(bytes)?.replace(/^\ufeff/, "");
-  return text === undefined || looksBinary(text) ? undefined : text.replace(/\r\n?/g, "\n");
+  const decoded = decode(bytes);
+  if (decoded === undefined) return undefined;
+  // A saved log has colour codes, which would cling to its words.
+  const text = stripVTControlCharacters(decoded).replace(/^\ufeff/, "");
+  return looksBinary(text) ? undefined : text.replace(/\r\n?/g, "\n").replaceAll("\0", "");
 }
 
 function decode(bytes: Buffer): string | undefined {

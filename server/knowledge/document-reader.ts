@@ -1,6 +1,7 @@
-import type { Stats } from "node:fs";
-import { readdir, readFile, realpath, stat } from "node:fs/promises";
-import { extname, join, resolve } from "node:path";
+import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, extname, join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { KnowledgeRevision, SkippedDocument } from "../protocol/documents.ts";
 import { systemCode } from "../protocol/errors.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
@@ -80,10 +81,10 @@ class Survey {
   async visit(path: string, location: string): Promise<void> {
     if (this.isOverLimit) return;
     try {
-      const real = await realpath(location);
+      const real = realpathSync.native(location);
       if (this.seen.has(real)) return;
       this.seen.add(real);
-      const stats = await stat(real);
+      const stats = statSync(real);
       if (this.seen.size > knowledgeLimits.entries) this.stopAt(path);
       else if (real === this.home) this.skipped.push({ path, reason: "hidden" });
       else if (stats.isDirectory()) await this.visitFolder(path, real);
@@ -94,7 +95,9 @@ class Survey {
   }
 
   private async visitFolder(path: string, location: string): Promise<void> {
-    for (const name of (await readdir(location)).sort()) {
+    // Every turn starts with this walk, and its calls are several times faster when synchronous.
+    await setImmediate();
+    for (const name of readdirSync(location).sort()) {
       const child = path === "." ? name : `${path}/${name}`;
       // Hidden files hold settings and secrets. One that is wanted can be added by its name.
       if (name.startsWith(".") || name === "node_modules")

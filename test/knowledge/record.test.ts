@@ -44,6 +44,21 @@ test("a natural question finds the abandoned thread, with its author, reason and
   expect(await best("revoked")).toBeUndefined();
 });
 
+test("a person finds the notes of any thread, and an agent only those of its own line", async () => {
+  const p = await withModel({ "app.js": "one\n" });
+  await p.ok.addNote({ path: "app.js", text: "Billing must stay synchronous" });
+  await p.ok.fork({ name: "side" });
+  await p.ok.addNote({ path: "app.js", text: "Billing could use a queue" });
+  await p.ok.goto({ target: "main" });
+
+  expect(await p.ok.searchHistory({ query: "queues" })).toMatchObject([
+    { thread: { name: "side" }, matches: [{ kind: "note" }] },
+  ]);
+  const [told] = await act(p, "main", [call("search_history", { query: "billing" })]);
+  expect(told).toContain("synchronous");
+  expect(told).not.toContain("queue");
+});
+
 test("a pinned fork's agent sees the record as it was at the fork point", async () => {
   const p = await withModel({ "app.js": "one\n" });
   const ask = async (thread: string, tool = "search_history") =>

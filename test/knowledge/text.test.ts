@@ -20,6 +20,7 @@ function encode(source: string, encoding: string) {
 test.each([
   ["UTF-8 with a BOM and CRLF", Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`)],
   ["CR line ends", Buffer.from(text.replaceAll("\n", "\r"))],
+  ["a log with colours", Buffer.from(`\x1b[32m${text}\x1b[0m\0`)],
   ["Latin-1", Buffer.from(text, "latin1")],
   ["UTF-16LE", utf16(`\ufeff${text}`)],
   ["UTF-16BE", utf16(`\ufeff${text}`).swap16()],

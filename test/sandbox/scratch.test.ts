@@ -109,6 +109,22 @@ describe.runIf(process.platform === "linux")("a scratch fork", () => {
     ]);
   });
 
+  test("can take today's files along, and leaves a linked package to the fork's own files", async () => {
+    const p = await withModel({ ...app, "packages/lib/index.js": "at the fork\n" });
+    fs.symlinkSync("../packages/lib", p.path("node_modules/lib"));
+    const from = await p.change({});
+    p.write({ "app.js": "today\n" });
+    await p.ok.fork({ from, name: "side", sandbox: "scratch", chatOnly: true });
+    p.write({ "packages/lib/index.js": "typed later\n" });
+    const calls = [
+      command("cat app.js node_modules/lib/index.js"),
+      call("read_file", { path: "node_modules/lib/index.js" }),
+    ];
+    const [ran, read] = await act(p, "side", calls, { approve: true });
+    expect(ran).toContain("today\nat the fork");
+    expect(read).not.toContain("typed later");
+  });
+
   test("asks before a command gets the network", async () => {
     const p = await withModel(app);
     await p.ok.fork({ name: "side", sandbox: "scratch" });

@@ -42,8 +42,11 @@ export const sandboxOperations = {
       from: targetParam.describe("the fork point; by default, now").optional(),
       check: commandParam.describe("a command that judges each result, such as `npm test`").optional(),
       limit: z.number().int().min(1).max(sideBySideLimits.atOnce).describe("how many run at once").optional(),
-      knowledge: z.enum(["pinned", "current"]).describe("as for fork").optional(),
-      mode: z.enum(["live", "stub"]).describe("as for fork").optional(),
+      knowledge: z
+        .enum(["pinned", "current"])
+        .describe("search knowledge as it was at the fork point, or today")
+        .optional(),
+      mode: z.enum(["live", "stub"]).describe("stub answers external operations from the record").optional(),
       approve: z.boolean().describe("say yes to every question of these runs").optional(),
     },
     value: answers<Comparison>(),
