@@ -29,8 +29,8 @@ export interface PageDefinition<P extends Page> {
 
 /** Loads a page into a webview, and serves those of its requests that pass their schema. */
 export class Bridge<P extends Page> implements vscode.Disposable {
+  disposed = false;
   private readonly listener: vscode.Disposable;
-  private disposed = false;
 
   constructor(
     private readonly services: Services,

@@ -1,5 +1,5 @@
 import type { Author } from "./records.ts";
-import type { CaptureInfo } from "./views.ts";
+import type { CaptureInfo, ThreadInfo } from "./views.ts";
 
 /** The words and icons that the editor's own views and its pages share. */
 
@@ -39,6 +39,10 @@ export function ago(time: number): string {
 export function captureIconName({ kind, outcome }: Pick<CaptureInfo, "kind" | "outcome">): string {
   if (outcome?.status === "failed") return "error";
   return outcome && outcome.status !== "completed" ? "debug-stop" : kindIcons[kind];
+}
+
+export function threadIconName({ status, current }: Pick<ThreadInfo, "status" | "current">): string {
+  return { active: current ? "target" : "git-branch", abandoned: "circle-slash", shipped: "rocket" }[status];
 }
 
 const timeUnits = [

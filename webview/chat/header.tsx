@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ShownThread } from "../../server/protocol/panels/chat-state.ts";
-import { joined } from "../../server/protocol/phrases.ts";
+import { joined, threadIconName } from "../../server/protocol/phrases.ts";
 import { addUsage, noUsage, type TurnView } from "../../server/protocol/turn-view.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Button, Icon } from "../page/controls.tsx";
@@ -21,7 +21,7 @@ export function Header({ shown, folderName, turns }: HeaderProps): VNode {
     <header class="thread">
       <div class="title">
         <h1 class="row" title={name}>
-          <Icon name={{ active: "git-branch", abandoned: "circle-slash", shipped: "rocket" }[status]} />
+          <Icon name={threadIconName(shown.thread)} />
           <span class="clipped">{joined(folderName, name)}</span>
           {status !== "active" && <span class="tag">{status}</span>}
           {settings.stub && (

@@ -56,19 +56,32 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry }: TurnP
   );
 });
 
-function Activity({ live: { pause, text }, turn }: { live: LiveTurn; turn: TurnView }): VNode | null {
+function Activity({
+  live: { pause, text, drafting },
+  turn,
+}: {
+  live: LiveTurn;
+  turn: TurnView;
+}): VNode | null {
   const toolRuns = turn.items.some((item) => item.kind === "tool" && item.status === "running");
-  if (!pause && (toolRuns || text !== "")) return null;
+  if (!pause && !drafting && (toolRuns || text !== "")) return null;
   return (
     <p class="aside">
       <Icon name={pause?.type === "question" ? "shield" : "loading"} />
-      {pause?.type === "retry" ? <Countdown pause={pause} /> : activities[pause?.type ?? "none"]}
+      {pause?.type === "retry" ? (
+        <Countdown pause={pause} />
+      ) : pause ? (
+        activities[pause.type]
+      ) : drafting ? (
+        `Preparing ${drafting}…`
+      ) : (
+        "Working…"
+      )}
     </p>
   );
 }
 
 const activities = {
-  none: "Working…",
   question: "Waiting for approval…",
   compacting: "Summarising the earlier conversation…",
 };

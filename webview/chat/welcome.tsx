@@ -1,18 +1,12 @@
 import type { VNode } from "preact";
 import type { ChatState } from "../../server/protocol/panels/chat-state.ts";
 import { runCommand } from "../page/bridge.ts";
-import { Button, Icon } from "../page/controls.tsx";
+import { Button, Icon, Loading } from "../page/controls.tsx";
 import { extension } from "./extension.ts";
 
 /** What stands in for a conversation that has not begun. */
 export function Welcome({ state: { model, loading } }: { state: ChatState }): VNode {
-  if (loading) {
-    return (
-      <div class="welcome">
-        <Icon name="loading" label="Loading" />
-      </div>
-    );
-  }
+  if (loading) return <Loading />;
   return (
     <div class="welcome">
       <Icon name="comment-discussion" />

@@ -105,3 +105,11 @@ export function moveFocus(event: KeyboardEvent, back: string, forward: string): 
   event.stopPropagation();
   buttons.at(next)?.focus();
 }
+
+export function Loading(): VNode {
+  return (
+    <div class="welcome">
+      <Icon name="loading" label="Loading" />
+    </div>
+  );
+}

@@ -4,6 +4,7 @@ import type { ErrorValue } from "../../server/protocol/errors.ts";
 import type { NextSteps } from "../../server/protocol/panels/bridge.ts";
 import { common } from "./bridge.ts";
 import { Button, Icon, IconButton } from "./controls.tsx";
+import { useReported } from "./problems.ts";
 
 export const NextStepTitles = createContext<NextSteps>({});
 
@@ -32,5 +33,16 @@ export function ErrorBox({ error: { code, message, hint }, dismiss, children }: 
       </div>
       {dismiss && <IconButton icon="close" title="Dismiss" run={dismiss} />}
     </div>
+  );
+}
+
+/** What keeps a page from showing its subject, and the last failure of something that the person asked for. */
+export function Problems({ standing }: { standing: ErrorValue | undefined }): VNode {
+  const [reported, dismiss] = useReported();
+  return (
+    <>
+      {standing && <ErrorBox error={standing} />}
+      {reported && <ErrorBox error={reported} dismiss={dismiss} />}
+    </>
   );
 }

@@ -2,32 +2,14 @@ import * as vscode from "vscode";
 import type { Attached } from "../../../server/protocol/panels/chat.ts";
 import type { TurnView } from "../../../server/protocol/turn-view.ts";
 import type { Folder } from "../../folders/folder.ts";
+import { findFiles } from "../find-files.ts";
 
-const OFFERED = 12;
-const SEARCHED = 2000;
-
-/** What an `@` could stand for: the selection, then open files, then others whose path holds the query. */
+/** What an `@` could stand for: the selection, then files. */
 export async function findMentions(folder: Folder, query: string): Promise<Attached[]> {
-  const wanted = query.toLowerCase();
   const editor = vscode.window.activeTextEditor;
-  const selection = editor && "selection".startsWith(wanted) ? selectionOf(folder, editor) : undefined;
-  const open = vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : []));
-  const pathsOf = (uris: vscode.Uri[]): string[] =>
-    uris.flatMap((uri) => folder.pathOf(uri) ?? []).filter((path) => path.toLowerCase().includes(wanted));
-  const rank = (path: string): number =>
-    path
-      .slice(path.lastIndexOf("/") + 1)
-      .toLowerCase()
-      .startsWith(wanted)
-      ? 0
-      : 1;
-  const found = pathsOf(await search(folder, query)).sort(
-    (a, b) => rank(a) - rank(b) || a.length - b.length || a.localeCompare(b),
-  );
-  const paths = [...new Set([...pathsOf(open), ...found])].slice(0, OFFERED);
-  return [...(selection ? [selection] : []), ...paths.map((path) => ({ path }))];
+  const selection = editor && "selection".startsWith(query.toLowerCase()) && selectionOf(folder, editor);
+  const files = (await findFiles(folder, query)).map((path) => ({ path }));
+  return selection ? [selection, ...files] : files;
 }
 
 export function selectionOf(
@@ -62,19 +44,5 @@ export async function attachAgain(
         return { path };
       }
     }),
-  );
-}
-
-async function search(folder: Folder, query: string): Promise<vscode.Uri[]> {
-  // Globs heed case, and what is typed must not be read as one.
-  const part = Array.from(query, (character) => {
-    if (/[a-z]/i.test(character)) return `[${character.toLowerCase()}${character.toUpperCase()}]`;
-    return /[*?[\]{}(),!\\]/.test(character) ? "?" : character;
-  }).join("");
-  const glob = part === "" ? "*" : `{**/*${part}*,**/*${part}*/**}`;
-  return vscode.workspace.findFiles(
-    new vscode.RelativePattern(folder.uri, glob),
-    "**/{node_modules,.git,.venv}/**",
-    SEARCHED,
   );
 }

@@ -43,10 +43,12 @@ export class Questions {
     this.waiting.get(id)?.settle(approval);
   }
 
-  /** Forgets what a host asked before it died, which it could not withdraw itself. */
+  /** Forgets what a host asked before it died, which it could not withdraw itself. No answer is given for the person. */
   dropOrphans(): void {
-    for (const { folder, host, settle } of this.waiting.values()) {
-      if (host !== undefined && folder.status?.host.pid !== host) settle("deny");
+    for (const [id, { folder, host }] of this.waiting) {
+      if (host === undefined || folder.status?.host.pid === host) continue;
+      this.waiting.delete(id);
+      this.changed();
     }
   }
 

@@ -33,6 +33,7 @@ export const pathSchema = z.string().check(
 
 /** The editor's commands that a page may run, by their id after `forkpoint.`. */
 const pageCommands = [
+  "capture",
   "diff",
   "diffBetween",
   "drop",
