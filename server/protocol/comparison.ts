@@ -26,7 +26,7 @@ export interface ComparedThread {
   usage: Usage;
   /** The time that its turns took. */
   durationMs: number;
-  /** Set while it is one of several ways being tried, and afterwards until the host stops. */
+  /** Set while it is one of several ways being tried, and afterwards until its next turn or the host's end. */
   attempt?: AttemptStatus;
   /** On a stub thread. */
   stubs?: StubReport;

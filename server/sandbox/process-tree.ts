@@ -25,6 +25,7 @@ export async function guardProcessTree(start: () => ChildProcess): Promise<Guard
   try {
     const child = start();
     if (child.pid !== undefined) guard.stdin?.write(`${child.pid}\n`);
+    child.once("exit", () => guard.stdin?.writable && guard.stdin.write("exited\n"));
     await once(child, "spawn");
     return { child, endTree };
   } catch (error) {
@@ -73,7 +74,9 @@ done
 kill -KILL "-$group" $tree
 `;
 
-const windowsGuard = `
-const root = require("node:fs").readFileSync(0, "utf8").trim();
-if (root) require("node:child_process").spawnSync("taskkill", ["/pid", root, "/t", "/f"], { windowsHide: true });
+/** Windows finds a tree through its root only, and soon gives the id of one that has exited to another process. */
+const windowsGuard = String.raw`
+const [root, exited] = require("node:fs").readFileSync(0, "utf8").split("\n");
+const args = ["/pid", root, "/t", "/f"];
+if (root && !exited) require("node:child_process").spawnSync("taskkill", args, { windowsHide: true });
 `;

@@ -1,8 +1,9 @@
+import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
-import { command, gate } from "./support.ts";
+import { act, command, gate } from "./support.ts";
 
 const source = (value: string | number) => `export function answer() {\n  return ${value};\n}\n`;
 const states = async (p) => (await p.ok.attempts({})).map(({ state }) => state);
@@ -79,6 +80,15 @@ describe.runIf(process.platform === "linux")("trying several ways", () => {
       { attempt: { state: "completed", passed: true }, model: "other" },
     ]);
     expect(await p.ok.stopAttempt({ thread: "fine" })).toEqual({ stopped: false });
+
+    p.model.script("Done.");
+    await p.ok.run({ prompt: "After all.", thread: "queued" });
+    expect((await p.ok.attempts({})).map(({ name }) => name)).toEqual([
+      "running",
+      "checking",
+      "broken",
+      "fine",
+    ]);
   });
 
   test("from the command line, it reports progress and prints the table", async () => {
@@ -147,3 +157,21 @@ test("a comparison starts at the common fork point, and leaves out what git chan
   await p.change({ "a.txt": "changed after the check\n" });
   expect((await p.ok.compare({ threads: ["main", "side"] })).threads[0].check).toBeUndefined();
 });
+
+test.runIf(process.platform === "linux")(
+  "a purge erases a file from the pool and from what forks keep",
+  async () => {
+    const p = await withModel({ "secret.txt": "made-up-secret\n" });
+    await p.ok.fork({ name: "side", sandbox: "scratch" });
+    await act(p, "side", [command("echo secret.txt > .forkpointignore")]);
+    const { store } = await p.ok.status();
+    const copies = () =>
+      readdirSync(store, { recursive: true }).filter((path) => path.endsWith("secret.txt"));
+    await p.ok.fork({ name: "other", sandbox: "scratch" });
+    expect(copies()).toHaveLength(2);
+    p.remove("secret.txt");
+    await p.ok.purge({ path: "secret.txt", yes: true });
+    expect(copies()).toEqual([]);
+    expect((await act(p, "other", [command("cat secret.txt")]))[0]).toContain("No such file");
+  },
+);

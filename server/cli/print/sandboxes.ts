@@ -35,7 +35,8 @@ function watchWays(): Watcher<Comparison, unknown> {
       const showNews = async (): Promise<void> => {
         const [before, now] = [await earlier, await workspace.attempts({})];
         if (isOver || !before.ok || !now.ok) return;
-        for (const attempt of now.value.slice(before.value.length)) {
+        const others = new Set(before.value.map(({ thread }) => thread));
+        for (const attempt of now.value.filter(({ thread }) => !others.has(thread))) {
           const state = stateOf(attempt);
           if (shown.get(attempt.thread) !== state)
             process.stderr.write(stderrStyle.dim(`${line(attempt.name)}: ${state}\n`));

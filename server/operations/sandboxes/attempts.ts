@@ -24,9 +24,11 @@ export function attemptsOf(workspace: Workspace): Attempts {
 function createAttempts(workspace: Workspace): Attempts {
   const board = new Attempts(() => workspace.announce("changed", {}));
   workspace.onRecorded((records) => {
-    // A running turn cannot be dropped, but a fork that waits for its turn or for its check can.
-    for (const record of records)
+    for (const record of records) {
+      // A running turn cannot be dropped, but a fork that is queued or being checked can.
       if (record.type === "status" && record.status === "abandoned") void board.stop(record.thread);
+      if (record.type === "message" && record.kind === "prompt") board.forgetIfOver(record.thread);
+    }
   });
   return board;
 }
@@ -61,6 +63,12 @@ class Attempts {
     attempt.status = status;
     if (!isUnderway(status)) attempt.end();
     this.onChange();
+  }
+
+  /** How a way ended says nothing about the turns that follow on its thread. */
+  forgetIfOver(thread: string): void {
+    const status = this.status(thread);
+    if (status && !isUnderway(status)) this.#byThread.delete(thread);
   }
 
   status(thread: string): AttemptStatus | undefined {

@@ -76,7 +76,8 @@ export class Slot {
 
   async remove(): Promise<void> {
     await this.directory.close();
-    await removeTree(join(this.path, "state.json"));
+    // Half removed, it must not pass for a usable one.
+    if (this.state) await removeTree(join(this.path, "state.json"));
     await removeTree(this.path);
   }
 
