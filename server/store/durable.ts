@@ -32,7 +32,7 @@ export function syncFile(path: string): Promise<void> {
 }
 
 /** Makes the names in a directory durable. Windows has no such call, and journals them by itself. */
-export async function syncDirectory(path: string): Promise<void> {
+export async function syncDirectory(path: string | Buffer): Promise<void> {
   if (process.platform !== "win32") await sync(openSync(path, "r"));
 }
 

@@ -23,7 +23,7 @@ export async function runGit(repository: string, args: string[], signal?: AbortS
     return await git.env({ PATH, SystemRoot, ...fixedEnvironment }).raw(args);
   } catch (error) {
     signal?.throwIfAborted();
-    throw explain(args, messageOf(error).trim());
+    throw explain(args, withoutProgress(messageOf(error)));
   }
 }
 
@@ -36,6 +36,10 @@ const fixedEnvironment = {
   GIT_DEFAULT_REF_FORMAT: "files",
   LC_ALL: "C",
 };
+
+function withoutProgress(output: string): string {
+  return (output.match(/\b(fatal|error): [^\r\n]*/g)?.join("; ") ?? output).trim();
+}
 
 function explain([verb]: string[], message: string): Failure {
   if (/spawn git (ENOENT|EACCES)/.test(message)) {

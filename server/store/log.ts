@@ -10,6 +10,7 @@ import {
   writeSync,
 } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../protocol/errors.ts";
 import type { LogRecord } from "../protocol/records.ts";
 import { PRIVATE_FILE, replaceDurably, syncDirectoryNow } from "./durable.ts";
 import { describeDamage } from "./log/damage.ts";
@@ -81,7 +82,9 @@ export class Log {
     const bytes = this.#bytes();
     const aside = setAsidePath(this.#directory, "history");
     replaceDurably(aside, bytes);
-    const lines = parseLog(bytes).entries.map(({ records }, index) => encodeEntry({ number: index + 1, records }));
+    const lines = parseLog(bytes).entries.map(({ records }, index) =>
+      encodeEntry({ number: index + 1, records }),
+    );
     const mended = Buffer.concat(lines);
     replaceDurably(this.#countPath, formatCount(lines.length));
     replaceDurably(this.#path, mended);
@@ -98,25 +101,37 @@ export class Log {
     const bytes = this.#bytes();
     const parsed = parseLog(bytes);
     const acknowledged = Number(ifPresent(() => readFileSync(this.#countPath, "latin1")));
-    this.#count = Math.max(parsed.entries.at(-1)?.number ?? 0, Number.isSafeInteger(acknowledged) ? acknowledged : 0);
+    this.#count = Math.max(
+      parsed.entries.at(-1)?.number ?? 0,
+      Number.isSafeInteger(acknowledged) ? acknowledged : 0,
+    );
     const contents = this.#contents(parsed);
 
     if (bytes.length === 0) {
       writeFileSync(this.#path, "", { mode: PRIVATE_FILE });
       syncDirectoryNow(this.#directory);
     }
-    const ending = parsed.end > 0 ? "\n" : "";
-    this.#length = parsed.end + ending.length;
-    if (bytes.length > this.#length) {
-      const aside = setAsidePath(this.#directory, "tail");
-      replaceDurably(aside, bytes.subarray(this.#length));
-      contents.damage.push(`The log ended in a torn entry, which was set aside in ${aside}.`);
-    }
-    if (bytes.toString("latin1", parsed.end) !== ending) {
-      this.#truncate(parsed.end);
-      writeFileSync(this.#path, ending, { flag: "a", flush: true });
+    try {
+      contents.damage.push(...this.#trimTail(bytes, parsed.end));
+    } catch (error) {
+      // History must open on a full disk too. The next append starts a line of its own.
+      contents.damage.push(`The log ends in a torn entry, which cannot be set aside: ${messageOf(error)}`);
     }
     return contents;
+  }
+
+  /** Makes the log end with its last entry and a line ending, and says what it set aside. */
+  #trimTail(bytes: Buffer, end: number): string[] {
+    const ending = end > 0 ? "\n" : "";
+    const tail = bytes.subarray(end + ending.length);
+    const aside = tail.length > 0 ? setAsidePath(this.#directory, "tail") : undefined;
+    if (aside) replaceDurably(aside, tail);
+    if (bytes.toString("latin1", end) !== ending) {
+      this.#truncate(end);
+      writeFileSync(this.#path, ending, { flag: "a", flush: true });
+    }
+    this.#length = end + ending.length;
+    return aside ? [`The log ended in a torn entry, which was set aside in ${aside}.`] : [];
   }
 
   #contents(parsed: ParsedLog): LogContents {

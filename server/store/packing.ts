@@ -81,7 +81,8 @@ function worthMerging(packs: Pack[], looseBytes: number): Pack[] {
 async function writePack(objects: ObjectStore, options: string[], signal?: AbortSignal): Promise<Pack> {
   const { repository, database } = objects;
   const base = database.packs.temporaryStem();
-  const common = ["--all", "--quiet", "--missing=allow-any", "--delta-base-offset", "--window-memory=64m"];
+  // Reporting progress makes git die with the host, by a broken pipe, and so write nothing after the next sweep.
+  const common = ["--all", "--progress", "--missing=allow-any", "--delta-base-offset", "--window-memory=64m"];
   try {
     const name = await runGit(
       repository,

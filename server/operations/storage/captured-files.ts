@@ -1,16 +1,15 @@
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { pacer } from "../../store/pace.ts";
+import type { Pace } from "../../store/pace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { unlessLost } from "./named-objects.ts";
 
 /** Visits every version of every captured file at least once, and skips the trees that captures share. */
 export async function forEachCapturedFile(
   { history, objects }: Workspace,
-  signal: AbortSignal,
+  pace: Pace,
   visit: (path: string, id: ObjectId) => void,
 ): Promise<void> {
   const seen = new Set<string>();
-  const pace = pacer(signal);
   const walk = async (tree: ObjectId, folder: string): Promise<void> => {
     seen.add(tree + folder);
     await pace();

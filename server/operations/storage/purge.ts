@@ -5,7 +5,7 @@ import { Failure } from "../../protocol/errors.ts";
 import type { Purged } from "../../protocol/operations/storage.ts";
 import { systemPath } from "../../protocol/path-bytes.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import type { CaptureRecord, LogRecord } from "../../protocol/records.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { blobId } from "../../store/objects.ts";
@@ -13,6 +13,7 @@ import { ifPresent } from "../../store/optional.ts";
 import { pacer } from "../../store/pace.ts";
 import type { Context } from "../workspace/context.ts";
 import { newOperation } from "../workspace/new-records.ts";
+import { settleRewrite } from "../workspace/rewrite-folder.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
 import { finishErasing } from "./erase.ts";
@@ -28,27 +29,24 @@ interface Traces {
   versions: Set<ObjectId>;
   /** What is to stand in for each message, check result and knowledge revision that holds them. */
   texts: Map<ObjectId, string>;
+  /** Whether it is in the folder now. */
+  isLive: boolean;
 }
 
 /** The replacements are logged as one record, and only then is anything deleted. */
 export async function purge({ workspace, signal }: Context, { path, yes }: Parsed<"purge">): Promise<Purged> {
   if (!yes) throw confirmationRequired(path, await findTraces(workspace, path, signal));
   return upkeepOf(workspace).alone(async () => {
-    const { objects, root, history } = workspace;
+    const { objects } = workspace;
+    // A goto that is still open would keep its trees, and the contents with them.
+    await settleRewrite(workspace);
     await refuseDamage(workspace, signal);
-    const { captures, versions, texts } = await findTraces(workspace, path, signal);
+    const { captures, versions, texts, isLive } = await findTraces(workspace, path, signal);
 
-    const replacements = await leaveOut(
-      objects,
-      new Map(captures.map((capture) => [capture, [path]])),
-      "purged",
-    );
+    const replacements = await leaveOut(objects, new Map(captures.map((each) => [each, [path]])), "purged");
     for (const [id, text] of texts) replacements[id] = objects.putBlob(text);
-    const isLive = ifPresent(() => lstatSync(systemPath(join(root, path)))) !== undefined;
     signal.throwIfAborted();
-    await workspace.record((): LogRecord[] => [
-      // A goto that failed and is still open would keep its trees, and the contents with them.
-      ...(history.journal.intent ? [{ type: "settled" } as const] : []),
+    await workspace.record(() => [
       { type: "purge", time: Date.now(), path, replacements },
       // Otherwise the next capture would store it again.
       { type: "protection", add: isLive ? [path] : [], remove: [] },
@@ -56,22 +54,13 @@ export async function purge({ workspace, signal }: Context, { path, yes }: Parse
     ]);
     await finishErasing(workspace);
 
-    const copies = new Set<string>();
-    await forEachCapturedFile(workspace, signal, (other, id) => {
-      if (versions.has(id)) copies.add(other);
-    });
-    return {
-      path,
-      captures: captures.length,
-      messages: texts.size,
-      protected: isLive,
-      copies: [...copies].sort(),
-    };
+    const copies = await pathsHolding(workspace, versions);
+    return { path, captures: captures.length, messages: texts.size, protected: isLive, copies };
   });
 }
 
 async function findTraces(workspace: Workspace, path: string, signal: AbortSignal): Promise<Traces> {
-  const { objects, history } = workspace;
+  const { root, objects, history } = workspace;
   const captures: CaptureRecord[] = [];
   const pace = pacer(signal);
   for (const capture of history.captures) {
@@ -81,18 +70,28 @@ async function findTraces(workspace: Workspace, path: string, signal: AbortSigna
 
   const purged = new Set([path]);
   const versions = new Set<ObjectId>();
-  await forEachCapturedFile(workspace, signal, (file, id) => {
+  await forEachCapturedFile(workspace, pace, (file, id) => {
     if (isCoveredBy(purged, file)) versions.add(id);
   });
   versions.delete(blobId(""));
 
   const texts = await redactHistory(workspace, path, versions, signal);
-  if (captures.length > 0 || texts.size > 0) return { captures, versions, texts };
+  // A preview or a diff stores the folder's files as well, so a live one may be there without any capture.
+  const isLive = ifPresent(() => lstatSync(systemPath(join(root, path)))) !== undefined;
+  if (isLive || captures.length > 0 || texts.size > 0) return { captures, versions, texts, isLive };
   throw new Failure(
     "not_found",
     `No capture or tool call holds "${path}".`,
     "Give the path from the workspace's root. `forkpoint storage` lists the largest ones.",
   );
+}
+
+async function pathsHolding(workspace: Workspace, versions: Set<ObjectId>): Promise<string[]> {
+  const paths = new Set<string>();
+  await forEachCapturedFile(workspace, pacer(), (path, id) => {
+    if (versions.has(id)) paths.add(path);
+  });
+  return [...paths].sort();
 }
 
 function confirmationRequired(path: string, { captures, texts }: Traces): Failure {

@@ -1,4 +1,5 @@
 import type { Storage } from "../../protocol/operations/storage.ts";
+import { pacer } from "../../store/pace.ts";
 import { packEverything } from "../../store/packing.ts";
 import { sizeOfParts, storedSizes } from "../../store/sizes.ts";
 import type { Context } from "../workspace/context.ts";
@@ -27,7 +28,7 @@ export function storage({ workspace, signal }: Context, { repack }: { repack?: b
 async function largestPaths(workspace: Workspace, signal: AbortSignal): Promise<Storage["largest"]> {
   const uncounted = await storedSizes(workspace.objects, signal);
   const uses = new Map<string, Storage["largest"][number]>();
-  await forEachCapturedFile(workspace, signal, (path, id) => {
+  await forEachCapturedFile(workspace, pacer(signal), (path, id) => {
     const size = uncounted.get(id);
     if (size === undefined) return;
     uncounted.delete(id);

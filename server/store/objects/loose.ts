@@ -1,13 +1,4 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { systemCode } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
@@ -34,8 +25,9 @@ export class LooseObjects {
     return join(this.#directory, id.slice(0, 2), id.slice(2));
   }
 
+  /** An empty file, which is what a power cut leaves, does not count. */
   has(id: ObjectId): boolean {
-    return existsSync(this.path(id));
+    return this.size(id) > 0;
   }
 
   size(id: ObjectId): number {

@@ -1,0 +1,90 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { stopHost } from "../../server/client/attach.ts";
+import { noise, place } from "../store/support.ts";
+import { failure, project, succeeding } from "../support/project.ts";
+import { expectSound, expectToRestore, faultyProject, storeOf } from "./support.ts";
+
+test("a capture that meets a full disk at any write says so, and leaves the log as it was", async () => {
+  const p = await faultyProject({ "a.txt": "start" });
+  const captures = new Map([[(await p.ok.capture()).id, p.files()]]);
+  const { log } = await storeOf(p);
+  for (let at = 1; ; at++) {
+    p.write({ "a.txt": `version ${at}` });
+    const before = readFileSync(log);
+    const { result } = await p.withFault("full", at, () => p.workspace.capture());
+    if (result.ok) break;
+    expect(result.error.code).toBe("disk_full");
+    expect(readFileSync(log)).toEqual(before);
+    captures.set((await p.ok.capture()).id, p.files());
+    await expectSound(p);
+  }
+  expect(captures.size).toBeGreaterThan(12);
+  await p.stopHost();
+  await expectToRestore(p, captures);
+});
+
+test("a goto that meets a full disk at any write truncates no file, and can be tried again", async () => {
+  const old = { "a.txt": "the old a", "b.txt": "the old b" };
+  const latest = { "a.txt": "the new a", "b.txt": "the new b" };
+  const p = await faultyProject(old);
+  const { id: target } = await p.ok.capture();
+  await p.change(latest);
+  let at = 1;
+  for (; ; at++) {
+    const { result } = await p.withFault("full", at, () => p.workspace.goto({ target }));
+    if (result.ok) break;
+    expect(result.error.code).toBe("disk_full");
+    expect(p.files()).toEqual({
+      "a.txt": expect.stringMatching(/^the (old|new) a$/),
+      "b.txt": expect.stringMatching(/^the (old|new) b$/),
+    });
+    await expectSound(p);
+    await expectToRestore(p, new Map([[target, old]]));
+    await expectToRestore(p, new Map([["main", latest]]));
+  }
+  expect(at).toBeGreaterThan(8);
+});
+
+test("a disk that really fills", async ({ skip }) => {
+  const disk = place().folder;
+  const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]).status === 0;
+  skip(!mounted, "Mounting a small disk needs root on Linux. The tests above inject the same fault.");
+  onTestFinished(() => void spawnSync("umount", ["-l", disk]));
+  const folder = join(disk, "project");
+  const file = join(folder, "data");
+  mkdirSync(folder);
+  const workspace = await (await project({}, { env: { FORKPOINT_HOME: join(disk, "home") } })).open(
+    {},
+    folder,
+  );
+  const ok = succeeding(workspace);
+  const leaveFree = (bytes: number) => {
+    const { bavail, bsize } = statfsSync(disk);
+    writeFileSync(join(disk, "filler"), Buffer.alloc(bavail * bsize - bytes), { flag: "a" });
+  };
+  const [first, second] = [noise(1, 500_000), noise(2, 500_000)];
+  writeFileSync(file, first);
+  const { id: target } = await ok.capture();
+
+  writeFileSync(file, second);
+  leaveFree(100_000);
+  expect(await failure(workspace.capture())).toMatchObject({ code: "disk_full", hint: expect.any(String) });
+  rmSync(join(disk, "filler"));
+  await ok.capture();
+
+  leaveFree(100_000);
+  expect((await failure(workspace.goto({ target }))).code).toBe("disk_full");
+  expect(readFileSync(file).equals(second)).toBe(true);
+
+  // History must open on a disk with no room at all.
+  leaveFree(0);
+  await stopHost(folder, { FORKPOINT_HOME: join(disk, "home") });
+  await ok.verify();
+
+  rmSync(join(disk, "filler"));
+  await ok.goto({ target });
+  expect(readFileSync(file).equals(first)).toBe(true);
+});

@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { expectSound, expectToRestore, storeOf } from "../faults/support.ts";
+import { project } from "../support/project.ts";
+import { filesUnder, noise } from "./support.ts";
+
+test("ten threads of small changes to a large file are packed, unasked, to near one copy", async () => {
+  const text = noise(1, 500_000).toString("base64").replaceAll(/.{80}/g, "$&\n");
+  const p = await project({ "large.txt": text });
+  const captures = new Map<string, Record<string, string>>();
+  for (let index = 0; index < 40; index++) {
+    if (index % 4 === 1) await p.ok.fork();
+    const id = await p.change({ "large.txt": `${text}${index}\n` });
+    if (index % 13 === 0) captures.set(id, p.files());
+  }
+
+  const objects = join((await storeOf(p)).repository, "objects");
+  await expect
+    .poll(() => filesUnder(objects))
+    .toEqual([/\.idx$/, /\.pack$/].map((name) => expect.stringMatching(name)));
+  const { parts, largest } = await p.ok.storage();
+  expect(largest).toEqual([{ path: "large.txt", versions: 40, bytes: expect.closeTo(520_000, -5) }]);
+  expect(parts.objects).toBeLessThan(2 * 500_000);
+  await expectSound(p);
+  await expectToRestore(p, captures);
+});
