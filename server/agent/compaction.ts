@@ -37,29 +37,34 @@ export function isNearLimit(messages: readonly Message[], contextTokens: number 
   return tokens > contextTokens * FULL;
 }
 
-/** A summary to stand in for all but the latest messages. Undefined when there is nothing before those. */
-export async function summarize(
-  conversation: Conversation,
-): Promise<{ body: SummaryBody; usage: Usage } | undefined> {
+/** Whether there is anything for a summary to stand in for. */
+export function canCompact(messages: readonly Message[]): boolean {
+  const context = inContext(messages);
+  return context.slice(0, firstKept(context)).some(({ kind }) => kind === "answer" || kind === "prompt");
+}
+
+/** A summary to stand in for all but the latest messages. */
+export async function summarize(conversation: Conversation): Promise<{ body: SummaryBody; usage: Usage }> {
   const context = inContext(conversation.messages());
   const cut = firstKept(context);
-  const older = context.slice(0, cut);
-  if (!older.some(({ kind }) => kind === "answer" || kind === "prompt")) return undefined;
-  const { text, usage } = await askForSummary(conversation, toTranscript(older).map(render).join("\n\n"));
+  const older = toTranscript(context.slice(0, cut)).map(render).join("\n\n");
+  const { text, usage } = await askForSummary(conversation, older);
+  const lead = "The conversation so far no longer fits your context. This summary replaces it.";
+  const parts = [`<summary>\n${lead}\n\n${text}\n</summary>`];
   const prompt = conversation.messages().findLast((message) => message.kind === "prompt");
-  const task =
-    prompt &&
-    !context.slice(cut).some(({ id, kind, body }) => id === prompt.id && kind === "prompt" && !body.retry);
-  const parts = [
-    `<summary>\nThe conversation so far no longer fits your context. This summary replaces it.\n\n${text}\n</summary>`,
-    ...(task ? [`Go on with the user's latest request:\n\n${shorten(prompt.body.text, 8000)}`] : []),
-  ];
+  if (prompt && !context.slice(cut).some(isNewPrompt)) {
+    parts.push(`Go on with the user's latest request:\n\n${shorten(prompt.body.text, 8000)}`);
+  }
   return { body: { text: parts.join("\n\n"), keepFrom: context[cut]?.id }, usage };
+}
+
+function isNewPrompt({ kind, body }: Message): boolean {
+  return kind === "prompt" && !body.retry;
 }
 
 /** Keeps an unanswered prompt always, and else the present turn or its last answer, whichever is small enough. */
 function firstKept(context: readonly Message[]): number {
-  const prompt = context.findLastIndex(({ kind, body }) => kind === "prompt" && !body.retry);
+  const prompt = context.findLastIndex(isNewPrompt);
   const answer = context.findLastIndex(({ kind }) => kind === "answer");
   if (prompt > answer) return prompt;
   const small = (from: number): boolean => from > 0 && sizeOf(context.slice(from)) <= sizeOf(context) * KEPT;

@@ -2,7 +2,7 @@ import type { Configuration, Message, MessageContent, ToolCall } from "../protoc
 import { Failure } from "../protocol/errors.ts";
 import type { MessageRecord } from "../protocol/records.ts";
 import type { TurnChange } from "../protocol/turn-view.ts";
-import { isNearLimit, summarize } from "./compaction.ts";
+import { canCompact, isNearLimit, summarize } from "./compaction.ts";
 import { type Model, type ModelAnswer, ProviderFailure } from "./providers/model.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { toolItem, withUniqueIds } from "./tool-call.ts";
@@ -54,30 +54,25 @@ export async function runLoop(turn: Turn): Promise<void> {
 }
 
 async function askWithinContext(turn: Turn): Promise<ModelAnswer> {
-  if (isNearLimit(turn.messages(), turn.contextTokens)) await compact(turn);
+  if (isNearLimit(turn.messages(), turn.contextTokens) && canCompact(turn.messages())) await compact(turn);
   for (let compactions = 0; ; compactions++) {
     await turn.catchUp();
     try {
       return await ask(turn);
     } catch (error) {
       const overflowed = error instanceof ProviderFailure && error.trouble === "overflow";
-      if (!overflowed || compactions === MAX_COMPACTIONS || !(await compact(turn))) throw error;
+      if (!overflowed || compactions === MAX_COMPACTIONS || !canCompact(turn.messages())) throw error;
+      await compact(turn);
     }
   }
 }
 
-/** False when there was nothing to summarize. */
-async function compact(turn: Turn): Promise<boolean> {
+async function compact(turn: Turn): Promise<void> {
   turn.emit({ type: "pause", pause: { type: "compacting" } });
   const started = performance.now();
-  const summary = await summarize(turn);
+  const { body, usage } = await summarize(turn);
+  await turn.record({ kind: "summary", body }, { usage, durationMs: elapsed(started) });
   turn.emit({ type: "pause" });
-  if (!summary) return false;
-  await turn.record(
-    { kind: "summary", body: summary.body },
-    { usage: summary.usage, durationMs: elapsed(started) },
-  );
-  return true;
 }
 
 function ask(turn: Turn): Promise<ModelAnswer> {

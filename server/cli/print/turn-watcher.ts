@@ -3,6 +3,7 @@ import type { Approval, Question } from "../../protocol/caller.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import type { Usage } from "../../protocol/records.ts";
 import type { Pause, ToolItem, TurnEvent } from "../../protocol/turn-view.ts";
+import { stubLines } from "./comparison.ts";
 import { changeLine, id, section, threadName } from "./phrases.ts";
 import type { Watcher } from "./printer.ts";
 import { count, line, lines, plain, stderrStyle, style } from "./style.ts";
@@ -11,9 +12,7 @@ import { count, line, lines, plain, stderrStyle, style } from "./style.ts";
 export function watchTurn(): Watcher<TurnResult, unknown> {
   const screen = new Screen();
   return {
-    respond: process.stdin.isTTY
-      ? { approve: (question, signal) => ask(screen, question, signal) }
-      : undefined,
+    respond: canAsk() ? { approve: (question, signal) => ask(screen, question, signal) } : undefined,
     start(workspace) {
       let own: string | undefined;
       workspace.on("turn", (event) => {
@@ -22,9 +21,10 @@ export function watchTurn(): Watcher<TurnResult, unknown> {
       });
     },
     stop: () => screen.endLine(),
-    print: ({ status, thread, capture, changes, usage }) =>
+    print: ({ status, thread, capture, changes, usage, stubs }) =>
       lines(
         section(`Changed ${count(changes.length, "file")}:`, changes, changeLine),
+        stubs && stubLines(stubs),
         `${status === "cancelled" ? "Stopped, and captured" : "Captured"} as ${id(capture)} on ${threadName(thread)}.`,
         style.dim(usageLine(usage)),
       ),
@@ -75,10 +75,19 @@ function show(screen: Screen, event: TurnEvent): void {
     screen.note(stderrStyle.yellow("The model reached its output limit."));
   if (item.kind !== "tool" || item.status === "ok") return;
   if (item.status === "running") return screen.note(stderrStyle.cyan(toolLine(item)));
-  const told = item.output.trim().split("\n");
-  screen.note(
-    stderrStyle.yellow(`  ${line((item.name === "run_command" ? told.at(-1) : told[0]) ?? "", 200)}`),
-  );
+  screen.note(stderrStyle.yellow(`  ${line(whatWentWrong(item), 200)}`));
+}
+
+/** The gist of a result, without its advice to the model. */
+function whatWentWrong({ name, status, output }: ToolItem): string {
+  const told = output.trim().split("\n");
+  if (name === "run_command" && status !== "refused") return told.at(-1) ?? "";
+  const gist = told[0]?.split(/(?<=\.) /, 1)[0] ?? "";
+  return !canAsk() && gist.includes("approval") ? `${gist} Give --approve to allow such calls.` : gist;
+}
+
+function canAsk(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
 }
 
 function showPause(screen: Screen, pause: Pause): void {
@@ -102,6 +111,7 @@ async function ask(
     rules.length > 0
       ? `, [a]lways allow ${rules.map(({ pattern }) => `"${line(pattern)}"`).join(" and ")}`
       : "";
+  if (process.stdin.readableEnded) return "deny";
   // Left to the terminal's own line editing, Ctrl+C still cancels the turn.
   const input = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
   const ended = new Promise<string>((resolve) => input.once("close", () => resolve("")));

@@ -11,6 +11,7 @@ import { Failure, toErrorValue } from "../../protocol/errors.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import type { CaptureRecord, TurnOutcome } from "../../protocol/records.ts";
 import type { TurnView } from "../../protocol/turn-view.ts";
+import { recordingOf } from "../sandboxes/stubs.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { AgentForks } from "./agent-forks.ts";
@@ -40,7 +41,8 @@ export function runTurn(outer: Context, request: TurnRequest): Promise<TurnResul
       await site.settle();
       const label = promptLabel(open.prompt.text);
       const capture = await site.capture({ kind: "turn", author: running.author, label, outcome });
-      return resultOf(workspace, thread, live.view, capture);
+      const result = resultOf(workspace, thread, live.view, capture);
+      return { ...result, stubs: (await recordingOf(workspace, thread))?.report() };
     } finally {
       await site.sandbox.release().finally(() => {
         workspace.turns.remove(running);

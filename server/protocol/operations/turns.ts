@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type ApprovalRule, approvalRuleSchema, endpointSchema, type ModelInfo } from "../caller.ts";
+import type { StubReport } from "../comparison.ts";
 import type { Provider } from "../conversation.ts";
 import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
@@ -162,6 +163,8 @@ export interface TurnResult {
   usage: Usage;
   /** How its files differ from those that it started with. */
   changes: FileChange[];
+  /** On a stub thread: the recorded results that were used, and those that are left. */
+  stubs?: StubReport;
 }
 
 export interface Conversation {
