@@ -6,6 +6,7 @@ import type { SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts"
 import type { ObjectStore } from "../store/objects.ts";
 import { ifPresent } from "../store/optional.ts";
 import { Checkout, type Durability } from "./checkout.ts";
+import { IgnoreFiles } from "./ignore-files.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
 import { makePlan, type Plan } from "./plan.ts";
 import { Policy } from "./policy.ts";
@@ -54,13 +55,15 @@ class Directory {
     ...options
   }: DirectoryOptions) {
     const { root, objects } = options;
+    const ignoreFiles = new IgnoreFiles(root, cacheFile && `${cacheFile}-rules`);
     const cache = new StatCache({
       root,
       objects,
+      ignoreFiles,
       file: cacheFile,
       current: () => ({ count: this.scanner.inventory.fileCount, states: this.scanner.inventory.files() }),
     });
-    const policy = new Policy({ ...options, excluded: pathsInside(root, excluded) });
+    const policy = new Policy({ ...options, ignoreFiles, excluded: pathsInside(root, excluded) });
     this.parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root) };
     this.scanner = new Scanner(this.parts);
   }

@@ -1,16 +1,18 @@
 import { isCoveredBy } from "../protocol/paths.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import { type EntryKind, nameRefusal } from "./git-refusals.ts";
+import type { IgnoreFiles } from "./ignore-files.ts";
 import { type Enclosure, IgnoreScope, type OwnRules } from "./ignore-scope.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
 import { kindOf, listFolder } from "./listing.ts";
 import { childPath, locate } from "./paths.ts";
-import { readEntry, statsOf } from "./read-file.ts";
+import { statsOf } from "./read-file.ts";
 import { isTemporaryName } from "./staging.ts";
 
 export interface PolicyOptions {
   root: string;
   rules: IgnoreSource;
+  ignoreFiles: IgnoreFiles;
   maxFileBytes: number;
   /** The paths of Forkpoint's own data inside the root. */
   excluded: ReadonlySet<string>;
@@ -44,25 +46,16 @@ export class Policy {
     return kind === "special" ? { ...verdict, reason: "special" } : verdict;
   }
 
-  /** `read` gives the bytes of an ignore file, by its path. */
-  async rulesOf(
-    folder: string,
-    kinds: ReadonlyMap<string, EntryKind>,
-    read: (path: string) => Promise<Buffer | undefined> | Buffer | undefined,
-  ): Promise<OwnRules> {
+  async rulesOf(folder: string, kinds: ReadonlyMap<string, EntryKind>): Promise<OwnRules> {
+    const { ignoreFiles, rules } = this.options;
     // As in git, an ignore file that is a link does not count.
-    const contents = async (name: string): Promise<Buffer | undefined> =>
-      kinds.get(name) === "file" ? read(childPath(folder, name)) : undefined;
+    const read = (name: string): Buffer | undefined =>
+      kinds.get(name) === "file" ? ignoreFiles.read(childPath(folder, name)) : undefined;
     return {
-      gitignore: await contents(".gitignore"),
-      forkpointignore: await contents(".forkpointignore"),
-      repository: folder === "" || kinds.has(".git") ? await this.options.rules.rulesFor(folder) : undefined,
+      gitignore: read(".gitignore"),
+      forkpointignore: read(".forkpointignore"),
+      repository: folder === "" || kinds.has(".git") ? await rules.rulesFor(folder) : undefined,
     };
-  }
-
-  readIgnoreFile(path: string): Buffer | undefined {
-    const reading = readEntry(locate(this.options.root, path), IGNORE_FILE_MAX_BYTES);
-    return typeof reading === "string" ? undefined : reading.bytes;
   }
 
   /** Why a capture made now would leave out `path`, which is taken for a file if it is not there. */
@@ -75,7 +68,7 @@ export class Policy {
       const listing = listFolder(root, folder);
       if (typeof listing === "string" && listing !== "vanished") return listing;
       const kinds = typeof listing === "string" ? new Map<string, EntryKind>() : listing.kinds;
-      const own = await this.rulesOf(folder, kinds, (file) => this.readIgnoreFile(file));
+      const own = await this.rulesOf(folder, kinds);
       const scope = new IgnoreScope(folder, own, enclosure);
       const kind = depth < names.length - 1 ? "folder" : (kinds.get(name) ?? "file");
       const { reason, partial } = await this.judge(scope, folder, name, kind);
@@ -112,6 +105,3 @@ export class Policy {
     return tracked ? { matched: true } : { matched: true, reason: "ignored" };
   }
 }
-
-/** Git passes over a larger one as well. */
-const IGNORE_FILE_MAX_BYTES = 100 * 1024 * 1024;

@@ -73,6 +73,10 @@ export function stateOf(
   return { id, mode, size, mtimeMs, ctimeMs, ino, racy };
 }
 
+export function stampOf({ mode, size, mtimeMs, ctimeMs, ino }: Stamp): Stamp {
+  return { mode, size, mtimeMs, ctimeMs, ino };
+}
+
 /** Whether the file with this stamp is sure to have the state's contents. */
 export function vouchesFor(state: FileState, stamp: Stamp): boolean {
   return !state.racy && sameStamp(state, stamp);

@@ -88,12 +88,7 @@ export class Scanner {
     const { paths: touched, complete } = await watcher.takeTouched();
     for (const path of this.doubted) touched.add(path);
     this.doubted = new Set();
-    const walk = new Walk({
-      ...this.parts,
-      inventory: this.inventory,
-      pace,
-      readIgnoreFile: (path) => this.readIgnoreFile(path, touched),
-    });
+    const walk = new Walk({ ...this.parts, inventory: this.inventory, pace });
     const stats = statsOf(root);
     const identity = stats && `${stats.dev} ${stats.ino} ${stats.birthtimeMs}`;
     // An event about the root itself bears its name. The folder that is there now may not be the one watched.
@@ -109,15 +104,11 @@ export class Scanner {
     const path = childPath(folder.path, name);
     const stats = statsOf(locate(this.parts.root, path));
     if (!stats || (stats.isFile() && stats.size > this.parts.maxFileBytes)) return false;
-    const state = this.knownState(path, stats, touched);
+    // A long write is stamped when it starts and reported when it ends, so an event outweighs an old stamp.
+    const last = touched.has(path) ? undefined : this.inventory.fileAt(path);
+    const state = last && vouchesFor(last, stats) ? last : this.parts.cache.lookup(path, stats);
     if (state) this.take(folder, name, state, stats);
     return state !== undefined;
-  }
-
-  private knownState(path: string, stats: Stats, touched: ReadonlySet<string>): FileState | undefined {
-    // A long write is stamped when it starts and reported when it ends, so an event outweighs an old stamp.
-    const state = touched.has(path) ? undefined : this.inventory.fileAt(path);
-    return state && vouchesFor(state, stats) ? state : this.parts.cache.lookup(path, stats);
   }
 
   private async read(folder: Folder, name: string, batch: ObjectBatch): Promise<FileState | undefined> {
@@ -141,15 +132,6 @@ export class Scanner {
     const path = childPath(folder.path, name);
     if (nlink > 1) this.inventory.unwatchable.add(path);
     else this.inventory.unwatchable.delete(path);
-  }
-
-  /** An ignore file that has not changed comes from the store, so that an unchanged directory is not read at all. */
-  private async readIgnoreFile(path: string, touched: ReadonlySet<string>): Promise<Buffer | undefined> {
-    const { root, objects, policy } = this.parts;
-    const stats = statsOf(locate(root, path));
-    const state = stats && this.knownState(path, stats, touched);
-    const stored = state && (await objects.readBlob(state.id).catch(() => undefined));
-    return stored ?? policy.readIgnoreFile(path);
   }
 
   private async storeTrees(pace: Pace): Promise<ObjectId> {

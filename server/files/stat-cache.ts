@@ -4,7 +4,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, systemCode } from "../protocol/errors.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
-import { pacer } from "../store/pace.ts";
+import { type Pace, pacer } from "../store/pace.ts";
+import type { IgnoreFiles } from "./ignore-files.ts";
 import { locate } from "./paths.ts";
 import {
   CLOCK_TICK_MS,
@@ -21,6 +22,8 @@ export interface StatCacheOptions {
   objects: ObjectStore;
   /** Without one, nothing outlives the process. */
   file: string | undefined;
+  /** They are saved and cleared along with the states. */
+  ignoreFiles: IgnoreFiles;
   /** All that is worth keeping, for when the file has grown too long. */
   current(): { count: number; states: Iterable<[string, FileState]> };
 }
@@ -99,12 +102,13 @@ export class StatCache {
     this.unsaved.clear();
     this.release();
     await this.save();
+    this.options.ignoreFiles.clear();
     if (this.options.file !== undefined) rmSync(this.options.file, { force: true });
     this.lines = 0;
   }
 
   private async write(): Promise<void> {
-    const { file, objects } = this.options;
+    const { file, ignoreFiles } = this.options;
     const states = this.unsaved;
     this.unsaved = new Map();
     const pace = pacer();
@@ -112,20 +116,25 @@ export class StatCache {
       await pace();
       if (state.racy) this.settle(path, state);
     }
-    if (file === undefined || states.size === 0) return;
+    if (file === undefined) return;
+    // Not recursive: a store that was deleted must stay so.
+    if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: PRIVATE_DIRECTORY });
+    ignoreFiles.save();
+    if (states.size > 0) await this.append(file, states, pace);
+  }
+
+  private async append(file: string, states: Map<string, FileState>, pace: Pace): Promise<void> {
     const { count, states: current } = this.options.current();
     const overgrown = this.known.size === 0 && this.lines + states.size > 2 * count + SPARE_LINES;
     const worthKeeping = overgrown ? [...current] : states;
     // No line may name an object that a power cut could still take away.
-    await objects.flush();
-    // Not recursive: a store that was deleted must stay so.
-    if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: PRIVATE_DIRECTORY });
+    await this.options.objects.flush();
     if (overgrown) {
       rmSync(file, { force: true });
       this.lines = 0;
     }
     let lines: string[] = [];
-    const append = (): void => {
+    const writeLines = (): void => {
       // The first line break ends a line that a crash tore.
       appendFileSync(file, `\n${lines.join("\n")}\n`, { mode: PRIVATE_FILE });
       this.lines += lines.length + 1;
@@ -133,10 +142,10 @@ export class StatCache {
     };
     for (const [path, { id, mode, size, mtimeMs, ctimeMs, ino, racy }] of worthKeeping) {
       if (!racy) lines.push(JSON.stringify([path, id, mode, size, mtimeMs, ctimeMs, ino]));
-      if (lines.length >= LINES_PER_WRITE) append();
+      if (lines.length >= LINES_PER_WRITE) writeLines();
       await pace();
     }
-    append();
+    writeLines();
   }
 
   /** Reads a racy file once more when it has aged, so that later scans and hosts can trust its stamp. */

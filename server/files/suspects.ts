@@ -1,43 +1,58 @@
-import { Folder, type Inventory } from "./inventory.ts";
+import { pacer } from "../store/pace.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
+import { Folder, type Inventory } from "./inventory.ts";
 import { childPath, locate } from "./paths.ts";
-import { sameStamp, statsOf } from "./read-file.ts";
+import { statsOf, vouchesFor } from "./read-file.ts";
 
-/** How many files each snapshot checks with no event to point at them. It costs about a millisecond. */
-const PATROL_FILES = 256;
+/** Up to this many files are all checked by every snapshot, which takes about two milliseconds. */
+const FEW_FILES = 500;
 
-/** Finds the changes that no event reports. */
+const PATROL_FILES = 2000;
+const PATROL_DELAY_MS = 250;
+
+/**
+ * Finds the changes that no event reports. A write through `mmap`, or through a hard link made elsewhere, raises
+ * none in the file's folder, and git's index and exclude files lie outside the watched folders.
+ */
 export class Suspects {
-  private patrol: ReturnType<Inventory["files"]>;
+  private round: ReturnType<Inventory["files"]>;
+  private readonly caught = new Set<string>();
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly root: string,
     private readonly rules: IgnoreSource,
     private readonly inventory: Inventory,
   ) {
-    this.patrol = inventory.files();
+    this.round = inventory.files();
   }
 
   async find(): Promise<string[]> {
-    const unwatchable = [...this.inventory.unwatchable].filter((path) => this.hasChanged(path));
-    return [...unwatchable, ...this.patrolled(), ...(await this.ruledAnew())];
+    const { inventory } = this;
+    const few = inventory.fileCount <= FEW_FILES;
+    const candidates = [...inventory.unwatchable, ...this.caught];
+    this.caught.clear();
+    if (few) for (const [path] of inventory.files()) candidates.push(path);
+    else this.patrolSoon();
+    return [...candidates.filter((path) => this.hasChanged(path)), ...(await this.ruledAnew())];
   }
 
-  /**
-   * A write through `mmap`, or through a hard link made elsewhere, raises no event in the file's folder. So
-   * all files are checked in turn: those of a small directory every time.
-   */
-  private patrolled(): string[] {
-    const changed: string[] = [];
+  /** The files of a larger directory are checked in turn, some after each snapshot, when nobody waits for it. */
+  private patrolSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.patrol(), PATROL_DELAY_MS).unref();
+  }
+
+  private async patrol(): Promise<void> {
+    const pace = pacer();
     for (let left = Math.min(PATROL_FILES, this.inventory.fileCount); left > 0; left--) {
-      let next = this.patrol.next();
-      if (next.done) next = (this.patrol = this.inventory.files()).next();
-      if (!next.done && this.hasChanged(next.value[0])) changed.push(next.value[0]);
+      let next = this.round.next();
+      if (next.done) next = (this.round = this.inventory.files()).next();
+      if (!next.done && this.hasChanged(next.value[0])) this.caught.add(next.value[0]);
+      await pace();
     }
-    return changed;
   }
 
-  /** Git's index and its exclude files lie outside the watched folders. */
   private async ruledAnew(): Promise<string[]> {
     const paths: string[] = [];
     for (const folder of this.inventory.repositories) {
@@ -51,7 +66,7 @@ export class Suspects {
   private hasChanged(path: string): boolean {
     const state = this.inventory.fileAt(path);
     const stats = state && statsOf(locate(this.root, path));
-    return !state || !stats || state.racy || !sameStamp(state, stats);
+    return !state || !stats || !vouchesFor(state, stats);
   }
 }
 

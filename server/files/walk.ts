@@ -17,7 +17,6 @@ export interface WalkParts {
   policy: Policy;
   watcher: Watcher;
   pace: Pace;
-  readIgnoreFile(path: string): Promise<Buffer | undefined>;
 }
 
 /** Brings an inventory's folders and skips up to date, and finds the files to look at. It reads none of them. */
@@ -77,7 +76,7 @@ export class Walk {
     const { inventory, policy } = this.parts;
     if (kinds.has(".git")) inventory.repositories.add(folder);
     else if (folder.parent) inventory.repositories.delete(folder);
-    const own = await policy.rulesOf(folder.path, kinds, (path) => this.parts.readIgnoreFile(path));
+    const own = await policy.rulesOf(folder.path, kinds);
     if (!folder.scope?.adopt(own)) folder.scope = new IgnoreScope(folder.path, own, folder.enclosure);
     return folder.scope;
   }

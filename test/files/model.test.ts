@@ -15,7 +15,7 @@ const rules = {
 const ruleFiles = [".gitignore", "a/.gitignore", ".forkpointignore"];
 
 /** So many that a capture has to rely on the watcher for the rest. */
-const crowd = Object.fromEntries(Array.from({ length: 1500 }, (_, n) => [`crowd/${n}`, ""]));
+const crowd = Object.fromEntries(Array.from({ length: 510 }, (_, n) => [`crowd/${n}`, ""]));
 
 type Files = Record<string, string>;
 

@@ -11,8 +11,8 @@ import { failure, project } from "../support/project.ts";
 const numbered = (count: number, content = (n: number) => `${n}`) =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => [`${n % 7}/${n}`, content(n)]));
 
-/** More files than one snapshot checks without an event. */
-const crowd = numbered(1000, () => "");
+/** More files than a snapshot checks without an event. */
+const crowd = numbered(510, () => "");
 
 const bytesRead = (pid: number) => Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${pid}/io`, "utf8"))[1]);
 
@@ -36,16 +36,24 @@ test("folders that are moved, swapped and made anew stay watched", async () => {
   expect(d.directory.watching()).toEqual({ mode: "watch" });
 });
 
-test("a write through a known hard link is captured at once, and through a new one within a round", async () => {
-  const d = await directoryWith({ ...crowd, "z/known": "old", "z/new": "old" });
-  fs.linkSync(d.path("z/known"), join(d.base, "known"));
+test("in a small directory a write through a new hard link is captured at once", async () => {
+  const d = await directoryWith({ file: "old" });
   await d.directory.snapshot();
-  fs.linkSync(d.path("z/new"), join(d.base, "new"));
+  fs.linkSync(d.path("file"), join(d.base, "link"));
+  d.write({ "../link": "new" });
+  expect(await d.textOf(await d.directory.snapshot())).toEqual({ file: "new" });
+});
+
+test("in a large one it is captured after a patrol, and at once where the link is known", async () => {
+  const d = await directoryWith({ ...crowd, known: "old", new: "old" });
+  const captured = async () => d.textOf(await d.directory.snapshot());
+  fs.linkSync(d.path("known"), join(d.base, "known"));
+  await d.directory.snapshot();
+  fs.linkSync(d.path("new"), join(d.base, "new"));
   d.write({ "../known": "new", "../new": "new" });
 
-  expect((await d.textOf(await d.directory.snapshot()))["z/known"]).toBe("new");
-  for (let snapshots = 1; snapshots < 4; snapshots++) await d.directory.snapshot();
-  expect((await d.textOf(await d.directory.snapshot()))["z/new"]).toBe("new");
+  expect((await captured()).known).toBe("new");
+  await expect.poll(async () => (await captured()).new, { interval: 400 }).toBe("new");
 });
 
 test("ignored folders are neither entered nor watched", async () => {
