@@ -1,12 +1,12 @@
 import type { Attachment } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
-import { shorten, wholeCharacters } from "./shorten.ts";
+import { shorten } from "./shorten.ts";
 import type { Sandbox } from "./surroundings.ts";
 import { inFolder, type Place, placeToRead } from "./tools/paths.ts";
 import { excerpt } from "./tools/read-file.ts";
 import { readText, versionOf } from "./tools/reading.ts";
 
-export interface PromptParts {
+interface PromptParts {
   prompt: string;
   /** Files that the person picked. */
   files?: string[];
@@ -50,7 +50,7 @@ export async function attachmentsFor(
 
 async function attachFile(place: Place): Promise<Attachment> {
   const { text, bytes } = await readText(place);
-  const shown = `<file path=${JSON.stringify(place.path)}>\n${wholeCharacters(excerpt(text))}\n</file>`;
+  const shown = `<file path=${JSON.stringify(place.path)}>\n${excerpt(text)}\n</file>`;
   return { path: place.path, version: versionOf(bytes), text: shown };
 }
 
@@ -62,7 +62,7 @@ function attachSelection(sandbox: Sandbox, selection: NonNullable<PromptParts["s
   } catch (error) {
     throw new Failure("invalid_argument", messageOf(error), "Select text in a file inside the folder.");
   }
-  const text = wholeCharacters(shorten(selection.text, SELECTION_CHARACTERS));
+  const text = shorten(selection.text, SELECTION_CHARACTERS);
   return {
     path,
     lines: { start, end },

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
-import { shorten, wholeCharacters } from "./shorten.ts";
+import { shorten } from "./shorten.ts";
 import type { Sandbox } from "./surroundings.ts";
 import { placeToRead } from "./tools/paths.ts";
 import { filesSeen, readText, versionOf } from "./tools/reading.ts";
@@ -64,7 +64,7 @@ async function readInstructions(sandbox: Sandbox, path: string): Promise<Instruc
     // People keep a root AGENTS.md of their own out of git. Any other ignored file is a dependency's, or private.
     if (place.leftOut && place.path !== NAME) return undefined;
     const { text, bytes } = await readText(place);
-    const shown = wholeCharacters(shorten(withPlainEndings(text).trim(), MAX_CHARACTERS));
+    const shown = shorten(withPlainEndings(text).trim(), MAX_CHARACTERS);
     return shown === "" ? undefined : { source: place.path, text: shown, version: versionOf(bytes) };
   } catch {
     // A file that is not text, or a link that leads out of the folder, gives no instructions.

@@ -1,4 +1,5 @@
 import type { AnswerBody, Message, PromptBody, ToolCall } from "../protocol/conversation.ts";
+import { wholeCharacters } from "./shorten.ts";
 import { parseArguments } from "./tool-call.ts";
 
 /** One message as a model is sent it, before any provider's format. */
@@ -62,7 +63,7 @@ export function toTranscript(messages: readonly Message[]): Entry[] {
         break;
     }
   }
-  return entries;
+  return entries.map((entry) => ({ ...entry, text: wholeCharacters(entry.text) }));
 }
 
 /** The messages that the model still sees: all of them, or the latest summary and what it left whole. */

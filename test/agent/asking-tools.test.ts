@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
@@ -114,6 +116,34 @@ test("an MCP server's tools are pinned, ask first, keep their state, and are not
     "total 4, key unset",
     expect.stringMatching(/not configured/),
   ]);
+});
+
+test("an MCP server is reached over HTTP with its headers, and a stub fork replays it without a visit", async () => {
+  let visits = 0;
+  const url = await serve(async (request, response) => {
+    visits++;
+    if (request.method !== "POST") return response.writeHead(405).end();
+    const server = new McpServer({ name: "remote", version: "1" });
+    server.registerTool("whoami", {}, () => ({
+      content: [{ type: "text", text: request.headers["x-user"] }],
+    }));
+    const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+    await server.connect(transport);
+    return transport.handleRequest(request, response);
+  });
+  const p = await withModel({}, { access: { mcpServers: { remote: { url, headers: { "x-user": "me" } } } } });
+  const start = await p.ok.capture();
+  p.model.otherwise(({ results }) => results[0] ?? { calls: [call("mcp__remote__whoami", {})] });
+  expect((await p.ok.run({ prompt: "Who", approve: true })).text).toBe("me");
+
+  await p.stopHost();
+  const before = visits;
+  const { id } = await p.ok.fork({ from: start.id, mode: "stub", model: "other" });
+  expect(await p.ok.run({ prompt: "Who", thread: id })).toMatchObject({
+    text: "me",
+    stubs: { used: [{}], left: [] },
+  });
+  expect(visits).toBe(before);
 });
 
 test("diagnostics come from the client that began the run", async () => {

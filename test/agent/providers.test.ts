@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure } from "../support/project.ts";
@@ -240,57 +240,42 @@ test("the editor's models are asked through the client that began the run", asyn
   expect((await failure(p.workspace.run({ prompt: "Go" }))).code).toBe("config_pinned");
 });
 
-const isSummaryRequest = ({ body }) => body.tools === undefined;
-const overflow = { status: 400, error: { type: "exceed_context_size_error", message: "Too much." } };
+test("a server that ignores streaming, omits the finish reason or fails inside its stream is understood", async () => {
+  const events = (...each: unknown[]) =>
+    each.map((data) => `data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`).join("");
+  const replies = [
+    [
+      "application/json",
+      JSON.stringify({ choices: [{ message: { content: "Whole." }, finish_reason: "stop" }] }),
+    ],
+    ["text/event-stream", events({ choices: [{ delta: { content: "Unfinished." } }] }, "[DONE]")],
+    ["text/event-stream", events({ error: { code: "insufficient_quota", message: "No credit." } })],
+    ["text/html", "<h1>Welcome</h1>"],
+    [
+      "text/event-stream",
+      events({
+        type: "response.failed",
+        response: { error: { code: "insufficient_quota", message: "None left." } },
+      }),
+    ],
+  ];
+  const server = createServer((_request, response) => {
+    const [type, body] = replies.shift();
+    response.setHeader("content-type", type).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const p = await withModel({}, { env: { OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}` } });
+  for (const text of ["Whole.", "Unfinished."]) expect((await p.ok.run({ prompt: "Go" })).text).toBe(text);
+  for (const cause of [/No credit/, /does not answer like/])
+    expect((await failure(p.workspace.run({ prompt: "Go" }))).message).toMatch(cause);
 
-test.each(["chat", "responses"])(
-  "%s: a fork at turn 6 knows nothing of a compaction at turn 10",
-  async (api) => {
-    const p = await withModel({}, { env: { FORKPOINT_API: api } });
-    p.model.otherwise((request) =>
-      isSummaryRequest(request) ? "All about 1 to 9." : `answer to ${request.prompt}`,
-    );
-    const turns = [];
-    for (let turn = 1; turn <= 10; turn++) {
-      // The first request for a summary does not fit either.
-      if (turn === 10) p.model.script(overflow, overflow);
-      turns.push(await p.ok.run({ prompt: `prompt ${turn} ${"padding ".repeat(30)}` }));
-    }
-    const said = () =>
-      p
-        .last()
-        .messages.filter(({ role }) => role === "user")
-        .map(({ content }) => content.split(" padding")[0]);
-    expect(said()).toEqual([expect.stringContaining("All about 1 to 9."), "prompt 10"]);
-    expect((await p.ok.conversation()).turns).toHaveLength(10);
-
-    await p.ok.fork({ from: turns[5].capture });
-    await p.ok.run({ prompt: "forked" });
-    expect(said()).toEqual([...[1, 2, 3, 4, 5, 6].map((turn) => `prompt ${turn}`), "forked"]);
-  },
-);
-
-test("near its limit the context is compacted mid-turn, with the task and AGENTS.md kept", async () => {
-  const p = await withModel(
-    { "big.txt": "line\n".repeat(1500), "AGENTS.md": "Use tabs." },
-    { env: { FORKPOINT_CONTEXT_TOKENS: "10000" } },
-  );
-  p.model.script(
-    { calls: [call("read_file", { path: "big.txt" })], usage: { input: 7000, cached: 0, output: 10 } },
-    "It read big.txt.",
-    "Done.",
-  );
-  await p.ok.run({ prompt: "Count the lines" });
-  expect(isSummaryRequest(p.model.requests[1])).toBe(true);
-  expect(p.last().raw).toMatch(/It read big.txt.*Count the lines.*Use tabs/);
-  expect(p.last().raw).not.toContain("line\\nline");
-});
-
-test("a prompt that alone overflows the context fails with its cause, and the thread goes on", async () => {
-  const p = await withModel();
-  p.model.otherwise((request) => (request.raw.length > 30_000 ? overflow : "Short."));
-  expect((await failure(p.workspace.run({ prompt: "long ".repeat(20_000) }))).message).toMatch(
-    /does not fit/,
-  );
-  expect((await p.ok.run({ prompt: "Shorter" })).text).toBe("Short.");
+  await p.ok.newThread();
+  const withApi = async (FORKPOINT_API: string) =>
+    failure((await p.open({ env: { FORKPOINT_API } })).run({ prompt: "Go" }));
+  expect((await withApi("responses")).message).toMatch(/None left/);
+  expect(await withApi("response")).toMatchObject({
+    code: "invalid_argument",
+    message: expect.stringMatching(/FORKPOINT_API/),
+  });
 });

@@ -3,7 +3,7 @@ import type { CompletionUsage } from "openai/resources/completions";
 import type { Endpoint } from "../../protocol/caller.ts";
 import { noUsage } from "../../protocol/turn-view.ts";
 import { ChatAssembler, type ChatDelta } from "./chat-assembler.ts";
-import { chatRequest, dispensable, type Refusals } from "./chat-request.ts";
+import { chatRequest, dispensable, type Refusals, UNALTERNATED } from "./chat-request.ts";
 import { readEvents } from "./http.ts";
 import {
   endedEarly,
@@ -33,15 +33,20 @@ export function chatCompletions(endpoint: Endpoint): Model {
         learned.set(origin, refusals);
         return answer;
       } catch (error) {
-        const said = error instanceof ProviderFailure ? error.message.replace(endpoint.baseUrl, "") : "";
         const refused = dispensable(request.entries).find(
-          (name) => !refusals.has(name) && said.includes(name),
+          (name) => !refusals.has(name) && blames(error, name),
         );
         if (refused === undefined) throw error;
         refusals.add(refused);
       }
     }
   };
+}
+
+/** llama.cpp reports a chat template's complaint as its own fault, with a 500. */
+function blames(error: unknown, name: string): boolean {
+  if (!(error instanceof ProviderFailure) || !error.message.includes(name)) return false;
+  return error.trouble === "rejected" || name === UNALTERNATED;
 }
 
 async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refusals): Promise<ModelAnswer> {

@@ -1,22 +1,19 @@
-import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
+import type { Endpoint } from "../../protocol/caller.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { chatCompletions } from "./chat-completions.ts";
 import { type AskEditor, editorModel } from "./editor.ts";
 import type { Model } from "./model.ts";
+import { responses } from "./responses.ts";
 
-/** The SDK is loaded here, on first use, to keep it out of the host's start. */
-export async function connect(endpoint: Endpoint, askEditor: AskEditor): Promise<Model> {
+export function connect(endpoint: Endpoint, askEditor: AskEditor): Model {
   switch (endpoint.api) {
     case "chat":
-      return (await import("./chat-completions.ts")).chatCompletions(endpoint);
+      return chatCompletions(endpoint);
     case "responses":
-      return (await import("./responses.ts")).responses(endpoint);
+      return responses(endpoint);
     case "editor":
       return editorModel(askEditor);
   }
-}
-
-export async function modelsAt(endpoint: Endpoint): Promise<ModelInfo[]> {
-  return (await import("./http.ts")).listModels(endpoint);
 }
 
 /** The endpoint in its plain spelling. One that cannot work is refused. */

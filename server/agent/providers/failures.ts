@@ -1,22 +1,31 @@
-import { APIConnectionError, APIError } from "openai";
 import { messageOf } from "../../protocol/errors.ts";
 import { shorten } from "../shorten.ts";
 import { ProviderFailure } from "./model.ts";
+import type * as Sdk from "./openai-sdk.ts";
+
+/** An error that the provider sent: with a status as a response, and without one inside a stream. */
+interface Refusal {
+  message: string;
+  status?: number;
+  code?: string | null;
+  type?: string;
+  headers?: Headers;
+}
 
 const OVERFLOW =
   /context[_ ](length|size|window)|(prompt|input|request) (is )?too (long|large)|too many (input )?tokens|maximum (prompt length|number of tokens)|reduce the length/i;
 
 /** Says what went wrong with a request, and what to do next. */
-export function explainFailure(error: unknown, baseUrl: string): ProviderFailure {
+export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string): ProviderFailure {
   if (error instanceof ProviderFailure) return error;
-  if (error instanceof APIConnectionError) {
+  if (error instanceof sdk.APIConnectionError) {
     return new ProviderFailure(
       "transient",
       `Cannot reach ${baseUrl}: ${rootCause(error)}.`,
       "Check that the server is running and that the base URL is right, then retry.",
     );
   }
-  if (error instanceof APIError) return explainRefusal(error as APIError, baseUrl);
+  if (error instanceof sdk.APIError) return explainRefusal(error, baseUrl);
   return new ProviderFailure(
     "transient",
     `The answer from ${baseUrl} broke off: ${rootCause(error)}.`,
@@ -24,8 +33,8 @@ export function explainFailure(error: unknown, baseUrl: string): ProviderFailure
   );
 }
 
-function explainRefusal(
-  { status, code, type, message, headers }: APIError,
+export function explainRefusal(
+  { status, code, type, message, headers }: Refusal,
   baseUrl: string,
 ): ProviderFailure {
   const said = `${baseUrl} answered: ${shorten(message, 600)}`;

@@ -1,16 +1,15 @@
-import OpenAI from "openai";
-import { Stream } from "openai/streaming";
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
 import { explainFailure } from "./failures.ts";
 import { ProviderFailure } from "./model.ts";
+import type * as Sdk from "./openai-sdk.ts";
 
 /** A local server can be silent for minutes while it reads a long prompt. Node itself gives up after five. */
 const STALL_SECONDS = 280;
 const LIST_TIMEOUT_MS = 15_000;
 
-export interface EventReader<Event> {
+interface EventReader<Event> {
   /** Begins the request. */
-  send(client: OpenAI, options: { signal: AbortSignal }): { asResponse(): Promise<Response> };
+  send(client: Sdk.OpenAI, options: { signal: AbortSignal }): { asResponse(): Promise<Response> };
   onEvent(event: Event): void;
 }
 
@@ -23,11 +22,12 @@ export async function readEvents<Event>(
   signal: AbortSignal,
   reader: EventReader<Event>,
 ): Promise<{ markedDone: boolean }> {
+  const sdk = await import("./openai-sdk.ts");
+  signal.throwIfAborted();
   const seconds = endpoint.stallSeconds ?? STALL_SECONDS;
   const request = new AbortController();
   const cancel = (): void => request.abort(signal.reason);
   const watchdog = setTimeout(() => request.abort(stalled(endpoint, seconds)), seconds * 1000);
-  signal.throwIfAborted();
   signal.addEventListener("abort", cancel);
   let tail = "";
   const tap = new TransformStream<Uint8Array, Uint8Array>({
@@ -38,7 +38,7 @@ export async function readEvents<Event>(
     },
   });
   try {
-    const response = await reader.send(clientFor(endpoint), { signal: request.signal }).asResponse();
+    const response = await reader.send(clientFor(sdk, endpoint), { signal: request.signal }).asResponse();
     const type = response.headers.get("content-type") ?? "";
     if (type.includes("html")) throw notAnApi(endpoint);
     if (type.includes("application/json")) {
@@ -46,14 +46,14 @@ export async function readEvents<Event>(
       return { markedDone: false };
     }
     const tapped = new Response(response.body?.pipeThrough(tap));
-    for await (const event of Stream.fromSSEResponse<Event>(tapped, new AbortController()))
+    for await (const event of sdk.Stream.fromSSEResponse<Event>(tapped, new AbortController()))
       reader.onEvent(event);
     // The SDK ends an aborted stream as if it were complete.
     request.signal.throwIfAborted();
     return { markedDone: /data: ?\[DONE\]\s*$/.test(tail) };
   } catch (error) {
     request.signal.throwIfAborted();
-    throw explainFailure(error, endpoint.baseUrl);
+    throw explainFailure(sdk, error, endpoint.baseUrl);
   } finally {
     clearTimeout(watchdog);
     signal.removeEventListener("abort", cancel);
@@ -62,8 +62,9 @@ export async function readEvents<Event>(
 
 export async function listModels(endpoint: Endpoint): Promise<ModelInfo[]> {
   type Listed = { id: string; context_length?: number; max_model_len?: number };
+  const sdk = await import("./openai-sdk.ts");
   try {
-    const list = await clientFor(endpoint).get<{ data?: Listed[] } | undefined>("/models", {
+    const list = await clientFor(sdk, endpoint).get<{ data?: Listed[] } | undefined>("/models", {
       timeout: LIST_TIMEOUT_MS,
     });
     if (!Array.isArray(list?.data)) throw notAnApi(endpoint);
@@ -72,11 +73,11 @@ export async function listModels(endpoint: Endpoint): Promise<ModelInfo[]> {
       contextTokens: model.context_length ?? model.max_model_len,
     }));
   } catch (error) {
-    throw explainFailure(error, endpoint.baseUrl);
+    throw explainFailure(sdk, error, endpoint.baseUrl);
   }
 }
 
-function clientFor({ baseUrl, key }: Endpoint): OpenAI {
+function clientFor({ OpenAI }: typeof Sdk, { baseUrl, key }: Endpoint): Sdk.OpenAI {
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   return new OpenAI({
     baseURL: baseUrl,

@@ -1,4 +1,3 @@
-import { APIError } from "openai";
 import type {
   Response,
   ResponseCreateParamsStreaming,
@@ -8,6 +7,7 @@ import type {
 import type { Endpoint } from "../../protocol/caller.ts";
 import type { AnswerBody } from "../../protocol/conversation.ts";
 import type { Entry } from "../transcript.ts";
+import { explainRefusal } from "./failures.ts";
 import { readEvents } from "./http.ts";
 import {
   endedEarly,
@@ -75,9 +75,9 @@ async function stream(endpoint: Endpoint, request: ModelRequest, previous?: stri
         case "response.incomplete":
           return void ends.push(event.response);
         case "response.failed":
-          throw new APIError(undefined, event.response.error ?? {}, undefined, undefined);
+          throw explainRefusal(event.response.error ?? { message: "The response failed." }, endpoint.baseUrl);
         case "error":
-          throw new APIError(undefined, event, undefined, undefined);
+          throw explainRefusal(event, endpoint.baseUrl);
         default:
       }
     },

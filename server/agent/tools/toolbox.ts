@@ -1,6 +1,6 @@
 import type { ToolResult, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
-import { shorten, wholeCharacters } from "../shorten.ts";
+import { shorten } from "../shorten.ts";
 import { parseArguments } from "../tool-call.ts";
 import { addNote } from "./add-note.ts";
 import { deleteFile } from "./delete-file.ts";
@@ -80,5 +80,5 @@ function resultOf(error: unknown, { signal, sandbox }: ToolContext): ToolResult 
 }
 
 function capped(result: ToolResult): ToolResult {
-  return result.stub ? result : { ...result, output: wholeCharacters(shorten(result.output, MAX_OUTPUT)) };
+  return result.stub ? result : { ...result, output: shorten(result.output, MAX_OUTPUT) };
 }

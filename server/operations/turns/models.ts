@@ -1,5 +1,6 @@
-import { checkedEndpoint, connect, modelsAt } from "../../agent/providers/connect.ts";
+import { checkedEndpoint, connect } from "../../agent/providers/connect.ts";
 import type { AskEditor } from "../../agent/providers/editor.ts";
+import { listModels } from "../../agent/providers/http.ts";
 import { ProviderFailure } from "../../agent/providers/model.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
@@ -17,7 +18,7 @@ const editorStreams = (): Map<string, (delta: string) => void> => new Map();
 export function models(context: Context, params: Parsed<"models">): Promise<ModelInfo[]> {
   const { client, signal } = context;
   return atEndpoint(context, params.endpoint, (endpoint) => {
-    if (endpoint.api !== "editor") return modelsAt(endpoint);
+    if (endpoint.api !== "editor") return listModels(endpoint);
     if (!client.serves("editorModels")) throw noEditor();
     return client.request("editorModels", {}, signal);
   });
@@ -28,7 +29,7 @@ export function checkModel(context: Context, params: Parsed<"checkModel">): Prom
   return atEndpoint(context, params.endpoint, async (endpoint) => {
     const model = params.model ?? endpoint.model ?? noModel();
     const provider = providerOf(endpoint, model);
-    const ask = await connect(endpoint, askEditor(context, new Attendant(context)));
+    const ask = connect(endpoint, askEditor(context, new Attendant(context)));
     const started = performance.now();
     await ask({
       configuration: {

@@ -91,7 +91,7 @@ async function forTheLoop(context: Context, turn: TurnParts): Promise<Turn> {
   const { workspace, signal } = context;
   const { attendant, configuration, endpoint, forks, live, messages, running, site, thread } = turn;
   const surroundings = await surroundingsOf(context, turn);
-  const model = await connect(endpoint, askEditor(context, attendant));
+  const model = connect(endpoint, askEditor(context, attendant));
   return {
     configuration,
     model: withRetries(model, (pause) => live.emit({ type: "pause", pause })),
