@@ -10,8 +10,9 @@ export interface RealAgent {
   /** Its arguments for a conversation's first prompt, and for the next. */
   first: string[];
   next: string[];
-  /** The call of its own tool that writes a file. */
+  /** The calls of its own tools that write and read a file. */
   write(name: string): Call;
+  read(name: string): Call;
 }
 
 export function realAgents(url: string, folder: string): Partial<Record<AgentName, RealAgent>> {
@@ -32,6 +33,7 @@ export function realAgents(url: string, folder: string): Partial<Record<AgentNam
       first: claude,
       next: ["--continue", ...claude],
       write: (name) => ({ name: "Write", input: { file_path: join(folder, name), content: "hello\n" } }),
+      read: (name) => ({ name: "Read", input: { file_path: join(folder, name) } }),
     },
     codex: {
       env: { SCRIPTED_KEY: "dummy" },
@@ -50,6 +52,7 @@ export function realAgents(url: string, folder: string): Partial<Record<AgentNam
       first: ["exec", ...codex],
       next: ["exec", "resume", "--last", ...codex],
       write: (name) => ({ name: "exec_command", input: { cmd: `echo hello > ${name}` } }),
+      read: (name) => ({ name: "exec_command", input: { cmd: `cat ${name}` } }),
     },
     gemini: {
       env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "dummy", GEMINI_CLI_TRUST_WORKSPACE: "true" },
@@ -64,6 +67,7 @@ export function realAgents(url: string, folder: string): Partial<Record<AgentNam
       first: gemini,
       next: ["--resume", "latest", ...gemini],
       write: (name) => ({ name: "write_file", input: { file_path: name, content: "hello\n" } }),
+      read: (name) => ({ name: "read_file", input: { file_path: name } }),
     },
     copilot: {
       env: {
@@ -76,6 +80,7 @@ export function realAgents(url: string, folder: string): Partial<Record<AgentNam
       first: copilot,
       next: ["--continue", ...copilot],
       write: (name) => ({ name: "create", input: { path: join(folder, name), file_text: "hello\n" } }),
+      read: (name) => ({ name: "view", input: { path: join(folder, name) } }),
     },
   };
 }

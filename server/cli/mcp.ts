@@ -48,8 +48,16 @@ function toolOf(name: OperationName): Tool {
   return {
     name,
     description: summary,
-    inputSchema: z.toJSONSchema(params, { io: "input", target: "draft-7", unrepresentable: "any" }) as Tool["inputSchema"],
-    annotations: { readOnlyHint: effect === "reads", destructiveHint: effect === "rewrites", openWorldHint: false },
+    inputSchema: z.toJSONSchema(params, {
+      io: "input",
+      target: "draft-7",
+      unrepresentable: "any",
+    }) as Tool["inputSchema"],
+    annotations: {
+      readOnlyHint: effect === "reads",
+      destructiveHint: effect === "rewrites",
+      openWorldHint: false,
+    },
   };
 }
 
@@ -61,5 +69,9 @@ async function callTool(
 ): Promise<CallToolResult> {
   const call = workspace[name] as (params: unknown, options: CallOptions) => Promise<Result<unknown>>;
   const result = await call(params ?? {}, { signal });
-  return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result, isError: !result.ok };
+  return {
+    content: [{ type: "text", text: JSON.stringify(result) }],
+    structuredContent: result,
+    isError: !result.ok,
+  };
 }

@@ -21,30 +21,39 @@ test.each([
   ["as committed", [], "\n"],
   ["under autocrlf", ["-c", "core.autocrlf=true"], "\r\n"],
   ["under autocrlf, saved with LF", ["-c", "core.autocrlf=true"], "\n"],
-])("after a carry, git diff shows the fork's own changes and nothing else, %s", async (_, options, ending) => {
-  const changes = { "a.txt": text({ 1: "idea" }, ending), "old.txt": text({ 1: "moves", 5: "old" }, ending) };
-  const p = await withOldFork({ ...changes, "new.txt": "new" }, ...options);
-  p.teammate({ "a.txt": text({ 10: "theirs" }), "b.txt": null, "c.txt": "c\n" });
-  p.teammate({ "old.txt": null, "lib/renamed.txt": files["old.txt"] });
-  p.pull();
-  p.write({ "c.txt": "an edit on main" });
-  const [folder, repository] = [p.files(), p.gitFiles()];
+])(
+  "after a carry, git diff shows the fork's own changes and nothing else, %s",
+  async (_, options, ending) => {
+    const changes = {
+      "a.txt": text({ 1: "idea" }, ending),
+      "old.txt": text({ 1: "moves", 5: "old" }, ending),
+    };
+    const p = await withOldFork({ ...changes, "new.txt": "new" }, ...options);
+    p.teammate({ "a.txt": text({ 10: "theirs" }), "b.txt": null, "c.txt": "c\n" });
+    p.teammate({ "old.txt": null, "lib/renamed.txt": files["old.txt"] });
+    p.pull();
+    p.write({ "c.txt": "an edit on main" });
+    const [folder, repository] = [p.files(), p.gitFiles()];
 
-  expect((await failure(p.workspace.goto({ target: "idea" }))).code).toBe("git_moved");
-  expect((await failure(p.workspace.fork({ from: "idea" }))).code).toBe("git_moved");
-  expect(p.files()).toEqual(folder);
+    expect((await failure(p.workspace.goto({ target: "idea" }))).code).toBe("git_moved");
+    expect((await failure(p.workspace.fork({ from: "idea" }))).code).toBe("git_moved");
+    expect(p.files()).toEqual(folder);
 
-  expect(await p.ok.goto({ target: "idea", git: "carry" })).toMatchObject({ thread: "idea", conflicts: [] });
-  expect(p.gitFiles()).toEqual(repository);
-  expect(changedLines(p)).toEqual(["-line 1", "+idea", "-line 1", "+moves"]);
-  expect(p.git("status", "--short")).toBe(" M a.txt\n M lib/renamed.txt\n?? new.txt\n");
-  expect((await p.ok.status()).warnings).toEqual([]);
-  expect((await p.ok.capture()).created).toBe(false);
+    expect(await p.ok.goto({ target: "idea", git: "carry" })).toMatchObject({
+      thread: "idea",
+      conflicts: [],
+    });
+    expect(p.gitFiles()).toEqual(repository);
+    expect(changedLines(p)).toEqual(["-line 1", "+idea", "-line 1", "+moves"]);
+    expect(p.git("status", "--short")).toBe(" M a.txt\n M lib/renamed.txt\n?? new.txt\n");
+    expect((await p.ok.status()).warnings).toEqual([]);
+    expect((await p.ok.capture()).created).toBe(false);
 
-  await p.ok.undo();
-  expect(p.files()).toEqual(folder);
-  expect((await p.ok.goto({ target: "idea" })).visiting).toBe(false);
-});
+    await p.ok.undo();
+    expect(p.files()).toEqual(folder);
+    expect((await p.ok.goto({ target: "idea" })).visiting).toBe(false);
+  },
+);
 
 test("a conflict is reported and marked, and both sides are kept", async () => {
   const p = await withOldFork({ "a.txt": text({ 3: "idea" }), "b.txt": "edited" });
@@ -123,7 +132,10 @@ test("in the middle of a merge, a rebase or a bisect only exact writes", async (
     const folder = p.files();
     for (const git of [undefined, "carry"]) {
       const error = await failure(p.workspace.goto({ target: first, git }));
-      expect(error).toMatchObject({ code: "git_busy", hint: expect.stringContaining(`git ${command} ${stop}`) });
+      expect(error).toMatchObject({
+        code: "git_busy",
+        hint: expect.stringContaining(`git ${command} ${stop}`),
+      });
     }
     expect(p.files()).toEqual(folder);
     await p.ok.goto({ target: first, git: "exact" });

@@ -53,7 +53,12 @@ export function cloned<P extends Project>(p: P, files: Record<string, string>, .
       Object.fromEntries(
         (fs.readdirSync(p.path(".git"), { recursive: true }) as string[])
           .filter((path) => fs.statSync(p.path(`.git/${path}`)).isFile())
-          .map((path) => [path, createHash("sha1").update(fs.readFileSync(p.path(`.git/${path}`))).digest("hex")]),
+          .map((path) => [
+            path,
+            createHash("sha1")
+              .update(fs.readFileSync(p.path(`.git/${path}`)))
+              .digest("hex"),
+          ]),
       ),
   };
 }

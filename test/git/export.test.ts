@@ -15,8 +15,17 @@ test("a branch is based on the tip's HEAD, follows the repository's rules, and t
   const p = cloned(await project(), { ...files, ...attributes }, ...settings.flatMap((each) => ["-c", each]));
   const base = p.git("rev-parse", "HEAD").trim();
   p.git("init", "nested");
-  p.write({ "a.txt": text({ 1: "mine" }, "\r\n"), "-é\n.up": "shout", "nested/own.txt": "own", "run.sh": "run" });
-  p.write({ ".git/info/exclude": ".env\n.forkpointignore\n", ".env": "key", ".forkpointignore": "left-out.txt" });
+  p.write({
+    "a.txt": text({ 1: "mine" }, "\r\n"),
+    "-é\n.up": "shout",
+    "nested/own.txt": "own",
+    "run.sh": "run",
+  });
+  p.write({
+    ".git/info/exclude": ".env\n.forkpointignore\n",
+    ".env": "key",
+    ".forkpointignore": "left-out.txt",
+  });
   p.remove("b.txt");
   fs.chmodSync(p.path("run.sh"), 0o755);
   fs.symlinkSync("a.txt", p.path("link"));
@@ -60,9 +69,21 @@ test("each turn that is not committed yet becomes a commit that names its agent 
   await p.change({ "a.txt": "by hand" });
 
   await p.ok.exportBranch({ thread: "main", branch: "turns", commits: "turns", message: "Count" });
-  const log = p.git("log", "--reverse", "--name-only", "--format=%B", "HEAD..turns").split("\n").filter(Boolean);
+  const log = p
+    .git("log", "--reverse", "--name-only", "--format=%B", "HEAD..turns")
+    .split("\n")
+    .filter(Boolean);
   const trailer = expect.stringMatching(/^Assisted-by: \w+ \(scripted\)$/);
-  expect(log).toEqual(["Count (1/3)", trailer, "one.txt", "Count (2/3)", trailer, "two.txt", "Count (3/3)", "a.txt"]);
+  expect(log).toEqual([
+    "Count (1/3)",
+    trailer,
+    "one.txt",
+    "Count (2/3)",
+    trailer,
+    "two.txt",
+    "Count (3/3)",
+    "a.txt",
+  ]);
 
   await p.ok.exportBranch({ thread: "main", branch: "whole" });
   expect(p.git("log", "--format=%B", "HEAD..whole").split("\n").filter(Boolean)).toEqual(["main", trailer]);
@@ -71,7 +92,9 @@ test("each turn that is not committed yet becomes a commit that names its agent 
 
 test("an export needs a repository and a new name, but no commit and no identity", async () => {
   const anonymous = Object.fromEntries(
-    ["AUTHOR", "COMMITTER"].flatMap((role) => ["NAME", "EMAIL"].map((part) => [`GIT_${role}_${part}`, undefined])),
+    ["AUTHOR", "COMMITTER"].flatMap((role) =>
+      ["NAME", "EMAIL"].map((part) => [`GIT_${role}_${part}`, undefined]),
+    ),
   );
   const p = await project(files, { env: anonymous });
   await p.ok.capture();
@@ -91,7 +114,10 @@ test("an export needs a repository and a new name, but no commit and no identity
 
 test("a patch from a subfolder applies byte for byte, and adds nothing to the repository", async () => {
   const p = cloned(await project(), { "app/a.txt": text(), "app/gone.txt": "gone", "lib/b.txt": "b" });
-  const changes = { "app/a.txt": Buffer.from(text({ 2: "café" }), "latin1"), "app/new.bin": Buffer.of(0, 255, 1) };
+  const changes = {
+    "app/a.txt": Buffer.from(text({ 2: "café" }), "latin1"),
+    "app/new.bin": Buffer.of(0, 255, 1),
+  };
   p.write({ ...changes, "lib/b.txt": "not in the folder" });
   p.remove("app/gone.txt");
   await (await p.open({}, p.path("app"))).capture();
@@ -101,7 +127,8 @@ test("a patch from a subfolder applies byte for byte, and adds nothing to the re
 
   const origin = join(p.base, "origin");
   execFileSync("git", ["apply", "--index"], { cwd: origin, env: p.env, input: patch });
-  for (const [path, bytes] of Object.entries(changes)) expect(fs.readFileSync(join(origin, path))).toEqual(bytes);
+  for (const [path, bytes] of Object.entries(changes))
+    expect(fs.readFileSync(join(origin, path))).toEqual(bytes);
   const status = execFileSync("git", ["status", "--short"], { cwd: origin, env: p.env, encoding: "utf8" });
   expect(status).toBe("M  app/a.txt\nD  app/gone.txt\nA  app/new.bin\n");
 });

@@ -14,24 +14,27 @@ async function started(...cloneOptions: string[]) {
 test.each([
   ["as committed", [], "\n"],
   ["under autocrlf", ["-c", "core.autocrlf=true"], "\r\n"],
-])("a pull holds only git's changes, and edits around it are the person's, %s", async (_, options, ending) => {
-  const p = await started(...options);
-  await p.change({ "a.txt": text({ 1: "captured" }, ending) });
-  p.write({ "a.txt": text({ 1: "captured", 5: "pending" }, ending), "mine.txt": "mine" });
-  p.teammate({ "a.txt": text({ 10: "theirs" }), "b.txt": null, "c.txt": text({ 1: "c" }) });
-  p.pull();
-  p.write({ "c.txt": text({ 1: "c", 9: "after" }, ending) });
-  const repository = p.gitFiles();
-  await p.ok.capture();
+])(
+  "a pull holds only git's changes, and edits around it are the person's, %s",
+  async (_, options, ending) => {
+    const p = await started(...options);
+    await p.change({ "a.txt": text({ 1: "captured" }, ending) });
+    p.write({ "a.txt": text({ 1: "captured", 5: "pending" }, ending), "mine.txt": "mine" });
+    p.teammate({ "a.txt": text({ 10: "theirs" }), "b.txt": null, "c.txt": text({ 1: "c" }) });
+    p.pull();
+    p.write({ "c.txt": text({ 1: "c", 9: "after" }, ending) });
+    const repository = p.gitFiles();
+    await p.ok.capture();
 
-  expect(await p.story()).toEqual(["manual a.txt", "git a.txt b.txt c.txt", "manual a.txt c.txt mine.txt"]);
-  const moved = (await p.ok.forkPoints()).find(({ kind }) => kind === "git");
-  expect(moved.author).toEqual({ type: "git" });
-  expect(moved.git).toEqual({ branch: "main", commit: p.git("rev-parse", "HEAD").trim() });
-  expect(await p.captured(moved.id, "a.txt")).toBe(text({ 1: "captured", 10: "theirs" }, ending));
-  expect(await p.captured(moved.id, "c.txt")).toBe(text({ 1: "c" }, ending));
-  expect(p.gitFiles()).toEqual(repository);
-});
+    expect(await p.story()).toEqual(["manual a.txt", "git a.txt b.txt c.txt", "manual a.txt c.txt mine.txt"]);
+    const moved = (await p.ok.forkPoints()).find(({ kind }) => kind === "git");
+    expect(moved.author).toEqual({ type: "git" });
+    expect(moved.git).toEqual({ branch: "main", commit: p.git("rev-parse", "HEAD").trim() });
+    expect(await p.captured(moved.id, "a.txt")).toBe(text({ 1: "captured", 10: "theirs" }, ending));
+    expect(await p.captured(moved.id, "c.txt")).toBe(text({ 1: "c" }, ending));
+    expect(p.gitFiles()).toEqual(repository);
+  },
+);
 
 test("commits, amends, soft resets and stashes of one's own are no moves, and raise no question", async () => {
   const p = await started();
@@ -174,7 +177,8 @@ test("in a subfolder, a move that changes only its siblings is none", async () =
 test("a pull, a commit and a switch during a turn stay on its thread, and a revert leaves git's part", async () => {
   const p = cloned(await withModel(), files);
   p.teammate({ "b.txt": "theirs" });
-  const command = "git commit -qam Agent && git pull -q --rebase && git switch -qc agent && echo done > c.txt";
+  const command =
+    "git commit -qam Agent && git pull -q --rebase && git switch -qc agent && echo done > c.txt";
   p.model.script(write("a.txt", "agent"), { calls: [call("run_command", { command })] }, "Done.");
   const { capture } = await p.ok.run({ prompt: "Work", approve: true });
   expect(await p.story("main")).toEqual(["step a.txt", "git b.txt", "step c.txt", "turn"]);

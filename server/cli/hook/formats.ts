@@ -37,7 +37,11 @@ export function foldersOf(payload: Payload): string[] {
 }
 
 /** The JSON that hands `context` to the agent's model. */
-export function replyOf({ agent, phase }: AgentEvent, payload: Payload, context: string | undefined): object | undefined {
+export function replyOf(
+  { agent, phase }: AgentEvent,
+  payload: Payload,
+  context: string | undefined,
+): object | undefined {
   if (agent === "cursor" && phase === "prompt") return { continue: true, additional_context: context };
   if (!context) return undefined;
   if (agent === "cursor") return { additional_context: context };
@@ -68,7 +72,8 @@ const endings = new Map<string, AgentEvent["status"]>([
 /** Cursor and VS Code also run the hooks in Claude Code's settings, with events of their own. */
 function senderOf(payload: Payload): AgentName | undefined {
   if ("cursor_version" in payload || "conversation_id" in payload) return "cursor";
-  const isCopilot = "sessionId" in payload || /github\.copilot/i.test(textOf(payload, "transcript_path") ?? "");
+  const isCopilot =
+    "sessionId" in payload || /github\.copilot/i.test(textOf(payload, "transcript_path") ?? "");
   return isCopilot ? "copilot" : undefined;
 }
 
@@ -85,9 +90,18 @@ function copilotEventOf(payload: Payload): string {
 function toolOf(event: string, payload: Payload): AgentEvent["tool"] {
   const given = payload.tool_input ?? payload.toolArgs;
   const input = decodedObject(given);
-  const command = textOf(input, "command", "cmd", "input", "patch") ?? (typeof given === "string" && !input ? given : "");
+  const command =
+    textOf(input, "command", "cmd", "input", "patch") ?? (typeof given === "string" && !input ? given : "");
   const patched = Array.from(command.matchAll(patchedFile), ([, path = ""]) => path);
-  const named = textOf(input, "file_path", "filePath", "absolute_path", "notebook_path", "target_file", "path");
+  const named = textOf(
+    input,
+    "file_path",
+    "filePath",
+    "absolute_path",
+    "notebook_path",
+    "target_file",
+    "path",
+  );
   const paths = [...(named ? [named] : []), ...textsOf(input?.files), ...patched];
   const cwd = textOf(payload, "cwd") ?? foldersOf(payload)[0] ?? ".";
   const subject = paths.length > 0 ? undefined : command || textOf(input, "pattern", "query", "url");

@@ -18,7 +18,8 @@ export async function main(args: string[]): Promise<void> {
   const folder = at < 0 ? undefined : args[at + 1];
   const [, agent = ""] = args.filter((word, index) => !word.startsWith("-") && (at < 0 || index !== at + 1));
   let payload: Payload = {};
-  const workspaces = (): string[] => (folder === undefined ? workspacesOf(payload) : [folder].filter((it) => hasHistory(it)));
+  const workspaces = (): string[] =>
+    folder === undefined ? workspacesOf(payload) : [folder].filter((it) => hasHistory(it));
   const fail = (error: unknown): never => {
     for (const workspace of workspaces()) {
       attempt(() => reportHookFailure(workspace, agent, error));
@@ -30,7 +31,8 @@ export async function main(args: string[]): Promise<void> {
   try {
     payload = parsePayload(await readInput());
     const reply = await handle(agent, payload, workspaces());
-    if (reply) await new Promise((done) => process.stdout.on("error", done).write(`${JSON.stringify(reply)}\n`, done));
+    if (reply)
+      await new Promise((done) => process.stdout.on("error", done).write(`${JSON.stringify(reply)}\n`, done));
   } catch (error) {
     fail(error);
   }
@@ -40,7 +42,11 @@ export async function main(args: string[]): Promise<void> {
 async function handle(agent: string, payload: Payload, workspaces: string[]): Promise<object | undefined> {
   if (workspaces.length === 0) return undefined;
   if (!isAgentName(agent)) {
-    throw new Failure("invalid_argument", `"${agent}" is not an agent that Forkpoint knows.`, `Use ${agentNames.join(", ")}.`);
+    throw new Failure(
+      "invalid_argument",
+      `"${agent}" is not an agent that Forkpoint knows.`,
+      `Use ${agentNames.join(", ")}.`,
+    );
   }
   const read = eventOf(agent, payload);
   if (!read) return undefined;
@@ -50,7 +56,9 @@ async function handle(agent: string, payload: Payload, workspaces: string[]): Pr
 }
 
 function workspacesOf(payload: Payload): string[] {
-  return [...new Set(foldersOf(payload).flatMap((folder) => attempt(() => enclosingWorkspace(folder)) ?? []))];
+  return [
+    ...new Set(foldersOf(payload).flatMap((folder) => attempt(() => enclosingWorkspace(folder)) ?? [])),
+  ];
 }
 
 /** It reads to the end even past the limit, so that the agent's write never fails. */
@@ -59,10 +67,16 @@ function readInput(): Promise<string> {
     const chunks: Buffer[] = [];
     let size = 0;
     process.stdin.on("error", reject);
-    process.stdin.on("data", (chunk: Buffer) => (size += chunk.length) <= MAX_EVENT_BYTES && chunks.push(chunk));
+    process.stdin.on(
+      "data",
+      (chunk: Buffer) => (size += chunk.length) <= MAX_EVENT_BYTES && chunks.push(chunk),
+    );
     process.stdin.on("end", () => {
       if (size <= MAX_EVENT_BYTES) resolve(Buffer.concat(chunks).toString());
-      else reject(limitExceeded("The event's size in bytes", MAX_EVENT_BYTES, "The next event captures its changes."));
+      else
+        reject(
+          limitExceeded("The event's size in bytes", MAX_EVENT_BYTES, "The next event captures its changes."),
+        );
     });
   });
 }

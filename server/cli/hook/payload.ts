@@ -20,7 +20,9 @@ export function parsePayload(json: string): Payload {
 }
 
 export function objectOf(value: unknown): Payload | undefined {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Payload) : undefined;
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+    ? (value as Payload)
+    : undefined;
 }
 
 /** An object, or the JSON text of one. */

@@ -17,7 +17,8 @@ export async function withAnswer(event: AgentEvent, payload: Payload): Promise<A
   for (;;) {
     const lines = tailOf(path);
     const last = lastMessage(lines ?? []);
-    if (last?.text) return { ...event, text: last.text.slice(0, limits.prompt), model: event.model ?? last.model };
+    if (last?.text)
+      return { ...event, text: last.text.slice(0, limits.prompt), model: event.model ?? last.model };
     const pause = pauses.shift();
     if (!pause || !lines?.length) return event;
     await sleep(pause);
@@ -33,8 +34,11 @@ function lastMessage(lines: string[]): Pick<AgentEvent, "text" | "model"> | unde
     if (entry.type !== "assistant" && entry.type !== "assistant.message") continue;
     const message = objectOf(entry.message ?? entry.data);
     const blocks = Array.isArray(message?.content) ? message.content.map(objectOf) : [];
-    const calls = Array.isArray(message?.toolRequests) ? message.toolRequests : blocks.filter((block) => block?.input);
-    const text = textOf(message, "content") ?? blocks.flatMap((block) => textOf(block, "text") ?? []).join("\n\n");
+    const calls = Array.isArray(message?.toolRequests)
+      ? message.toolRequests
+      : blocks.filter((block) => block?.input);
+    const text =
+      textOf(message, "content") ?? blocks.flatMap((block) => textOf(block, "text") ?? []).join("\n\n");
     return calls.length > 0 ? {} : { text, model: textOf(message, "model")?.slice(0, limits.name) };
   }
   return undefined;

@@ -13,9 +13,16 @@ export const agentPrinters: Printers<typeof agentOperations> = {
       ]),
     ),
   connectAgent: (change) =>
-    lines(changeLines(change, "connect"), change.connected && `${change.title} is connected.`, change.written && change.next),
+    lines(
+      changeLines(change, "connect"),
+      change.connected && `${change.title} is connected.`,
+      change.written && change.next,
+    ),
   disconnectAgent: (change) =>
-    lines(changeLines(change, "disconnect"), (change.written || !change.patch) && `${change.title} is not connected.`),
+    lines(
+      changeLines(change, "disconnect"),
+      (change.written || !change.patch) && `${change.title} is not connected.`,
+    ),
 };
 
 function changeLines({ agent, patch, written }: SettingsChange, verb: string): string {
@@ -23,6 +30,8 @@ function changeLines({ agent, patch, written }: SettingsChange, verb: string): s
     text.startsWith("+") ? style.green(text) : text.startsWith("-") ? style.red(text) : text;
   return lines(
     plain(patch).trimEnd().split("\n").map(paint).join("\n"),
-    patch && !written && `Nothing is written yet. To make this change, run \`forkpoint ${verb} ${agent} --yes\`.`,
+    patch &&
+      !written &&
+      `Nothing is written yet. To make this change, run \`forkpoint ${verb} ${agent} --yes\`.`,
   );
 }

@@ -15,18 +15,27 @@ export async function agentEvent({ workspace }: Context, event: AgentEvent): Pro
     const conversation = conversations.get(event.agent, event.conversation);
     if (isRepeat(workspace, conversation, event)) return { conversation };
     try {
-      return { conversation, told: await hear(workspace, conversation, event), capture: workspace.history.present };
+      return {
+        conversation,
+        told: await hear(workspace, conversation, event),
+        capture: workspace.history.present,
+      };
     } finally {
       await settleFolder(workspace);
     }
   });
   // Anchoring notes can take a moment, and needs no hold on the folder.
-  const notes = capture && (await notesBriefing(workspace, conversation, { capture, paths: pathsOf(workspace, event) }));
+  const notes =
+    capture && (await notesBriefing(workspace, conversation, { capture, paths: pathsOf(workspace, event) }));
   return { context: [told, notes].filter(Boolean).join("\n\n") || undefined };
 }
 
 /** Gives what the agent has to be told about its files. */
-async function hear(workspace: Workspace, conversation: Conversation, event: AgentEvent): Promise<string | undefined> {
+async function hear(
+  workspace: Workspace,
+  conversation: Conversation,
+  event: AgentEvent,
+): Promise<string | undefined> {
   switch (event.phase) {
     case "prompt":
       return hearPrompt(workspace, conversation, event);

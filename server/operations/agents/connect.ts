@@ -17,7 +17,10 @@ export function agents(context: Context): AgentInfo[] {
   return agentNames.map((agent) => infoOf(agent, settingsFor(context, agent)));
 }
 
-export async function connectAgent(context: Context, request: Parsed<"connectAgent">): Promise<SettingsChange> {
+export async function connectAgent(
+  context: Context,
+  request: Parsed<"connectAgent">,
+): Promise<SettingsChange> {
   if (request.yes) await installLauncher(context.workspace.home);
   const settings = settingsFor(context, request.agent);
   return { ...change(request, settings, withHooks), next: settings.next };
@@ -42,7 +45,10 @@ function change(
   const after = edit(before, settings);
   const written = yes && after !== before;
   if (written) write(file, after === null ? null : Buffer.from(after, encoding));
-  const patch = after === before ? "" : createTwoFilesPatch(file, file, before ?? "", after ?? "").replace(/^[^]*?(?=^---)/m, "");
+  const patch =
+    after === before
+      ? ""
+      : createTwoFilesPatch(file, file, before ?? "", after ?? "").replace(/^[^]*?(?=^---)/m, "");
   return { ...infoOf(agent, settings), before, after, patch, written };
 }
 
@@ -60,7 +66,11 @@ function infoOf(agent: AgentName, settings: AgentSettings): AgentInfo {
 function read(file: string): { text: string | null; encoding: BufferEncoding } {
   const bytes = ifPresent(() => readFileSync(file));
   if (bytes?.includes(0)) {
-    throw new Failure("invalid_argument", `${file} is not UTF-8, so it was left as it is.`, "Save it as UTF-8.");
+    throw new Failure(
+      "invalid_argument",
+      `${file} is not UTF-8, so it was left as it is.`,
+      "Save it as UTF-8.",
+    );
   }
   const encoding = !bytes || isUtf8(bytes) ? "utf8" : "latin1";
   return { text: bytes?.toString(encoding) ?? null, encoding };

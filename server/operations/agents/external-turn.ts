@@ -42,7 +42,8 @@ export class ExternalTurn implements RunningTurn {
   /** An interrupted agent sends no more events, so each one only puts off the turn's end for a while. */
   async heardAt(time: number): Promise<void> {
     const { workspace } = this;
-    const left = time + (Number(process.env.FORKPOINT_AGENT_IDLE_SECONDS) || IDLE_SECONDS) * 1000 - Date.now();
+    const left =
+      time + (Number(process.env.FORKPOINT_AGENT_IDLE_SECONDS) || IDLE_SECONDS) * 1000 - Date.now();
     clearTimeout(this.#idle);
     if (left <= 0) return this.#expire();
     const timer = setTimeout(() => {
@@ -111,7 +112,13 @@ export class ExternalTurn implements RunningTurn {
   }
 
   #ending(status: TurnOutcome["status"]): CaptureDetails {
-    return { kind: "turn", turn: this.id, author: this.author, label: this.prompt.label, outcome: { status } };
+    return {
+      kind: "turn",
+      turn: this.id,
+      author: this.author,
+      label: this.prompt.label,
+      outcome: { status },
+    };
   }
 
   #leave(): void {
@@ -130,7 +137,9 @@ export async function settleFolder(workspace: Workspace): Promise<void> {
   const { history, turns } = workspace;
   const working = turns.inFolder();
   const turn =
-    working.find((each) => !(each instanceof ExternalTurn)) ?? turns.onThread(history.current.id) ?? working.at(-1);
+    working.find((each) => !(each instanceof ExternalTurn)) ??
+    turns.onThread(history.current.id) ??
+    working.at(-1);
   const thread = history.thread(turn?.thread);
   if (turn?.sandbox !== "workspace" || !thread) return;
   if (turn instanceof ExternalTurn) turn.acting = true;

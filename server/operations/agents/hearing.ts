@@ -46,7 +46,8 @@ export async function hearTool(
   const key = callKey(event);
   if (key) conversation.calls.add(key);
   const content = key ?? `${name} ${call.arguments}`;
-  if (turn.latest !== content) await turn.say({ kind: "tool", body: { call, status: failed ? "failed" : "ok", output: "" } });
+  if (turn.latest !== content)
+    await turn.say({ kind: "tool", body: { call, status: failed ? "failed" : "ok", output: "" } });
   turn.latest = content;
   await turn.step();
   const { untold } = conversation;
@@ -55,7 +56,11 @@ export async function hearTool(
 }
 
 /** Most agents give their answer with the turn's end, and Cursor in an event before it. */
-export async function hearEnding(workspace: Workspace, conversation: Conversation, event: AgentEvent): Promise<void> {
+export async function hearEnding(
+  workspace: Workspace,
+  conversation: Conversation,
+  event: AgentEvent,
+): Promise<void> {
   const turn = await goOn(workspace, conversation, event);
   const { text } = event;
   if (text && turn.latest !== text) await turn.say({ kind: "answer", body: { text, calls: [] } });
@@ -79,7 +84,11 @@ export function pathsOf({ root }: Workspace, { tool }: AgentEvent): string[] {
 }
 
 /** The turn that an event belongs to. Where the prompt was missed or the turn was closed, a new one takes it. */
-async function goOn(workspace: Workspace, conversation: Conversation, event: AgentEvent): Promise<ExternalTurn> {
+async function goOn(
+  workspace: Workspace,
+  conversation: Conversation,
+  event: AgentEvent,
+): Promise<ExternalTurn> {
   const open = openTurnOf(workspace, conversation);
   if (open) {
     open.author = { ...open.author, model: event.model ?? open.author.model };
@@ -100,7 +109,13 @@ async function begin(
   const thread = await threadFor(workspace, conversation, { present, author });
   await moveFolderTo(workspace, thread);
   const external = { agent, conversation: id, turn: event.turn };
-  const draft = { kind: "prompt", body: { text: event.text ?? "" }, turn: newId(), author: person, external } as const;
+  const draft = {
+    kind: "prompt",
+    body: { text: event.text ?? "" },
+    turn: newId(),
+    author: person,
+    external,
+  } as const;
   await appendMessages(workspace, thread, [draft]);
   const prompt = workspace.history.event(thread.head) as MessageRecord;
   conversation.prompts.push(prompt);

@@ -21,14 +21,16 @@ export function withHooks(original: string | null, settings: AgentSettings): str
   const at = (...path: string[]): Node | undefined => findNodeAtLocation(parse(text, settings), path);
   /** Makes sure that `key` exists in the object at `path`. */
   const provide = (path: string[], key: string, value: unknown): void => {
-    if (!at(...path, key)) text = withMember(text, requireType(at(...path), "object", settings), { key, value });
+    if (!at(...path, key))
+      text = withMember(text, requireType(at(...path), "object", settings), { key, value });
   };
   for (const [key, value] of Object.entries(settings.required ?? {})) provide([], key, value);
   provide([], "hooks", Object.fromEntries(settings.events.map((event) => [event, [settings.entry]])));
   for (const event of settings.events) {
     provide(["hooks"], event, [settings.entry]);
     const list = requireType(at("hooks", event), "array", settings);
-    if (!list.children?.some((node) => isCurrent(node, settings))) text = withMember(text, list, { value: settings.entry });
+    if (!list.children?.some((node) => isCurrent(node, settings)))
+      text = withMember(text, list, { value: settings.entry });
   }
   return text;
 }
@@ -52,7 +54,8 @@ function withoutEntries(original: string, settings: AgentSettings): string {
 function findEntry(node: Node): Node | undefined {
   const runsLauncher = (property: Node): boolean =>
     /[\\/]forkpoint-hook(\.cmd)?'? \w+$/.test(String(property.children?.[1]?.value));
-  if (node.type === "object" && node.parent?.type === "array" && node.children?.some(runsLauncher)) return node;
+  if (node.type === "object" && node.parent?.type === "array" && node.children?.some(runsLauncher))
+    return node;
   return node.children?.map(findEntry).find(Boolean);
 }
 
@@ -82,9 +85,16 @@ function parse(text: string, settings: AgentSettings): Node {
 function requireType(node: Node | undefined, type: "object" | "array", settings: AgentSettings): Node {
   if (node?.type === type) return node;
   const name: unknown = node?.parent?.children?.[0]?.value;
-  throw unusable(settings, `should have an ${type} ${typeof name === "string" ? `under "${name}"` : "at its top"}`);
+  throw unusable(
+    settings,
+    `should have an ${type} ${typeof name === "string" ? `under "${name}"` : "at its top"}`,
+  );
 }
 
 function unusable({ file }: AgentSettings, problem: string): Failure {
-  return new Failure("invalid_argument", `${file} ${problem}, so it was left as it is.`, "Correct it, then try again.");
+  return new Failure(
+    "invalid_argument",
+    `${file} ${problem}, so it was left as it is.`,
+    "Correct it, then try again.",
+  );
 }

@@ -21,7 +21,9 @@ export async function installLauncher(home: string): Promise<void> {
   const entry = join(runtime, "forkpoint.cjs");
   const script = onWindows ? batchScript(home, entry) : shellScript(home, entry);
   await replace(launcherPath(home), (path) => writeFile(path, script, { mode: 0o700 }));
-  await replace(originPath(home), (path) => writeFile(path, JSON.stringify({ version, node: process.execPath })));
+  await replace(originPath(home), (path) =>
+    writeFile(path, JSON.stringify({ version, node: process.execPath })),
+  );
 }
 
 /** Brings a launcher that exists up to this version, and to this Node if its own is gone. */

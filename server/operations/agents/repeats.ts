@@ -19,7 +19,10 @@ export function isRepeat(workspace: Workspace, conversation: Conversation, event
   const isLate = sameTurn.length > 0 && sameTurn.at(-1) !== conversation.prompts.at(-1);
   switch (event.phase) {
     case "prompt":
-      return sameTurn.some(({ label }) => label === labelOf(event)) || (open !== undefined && repeatsPrompt(open, event));
+      return (
+        sameTurn.some(({ label }) => label === labelOf(event)) ||
+        (open !== undefined && repeatsPrompt(open, event))
+      );
     case "tool":
       return conversation.calls.has(callKey(event) ?? "");
     case "answer":
@@ -33,7 +36,9 @@ export function isRepeat(workspace: Workspace, conversation: Conversation, event
 /** The conversation whose prompt this is, when it has just come under another agent's name. */
 export function conversationRepeatedBy(workspace: Workspace, event: AgentEvent): Conversation | undefined {
   const isTwin = (turn: ExternalTurn): boolean =>
-    turn.conversation.agent !== event.agent && turn.conversation.id === event.conversation && repeatsPrompt(turn, event);
+    turn.conversation.agent !== event.agent &&
+    turn.conversation.id === event.conversation &&
+    repeatsPrompt(turn, event);
   return event.phase === "prompt" ? externalTurns(workspace).find(isTwin)?.conversation : undefined;
 }
 
@@ -47,7 +52,12 @@ function repeatsPrompt({ prompt, latest }: ExternalTurn, event: AgentEvent): boo
 }
 
 /** A turn that Forkpoint closed by itself can still end, and so can one whose prompt was missed. */
-function hasEnded({ history }: Workspace, conversation: Conversation, event: AgentEvent, isKnown: boolean): boolean {
+function hasEnded(
+  { history }: Workspace,
+  conversation: Conversation,
+  event: AgentEvent,
+  isKnown: boolean,
+): boolean {
   const last = lastTurnOf(history, conversation);
   if (!last) return false;
   if (last.outcome?.status !== "completed" && last.outcome?.status !== event.status) return false;

@@ -14,7 +14,9 @@ export async function resumeAgents(workspace: Workspace): Promise<void> {
     const events = turnUpTo(history, head);
     const [prompt] = events;
     if (prompt?.type !== "message" || !prompt.external) continue;
-    const conversation = workspace.state(conversationsOf).get(prompt.external.agent, prompt.external.conversation);
+    const conversation = workspace
+      .state(conversationsOf)
+      .get(prompt.external.agent, prompt.external.conversation);
     const turn = new ExternalTurn(workspace, thread, conversation, prompt);
     const author = events.findLast(({ kind }) => kind === "tool" || kind === "answer")?.author;
     if (author?.type === "agent") turn.author = author;

@@ -66,7 +66,10 @@ async function follow(workspace: Workspace, sighting: Sighting, scan: Scan): Pro
   const { steps, moves } = await interpret(workspace, sighting, scan);
   const record = { ...sighting.record, steps };
   const { present } = history;
-  if (!present) return void (await workspace.record(() => [record]));
+  if (!present) {
+    await workspace.record(() => [record]);
+    return;
+  }
   const now = { scan, head: record.head, steps: [...stepsOf(history), ...steps] };
   const work = await workSince(workspace, present, moves, now);
 

@@ -34,7 +34,10 @@ export const agentOperations = {
       model: z.string().max(limits.name).optional(),
       text: z.string().max(limits.prompt).describe("the prompt, or else the answer").optional(),
       tool: toolParam.optional(),
-      status: z.enum(["completed", "cancelled", "failed"]).describe("how the turn ended").default("completed"),
+      status: z
+        .enum(["completed", "cancelled", "failed"])
+        .describe("how the turn ended")
+        .default("completed"),
     },
     value: answers<Briefing>(),
   }),

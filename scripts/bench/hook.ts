@@ -1,0 +1,63 @@
+import { execFileSync } from "node:child_process";
+import { appendFileSync, cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { bundle, projectRoot } from "../bundle.ts";
+import { duration, machine, markdownTable, timed, turnAbout } from "./measure.ts";
+import { connect } from "./rpc-client.ts";
+
+/**
+ * Times `forkpoint hook` with a warm host against an empty Node process, taking turns.
+ * Usage: npm run bench:hook [-- FOLDER], which is copied first. By default it is this project's `server/`.
+ */
+
+const ROUNDS = 60;
+
+await bundle();
+const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-bench-")));
+const [folder, home] = [join(base, "project"), join(base, "home")];
+cpSync(process.argv[2] ?? join(projectRoot, "server"), folder, { recursive: true, verbatimSymlinks: true });
+execFileSync("git", ["init", "--quiet", folder]);
+const client = await connect(folder, home);
+try {
+  await client.call("capture", {});
+  const edit = (): void => appendFileSync(join(folder, "edited.txt"), "a line\n");
+  const events = [
+    { title: "Prompt, nothing changed", name: "UserPromptSubmit" },
+    { title: "After a tool that read a file", name: "PostToolUse" },
+    { title: "After a tool that changed a file", name: "PostToolUse", before: edit },
+    { title: "End of the turn, with its answer", name: "Stop" },
+  ];
+  const empty = { title: "Empty Node process", name: "", before: undefined };
+  const medians = await turnAbout([empty, ...events], ROUNDS, ({ title, name, before }, round) => {
+    const input = JSON.stringify({
+      hook_event_name: name,
+      session_id: "bench",
+      prompt_id: `${round}`,
+      cwd: folder,
+      prompt: `Prompt ${round}`,
+      tool_name: "Edit",
+      tool_use_id: `${title} ${round}`,
+      tool_input: { file_path: "edited.txt" },
+      last_assistant_message: `Answer ${round}`,
+    });
+    const args = name ? [join(projectRoot, "dist/forkpoint.cjs"), "hook", "claude"] : ["-e", ""];
+    before?.();
+    return timed(() =>
+      execFileSync(process.execPath, args, { input, env: { ...process.env, FORKPOINT_HOME: home } }),
+    );
+  });
+
+  const { turns } = await client.call("conversation", {});
+  if (turns.length < ROUNDS || turns.some(({ changed }) => changed !== 1))
+    throw new Error("A turn was not captured.");
+  const rows = Array.from(medians, ([{ title }, time]) => [
+    title,
+    duration(time),
+    (time / (medians.get(empty) ?? Number.NaN)).toFixed(2),
+  ]);
+  console.log(`${markdownTable([["", "Median", "Ratio"], ...rows])}\n\n${ROUNDS} rounds. ${machine()}.`);
+} finally {
+  await client.stop();
+  rmSync(base, { recursive: true, force: true });
+}
