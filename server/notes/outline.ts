@@ -88,7 +88,7 @@ function definitionsIn(tree: Tree, language: Language, text: string): Definition
     if (open.length >= MAX_DEPTH || !node.isNamed) continue;
     const declaration = language.rules[node.type]?.(node);
     if (!declaration || (declaration.kind === "constant" && open.some(holdsLocals))) continue;
-    const definition = define(declaration, extentOf(node, language.wrappers), open.at(-1), text);
+    const definition = define(declaration, extentOf(node, language), open.at(-1), text);
     if (!definition) continue;
     definitions.push(definition);
     open.push(definition);
@@ -102,20 +102,21 @@ function holdsLocals(symbol: Definition): boolean {
 
 function define(
   { kind, name, body, owner }: Declaration,
-  extent: Node,
+  extent: { first: Node; last: Node },
   parent: Definition | undefined,
   text: string,
 ): Definition | undefined {
   if (!name || name.endIndex === name.startIndex) return undefined;
   const isMember = owner !== undefined || parent?.kind === "class" || parent?.kind === "type";
-  const { startIndex: start, endIndex: end, endPosition } = extent;
+  const { startIndex: start, startPosition } = extent.first;
+  const { endIndex: end, endPosition } = extent.last;
   return {
     name: copy(text.slice(name.startIndex, Math.min(name.endIndex, name.startIndex + MAX_NAME))),
     container: [parent?.container, parent?.name, owner && copy(owner)].filter(Boolean).join("."),
     kind: kind === "function" && isMember ? "method" : kind,
     line: name.startPosition.row + 1,
     column: name.startPosition.column + 1,
-    startLine: extent.startPosition.row + 1,
+    startLine: startPosition.row + 1,
     // A preprocessor line takes in its line ending.
     endLine: endPosition.column === 0 ? endPosition.row : endPosition.row + 1,
     start,
@@ -126,11 +127,18 @@ function define(
   };
 }
 
-function extentOf(node: Node, wrappers: string[] | undefined): Node {
+function extentOf(node: Node, { wrappers, prefix }: Language): { first: Node; last: Node } {
+  const last = wrapped(node, wrappers);
+  let first = last;
+  while (prefix && first.previousNamedSibling?.type === prefix) first = first.previousNamedSibling;
+  return { first, last };
+}
+
+function wrapped(node: Node, wrappers: string[] | undefined): Node {
   const parent = wrappers && node.parent;
   if (!parent || !wrappers.includes(parent.type)) return node;
   const isShared = parent.namedChildren.some(({ type, id }) => type === node.type && id !== node.id);
-  return isShared ? node : extentOf(parent, wrappers);
+  return isShared ? node : wrapped(parent, wrappers);
 }
 
 /** A slice keeps the whole text in memory, and names outlive their text. */

@@ -29,6 +29,7 @@ export const typescript: Language = {
   family: "javascript",
   files: /\.[cm]?ts$/,
   interpreter: /\b(tsx|ts-node|deno|bun)\b/,
+  prefix: "decorator",
   rules: {
     ...javascript.rules,
     function_signature: named("function"),

@@ -15,8 +15,10 @@ export interface Language {
   comment: RegExp;
   /** By the type of syntax node. */
   rules: Record<string, Rule>;
-  /** Nodes that belong to the declaration inside them, such as `export` and decorators. */
+  /** Nodes that belong to the declaration inside them, such as `export`. */
   wrappers?: string[];
+  /** A node that belongs to the declaration after it, such as an attribute. */
+  prefix?: string;
 }
 
 /** Says what a node declares, if anything. */

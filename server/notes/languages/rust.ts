@@ -5,6 +5,7 @@ export const rust: Language = {
   grammar: "rust",
   files: /\.rs$/,
   comment: slashComment,
+  prefix: "attribute_item",
   rules: {
     function_item: named("function"),
     function_signature_item: named("function"),

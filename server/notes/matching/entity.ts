@@ -73,3 +73,13 @@ export function entitiesOf(file: SourceFile): Entity[] {
   }
   return [...entities.values()];
 }
+
+/** Not matched yet. */
+export function isOpen(entity: Entity): boolean {
+  return entity.partner === undefined;
+}
+
+export function join(before: Entity, after: Entity): void {
+  before.partner = after;
+  after.partner = before;
+}

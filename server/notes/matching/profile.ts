@@ -43,6 +43,11 @@ export class Profile {
     return this.#bags;
   }
 
+  /** The body only holds the place of code that is not written yet. */
+  get isStub(): boolean {
+    return this.body.every((token) => PLACEHOLDER.test(token));
+  }
+
   get mentions(): Set<string> {
     this.#mentions ??= new Set([...this.header, ...this.body]);
     return this.#mentions;
@@ -60,6 +65,8 @@ interface Bags {
 }
 
 const OWN_NAME = "\0";
+const PLACEHOLDER =
+  /^(pass|return|null|nil|none|undefined|false|0|throw|raise|new|panic|todo|!|not|yet|error|\w*(implemented|unsupported)\w*)$/i;
 const MAX_COMMENT = 4000;
 
 /** Each word stands as the distance back to its last use, and each run of three such marks is one token. */

@@ -1,6 +1,7 @@
 import { dice, overlap, union, type Weigh } from "./bag.ts";
 import type { Entity } from "./entity.ts";
 import { pathLikeness } from "./paths.ts";
+import { isSame } from "./tokens.ts";
 
 /** How alike two symbols are in themselves. Each measure runs from 0 to 1. */
 export interface Resemblance {
@@ -19,6 +20,8 @@ export interface Resemblance {
   path: number;
   /** How much the bodies have to say. Many unrelated one-liners look alike. */
   substance: number;
+  /** The same for the signatures. */
+  headerSubstance: number;
 }
 
 /** The weight of terms at which a body counts as half substantial. */
@@ -33,7 +36,8 @@ export function resemblance(before: Entity, after: Entity, helpers: Entity[], we
     dice(overlap(old.terms, union([now.terms, ...extra.map(({ profile }) => profile.terms)]), weigh));
   const sameBody = isSame(old.body, now.body);
   const body = Math.max(dice(own), ...[...helpers.map((one) => [one]), helpers].map(inlined));
-  const size = Math.max(own.first, own.second);
+  // All stubs look alike, and none looks like the code that fills it in.
+  const size = old.isStub && (sameName || now.isStub) ? 0 : Math.max(own.first, own.second);
   const alike = (part: keyof typeof old.bags): number => dice(overlap(old.bags[part], now.bags[part]));
   return {
     sameName: Number(sameName),
@@ -43,14 +47,11 @@ export function resemblance(before: Entity, after: Entity, helpers: Entity[], we
     body: sameBody ? 1 : body,
     sameBody: Number(sameBody || dice(own) > 0.999),
     contained: sameBody ? 1 : own.shared / (Math.min(own.first, own.second) + HALF_SUBSTANCE),
-    vocabulary: sameBody ? 1 : alike("vocabulary"),
+    vocabulary: alike("vocabulary"),
     shape: alike("shape"),
     prose: alike("prose"),
     path: pathLikeness(before.file.path, after.file.path),
     substance: size / (size + HALF_SUBSTANCE),
+    headerSubstance: old.header.length / (old.header.length + HALF_SUBSTANCE / 2),
   };
-}
-
-function isSame(first: string[], second: string[]): boolean {
-  return first.length === second.length && first.every((token, at) => token === second[at]);
 }

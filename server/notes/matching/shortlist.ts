@@ -1,6 +1,7 @@
 import { append, groupBy, highest } from "../groups.ts";
 import type { Weigh } from "./bag.ts";
 import type { Entity } from "./entity.ts";
+import { isSame } from "./tokens.ts";
 
 /** Up to this many symbols are all compared; among more, only the likeliest. */
 const FEW = 12;
@@ -48,6 +49,16 @@ export class Shortlist {
       ...nearest(before, this.#byPath.get(before.file.path)),
     ]);
     return [...listed].filter((after) => canBecome(before, after));
+  }
+
+  /** What has the address of `before` now, if it hands work to `after`. */
+  wrapperOf(before: Entity, after: Entity): Entity | undefined {
+    return nearest(before, this.#byAddress.get(before.address)).find(
+      (namesake) =>
+        this.helpersOf(namesake).includes(after) &&
+        // An overload mentions its namesakes when it calls them, and when it calls itself.
+        (after.name !== before.name || isSame(namesake.profile.header, before.profile.header)),
+    );
   }
 
   /** The new symbols that a symbol uses, other than those inside it. */

@@ -1,6 +1,8 @@
 import { append } from "../groups.ts";
 import type { SourceFile } from "../sources.ts";
+import { type Bag, bagOf, dice, overlap } from "./bag.ts";
 import type { Entity } from "./entity.ts";
+import { pathLikeness } from "./paths.ts";
 
 /** What the symbols already matched say about a pair. Each measure runs from 0 to 1. */
 export interface Context {
@@ -23,7 +25,14 @@ export class Surroundings {
   readonly #formerUsers = new Map<string, Entity[]>();
   readonly #gained = new Map<Entity, Set<string>>();
 
-  constructor(private readonly successors: Map<SourceFile, SourceFile>) {}
+  readonly #successors: Map<SourceFile, SourceFile | undefined>;
+
+  constructor(before: SourceFile[], after: SourceFile[]) {
+    const added = after.filter((file) => !before.some(({ path }) => path === file.path));
+    this.#successors = new Map(
+      before.map((file) => [file, after.find(({ path }) => path === file.path) ?? renamed(file, added)]),
+    );
+  }
 
   /** Takes in a match whose code changed. */
   learn(before: Entity, after: Entity): void {
@@ -50,10 +59,9 @@ export class Surroundings {
   }
 
   #shareHome(before: Entity, after: Entity): boolean {
-    if (before.parent || after.parent)
-      return after.parent !== undefined && before.parent?.partner === after.parent;
+    if (before.parent?.partner) return before.parent.partner === after.parent;
     return (
-      this.successors.get(before.file) === after.file && before.symbol.container === after.symbol.container
+      this.#successors.get(before.file) === after.file && before.symbol.container === after.symbol.container
     );
   }
 
@@ -62,6 +70,18 @@ export class Surroundings {
     const switched = users.filter((user) => this.#gained.get(user)?.has(after.name));
     return switched.length && switched.length / users.length;
   }
+}
+
+/** The new file that a deleted one lives on as, going by its path and the names that it declares. */
+function renamed(file: SourceFile, added: SourceFile[]): SourceFile | undefined {
+  const namesIn = ({ outline }: SourceFile): Bag => bagOf(outline.symbols.map(({ name }) => name));
+  const names = namesIn(file);
+  const scores = added.map((other): [SourceFile, number] => [
+    other,
+    dice(overlap(names, namesIn(other))) + pathLikeness(file.path, other.path),
+  ]);
+  const [best, second] = scores.filter(([, score]) => score >= 1).sort(([, a], [, b]) => b - a);
+  return best?.[1] === second?.[1] ? undefined : best?.[0];
 }
 
 /** Compares the nearest siblings, in one direction, that went the same way as this pair would. */

@@ -34,6 +34,10 @@ export function partsOf(name: string): string[] {
   return parts.map((part) => part.toLowerCase().replace(/(?<=...)s$/, ""));
 }
 
+export function isSame(first: string[], second: string[]): boolean {
+  return first.length === second.length && first.every((token, at) => token === second[at]);
+}
+
 function lexerOf(language: Language): RegExp {
   const lexer =
     lexers.get(language) ??

@@ -1,11 +1,10 @@
-import { patchOf } from "../../files/patch.ts";
+import { patchBetween } from "../../files/patch.ts";
 import { follow } from "../../notes/follow.ts";
-import { spotOf } from "../../notes/place.ts";
-import { reversed } from "../../notes/sources.ts";
+import { type Place, spotOf } from "../../notes/place.ts";
+import { reversed, type Sources } from "../../notes/sources.ts";
 import { type TracedChange, trace } from "../../notes/trace.ts";
 import type { CodeHistory } from "../../protocol/notes.ts";
 import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import { lookAtFolder, stepToEditor } from "./folder.ts";
 import { locate, type Pointer } from "./locate.ts";
 import { provenanceOf } from "./provenance.ts";
@@ -36,13 +35,23 @@ export async function codeHistory(
       change,
       before: before ? spotOf(before) : null,
       after: after ? spotOf(after) : null,
-      patch: pointer.patch ? await patchFor(workspace, traced) : undefined,
+      patch: pointer.patch ? await patchOf(sources, traced) : undefined,
     });
   }
   return history;
 }
 
-function patchFor({ objects }: Workspace, { before, after }: TracedChange): Promise<string> {
-  const [from, to] = [before, after].map((place) => place && { id: place.blob, mode: "file" as const });
-  return patchOf(objects, { path: "", status: "modified", before: from, after: to });
+async function patchOf(sources: Sources, { before, after }: TracedChange): Promise<string> {
+  const firstLine = { from: before?.symbol?.startLine ?? 1, to: after?.symbol?.startLine ?? 1 };
+  return patchBetween(await linesOf(sources, before), await linesOf(sources, after), firstLine);
+}
+
+async function linesOf(sources: Sources, place: Place | undefined): Promise<string> {
+  const text = await sources.text(place?.blob);
+  if (!place?.symbol) return text;
+  const { startLine, endLine } = place.symbol;
+  return `${text
+    .split("\n")
+    .slice(startLine - 1, endLine)
+    .join("\n")}\n`;
 }

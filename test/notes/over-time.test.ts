@@ -1,0 +1,109 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { project } from "../support/project.ts";
+import { helper, placesOf, verify } from "./code.ts";
+
+async function noted(files = { "a.ts": verify() + helper }) {
+  const p = await project(files);
+  await p.ok.addNote({ path: "a.ts", line: 1, text: "x" });
+  const after = async (contents) => {
+    await p.change(contents);
+    return (await placesOf(p)).x;
+  };
+  return { p, after };
+}
+
+test("an orphan comes back with its symbol, wherever that is", async () => {
+  const { p, after } = await noted();
+  expect(await after({ "a.ts": helper })).toBe("orphaned");
+  expect(await p.ok.notes()).toMatchObject([{ path: "a.ts", symbol: "verify", line: null }]);
+  expect(await after({ "a.ts": helper + verify() })).toBe("a.ts:4 verify");
+  p.remove("a.ts");
+  expect(await after({})).toBe("orphaned");
+  expect(await after({ "b.ts": helper })).toBe("orphaned");
+  expect(await after({ "c.ts": `\n${verify("matches")}` })).toBe("c.ts:2 matches");
+});
+
+test("code that is copied in one capture and deleted in a later one takes its note along", async () => {
+  const { after } = await noted();
+  expect(await after({ "b.ts": `\n${verify("matches")}` })).toBe("a.ts:1 verify");
+  expect(await after({ "other.txt": "" })).toBe("a.ts:1 verify");
+  expect(await after({ "a.ts": helper })).toBe("b.ts:2 matches");
+});
+
+test("a copy that is older than the note does not inherit it", async () => {
+  const { after } = await noted({ "a.ts": verify() + helper, "b.ts": verify() });
+  expect(await after({ "a.ts": helper })).toBe("orphaned");
+});
+
+test("a file that is half typed, huge, minified or binary orphans a note at worst", async () => {
+  const { after } = await noted();
+  const unusable = [
+    verify().slice(0, 60),
+    "export func",
+    "x();\n".repeat(500_000),
+    "a=1;".repeat(10_000),
+    Buffer.alloc(9),
+  ];
+  for (const contents of unusable) {
+    expect(["orphaned", "a.ts:1 verify"]).toContain(await after({ "a.ts": contents }));
+    expect(await after({ "a.ts": helper + verify() })).toBe("a.ts:4 verify");
+  }
+});
+
+test("saving a file in another encoding moves and flags nothing", async () => {
+  const { p, after } = await noted();
+  const text = `// café\n${verify()}`.replaceAll("\n", "\r\n");
+  for (const bytes of [
+    Buffer.from(`\ufeff${text}`, "utf16le"),
+    Buffer.from(text, "latin1"),
+    `\ufeff${text}`,
+  ]) {
+    expect(await after({ "a.ts": bytes })).toBe("a.ts:2 verify");
+  }
+  expect(await p.ok.notes()).toMatchObject([{ review: false }]);
+});
+
+test("notes on files follow moves, with and without edits", async () => {
+  const guide = Array.from({ length: 20 }, (_, n) => `Step ${n}: turn valve ${n * 7} to the left.\n`).join(
+    "",
+  );
+  const files = {
+    "docs/guide.md": guide,
+    "docs/a/__init__.py": "",
+    "docs/b/__init__.py": "",
+    "gone.txt": "old words",
+  };
+  const p = await project(files);
+  for (const path of Object.keys(files)) await p.ok.addNote({ path, text: path });
+  fs.renameSync(p.path("docs"), p.path("manual"));
+  p.remove("gone.txt");
+  await p.change({ "new.txt": "something else" });
+  p.remove("manual/guide.md");
+  await p.change({ "HOWTO.txt": `Title\n${guide.replace("left", "right")}` });
+  expect(await placesOf(p)).toEqual({
+    "docs/guide.md": "HOWTO.txt",
+    "docs/a/__init__.py": "manual/a/__init__.py",
+    "docs/b/__init__.py": "manual/b/__init__.py",
+    "gone.txt": "orphaned",
+  });
+});
+
+test("a long chain gives the same notes from a checkpoint, a damaged one, or none", async () => {
+  const { p } = await noted();
+  for (let n = 1; n <= 24; n++) await p.change({ "a.ts": "\n".repeat(n) + verify(`verify${n}`) });
+  const notes = await p.ok.notes();
+  expect(notes).toMatchObject([{ line: 25, symbol: "verify24" }]);
+  const cache = join((await p.ok.status()).store, "cache", "notes");
+  const [checkpoint] = fs.readdirSync(cache);
+  for (const harm of [
+    () => {},
+    () => fs.truncateSync(join(cache, checkpoint), 40),
+    () => fs.rmSync(cache, { recursive: true }),
+  ]) {
+    await p.stopHost();
+    harm();
+    expect(await p.ok.notes()).toEqual(notes);
+  }
+});
