@@ -16,6 +16,7 @@ import { turnCommands } from "./commands/turns.ts";
 import { upkeepCommands } from "./commands/upkeep.ts";
 import { registerCapturedFiles } from "./diffs/captured-files.ts";
 import { registerChangeDecorations } from "./diffs/decorations.ts";
+import { followGit } from "./folders/follow-git.ts";
 import { Folders } from "./folders/folders.ts";
 import { Selection } from "./folders/selection.ts";
 import { registerMcpServers } from "./mcp.ts";
@@ -49,6 +50,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     registerChangeDecorations(),
     registerMcpServers(services),
     restoreEditorsPerThread(services),
+    followGit(folders),
     showHostProgress(folders),
     registerCommand(services, "showLog", () => log.show()),
     ...registerCommands(services, {

@@ -24,7 +24,8 @@ export function listed(items: string[], limit = 10): string {
 
 /** The first few items, as part of a sentence. */
 export function inSentence(items: string[]): string {
-  return listed(items, 3).replaceAll("\n…", "").replaceAll("\n", ", ");
+  const rest = items.length - 3;
+  return items.slice(0, 3).join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en")} more` : "");
 }
 
 export function skipText({ path, reason }: SkippedPath): string {

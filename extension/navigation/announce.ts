@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { count } from "../../server/protocol/phrases.ts";
 import type { Arrival } from "../../server/protocol/views.ts";
 import { type Button, offer } from "../errors.ts";
@@ -7,16 +8,18 @@ import { offerInstall } from "./lockfiles.ts";
 
 /** Says what the last operation did, with a button that names what it would reverse. */
 export async function announce(folder: Folder, arrival: Arrival): Promise<void> {
-  const { thread, visiting, changes, saved } = arrival;
+  const { thread, visiting, changes, saved, conflicts = [], notice } = arrival;
   const kept = arrival.kept.filter(({ reason }) => reason !== "ignored");
   const sentences = [
     visiting ? `Visiting an earlier capture of ${thread}.` : `On ${thread}.`,
     changes.length > 0 && `${count(changes.length, "file")} changed.`,
     saved && "Your edits were captured first.",
     kept.length > 0 && `Left alone: ${inSentence(kept.map(skipText))}.`,
+    notice,
   ];
   offer(kept.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "), await reversal(folder));
   offerInstall(folder, changes);
+  if (conflicts.length > 0) offerConflicts(folder, conflicts);
 }
 
 /** The button that reverses the last operation. It knows which one that was, since a notification can linger. */
@@ -29,4 +32,17 @@ export async function reversal(folder: Folder): Promise<Button[]> {
   if (last?.name === "undo")
     return redo ? [{ title: `Redo ${redo}`, command: "forkpoint.redo", argument }] : [];
   return undo ? [{ title: `Undo ${undo}`, command: "forkpoint.undo", argument }] : [];
+}
+
+function offerConflicts(folder: Folder, paths: string[]): void {
+  const buttons = paths.slice(0, 3).map((path) => ({
+    title: `Open ${posix.basename(path)}`,
+    command: "vscode.open",
+    argument: folder.uriOf(path),
+  }));
+  offer(
+    "warning",
+    `This thread and git both changed ${inSentence(paths)}. Resolve the conflicts there.`,
+    buttons,
+  );
 }

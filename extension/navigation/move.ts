@@ -77,7 +77,7 @@ const gitWays: Record<GitWay, { title: string; meaning: string; way: Way }> = {
   },
   exact: {
     title: "Exact",
-    meaning: "bring back the old files as they were; committing them would revert what git brought in",
+    meaning: "bring back the old files as they were",
     way: { git: "exact" },
   },
 };
@@ -91,8 +91,12 @@ async function askForWay(folder: Folder, name: Move, error: ErrorValue): Promise
     .filter((way) => error.code === "git_moved" || way === "exact")
     .map((way) => gitWays[way]);
   if (choices.length === 0) return "none";
-  const detail = choices.map(({ title, meaning }) => `${title}: ${meaning}.`).join("\n");
-  return (await vscode.window.showWarningMessage(error.message, { modal: true, detail }, ...choices))?.way;
+  const question =
+    error.code === "git_moved" ? "Git has moved since then." : "Git is in the middle of something.";
+  const detail = [error.message, "", ...choices.map(({ title, meaning }) => `${title}: ${meaning}.`)].join(
+    "\n",
+  );
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, ...choices))?.way;
 }
 
 async function askAboutTurn(folder: Folder, name: Move, { message }: ErrorValue): Promise<Way | undefined> {

@@ -76,7 +76,7 @@ export class NoteComments implements vscode.Disposable {
       vscode.window.visibleTextEditors.map(({ document }) => [document.uri.toString(), document]),
     );
     for (const [uri, notes] of this.shown) {
-      if (documents.has(uri)) continue;
+      if (documents.has(uri) || [...notes.values()].some(isBeingEdited)) continue;
       for (const { thread } of notes.values()) thread.dispose();
       this.shown.delete(uri);
     }
@@ -118,7 +118,7 @@ export class NoteComments implements vscode.Disposable {
     thread.range = range;
     thread.canReply = false;
     thread.label = joined(`${noteKinds[info.kind].title} on ${spotTitle(info)}`, conditionOf(info));
-    if (before?.comment.mode === vscode.CommentMode.Editing) return { ...before, info };
+    if (before && isBeingEdited(before)) return { ...before, info };
 
     const comment: NoteComment = Object.assign(before?.comment ?? {}, {
       folder: folder.id,
@@ -133,4 +133,8 @@ export class NoteComments implements vscode.Disposable {
     thread.comments = [comment];
     return { thread, comment, info };
   }
+}
+
+function isBeingEdited({ comment }: Shown): boolean {
+  return comment.mode === vscode.CommentMode.Editing;
 }

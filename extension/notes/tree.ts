@@ -124,10 +124,12 @@ async function placesOf(folder: Folder, id: string): Promise<NoteRow[]> {
     const start = new vscode.Position((note.line ?? 1) - 1, 0);
     const uri = current ? folder.uriOf(note.path) : capturedUri(folder, tip, note.path);
     const place = note.line === null ? note.path : `${note.path}:${note.line}`;
+    const description = joined(note.symbol && spotTitle(note), place, conditionOf(note));
     return {
       item: {
         label: name,
-        description: joined(note.symbol && spotTitle(note), place, conditionOf(note)),
+        description,
+        accessibilityInformation: { label: `On ${name}: ${description}` },
         tooltip: note.text,
         iconPath: new vscode.ThemeIcon(current ? "target" : "git-branch"),
         command: {

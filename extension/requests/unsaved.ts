@@ -1,6 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { ClientRequests } from "../../server/protocol/connection.ts";
 import type { Folder } from "../folders/folder.ts";
+
+/** Twice this is less than the host waits, so the text reaches it whatever the window does. */
+const PATIENCE_MS = 6000;
 
 /** The folder's files that have unsaved changes in this window: in text editors, notebooks or any other kind. */
 export function unsavedFiles(folder: Folder): string[] {
@@ -34,11 +38,16 @@ async function save(folder: Folder, path: string): Promise<ClientRequests["saveF
   const document = vscode.workspace.textDocuments.find(
     (each) => each.isDirty && folder.pathOf(each.uri) === path,
   );
-  // A save that fails leaves its text dirty, and is answered for below.
-  await Promise.resolve(document ? document.save() : vscode.workspace.save(uri)).catch(() => undefined);
+  await patiently<unknown>(document ? document.save() : vscode.workspace.save(uri));
   if (!unsavedFiles(folder).includes(path)) return [];
 
   const unsaved = document ?? (await vscode.workspace.openTextDocument(uri));
-  const bytes = await vscode.workspace.encode(unsaved.getText(), { encoding: unsaved.encoding });
-  return [{ path, base64: Buffer.from(bytes).toString("base64") }];
+  const text = unsaved.getText();
+  const bytes = await patiently(vscode.workspace.encode(text, { encoding: unsaved.encoding }));
+  return [{ path, base64: (bytes ? Buffer.from(bytes) : Buffer.from(text)).toString("base64") }];
+}
+
+/** Undefined if the window fails or hangs, as a remote one does when its connection is down. */
+function patiently<Value>(request: Thenable<Value>): Promise<Value | undefined> {
+  return Promise.race([request, sleep(PATIENCE_MS, undefined, { ref: false })]).catch(() => undefined);
 }

@@ -25,7 +25,7 @@ export function registerStatusBar(folders: Folders): vscode.Disposable[] {
     ]
       .filter(Boolean)
       .join(" ");
-    const icon = warnings.length > 0 ? "warning" : status?.running.length ? "loading~spin" : "repo-forked";
+    const icon = warnings.length > 0 ? "warning" : status?.running.length ? "loading~spin" : "target";
     const summary = [status && `Forkpoint thread: ${title}`, ...warnings.map(explain)].filter(Boolean);
 
     item.text = `$(${icon}) ${withoutIcons(title)}`;

@@ -10,6 +10,9 @@ import {
 } from "../../test/support/model.ts";
 import { fallbackScene, scenes } from "./scenes.ts";
 
+/** Threads are pinned to their endpoint, so the demo takes the same port each time that it is free. */
+const PORT = 47613;
+
 /** The copy is a git repository of its own, with one commit. */
 export async function copySampleProject(to: string): Promise<void> {
   await cp(join(import.meta.dirname, "project"), to, { recursive: true });
@@ -25,7 +28,8 @@ export async function copySampleProject(to: string): Promise<void> {
 
 /** An endpoint on loopback that plays a script for the sample project. Its name and every answer say so. */
 export async function startDemoEndpoint(): Promise<ScriptedModel> {
-  const model = await startModel({ key: "", models: ["scripted-demo"] });
+  const options = { key: "", models: ["scripted-demo"] };
+  const model = await startModel({ ...options, port: PORT }).catch(() => startModel(options));
   model.otherwise(play);
   return model;
 }

@@ -1,7 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { createWriteStream, existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -50,7 +50,7 @@ export async function startCodeServer({ profile, vsix, auth, env }: CodeServerOp
 
   const server = spawn(program, [...common, ...serveArguments], {
     env: environment,
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "pipe"],
     detached: true,
   });
   const exited = once(server, "exit");
@@ -58,13 +58,15 @@ export async function startCodeServer({ profile, vsix, auth, env }: CodeServerOp
     if (server.pid && server.exitCode === null && server.signalCode === null) process.kill(-server.pid);
     await exited;
   };
+  const log = join(profile.root, "code-server.log");
+  server.stderr.pipe(createWriteStream(log));
   for await (const line of createInterface(server.stdout)) {
     const url = /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
     if (!url) continue;
     setImmediate(() => server.stdout.resume());
     return { url, password, exited, stop };
   }
-  throw new Error("code-server ended before it listened. Its own message is above.");
+  throw new Error(`code-server ended before it listened. See ${log}.`);
 }
 
 const serveArguments = [

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from "@vscode/test-electron";
 import { _electron, type Page } from "playwright-core";
 import { messageOf } from "../../server/protocol/errors.ts";
@@ -85,9 +86,15 @@ export async function runDesktopCommand(
   if (status !== 0) throw new Error(`${command} failed. Its own message is above.`);
 }
 
-/** Neither the user's stores nor their provider. */
-export function isolatedEnvironment({ home }: Profile): Record<string, string> {
-  return { FORKPOINT_HOME: home, OPENAI_API_KEY: "", OPENAI_BASE_URL: "", FORKPOINT_MODEL: "" };
+/** Not the user's stores, provider or agent settings. */
+export function isolatedEnvironment({ root, home }: Profile): Record<string, string> {
+  return {
+    FORKPOINT_HOME: home,
+    CLAUDE_CONFIG_DIR: join(root, "claude"),
+    OPENAI_API_KEY: "",
+    OPENAI_BASE_URL: "",
+    FORKPOINT_MODEL: "",
+  };
 }
 
 async function downloadDesktop(): Promise<string | undefined> {

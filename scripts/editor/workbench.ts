@@ -26,23 +26,30 @@ export class Workbench {
 
   /** Runs a command from the palette, by its title there: `Forkpoint: Capture Now`. */
   async command(title: string): Promise<void> {
-    await this.page.locator(".command-center-center").first().click();
-    await this.quickInput().locator("input[type=text]").fill(`>${title}`);
+    await this.search(`>${title}`);
     await this.pick(title);
   }
 
   async openFile(path: string): Promise<void> {
     const name = path.slice(path.lastIndexOf("/") + 1);
-    await this.page.locator(".command-center-center").first().click();
-    await this.quickInput().locator("input[type=text]").fill(path);
+    const results = this.quickInput().locator(".monaco-list-row");
+    const found = results.filter({ hasText: name });
+    // The picker searches the files that it saw last time, so a new one can take a second try.
+    do {
+      await this.search(path);
+      await found
+        .or(results.filter({ hasText: "No matching results" }))
+        .first()
+        .waitFor();
+    } while (!(await found.count()));
     await this.pick(name);
     await this.page.locator(`.editor-group-container.active .monaco-editor[data-uri$="/${name}"]`).waitFor();
   }
 
   /** Puts the cursor at the start of a line of the active editor. */
   async goToLine(line: number): Promise<void> {
-    await this.page.locator(".command-center-center").first().click();
-    await this.answer(`:${line}`);
+    await this.search(`:${line}`);
+    await this.page.keyboard.press("Enter");
   }
 
   quickInput(): Locator {
@@ -142,5 +149,12 @@ export class Workbench {
 
   tabs(): Promise<string[]> {
     return this.page.locator(".tabs-container .tab .label-name").allInnerTexts();
+  }
+
+  /** By pointer, since a webview that has the keyboard passes keys on late. */
+  private async search(text: string): Promise<void> {
+    if (await this.quickInput().isVisible()) await this.page.keyboard.press("Escape");
+    await this.page.locator(".command-center-center").first().click();
+    await this.quickInput().locator("input[type=text]").fill(text);
   }
 }

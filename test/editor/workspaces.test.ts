@@ -32,12 +32,14 @@ test("nothing runs in an untrusted workspace, until it is trusted", async () => 
     .getByRole("button", { name: /^Trust/ })
     .first()
     .click();
+  await ui.page.getByText("You trust this workspace").waitFor();
+  await ui.page.keyboard.press("F1");
+  await ui.answer(">View: Close Editor");
   await expect.poll(() => ui.rows()).toEqual(["project", "main", "in the first root", "second"]);
 });
 
 test("each root has its own store and its own section", async () => {
   const { ui, folder } = editor;
-  await ui.page.keyboard.press("Escape");
   expect(second.hasStore()).toBe(false);
   await ui.openFile("b.txt");
   await ui.command("Forkpoint: Capture with a Label…");

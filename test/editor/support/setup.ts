@@ -1,10 +1,6 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { TestProject } from "vitest/node";
-import { buildPrograms, packageExtension } from "../../../scripts/distribution.ts";
-import { install, type Installation } from "../../../scripts/editor/installation.ts";
-import { profileAt } from "../../../scripts/editor/profile.ts";
+import type { Installation } from "../../../scripts/editor/installation.ts";
+import { installTemporarily } from "../../../scripts/editor/temporary.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -12,15 +8,9 @@ declare module "vitest" {
   }
 }
 
-/** Packages the extension and installs it into one real editor, in which each test file opens a window. */
+/** One real editor serves the whole run, and each test file opens a window in it. */
 export async function setup({ provide }: TestProject) {
-  await buildPrograms();
-  const vsix = await packageExtension();
-  const root = await realpath(await mkdtemp(join(tmpdir(), "forkpoint-editor-")));
-  const { installation, stop } = await install(profileAt(root), vsix);
+  const { installation, remove } = await installTemporarily();
   provide("installation", installation);
-  return async () => {
-    await stop();
-    await rm(root, { recursive: true, force: true, maxRetries: 5 });
-  };
+  return remove;
 }

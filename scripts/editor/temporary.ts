@@ -1,0 +1,22 @@
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildPrograms, packageExtension } from "../distribution.ts";
+import { install, type Installation } from "./installation.ts";
+import { profileAt } from "./profile.ts";
+
+/** Packages the extension and installs it into a real editor with a profile that `remove` deletes. */
+export async function installTemporarily(): Promise<{
+  installation: Installation;
+  remove: () => Promise<void>;
+}> {
+  await buildPrograms();
+  const vsix = await packageExtension();
+  const root = await realpath(await mkdtemp(join(tmpdir(), "forkpoint-editor-")));
+  const { installation, stop } = await install(profileAt(root), vsix);
+  const remove = async (): Promise<void> => {
+    await stop();
+    await rm(root, { recursive: true, force: true, maxRetries: 5 });
+  };
+  return { installation, remove };
+}

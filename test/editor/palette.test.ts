@@ -1,0 +1,155 @@
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
+import { call, write } from "../support/model.ts";
+import { useEditor } from "./support/editor.ts";
+
+const editor = useEditor({
+  files: { "a.txt": "a\n" },
+  async prepare(folder) {
+    folder.git("init", "-b", "trunk");
+    folder.git("config", "user.name", "Test");
+    folder.git("config", "user.email", "test@example.com");
+    folder.git("add", ".");
+    folder.git("commit", "-m", "Begin");
+    await folder.cli("capture");
+  },
+});
+const { folder } = editor;
+
+test("text from a prompt or a name is never a link or an icon", async () => {
+  const { ui } = editor;
+  const name = "[x](command:workbench.action.quit) $(bug)";
+  await folder.cli("fork", "--name", name);
+  await folder.cli("goto", "main");
+  await ui.clickAction(ui.row(name), "Go To");
+  await ui.toast("command:workbench.action.quit").waitFor();
+  expect(await ui.page.locator(".notification-list-item-message a").count()).toBe(0);
+  expect(await ui.statusBar().locator(".codicon-bug").count()).toBe(0);
+  await ui.toast("command:").getByRole("button", { name: /^Undo/ }).click();
+  await expect.poll(async () => (await ui.statusBar().innerText()).trim()).toBe("main");
+  await folder.cli("drop", name);
+});
+
+test("an Undo button that has been overtaken reverses nothing", async () => {
+  const { ui } = editor;
+  await ui.toast("On main").getByRole("button", { name: /^Redo/ }).click();
+  await ui.toast("no longer applies").waitFor();
+  expect((await folder.cli("status")).thread).toBe("main");
+});
+
+test("an alternative folds under its turn", async () => {
+  const { ui, model } = editor;
+  model.script(write("b.txt", "first\n"), "Done.", write("b.txt", "second\n"), "Done again.");
+  await folder.cli("run", "Write b");
+  await ui.clickMenu(ui.row("Write b"), "Regenerate");
+  await expect.poll(() => folder.read("b.txt")).toBe("second\n");
+  await expect.poll(async () => (await folder.cli("status")).running).toEqual([]);
+  const { thread: alternative } = await folder.cli("status");
+
+  await folder.cli("goto", "main");
+  await expect.poll(() => ui.rows()).toEqual(["main", "Write b", "Capture"]);
+  await ui.expand(ui.row("Write b"));
+  await expect.poll(() => ui.rows()).toEqual(["main", "Write b", alternative, "b.txt", "Capture"]);
+});
+
+test("a turn is replayed from the record, and nothing goes live", async () => {
+  const { ui, model } = editor;
+  let visits = 0;
+  const site = createServer((_, response) => response.end(`visit ${++visits}`)).listen(0, "127.0.0.1");
+  onTestFinished(() => void site.close());
+  await once(site, "listening");
+  const fetching = {
+    calls: [call("fetch_url", { url: `http://127.0.0.1:${(site.address() as AddressInfo).port}/` })],
+  };
+  model.script(fetching, "Fetched.", fetching, "Fetched again.");
+  await folder.cli("run", "Fetch the page", "--approve");
+
+  await ui.clickMenu(ui.row("Fetch the page"), "Replay with Stubs");
+  await ui.pick("With another prompt");
+  await ui.answer("Fetch it, please", "Replay");
+  await ui.toast("1 stub used, 0 left").waitFor();
+  expect(visits).toBe(1);
+  expect(model.requests.at(-1)?.results.join()).toContain("visit 1");
+});
+
+test("knowledge is searched from the palette", async () => {
+  const { ui } = editor;
+  folder.write("../handbook.md", "# Retries\n\nBack off exponentially.\n");
+  await folder.cli("knowledge", "add", `${folder.root}/../handbook.md`);
+  await ui.command("Forkpoint: Search Knowledge…");
+  await ui
+    .quickInput()
+    .filter({ hasText: "Search Knowledge" })
+    .locator("input[type=text]")
+    .fill("exponential");
+  await ui.pick("Retries");
+  await expect.poll(() => ui.editorText()).toContain("Back off exponentially.");
+});
+
+test("a thread is exported to a branch", async () => {
+  const { ui } = editor;
+  await ui.command("Forkpoint: Export to a Git Branch…");
+  await ui.pick("current");
+  await ui.answer("feature", "The new branch");
+  await ui.pick("One commit");
+  await ui.toast("git does not track: b.txt").waitFor();
+  expect(folder.git("show", "feature:b.txt")).toBe("first\n");
+});
+
+test("connecting an agent shows the change before it makes it", async () => {
+  const { ui } = editor;
+  const settings = `${isolatedEnvironment(inject("installation").profile).CLAUDE_CONFIG_DIR}/settings.json`;
+  await ui.command("Forkpoint: Connect an Agent…");
+  await ui.pick(settings);
+  await ui.page.locator(".monaco-diff-editor").getByText("UserPromptSubmit").waitFor();
+  expect(existsSync(settings)).toBe(false);
+  await editor.screenshot("connect-agent");
+  await ui.pick("Add the hooks");
+  await ui.toast("Claude Code is connected").waitFor();
+  expect(readFileSync(settings, "utf8")).toContain("UserPromptSubmit");
+});
+
+test("a purge asks first, and the store verifies afterwards", async () => {
+  const { ui } = editor;
+  await ui.command("Forkpoint: Purge a Path from History…");
+  await ui.answer("b.txt", "Purge");
+  await ui.choose("Purge");
+  await ui.toast("Erased b.txt").waitFor();
+  await expect(folder.cli("cat", "main", "b.txt")).rejects.toThrow("not_found");
+  await ui.command("Forkpoint: Verify Store");
+  await ui.toast("The store is intact").waitFor();
+});
+
+test("a switch of branch in a terminal shows in the status bar", async () => {
+  folder.git("switch", "-c", "other");
+  folder.write("c.txt", "c\n");
+  folder.git("add", "c.txt");
+  folder.git("commit", "-m", "Add c");
+  await folder.cli("capture");
+  const { thread } = await folder.cli("status");
+  await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).toBe(thread);
+  folder.git("switch", "trunk");
+  await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).not.toBe(thread);
+});
+
+test("a long list is paged", async () => {
+  const { ui } = editor;
+  await folder.cli("new", "--name", "paged");
+  for (let index = 100; index < 205; index++) folder.write(`many/${index}.txt`, "");
+  await folder.cli("capture", "-m", "many files");
+  await ui.row("many files").click();
+  await ui.row("100.txt").click();
+  await expect
+    .poll(async () => {
+      await ui.pane("Threads").locator(".monaco-list").press("PageDown");
+      return ui.rows();
+    })
+    .toContain("Show more files");
+  expect(await ui.rows()).not.toContain("200.txt");
+  await ui.row("Show more files").click();
+  await ui.row("200.txt").waitFor();
+});

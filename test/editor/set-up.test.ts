@@ -1,0 +1,81 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, inject, test } from "vitest";
+import { startModel } from "../support/model.ts";
+import { chatOf } from "./support/chat.ts";
+import { useEditor } from "./support/editor.ts";
+
+const provider = await startModel();
+const editor = useEditor({
+  files: { "a.txt": "a\n" },
+  settings: { "forkpoint.baseUrl": "", "forkpoint.model": "" },
+});
+
+afterAll(() => provider.close());
+
+async function chooseEndpoint(url: string, key: string) {
+  await editor.ui.pick("Another endpoint");
+  await editor.ui.answer(url, "The base URL");
+  await editor.ui.answer(key, "The API key");
+}
+
+test("a wrong key is explained, and nothing is saved", async () => {
+  const { ui } = editor;
+  await chatOf(ui)
+    .button(/Set Up a Model/i)
+    .click();
+  await chooseEndpoint(provider.url, "sk-wrong-0123456789");
+  await ui.dialog().getByText(/key/i).first().waitFor();
+  await editor.screenshot("wrong-key");
+  await ui.choose("Cancel");
+  expect(
+    await chatOf(ui)
+      .button(/Set Up a Model/i)
+      .isVisible(),
+  ).toBe(true);
+});
+
+test("a model is set up from its endpoint's list, and its key is written nowhere in the clear", async () => {
+  const { ui } = editor;
+  provider.otherwise("Hello.");
+  await ui.command("Forkpoint: Set Up a Model…");
+  await chooseEndpoint(provider.url, provider.key);
+  await ui.pick("other");
+  await ui.toast("The connection works").waitFor();
+
+  await chatOf(ui).ask("Say hello");
+  expect(provider.requests.at(-1)).toMatchObject({ prompt: "Say hello", body: { model: "other" } });
+  const { root } = inject("installation").profile;
+  const holders = readdirSync(root, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .filter((path) => existsSync(path) && readFileSync(path).includes(provider.key));
+  expect(holders).toEqual([]);
+});
+
+test("another model on a pinned thread is offered as a fork", async () => {
+  const { ui } = editor;
+  await ui.command("Forkpoint: Select Model…");
+  await ui.pick("scripted");
+  await ui.choose("Fork with scripted");
+  await expect.poll(() => ui.statusBar().innerText()).not.toContain("main");
+  await chatOf(ui).ask("And again");
+  expect(provider.requests.at(-1)?.body.model).toBe("scripted");
+});
+
+test("another endpoint never gets the key, and older threads keep their own", async () => {
+  const { ui, model: second } = editor;
+  second.otherwise("From the second.");
+  await ui.command("Forkpoint: Set Up a Model…");
+  await chooseEndpoint(second.url, "");
+  await ui.pick("scripted");
+  await ui.toast("New threads use scripted").waitFor();
+
+  await chatOf(ui).ask("Still pinned");
+  expect(provider.requests.at(-1)?.prompt).toBe("Still pinned");
+  await ui.command("Forkpoint: New Thread");
+  await expect.poll(() => chatOf(ui).prompts()).toEqual([]);
+  await chatOf(ui).ask("A new task");
+  expect(second.requests.at(-1)?.prompt).toBe("A new task");
+  expect(JSON.stringify(second.requests.map(({ headers }) => headers))).not.toContain(provider.key);
+});

@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import { call, write } from "../support/model.ts";
+import { chatOf } from "./support/chat.ts";
+import { useEditor } from "./support/editor.ts";
+
+const editor = useEditor({ files: { "notes.txt": "start\n" } });
+const { folder } = editor;
+
+const files = () =>
+  ["server.txt", "jwt.txt", "cookies.txt"].filter((path) => folder.read(path) !== undefined);
+const prompts = () => chatOf(editor.ui).prompts();
+const currentThread = async () => (await editor.ui.statusBar().innerText()).trim();
+
+async function turn(prompt: string, path: string) {
+  editor.model.script(write(path, `${prompt}\n`), `I wrote **${path}**.`);
+  await chatOf(editor.ui).ask(prompt);
+  await editor.ui.row(prompt).first().waitFor();
+}
+
+test("prompt, fork, go back, drop, restart, and start the next task", async () => {
+  await turn("Add a server", "server.txt");
+  await turn("Use JWT", "jwt.txt");
+  expect(await editor.ui.rows()).toEqual(["main", "Use JWT", "Add a server", "Start"]);
+
+  await editor.ui.clickAction(editor.ui.row("Add a server"), "Fork from Here");
+  await expect.poll(prompts).toEqual(["Add a server"]);
+  expect(files()).toEqual(["server.txt"]);
+  const fork = await currentThread();
+  expect(fork).not.toBe("main");
+  await turn("Use cookies", "cookies.txt");
+  await editor.screenshot("story-fork");
+
+  await editor.ui.clickAction(editor.ui.row("main"), "Go To");
+  await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
+  await expect.poll(files).toEqual(["server.txt", "jwt.txt"]);
+
+  await expect.poll(() => editor.ui.rows()).toEqual([fork, "main", "Use JWT", "Add a server", "Start"]);
+  await editor.ui.clickMenu(editor.ui.row(fork), "Drop Thread");
+  await editor.ui.answer("Cookies break the mobile client", "Drop");
+  await expect.poll(() => editor.ui.rows()).not.toContain(fork);
+
+  await editor.restart(() => folder.cli("host", "stop"));
+  const { ui } = editor;
+  await ui.row("main").waitFor();
+  await ui.clickAction(ui.pane("Threads"), "Show Abandoned Threads");
+  expect(await ui.row(fork).innerText()).toContain("Cookies break the mobile client");
+  await ui.row(fork).click();
+  await expect.poll(prompts).toEqual(["Add a server", "Use cookies"]);
+  await ui.row("Use cookies").click();
+  await ui.row("cookies.txt").click();
+  await ui.page.locator(".monaco-diff-editor").getByText("Use cookies").waitFor();
+  expect(files()).toEqual(["server.txt", "jwt.txt"]);
+  await editor.screenshot("story-abandoned");
+
+  await ui.clickAction(ui.row(fork), "Go To");
+  await expect.poll(files).toEqual(["server.txt", "cookies.txt"]);
+  await ui.statusBar().click();
+  await ui.answer("main", "Go To");
+  await expect.poll(currentThread).toBe("main");
+
+  await ui.clickAction(ui.pane("Threads"), "New Thread");
+  await expect.poll(prompts).toEqual([]);
+  expect(files()).toEqual(["server.txt", "jwt.txt"]);
+});
+
+test("a turn's changes open in the multi-file diff, and can be reverted and restored", async () => {
+  const { ui, model } = editor;
+  const calls = ["one.txt", "two.txt"].map((path) =>
+    call("write_file", { path, content: `text of ${path}\n` }),
+  );
+  model.script({ calls }, "Done.");
+  await chatOf(ui).ask("Write two files");
+  await ui.clickAction(ui.row("Write two files"), "Open Changes");
+  await ui.page.locator(".multiDiffEditor").getByText("text of two.txt").waitFor();
+  await editor.screenshot("multi-diff");
+
+  await ui.clickMenu(ui.row("Write two files"), "Revert These Changes");
+  await expect.poll(() => folder.read("one.txt")).toBeUndefined();
+  await expect.poll(async () => (await ui.rows()).join()).toMatch(/Revert/);
+  await ui.expand(ui.row("Write two files"));
+  await ui.clickAction(ui.row("two.txt"), "Restore Files");
+  await expect.poll(() => folder.read("two.txt")).toBe("text of two.txt\n");
+  expect(folder.read("one.txt")).toBeUndefined();
+});
+
+test("a goto during a turn offers to stop it", async () => {
+  const { ui, model } = editor;
+  model.script({ text: "Thinking for ever", hold: new Promise(() => {}) });
+  await chatOf(ui).send("Take your time");
+  await chatOf(ui).page.getByText("Thinking for ever").waitFor();
+
+  await ui.statusBar().click();
+  await ui.answer("main", "Go To");
+  await ui.choose("Stop the Turn");
+  await expect.poll(currentThread).toBe("main");
+  expect(folder.read("two.txt")).toBeUndefined();
+});
