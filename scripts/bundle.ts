@@ -12,6 +12,8 @@ const serverEntries = {
   hook: "server/cli/hook/main.ts",
   mcp: "server/cli/mcp.ts",
   host: "server/host/main.ts",
+  "mcp-client": "server/agent/mcp-connection.ts",
+  "openai-sdk": "server/agent/providers/openai-sdk.ts",
   library: "server/client/library.ts",
 };
 

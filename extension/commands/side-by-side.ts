@@ -136,7 +136,10 @@ async function pickThreads({ folder, thread }: Invocation, title: string): Promi
     canPickMany: true,
     matchOnDescription: true,
   });
-  return chosen?.toSorted((a, b) => a.value.created - b.value.created).map(({ value }) => value.id);
+  return chosen
+    ?.map(({ value }) => value)
+    .sort((a, b) => a.created - b.created || a.name.localeCompare(b.name, "en", { numeric: true }))
+    .map(({ id }) => id);
 }
 
 async function warnIfUnconfined(folder: Folder): Promise<void> {
