@@ -2,5 +2,6 @@
 export const version = "0.1.0";
 
 export function isNewer(candidate: string, than: string): boolean {
-  return candidate.localeCompare(than, "en", { numeric: true }) > 0;
+  // Comparing by locale loads ICU, which a hook cannot afford in the usual case.
+  return candidate !== than && candidate.localeCompare(than, "en", { numeric: true }) > 0;
 }
