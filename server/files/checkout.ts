@@ -134,7 +134,7 @@ export class Checkout {
     const stats = lstatSync(location, { throwIfNoEntry: false });
     if (!stats) return "nothing";
     if (stats.isDirectory()) return "folder";
-    const reading = readEntry(location, this.parts.maxFileBytes);
+    const reading = readEntry(location, this.parts.maxFileBytes, stats);
     if (typeof reading === "string") return reading === "vanished" ? "changed" : reading;
     const id = blobId(reading.bytes);
     if (!sameStamp(reading.stats, lstatSync(location))) return "changed";

@@ -114,8 +114,7 @@ class Directory {
       this.parts.cache.offer(path, state);
       this.parts.cache.record(path, state);
     }
-    for (const { path, reason } of kept)
-      if (reason === "changed" || reason === "blocked") this.scanner.doubt(path);
+    for (const { path, reason } of kept) if (reason === "changed" || reason === "blocked") this.doubt(path);
     return { kept };
   }
 
@@ -126,6 +125,12 @@ class Directory {
       if (paths.has(path) !== policy.protectedPaths.has(path)) this.scanner.doubt(path);
     }
     policy.protectedPaths = new Set(paths);
+  }
+
+  /** Has the next snapshot read the path again, whatever the watcher and its stamp say. */
+  doubt(path: string): void {
+    this.parts.cache.withdraw(path);
+    this.scanner.doubt(path);
   }
 
   /** Why a capture would leave this path out. It need not exist. */

@@ -28,20 +28,19 @@ export interface Reading {
   racy: boolean;
 }
 
-/** Reads a file or a link without following it, or says why it cannot be captured. */
-export function readEntry(location: string | Buffer, maxBytes: number): Reading | SkipReason {
+/** Reads a file or a link without following it, or says why it cannot be captured. `seen` saves one `lstat`. */
+export function readEntry(location: string | Buffer, maxBytes: number, seen?: Stats): Reading | SkipReason {
   try {
     for (let attempt = 1; ; attempt++) {
       const started = Date.now();
-      const stats = lstatSync(location);
+      const stats = (attempt === 1 && seen) || lstatSync(location);
       if (!stats.isFile() && !stats.isSymbolicLink()) return "special";
       if (stats.isFile() && stats.size > maxBytes) return "too_large";
-      const bytes = stats.isFile() ? readRegular(location, stats) : readlinkSync(location, "buffer");
-      const steady = sameStamp(stats, lstatSync(location));
+      const { bytes, after } = stats.isFile() ? readRegular(location, stats.size) : readLink(location);
+      if (sameStamp(stats, after)) return { bytes, stats, racy: isRacy(stats, started) };
       // A file that never rests, such as a busy log, is better captured as it was read than not at all.
-      if (bytes && (steady || attempt >= ATTEMPTS))
-        return { bytes, stats, racy: !steady || isRacy(stats, started) };
-      if (attempt >= ATTEMPTS) return "vanished";
+      if (attempt === ATTEMPTS)
+        return stats.isFile() && after.isFile() ? { bytes, stats, racy: true } : "vanished";
     }
   } catch (error) {
     return skipReasonOf(error);
@@ -107,21 +106,22 @@ const ATTEMPTS = 3;
 // Should a link or a FIFO take the file's place, opening it must neither follow nor wait.
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
-/** Undefined when something else has taken the file's place. */
-function readRegular(location: string | Buffer, expected: Stats): Buffer | undefined {
+function readRegular(location: string | Buffer, size: number): { bytes: Buffer; after: Stats } {
   const descriptor = openSync(location, OPEN_FLAGS);
   try {
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile() || stats.ino !== expected.ino) return undefined;
-    const bytes = Buffer.allocUnsafe(expected.size);
+    const bytes = Buffer.allocUnsafe(size);
     let length = 0;
-    while (length < bytes.length) {
-      const count = readSync(descriptor, bytes, length, bytes.length - length, length);
+    while (length < size) {
+      const count = readSync(descriptor, bytes, length, size - length, length);
       if (count === 0) break;
       length += count;
     }
-    return bytes.subarray(0, length);
+    return { bytes: length < size ? bytes.subarray(0, length) : bytes, after: fstatSync(descriptor) };
   } finally {
     closeSync(descriptor);
   }
+}
+
+function readLink(location: string | Buffer): { bytes: Buffer; after: Stats } {
+  return { bytes: readlinkSync(location, "buffer"), after: lstatSync(location) };
 }

@@ -5,15 +5,14 @@ import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
 import { type Pace, pacer } from "../store/pace.ts";
 import { contentsRefused, nameRefusal } from "./git-refusals.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
-import { type Folder, Inventory, treeEntriesOf } from "./inventory.ts";
-import { kindOf } from "./listing.ts";
+import { Inventory, treeEntriesOf } from "./inventory.ts";
 import { type Manifest, putManifest } from "./manifest.ts";
 import { childPath, locate } from "./paths.ts";
 import type { Policy } from "./policy.ts";
-import { type FileState, readEntry, stateOf, statsOf, vouchesFor } from "./read-file.ts";
+import { type FileState, type Reading, readEntry, stateOf, statsOf, vouchesFor } from "./read-file.ts";
 import type { StatCache } from "./stat-cache.ts";
 import { Suspects } from "./suspects.ts";
-import { tooManyFiles, Walk } from "./walk.ts";
+import { type Place, tooManyFiles, Walk } from "./walk.ts";
 import type { Watcher } from "./watcher.ts";
 
 export type Scan = Snapshot & { skipped: SkippedPath[] };
@@ -57,17 +56,21 @@ export class Scanner {
     const { objects, maxFiles, cache } = this.parts;
     const pace = pacer(signal);
     const { files, touched } = await this.walk(pace);
-    const read: [string, FileState][] = [];
+    const read = new Map<string, FileState>();
     await objects.batch(async (batch) => {
-      for (const [done, { folder, name }] of files.entries()) {
+      for (const [done, place] of files.entries()) {
         onProgress?.({ done, total: files.length });
         signal?.throwIfAborted();
         await pace();
-        if (this.recall(folder, name, touched)) continue;
-        const state = await this.read(folder, name, batch);
-        if (state) read.push([childPath(folder.path, name), state]);
+        const path = childPath(place.folder.path, place.name);
+        const stats = statsOf(locate(this.parts.root, path));
+        const known = stats && this.recall(path, stats, touched);
+        if (known) this.take(place, known, stats);
+        const state = known ? undefined : await this.read(place, stats, batch);
+        if (state) read.set(path, state);
       }
     });
+    // Only now are the contents in the store.
     for (const [path, state] of read) cache.record(path, state);
     if (this.inventory.fileCount > maxFiles) throw tooManyFiles(maxFiles);
     const tree = await this.storeTrees(pace);
@@ -83,7 +86,7 @@ export class Scanner {
     if (this.stored) putManifest(this.parts.objects, this.stored.manifest);
   }
 
-  private async walk(pace: Pace): Promise<{ files: Walk["files"]; touched: Set<string> }> {
+  private async walk(pace: Pace): Promise<{ files: Place[]; touched: Set<string> }> {
     const { root, watcher } = this.parts;
     const { paths: touched, complete } = await watcher.takeTouched();
     for (const path of this.doubted) touched.add(path);
@@ -99,35 +102,32 @@ export class Scanner {
     return { files: walk.files, touched };
   }
 
-  /** Takes the file's contents from what is known of its stamp, if that can be trusted. */
-  private recall(folder: Folder, name: string, touched: ReadonlySet<string>): boolean {
-    const path = childPath(folder.path, name);
-    const stats = statsOf(locate(this.parts.root, path));
-    if (!stats || (stats.isFile() && stats.size > this.parts.maxFileBytes)) return false;
+  /** The file's contents by what is known of its stamp, if that can be trusted. */
+  private recall(path: string, stats: Stats, touched: ReadonlySet<string>): FileState | undefined {
+    if (stats.isFile() && stats.size > this.parts.maxFileBytes) return undefined;
     // A long write is stamped when it starts and reported when it ends, so an event outweighs an old stamp.
     const last = touched.has(path) ? undefined : this.inventory.fileAt(path);
-    const state = last && vouchesFor(last, stats) ? last : this.parts.cache.lookup(path, stats);
-    if (state) this.take(folder, name, state, stats);
-    return state !== undefined;
+    return last && vouchesFor(last, stats) ? last : this.parts.cache.lookup(path, stats);
   }
 
-  private async read(folder: Folder, name: string, batch: ObjectBatch): Promise<FileState | undefined> {
-    const reading = readEntry(locate(this.parts.root, childPath(folder.path, name)), this.parts.maxFileBytes);
-    if (typeof reading === "string") {
-      this.inventory.setSkipped(folder, name, reading);
+  private async read(
+    place: Place,
+    seen: Stats | undefined,
+    batch: ObjectBatch,
+  ): Promise<FileState | undefined> {
+    const { root, maxFileBytes } = this.parts;
+    const { folder, name } = place;
+    const reading = readEntry(locate(root, childPath(folder.path, name)), maxFileBytes, seen);
+    if (typeof reading === "string" || isRefused(name, reading)) {
+      this.inventory.setSkipped(folder, name, typeof reading === "string" ? reading : "refused_name");
       return undefined;
     }
-    const { bytes, stats, racy } = reading;
-    if (nameRefusal(name, kindOf(stats)) || (stats.isFile() && contentsRefused(name, bytes))) {
-      this.inventory.setSkipped(folder, name, "refused_name");
-      return undefined;
-    }
-    const state = stateOf(await batch.putBlob(bytes), stats, racy);
-    this.take(folder, name, state, stats);
+    const state = stateOf(await batch.putBlob(reading.bytes), reading.stats, reading.racy);
+    this.take(place, state, reading.stats);
     return state;
   }
 
-  private take(folder: Folder, name: string, state: FileState, { nlink }: Stats): void {
+  private take({ folder, name }: Place, state: FileState, { nlink }: Stats): void {
     this.inventory.setFile(folder, name, state);
     const path = childPath(folder.path, name);
     if (nlink > 1) this.inventory.unwatchable.add(path);
@@ -153,3 +153,8 @@ export class Scanner {
 
 /** Up to this many are put one by one, which leaves them in memory for the diff that follows. */
 const FEW_TREES = 64;
+
+/** The name is judged again, since a link may have taken the place of the file that was listed. */
+function isRefused(name: string, { bytes, stats }: Reading): boolean {
+  return stats.isFile() ? contentsRefused(name, bytes) : nameRefusal(name, "link") !== undefined;
+}

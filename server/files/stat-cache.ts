@@ -68,6 +68,10 @@ export class StatCache {
     this.known.set(path, state);
   }
 
+  withdraw(path: string): void {
+    this.known.delete(path);
+  }
+
   /** A scan has ended, and took what it could use. */
   release(): void {
     this.known = new Map();

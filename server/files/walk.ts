@@ -19,9 +19,14 @@ export interface WalkParts {
   pace: Pace;
 }
 
+export interface Place {
+  folder: Folder;
+  name: string;
+}
+
 /** Brings an inventory's folders and skips up to date, and finds the files to look at. It reads none of them. */
 export class Walk {
-  readonly files: { folder: Folder; name: string }[] = [];
+  readonly files: Place[] = [];
   private readonly entered = new Set<Folder>();
 
   constructor(private readonly parts: WalkParts) {}
