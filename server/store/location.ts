@@ -4,7 +4,7 @@ import { homedir, userInfo } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { Failure } from "../protocol/errors.ts";
 import { PRIVATE_DIRECTORY } from "./durable.ts";
-import { identityOf, readMetadata } from "./metadata.ts";
+import { identityOf, type Metadata, readMetadata } from "./metadata.ts";
 import { ifPresent } from "./optional.ts";
 
 /** Where all stores are. It is a real path, also before it exists, so that every client names a store alike. */
@@ -25,11 +25,11 @@ export function hasStore(home: string, folder: string): boolean {
 
 /** The nearest folder at or above `start` that has a store. */
 export function findWorkspace(home: string, start: string): string | undefined {
-  let renamed: Map<string | undefined, string> | undefined;
+  let claims: Claim[] | undefined;
   for (let folder = realPath(resolve(start)); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(storeDirectory(home, folder))) return folder;
-    renamed ??= storesWithoutFolder(home);
-    if (renamed.has(identityOf(folder))) return folder;
+    claims ??= readClaims(home);
+    if (storeLeftBehind(claims, identityOf(folder))) return folder;
   }
   return undefined;
 }
@@ -39,7 +39,7 @@ export function findRenamedStore(home: string, folder: string): string | undefin
   const own = storeDirectory(home, folder);
   const identity = identityOf(folder);
   if (readMetadata(own).identity === identity) return undefined;
-  const found = storesWithoutFolder(home).get(identity);
+  const found = storeLeftBehind(readClaims(home), identity);
   return found === own ? undefined : found;
 }
 
@@ -86,22 +86,33 @@ function dataDirectory(env: NodeJS.ProcessEnv): string {
   if (process.platform === "win32") return env.LOCALAPPDATA || join(homedir(), "AppData", "Local");
   const home = env.HOME || homedir();
   if (process.platform === "darwin") return join(home, "Library", "Application Support");
-  return env.XDG_DATA_HOME && isAbsolute(env.XDG_DATA_HOME) ? env.XDG_DATA_HOME : join(home, ".local", "share");
+  return env.XDG_DATA_HOME && isAbsolute(env.XDG_DATA_HOME)
+    ? env.XDG_DATA_HOME
+    : join(home, ".local", "share");
 }
 
-/** By their folder's identity. A path that now leads elsewhere, by a link or in another case, is gone too. */
-function storesWithoutFolder(home: string): Map<string | undefined, string> {
-  const stores = new Map<string | undefined, string>();
-  for (const name of ifPresent(() => readdirSync(join(home, "stores"))) ?? []) {
+/** A store, with the folder that it says it belongs to. */
+type Claim = Metadata & { directory: string };
+
+function readClaims(home: string): Claim[] {
+  return (ifPresent(() => readdirSync(join(home, "stores"))) ?? []).flatMap((name) => {
     const directory = join(home, "stores", name);
     try {
-      const { folder, identity } = readMetadata(directory);
-      if (folder && identity && ifPresent(() => realpathSync.native(folder)) !== folder) stores.set(identity, directory);
+      return { ...readMetadata(directory), directory };
     } catch {
-      // A store or a folder that cannot be looked at is not known to be renamed, and must not stop the others.
+      // A store that cannot be read must not stop the others.
+      return [];
     }
-  }
-  return stores;
+  });
+}
+
+/** Only a matching store's old path is looked at, since another's may be on a mount that hangs. */
+function storeLeftBehind(claims: Claim[], identity: string | undefined): string | undefined {
+  // A path that now leads elsewhere, by a link or in another letter case, is gone too.
+  const isGone = (folder: string): boolean => ifPresent(() => realpathSync.native(folder)) !== folder;
+  return claims.find(
+    (claim) => identity && claim.identity === identity && claim.folder && isGone(claim.folder),
+  )?.directory;
 }
 
 function realPath(path: string): string {

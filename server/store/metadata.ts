@@ -5,7 +5,7 @@ import { replaceDurably } from "./durable.ts";
 import { ifPresent } from "./optional.ts";
 
 /** The newest format that this version reads, and the one that it writes. */
-export const FORMAT = 1;
+const FORMAT = 1;
 
 const FILE = "store.json";
 

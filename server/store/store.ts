@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Low } from "lowdb";
 import type { LogRecord } from "../protocol/records.ts";
+import { adoptStore } from "./adopt.ts";
 import { PRIVATE_DIRECTORY, syncDirectoryNow } from "./durable.ts";
 import { findRenamedStore, refuseUnsuitableFolder, storeDirectory } from "./location.ts";
 import { type Lock, lockStore } from "./lock.ts";
@@ -45,7 +46,7 @@ export async function openStore({
   const directory = storeDirectory(home, folder);
   const renamed = findRenamedStore(home, folder);
   refuseNewerFormat(renamed ?? directory);
-  if (renamed && !adopt(renamed, directory)) return undefined;
+  if (renamed && !adoptStore(renamed, directory)) return undefined;
 
   if (mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY }))
     syncDirectoryNow(dirname(directory));
@@ -103,19 +104,4 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
     log.close();
     lock.release();
   }
-}
-
-/** Moves a renamed folder's store to the place of its new path. False while a host has either store. */
-function adopt(from: string, to: string): boolean {
-  for (const directory of [from, to].filter((path) => existsSync(path))) {
-    const lock = lockStore(directory);
-    if (!lock) return false;
-    // Windows cannot rename a directory that has an open file in it.
-    lock.release();
-  }
-  // An earlier folder at this path keeps its history, out of the way.
-  if (existsSync(to)) renameSync(to, `${to}-replaced-${Date.now()}`);
-  renameSync(from, to);
-  syncDirectoryNow(dirname(to));
-  return true;
 }

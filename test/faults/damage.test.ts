@@ -59,7 +59,7 @@ test.for([
 
   expect((await failure(p.workspace.goto({ target }))).code).toBe("store_damaged");
   expect(p.files()).toEqual({ "a.txt": "new a", "src/b.txt": "new b" });
-  const fault = `"src/b.txt" in capture ${target.slice(0, 8)} is missing or damaged`;
+  const fault = `Missing or damaged: "src/b.txt" in capture ${target.slice(0, 8)}`;
   expect((await failure(p.workspace.verify())).message).toContain(fault);
   expect((await p.ok.repair()).remaining).toEqual([expect.stringContaining(fault)]);
 

@@ -20,7 +20,7 @@ test("a purge needs confirming, erases every version, and leaves ids and the liv
   expect((await failure(p.workspace.purge({ path: "config/other", yes: true }))).code).toBe("not_found");
   expect(await failure(p.workspace.purge({ path: "config/key.env" }))).toMatchObject({
     code: "confirmation_required",
-    message: expect.stringContaining("2 of the captures"),
+    message: expect.stringContaining("from 2 captures"),
   });
   expect(everythingIn(directory)).toContain(secret);
 

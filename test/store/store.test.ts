@@ -11,6 +11,7 @@ import {
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { adoptStore } from "../../server/store/adopt.ts";
 import { findWorkspace, forkpointHome, hasStore, socketPath } from "../../server/store/location.ts";
 import { openStore } from "../../server/store/store.ts";
 import { contentsUnder, filesUnder, open, place } from "./support.ts";
@@ -61,6 +62,13 @@ test("a folder renamed to a path that once had a store brings its own, and the o
   renameSync(folder, other);
   expect((await open({ home, folder: other })).records).toEqual([record]);
   expect(readdirSync(join(home, "stores"))).toHaveLength(2);
+});
+
+test("a host that comes second to adopt a store leaves it where the first one put it", async () => {
+  const { directory } = await withHistory();
+  const before = contentsUnder(directory);
+  expect([1, 2].map(() => adoptStore(directory, `${directory}-new`))).toEqual([true, false]);
+  expect(contentsUnder(`${directory}-new`)).toEqual(before);
 });
 
 test("a store is not taken from a host that still has it", async () => {

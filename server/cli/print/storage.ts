@@ -22,9 +22,14 @@ export const storagePrinters: Printers<typeof storageOperations> = {
       `The store is sound: ${count(records, "record")} and ${count(objects, "object")}.`,
       section("Noticed:", notices, line),
     ),
-  repair: ({ mended, remaining }) =>
-    lines(section("Mended:", mended, line), section(style.red("Still damaged:"), remaining, line)) ||
-    "The store is sound. There was nothing to repair.",
+  repair: ({ mended, remaining }, { giveUp }) =>
+    lines(
+      section("Mended:", mended, line),
+      section(style.red("Still damaged:"), remaining, line),
+      remaining.length > 0 &&
+        !giveUp &&
+        "Put a lost file back in the folder and repair again, or add --give-up to do without it.",
+    ) || "The store is sound. There was nothing to repair.",
   purge: ({ path, captures, messages, copies, ...live }) =>
     lines(
       `Erased ${line(path)} from ${count(captures, "capture")} and ${count(messages, "message")}.`,

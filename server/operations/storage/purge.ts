@@ -5,6 +5,7 @@ import { Failure } from "../../protocol/errors.ts";
 import type { Purged } from "../../protocol/operations/storage.ts";
 import { systemPath } from "../../protocol/path-bytes.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
+import { count } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -97,7 +98,7 @@ async function pathsHolding(workspace: Workspace, versions: Set<ObjectId>): Prom
 function confirmationRequired(path: string, { captures, texts }: Traces): Failure {
   return new Failure(
     "confirmation_required",
-    `This erases "${path}" for good from ${captures.length} of the captures and ${texts.size} of the messages.`,
+    `This erases "${path}" for good from ${count(captures.length, "capture")} and ${count(texts.size, "message")}.`,
     "It cannot be undone. To go ahead, repeat it with --yes.",
   );
 }

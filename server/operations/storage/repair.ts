@@ -1,4 +1,5 @@
 import type { Repaired } from "../../protocol/operations/storage.ts";
+import { count } from "../../protocol/phrases.ts";
 import { Database } from "../../store/objects/database.ts";
 import { salvage } from "../../store/salvage.ts";
 import { setAsideDirectory } from "../../store/set-aside.ts";
@@ -81,7 +82,8 @@ function describeMending({ store }: Workspace, before: Survey, after: Survey): s
   return [
     damagedLoose.length + damagedPacks.length > 0 &&
       `Damaged files were replaced, or moved to ${setAsideDirectory(store.directory)}.`,
-    recovered > 0 && `${recovered} of ${before.losses.length} lost objects came back from good copies.`,
+    recovered > 0 &&
+      `${recovered} of ${count(before.losses.length, "lost object")} came back from good copies.`,
     before.upkeepFaults.length > 0 && "The store's ref reaches all of history, and every purge is finished.",
   ].filter((sentence) => sentence !== false);
 }

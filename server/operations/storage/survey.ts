@@ -27,8 +27,12 @@ export async function survey(workspace: Workspace, signal: AbortSignal): Promise
   const losses: Survey["losses"] = [];
   for (const { id, mode, owner } of named) {
     for (const loss of await inspection.newLosses(id, mode)) {
-      const what = loss.path ? `${JSON.stringify(loss.path)} in ${owner}` : owner;
-      losses.push({ ...loss, fault: `The object of ${what} is missing or damaged (${loss.id}).` });
+      const what = loss.path
+        ? `${JSON.stringify(loss.path)} in ${owner}`
+        : mode === "tree"
+          ? `the top tree of ${owner}`
+          : owner;
+      losses.push({ ...loss, fault: `Missing or damaged: ${what} (object ${loss.id}).` });
     }
   }
 

@@ -11,6 +11,11 @@ export function compressNow(bytes: Buffer): Buffer {
   return deflateSync(bytes, fastest(bytes));
 }
 
+/** A zlib stream that holds the bytes as they are. */
+export function wrap(bytes: Buffer): Buffer {
+  return deflateSync(bytes, { level: constants.Z_NO_COMPRESSION, chunkSize: chunkFor(bytes.length) });
+}
+
 export async function compress(bytes: Buffer): Promise<Buffer> {
   return bytes.length < INLINE_BYTES ? compressNow(bytes) : promisify(deflate)(bytes, fastest(bytes));
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { Packs } from "../packs/packs.ts";
-import { compress, compressNow } from "./compression.ts";
+import { compress, compressNow, wrap } from "./compression.ts";
 import { type Copy, openCopy, openCopyNow } from "./copy.ts";
 import { LooseObjects, looseForm } from "./loose.ts";
 import type { GitObject } from "./object.ts";
@@ -39,8 +39,9 @@ export class Database {
 
   /** Writes the object loose, unless a good copy is there. */
   putNow(id: ObjectId, object: GitObject): void {
-    if (this.has(id) && this.readNow(id)) this.loose.adopt(id);
-    else this.loose.write(id, compressNow(looseForm(object)));
+    if (this.has(id) && this.readNow(id)) return this.loose.adopt(id);
+    // Trees and commits are mostly hashes, which are slow to compress and barely shrink.
+    this.loose.write(id, (object.type === "blob" ? compressNow : wrap)(looseForm(object)));
   }
 
   async put(id: ObjectId, object: GitObject): Promise<void> {
