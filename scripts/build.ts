@@ -1,4 +1,3 @@
-import { buildDeclarations, buildPrograms } from "./distribution.ts";
+import { buildDistribution } from "./distribution.ts";
 
-await buildPrograms();
-buildDeclarations();
+await buildDistribution();

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
@@ -30,10 +29,8 @@ const webviewEntries = {
 
 /** Writes the host, the command line and the library into `dist/`, and returns the files that went in. */
 export async function bundle(): Promise<string[]> {
-  const sources = await compile({ ...forNode, entryPoints: present(serverEntries) });
-  if (existsSync(join(projectRoot, "dist/forkpoint.cjs"))) {
-    await chmod(join(projectRoot, "dist/forkpoint.cjs"), 0o755);
-  }
+  const sources = await compile({ ...forNode, entryPoints: serverEntries });
+  await chmod(join(projectRoot, "dist/forkpoint.cjs"), 0o755);
   const grammars = grammarSources();
   await mkdir(join(projectRoot, "dist/grammars"), { recursive: true });
   await Promise.all(
@@ -45,9 +42,9 @@ export async function bundle(): Promise<string[]> {
 /** Writes the extension and its webviews into `dist/`, and returns the files that went in. */
 export async function bundleEditor(): Promise<string[]> {
   const sources = await Promise.all([
-    compile({ ...forNode, entryPoints: present(extensionEntries) }),
+    compile({ ...forNode, entryPoints: extensionEntries }),
     compile({
-      entryPoints: present(webviewEntries),
+      entryPoints: webviewEntries,
       outdir: "dist/webview",
       format: "iife",
       target: "es2023",
@@ -101,10 +98,4 @@ async function compile(options: BuildOptions): Promise<string[]> {
     logLevel: "warning",
   });
   return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
-}
-
-function present(entries: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(entries).filter(([, path]) => existsSync(join(projectRoot, path))),
-  );
 }

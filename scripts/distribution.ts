@@ -6,15 +6,11 @@ import { thirdPartyNotices } from "./notices.ts";
 
 const MAX_VSIX_BYTES = 8_000_000;
 
-/** Fills `dist/` afresh with everything that runs, and the licences of what is bundled. */
-export async function buildPrograms(): Promise<void> {
+/** Fills `dist/` afresh with everything that runs, the licences of what is bundled, and the library's types. */
+export async function buildDistribution(): Promise<void> {
   await rm(join(projectRoot, "dist"), { recursive: true, force: true });
   const sources = await Promise.all([bundle(), bundleEditor()]);
   await writeFile(join(projectRoot, "dist/ThirdPartyNotices.txt"), await thirdPartyNotices(sources.flat()));
-}
-
-/** Adds the library's type declarations to `dist/`. */
-export function buildDeclarations(): void {
   const tsc = join(projectRoot, "node_modules/typescript/bin/tsc");
   execFileSync(process.execPath, [tsc, "-p", "scripts/tsconfig.types.json"], {
     cwd: projectRoot,
@@ -22,8 +18,9 @@ export function buildDeclarations(): void {
   });
 }
 
-/** Packages what is in `dist/`, and returns the path of the VSIX. */
+/** Builds and packages the extension, and returns the path of the VSIX. */
 export async function packageExtension(): Promise<string> {
+  await buildDistribution();
   const { createVSIX } = await import("@vscode/vsce");
   const manifest = await readFile(join(projectRoot, "package.json"), "utf8");
   const { name, version } = JSON.parse(manifest) as Record<string, string>;

@@ -1,5 +1,3 @@
-import { buildDeclarations, buildPrograms, packageExtension } from "./distribution.ts";
+import { packageExtension } from "./distribution.ts";
 
-await buildPrograms();
-buildDeclarations();
 await packageExtension();

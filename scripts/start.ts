@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { accessFrom } from "../server/client/access.ts";
 import { projectRoot } from "./bundle.ts";
 import { copySampleProject, startDemoEndpoint } from "./demo/demo.ts";
-import { buildDeclarations, buildPrograms, packageExtension } from "./distribution.ts";
+import { packageExtension } from "./distribution.ts";
 import { startCodeServer } from "./editor/code-server.ts";
 import { addressOf, installOnDesktop, runDesktopCommand } from "./editor/installation.ts";
 import { findProgram, profileAt, writeSettings } from "./editor/profile.ts";
@@ -14,11 +14,9 @@ import { findProgram, profileAt, writeSettings } from "./editor/profile.ts";
 const profile = profileAt(join(projectRoot, ".try"));
 const folder = join(profile.root, "shortlinks");
 
-await buildPrograms();
-buildDeclarations();
 const vsix = await packageExtension();
 if (!existsSync(folder)) await copySampleProject(folder);
-if (!existsSync(profile.userData)) await writeSettings(profile, {});
+if (!existsSync(profile.userData)) await writeSettings(profile, { "workbench.startupEditor": "readme" });
 
 const demo = accessFrom(process.env).endpoints?.length ? undefined : await startDemoEndpoint();
 const env = { FORKPOINT_HOME: profile.home, ...demo?.env };

@@ -36,16 +36,22 @@ export interface ChangeDiff {
 
 /** Where the code at a cursor came from: the line, the symbol around it, and its file, across all threads. */
 export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
-  private cursor: Cursor | undefined;
-  private asked: Section = "line";
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.#changed.event;
+  #cursor: Cursor | undefined;
+  #asked: Section = "line";
 
   /** The section that was asked for is open, and so are those above it. */
-  show(cursor: Cursor | undefined, section = this.asked): void {
-    this.cursor = cursor ?? this.cursor;
-    this.asked = section;
-    this.changed.fire();
+  show(cursor: Cursor | undefined, section = this.#asked): void {
+    this.#cursor = cursor ?? this.#cursor;
+    this.#asked = section;
+    this.#changed.fire();
+  }
+
+  /** For when the files were replaced, so that the cursor's line means something else. */
+  clear(): void {
+    this.#cursor = undefined;
+    this.#changed.fire();
   }
 
   getTreeItem({ item }: HistoryRow): vscode.TreeItem {
@@ -54,7 +60,7 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
 
   async getChildren(row?: HistoryRow): Promise<HistoryRow[]> {
     if (row) return row.type === "section" ? row.children() : [];
-    const { cursor } = this;
+    const cursor = this.#cursor;
     if (!cursor?.folder.status?.capture) return [];
     const { folder, path, line, column, document } = cursor;
     const unsaved = unsavedText(document);
@@ -62,27 +68,27 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
     const file = async (): Promise<CodeChange[]> =>
       (await folder.call("fileHistory", { path }).catch(unlessMissing))?.changes ?? [];
     return [
-      this.section("line", `Line ${line}`, () => lineRows(cursor)),
+      this.#section("line", `Line ${line}`, () => lineRows(cursor)),
       ...(symbol?.subject.symbol
-        ? [this.section("symbol", spotTitle(symbol.subject), () => changeRows(folder, symbol.changes))]
+        ? [this.#section("symbol", spotTitle(symbol.subject), () => changeRows(folder, symbol.changes))]
         : []),
-      this.section("file", posix.basename(path), async () => changeRows(folder, await file())),
+      this.#section("file", posix.basename(path), async () => changeRows(folder, await file())),
     ];
   }
 
   dispose(): void {
-    this.changed.dispose();
+    this.#changed.dispose();
   }
 
-  private section(name: Section, label: string, children: SectionRow["children"]): SectionRow {
+  #section(name: Section, label: string, children: SectionRow["children"]): SectionRow {
     const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const [icon, description] = sections[name];
     const item = {
-      id: `${this.asked} ${name}`,
+      id: `${this.#asked} ${name}`,
       label,
       description,
       iconPath: new vscode.ThemeIcon(icon),
-      collapsibleState: name === "file" && this.asked !== "file" ? Collapsed : Expanded,
+      collapsibleState: name === "file" && this.#asked !== "file" ? Collapsed : Expanded,
     };
     return { type: "section", item, children };
   }

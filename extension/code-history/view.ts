@@ -30,6 +30,7 @@ export function registerCodeHistory(services: Services): vscode.Disposable[] {
     new vscode.Disposable(() => clearTimeout(pause)),
     view.onDidChangeVisibility(follow),
     folders.onDidChange(follow),
+    folders.onDidMove(() => tree.clear()),
     // A diff that was opened from the view leaves the view as it is.
     vscode.window.onDidChangeActiveTextEditor((editor) => editor?.document.uri.scheme === "file" && follow()),
     vscode.window.onDidChangeTextEditorSelection(

@@ -20,7 +20,6 @@ export { stopHost } from "../../server/client/attach.ts";
 
 export interface ConnectionOptions {
   log: vscode.LogOutputChannel;
-  access(): Promise<Caller["access"]>;
   answers: Answers;
   listeners: { [Name in keyof Notifications]: (params: Notifications[Name]) => void };
   /** The host went away. It is not called after {@link Connection.close}. */
@@ -42,8 +41,7 @@ export function connect(
   options: ConnectionOptions,
 ): Promise<Result<Connection>> {
   return toResult(async () => {
-    const caller = await callerOf(options);
-    const connection = new Connection(await attach(root.uri.fsPath), root, caller, options);
+    const connection = new Connection(await attach(root.uri.fsPath), root, options);
     await connection.start();
     return connection;
   });
@@ -51,20 +49,19 @@ export function connect(
 
 /** One language client, for the life of one host process. */
 export class Connection {
-  private readonly client: LanguageClient;
-  private state: "starting" | "open" | "leaving" | "closed" = "starting";
+  readonly #client: LanguageClient;
+  #state: "starting" | "open" | "leaving" | "closed" = "starting";
 
   constructor(
     private readonly socket: Socket,
     root: vscode.WorkspaceFolder,
-    caller: Caller,
     private readonly options: ConnectionOptions,
   ) {
     const streams = { reader: socket, writer: socket, detached: true };
-    this.client = new QuietClient("forkpoint", "Forkpoint", async () => streams, {
+    this.#client = new QuietClient("forkpoint", "Forkpoint", async () => streams, {
       workspaceFolder: root,
       documentSelector: [{ scheme: "file", pattern: { baseUri: root.uri.toString(), pattern: "**" } }],
-      initializationOptions: caller,
+      initializationOptions: callerOf(options),
       initializationFailedHandler: () => false,
       outputChannel: options.log,
       // The language client traces whole messages, and those hold the keys.
@@ -87,29 +84,29 @@ export class Connection {
       },
     });
     for (const [name, answer] of Object.entries(options.answers)) {
-      this.client.onRequest(methodOf(name), (params: never, token: vscode.CancellationToken): unknown =>
+      this.#client.onRequest(methodOf(name), (params: never, token: vscode.CancellationToken): unknown =>
         answer(params, token),
       );
     }
     for (const [name, listen] of Object.entries(options.listeners))
-      this.client.onNotification(methodOf(name), listen);
-    this.client.onNotification(hostMethods.leaving, () => this.end("stopped"));
+      this.#client.onNotification(methodOf(name), listen);
+    this.#client.onNotification(hostMethods.leaving, () => this.#end("stopped"));
     // The host's last word can still be in the reader's queue when the socket closes.
-    socket.once("close", () => setTimeout(() => this.end("died"), LAST_WORD_MS));
+    socket.once("close", () => setTimeout(() => this.#end("died"), LAST_WORD_MS));
   }
 
   async start(): Promise<void> {
     try {
-      const started = this.client.start();
+      const started = this.#client.start();
       this.socket.resume();
       await Promise.race([started, once(this.socket, "close")]);
       if (this.socket.destroyed) throw new Error("it ended");
     } catch (error) {
       this.close();
       const message = `Forkpoint's host did not take this window: ${messageOf(error)}`;
-      throw new Failure("host_unavailable", message, "Check Forkpoint's settings, then restart the host.");
+      throw new Failure("host_unavailable", message, "Restart the host.");
     }
-    this.state = "open";
+    this.#state = "open";
     void this.request("adoptTurns", {});
   }
 
@@ -125,7 +122,7 @@ export class Connection {
     const began = performance.now();
     try {
       signal?.throwIfAborted();
-      const result = await this.client.sendRequest<Result<Value<Name>>>(
+      const result = await this.#client.sendRequest<Result<Value<Name>>>(
         methodOf(name),
         params,
         cancellation.token,
@@ -134,32 +131,37 @@ export class Connection {
       this.options.log.debug(`${name}: ${outcome} in ${Math.round(performance.now() - began)} ms`);
       return result;
     } catch (error) {
-      if (error instanceof ResponseError && error.code === HOST_LEAVING) this.end("stopped");
-      if (this.state === "leaving") return undefined;
-      return { ok: false, error: toErrorValue(signal?.aborted ? signal.reason : this.explain(error)) };
+      if (error instanceof ResponseError && error.code === HOST_LEAVING) this.#end("stopped");
+      if (this.#state === "leaving") return undefined;
+      return { ok: false, error: toErrorValue(signal?.aborted ? signal.reason : this.#explain(error)) };
     } finally {
       signal?.removeEventListener("abort", cancel);
       cancellation.dispose();
     }
   }
 
-  async reconfigure(): Promise<void> {
-    await this.client.sendRequest(hostMethods.configure, await callerOf(this.options));
+  /** Rejects if the host refuses those settings. A host that has ended is the supervisor's concern. */
+  async configure(access: Caller["access"]): Promise<void> {
+    try {
+      await this.#client.sendRequest(hostMethods.configure, { ...callerOf(this.options), access });
+    } catch (error) {
+      if (this.socket.writable) throw error;
+    }
   }
 
   /** Leaves the host, which goes on for its other clients. */
   close(): void {
-    this.state = "closed";
+    this.#state = "closed";
     this.socket.destroy();
   }
 
-  private end(ending: Ending): void {
-    if (this.state !== "open") return;
-    this.state = ending === "stopped" ? "leaving" : "closed";
+  #end(ending: Ending): void {
+    if (this.#state !== "open") return;
+    this.#state = ending === "stopped" ? "leaving" : "closed";
     this.options.closed(ending);
   }
 
-  private explain(error: unknown): unknown {
+  #explain(error: unknown): unknown {
     if (this.socket.writable) return error;
     return new Failure(
       "host_unavailable",
@@ -184,6 +186,6 @@ function forEditor({ range, command }: vscode.CodeLens, root: vscode.WorkspaceFo
   return new vscode.CodeLens(range, command && { ...command, arguments: [target] });
 }
 
-async function callerOf(options: ConnectionOptions): Promise<Caller> {
-  return { access: await options.access(), serves: Object.keys(options.answers), listens: true };
+function callerOf({ answers }: ConnectionOptions): Caller {
+  return { serves: Object.keys(answers), listens: true };
 }

@@ -37,9 +37,9 @@ export class Folder implements vscode.Disposable {
   problem: ErrorValue | undefined;
 
   /** Reads all of that again. It resolves once they are at least as new as the call. */
-  readonly refresh = coalesced(() => this.read());
+  readonly refresh = coalesced(() => this.#read());
 
-  private readonly supervisor: Supervisor;
+  readonly #supervisor: Supervisor;
 
   constructor(
     root: vscode.WorkspaceFolder,
@@ -48,7 +48,7 @@ export class Folder implements vscode.Disposable {
     this.id = root.uri.toString();
     this.name = root.name;
     this.uri = root.uri;
-    this.supervisor = new Supervisor(root, {
+    this.#supervisor = new Supervisor(root, {
       log: owner.log,
       access: () => owner.access(),
       answers: owner.answers(this),
@@ -57,14 +57,15 @@ export class Folder implements vscode.Disposable {
         turn: (event) => owner.turn(this, event),
         progress: (progress) => owner.progress(this, progress),
       },
+      connecting: () => owner.changed(this),
       connected: () => void this.refresh(),
-      lost: (problem) => this.forget(problem),
+      lost: (problem) => this.#forget(problem),
     });
   }
 
   /** Its store is there, but its host has not answered yet. */
   get loading(): boolean {
-    return this.supervisor.wanted && !this.status && !this.problem;
+    return this.#supervisor.engaged && !this.status && !this.problem;
   }
 
   /** Runs an operation, and throws its error value as a `Failure`. The first call makes the folder's store. */
@@ -73,7 +74,7 @@ export class Folder implements vscode.Disposable {
     params: Params<Name>,
     signal?: AbortSignal,
   ): Promise<Value<Name>> {
-    return unwrap(await this.supervisor.request(name, params, signal));
+    return unwrap(await this.#supervisor.request(name, params, signal));
   }
 
   thread(idOrName: string | null | undefined): ThreadInfo | undefined {
@@ -95,19 +96,19 @@ export class Folder implements vscode.Disposable {
   }
 
   reconfigure(): Promise<void> {
-    return this.supervisor.reconfigure();
+    return this.#supervisor.reconfigure();
   }
 
   async restart(): Promise<void> {
-    await this.supervisor.restart();
+    await this.#supervisor.restart();
     await this.refresh();
   }
 
   dispose(): void {
-    this.supervisor.dispose();
+    this.#supervisor.dispose();
   }
 
-  private async read(): Promise<void> {
+  async #read(): Promise<void> {
     const before = this.status;
     try {
       [this.status, this.threads, this.attempts] = await Promise.all([
@@ -116,14 +117,14 @@ export class Folder implements vscode.Disposable {
         this.call("attempts", {}),
       ]);
     } catch (error) {
-      return this.forget(toErrorValue(error));
+      return this.#forget(toErrorValue(error));
     }
     this.problem = undefined;
     if (before && hasMoved(before, this.status)) this.owner.moved(this, before.threadId);
     this.owner.changed(this);
   }
 
-  private forget(problem: ErrorValue | undefined): void {
+  #forget(problem: ErrorValue | undefined): void {
     this.status = undefined;
     this.threads = [];
     this.attempts = [];

@@ -15,54 +15,54 @@ export type Approver = (
 
 /** The roots of the workspace. An untrusted workspace has none, so nothing runs in it. */
 export class Folders implements vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<Folder | undefined>();
-  private readonly moved = new vscode.EventEmitter<{ folder: Folder; from: string }>();
-  private readonly turned = new vscode.EventEmitter<{ folder: Folder; event: TurnEvent }>();
-  private readonly progressed = new vscode.EventEmitter<{ folder: Folder; progress: Progress }>();
+  readonly #changed = new vscode.EventEmitter<Folder | undefined>();
+  readonly #moved = new vscode.EventEmitter<{ folder: Folder; from: string }>();
+  readonly #turned = new vscode.EventEmitter<{ folder: Folder; event: TurnEvent }>();
+  readonly #progressed = new vscode.EventEmitter<{ folder: Folder; progress: Progress }>();
 
   /** A folder's history or state changed. Without a folder, the roots or the active one did. */
-  readonly onDidChange = this.changed.event;
+  readonly onDidChange = this.#changed.event;
   /** A folder went to another thread or to an earlier capture. `from` is the id of the thread that it was on. */
-  readonly onDidMove = this.moved.event;
-  readonly onTurn = this.turned.event;
-  readonly onProgress = this.progressed.event;
+  readonly onDidMove = this.#moved.event;
+  readonly onTurn = this.#turned.event;
+  readonly onProgress = this.#progressed.event;
 
   /** Puts the agent's questions to the person. */
   approver: Approver = askInDialog;
 
-  private roots: Folder[] = [];
-  private activeId: string | undefined;
-  private readonly subscriptions: vscode.Disposable[];
+  #roots: Folder[] = [];
+  #activeId: string | undefined;
+  readonly #subscriptions: vscode.Disposable[];
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
   ) {
-    this.subscriptions = [
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.followWorkspace()),
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.followWorkspace()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.followEditor()),
+    this.#subscriptions = [
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.#followWorkspace()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.#followWorkspace()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.#followEditor()),
       onDidChangeAccess(context, () => void this.reconfigure()),
-      this.changed,
-      this.moved,
-      this.turned,
-      this.progressed,
+      this.#changed,
+      this.#moved,
+      this.#turned,
+      this.#progressed,
     ];
-    this.followWorkspace();
-    this.followEditor();
+    this.#followWorkspace();
+    this.#followEditor();
   }
 
   get all(): readonly Folder[] {
-    return this.roots;
+    return this.#roots;
   }
 
   /** The root of the last selected row or focused file. */
   get active(): Folder | undefined {
-    return this.get(this.activeId) ?? this.roots[0];
+    return this.get(this.#activeId) ?? this.#roots[0];
   }
 
   get(id: string | undefined): Folder | undefined {
-    return this.roots.find((folder) => folder.id === id);
+    return this.#roots.find((folder) => folder.id === id);
   }
 
   /** The innermost root that holds a file. */
@@ -74,45 +74,45 @@ export class Folders implements vscode.Disposable {
 
   activate(id: string): void {
     const before = this.active;
-    this.activeId = id;
-    if (this.active !== before) this.changed.fire(undefined);
+    this.#activeId = id;
+    if (this.active !== before) this.#changed.fire(undefined);
   }
 
   /** Hands the present model settings to every host. */
   async reconfigure(): Promise<void> {
-    await Promise.all(this.roots.map((folder) => folder.reconfigure()));
-    this.changed.fire(undefined);
+    await Promise.all(this.#roots.map((folder) => folder.reconfigure()));
+    this.#changed.fire(undefined);
   }
 
   dispose(): void {
-    for (const each of [...this.roots, ...this.subscriptions]) each.dispose();
+    for (const each of [...this.#roots, ...this.#subscriptions]) each.dispose();
   }
 
-  private followWorkspace(): void {
+  #followWorkspace(): void {
     const roots = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
     const next = roots
       .filter(({ uri }) => uri.scheme === "file")
-      .map((root) => this.get(root.uri.toString()) ?? this.open(root));
-    for (const folder of this.roots) if (!next.includes(folder)) folder.dispose();
-    this.roots = next;
-    this.changed.fire(undefined);
+      .map((root) => this.get(root.uri.toString()) ?? this.#open(root));
+    for (const folder of this.#roots) if (!next.includes(folder)) folder.dispose();
+    this.#roots = next;
+    this.#changed.fire(undefined);
   }
 
-  private followEditor(): void {
+  #followEditor(): void {
     const uri = vscode.window.activeTextEditor?.document.uri;
     const folder = uri && this.holding(uri);
     if (folder) this.activate(folder.id);
   }
 
-  private open(root: vscode.WorkspaceFolder): Folder {
+  #open(root: vscode.WorkspaceFolder): Folder {
     return new Folder(root, {
       log: this.log,
       access: () => modelAccess(this.context),
       answers: (folder) => answerHost(folder, (question, token) => this.approver(folder, question, token)),
-      changed: (folder) => this.changed.fire(folder),
-      moved: (folder, from) => this.moved.fire({ folder, from }),
-      turn: (folder, event) => this.turned.fire({ folder, event }),
-      progress: (folder, progress) => this.progressed.fire({ folder, progress }),
+      changed: (folder) => this.#changed.fire(folder),
+      moved: (folder, from) => this.#moved.fire({ folder, from }),
+      turn: (folder, event) => this.#turned.fire({ folder, event }),
+      progress: (folder, progress) => this.#progressed.fire({ folder, progress }),
     });
   }
 }

@@ -13,36 +13,36 @@ export interface Target {
 
 /** The thread or capture that the person is looking at. Without one, views follow the folder. */
 export class Selection implements vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChange = this.changed.event;
-  private target: Target | undefined;
-  private readonly moves: vscode.Disposable;
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.#changed.event;
+  #target: Target | undefined;
+  readonly #moves: vscode.Disposable;
 
   constructor(private readonly folders: Folders) {
-    this.moves = vscode.Disposable.from(
-      folders.onDidMove(({ folder }) => this.leave(folder)),
+    this.#moves = vscode.Disposable.from(
+      folders.onDidMove(({ folder }) => this.#leave(folder)),
       folders.onDidChange(() => {
-        if (this.target && this.target.folder !== folders.active?.id) this.set(undefined);
+        if (this.#target && this.#target.folder !== folders.active?.id) this.set(undefined);
       }),
     );
   }
 
   get current(): Target | undefined {
-    return this.target;
+    return this.#target;
   }
 
   set(target: Target | undefined): void {
-    this.target = target && { folder: target.folder, thread: target.thread, capture: target.capture };
+    this.#target = target && { folder: target.folder, thread: target.thread, capture: target.capture };
     if (target) this.folders.activate(target.folder);
-    this.changed.fire();
+    this.#changed.fire();
   }
 
   dispose(): void {
-    this.moves.dispose();
-    this.changed.dispose();
+    this.#moves.dispose();
+    this.#changed.dispose();
   }
 
-  private leave(folder: Folder): void {
-    if (this.target?.folder === folder.id) this.set(undefined);
+  #leave(folder: Folder): void {
+    if (this.#target?.folder === folder.id) this.set(undefined);
   }
 }

@@ -24,32 +24,32 @@ const TYPING_PAUSE_MS = 400;
 
 /** Shows the notes of the visible files through the Comments API. */
 export class NoteComments implements vscode.Disposable {
-  readonly refresh = coalesced(() => this.read());
+  readonly refresh = coalesced(() => this.#read());
 
-  private readonly controller = vscode.comments.createCommentController("forkpoint", "Forkpoint Notes");
+  readonly #controller = vscode.comments.createCommentController("forkpoint", "Forkpoint Notes");
   /** By document URI, then by note. */
-  private readonly shown = new Map<string, Map<string, Shown>>();
-  private readonly subscriptions: vscode.Disposable[];
-  private pause: NodeJS.Timeout | undefined;
+  readonly #shown = new Map<string, Map<string, Shown>>();
+  readonly #subscriptions: vscode.Disposable[];
+  #pause: NodeJS.Timeout | undefined;
 
   constructor(private readonly services: Services) {
-    this.subscriptions = [
-      this.controller,
+    this.#subscriptions = [
+      this.#controller,
       services.folders.onDidChange(() => void this.refresh()),
       vscode.window.onDidChangeVisibleTextEditors(() => void this.refresh()),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterTyping(document)),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.#afterTyping(document)),
     ];
   }
 
   async expand(note: string): Promise<void> {
     await this.refresh();
-    const shown = this.find(note);
+    const shown = this.#find(note);
     if (shown) shown.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
   }
 
   /** Turns a note that is shown into a text box, or back. False if it is not shown. */
   setMode(note: string, mode: vscode.CommentMode): boolean {
-    const shown = this.find(note);
+    const shown = this.#find(note);
     if (!shown) return false;
     const body = mode === vscode.CommentMode.Editing ? shown.info.text : markdownOf(shown.info);
     shown.thread.comments = [Object.assign(shown.comment, { mode, body })];
@@ -57,33 +57,33 @@ export class NoteComments implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.pause);
-    for (const subscription of this.subscriptions) subscription.dispose();
+    clearTimeout(this.#pause);
+    for (const subscription of this.#subscriptions) subscription.dispose();
   }
 
-  private find(note: string): Shown | undefined {
-    return [...this.shown.values()].find((notes) => notes.has(note))?.get(note);
+  #find(note: string): Shown | undefined {
+    return [...this.#shown.values()].find((notes) => notes.has(note))?.get(note);
   }
 
-  private afterTyping({ uri }: vscode.TextDocument): void {
-    if (!this.shown.has(uri.toString())) return;
-    clearTimeout(this.pause);
-    this.pause = setTimeout(() => void this.refresh(), TYPING_PAUSE_MS);
+  #afterTyping({ uri }: vscode.TextDocument): void {
+    if (!this.#shown.has(uri.toString())) return;
+    clearTimeout(this.#pause);
+    this.#pause = setTimeout(() => void this.refresh(), TYPING_PAUSE_MS);
   }
 
-  private async read(): Promise<void> {
+  async #read(): Promise<void> {
     const documents = new Map(
       vscode.window.visibleTextEditors.map(({ document }) => [document.uri.toString(), document]),
     );
-    for (const [uri, notes] of this.shown) {
+    for (const [uri, notes] of this.#shown) {
       if (documents.has(uri) || [...notes.values()].some(isBeingEdited)) continue;
       for (const { thread } of notes.values()) thread.dispose();
-      this.shown.delete(uri);
+      this.#shown.delete(uri);
     }
-    await Promise.all([...documents.values()].map((document) => this.readDocument(document)));
+    await Promise.all([...documents.values()].map((document) => this.#readDocument(document)));
   }
 
-  private async readDocument(document: vscode.TextDocument): Promise<void> {
+  async #readDocument(document: vscode.TextDocument): Promise<void> {
     const { folders, log } = this.services;
     const folder = folders.holding(document.uri);
     const path = folder?.pathOf(document.uri);
@@ -92,29 +92,29 @@ export class NoteComments implements vscode.Disposable {
     try {
       const notes = await folder.call("fileNotes", { path, unsaved: unsavedText(document) });
       // An answer about older text would put the notes on the wrong lines.
-      if (document.version === version) this.show(folder, document.uri, notes);
+      if (document.version === version) this.#show(folder, document.uri, notes);
       else void this.refresh();
     } catch (error) {
       log.warn(`The notes of ${path} could not be read.`, error);
     }
   }
 
-  private show(folder: Folder, uri: vscode.Uri, notes: NoteInfo[]): void {
-    const before = this.shown.get(uri.toString());
+  #show(folder: Folder, uri: vscode.Uri, notes: NoteInfo[]): void {
+    const before = this.#shown.get(uri.toString());
     // A file that has had notes stays listed, so that one orphaned by half-typed code comes back.
     if (!before && notes.length === 0) return;
     const now = new Map<string, Shown>();
     for (const info of notes.filter(({ status }) => status === "anchored")) {
-      now.set(info.id, this.place(folder, uri, info, before?.get(info.id)));
+      now.set(info.id, this.#place(folder, uri, info, before?.get(info.id)));
     }
     for (const [id, { thread }] of before ?? []) if (!now.has(id)) thread.dispose();
-    this.shown.set(uri.toString(), now);
+    this.#shown.set(uri.toString(), now);
   }
 
-  private place(folder: Folder, uri: vscode.Uri, info: NoteInfo, before: Shown | undefined): Shown {
+  #place(folder: Folder, uri: vscode.Uri, info: NoteInfo, before: Shown | undefined): Shown {
     const line = (info.line ?? 1) - 1;
     const range = new vscode.Range(line, 0, line, 0);
-    const thread = before?.thread ?? this.controller.createCommentThread(uri, range, []);
+    const thread = before?.thread ?? this.#controller.createCommentThread(uri, range, []);
     thread.range = range;
     thread.canReply = false;
     thread.label = joined(`${noteKinds[info.kind].title} on ${spotTitle(info)}`, conditionOf(info));

@@ -24,15 +24,15 @@ export interface NoteRow {
 
 /** The active folder's notes by file, below those that need a person's attention. */
 export class NotesTree implements vscode.TreeDataProvider<NoteRow>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.#changed.event;
   /** Also resolved notes, and those of other threads. */
   showsAll = false;
 
   constructor(private readonly folders: Folders) {}
 
   refresh(): void {
-    this.changed.fire();
+    this.#changed.fire();
   }
 
   getTreeItem({ item }: NoteRow): vscode.TreeItem {
@@ -47,7 +47,7 @@ export class NotesTree implements vscode.TreeDataProvider<NoteRow>, vscode.Dispo
   }
 
   dispose(): void {
-    this.changed.dispose();
+    this.#changed.dispose();
   }
 }
 

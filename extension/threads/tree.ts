@@ -20,32 +20,32 @@ const PAGE = 100;
 
 /** The rows of the Threads view. It holds only what is shown; the host has the truth. */
 export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.#changed.event;
   showsAbandoned = false;
-  private readonly pages = new Map<string, number>();
+  readonly #pages = new Map<string, number>();
 
   constructor(private readonly folders: Folders) {}
 
   refresh(): void {
-    this.changed.fire();
+    this.#changed.fire();
   }
 
   showMore(list: string): void {
-    this.pages.set(list, (this.pages.get(list) ?? 1) + 1);
+    this.#pages.set(list, (this.#pages.get(list) ?? 1) + 1);
     this.refresh();
   }
 
   /** A thread's row, on a page that is shown. Undefined if the view hides it. */
   locate(folder: Folder, thread: string): ThreadRow | undefined {
     const top = this.folders.all.length > 1 ? folderRow(folder) : undefined;
-    const { recent, idle } = this.shownThreads(folder);
+    const { recent, idle } = this.#shownThreads(folder);
     const parent = idle.some(({ id }) => id === thread) ? idleRow(folder, top, idle) : top;
     const list = parent?.type === "idle" ? idle : recent;
     const index = list.findIndex(({ id }) => id === thread);
     const info = list[index];
     if (!info) return undefined;
-    while (index >= this.limit(parent?.id ?? folder.id)) this.showMore(parent?.id ?? folder.id);
+    while (index >= this.#limit(parent?.id ?? folder.id)) this.showMore(parent?.id ?? folder.id);
     return threadRow(folder, parent, info);
   }
 
@@ -65,26 +65,26 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     switch (row?.type) {
       case undefined:
       case "folder": {
-        const { recent, idle } = this.shownThreads(folder);
-        const rows = this.threadRows(folder, row, recent);
+        const { recent, idle } = this.#shownThreads(folder);
+        const rows = this.#threadRows(folder, row, recent);
         return idle.length > 0 ? [...rows, idleRow(folder, row, idle)] : rows;
       }
       case "idle":
-        return this.threadRows(folder, row, row.threads);
+        return this.#threadRows(folder, row, row.threads);
       case "thread":
-        return this.captureRows(folder, row);
+        return this.#captureRows(folder, row);
       case "capture":
-        return this.detailRows(folder, row);
+        return this.#detailRows(folder, row);
       default:
         return [];
     }
   }
 
   dispose(): void {
-    this.changed.dispose();
+    this.#changed.dispose();
   }
 
-  private shownThreads({ threads }: Folder): { recent: ThreadInfo[]; idle: ThreadInfo[] } {
+  #shownThreads({ threads }: Folder): { recent: ThreadInfo[]; idle: ThreadInfo[] } {
     const shown = threads.filter(
       (thread) => isListed(thread) || (!thread.alternativeOf && this.showsAbandoned),
     );
@@ -98,20 +98,20 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     return { recent, idle: shown.filter(isIdle) };
   }
 
-  private threadRows(folder: Folder, parent: Row | undefined, threads: ThreadInfo[]): Row[] {
+  #threadRows(folder: Folder, parent: Row | undefined, threads: ThreadInfo[]): Row[] {
     const rows = threads.map((info) => threadRow(folder, parent, info));
-    return this.paged(rows, parent ?? { id: folder.id, folder: folder.id }, "Show more threads");
+    return this.#paged(rows, parent ?? { id: folder.id, folder: folder.id }, "Show more threads");
   }
 
-  private async captureRows(folder: Folder, row: ThreadRow): Promise<Row[]> {
-    const limit = this.limit(row.id);
+  async #captureRows(folder: Folder, row: ThreadRow): Promise<Row[]> {
+    const limit = this.#limit(row.id);
     const points = await folder.call("forkPoints", { thread: row.thread, limit: limit + 1 });
     const position = folder.status?.capture ?? null;
     const rows = groupCaptures(points.slice(-limit), position).map((group) => captureRow(row, group));
     return points.length > limit ? [...rows, moreRow(row, "Show earlier captures")] : rows;
   }
 
-  private async detailRows(folder: Folder, row: CaptureRow): Promise<Row[]> {
+  async #detailRows(folder: Folder, row: CaptureRow): Promise<Row[]> {
     const { files } = await folder.call("show", { target: row.capture });
     const fileRows = files.map(
       (file): Row => ({ ...under(row, `file/${file.path}`), ...file, type: "file" }),
@@ -125,16 +125,16 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
         (info): Row => ({ ...under(row, info.id), type: "link", thread: info.id, capture: undefined, info }),
       );
     const inner = row.inner.map((group) => captureRow(row, group));
-    return [...links, ...this.paged(fileRows, row, "Show more files"), ...inner];
+    return [...links, ...this.#paged(fileRows, row, "Show more files"), ...inner];
   }
 
-  private paged(rows: Row[], list: Placed, label: string): Row[] {
-    const limit = this.limit(list.id);
+  #paged(rows: Row[], list: Placed, label: string): Row[] {
+    const limit = this.#limit(list.id);
     return rows.length > limit ? [...rows.slice(0, limit), moreRow(list, label)] : rows;
   }
 
-  private limit(list: string): number {
-    return (this.pages.get(list) ?? 1) * PAGE;
+  #limit(list: string): number {
+    return (this.#pages.get(list) ?? 1) * PAGE;
   }
 }
 

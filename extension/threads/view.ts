@@ -5,6 +5,7 @@ import { explain } from "../errors.ts";
 import type { Folders } from "../folders/folders.ts";
 import type { Services } from "../services.ts";
 import { onDidChangeSettings } from "../settings.ts";
+import { plain } from "../text.ts";
 import { ThreadsTree } from "./tree.ts";
 
 /** The Threads view, and the commands that change what it shows. */
@@ -21,7 +22,7 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     shown = now;
     const problem = folders.all.length === 1 ? folders.active?.problem : undefined;
     const running = folders.all.reduce((sum, { status }) => sum + (status?.running.length ?? 0), 0);
-    view.message = problem && explain(problem);
+    view.message = problem && plain(explain(problem));
     view.badge = running > 0 ? { value: running, tooltip: `${running} running` } : undefined;
     setContext("state", stateOf(folders));
     tree.refresh();

@@ -52,7 +52,7 @@ export function allow(client, now) {
 import { test } from "node:test";
 import { allow } from "../src/limiter.js";
 
-test("the eleventh request in a burst is refused, and later ones pass", () => {
+await test("the eleventh request in a burst is refused, and later ones pass", () => {
   for (let request = 0; request < 10; request++) assert.ok(allow("burst", 0));
   assert.ok(!allow("burst", 0));
   assert.ok(allow("burst", 60_000));

@@ -1,7 +1,7 @@
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buildPrograms, packageExtension } from "../distribution.ts";
+import { packageExtension } from "../distribution.ts";
 import { install, type Installation } from "./installation.ts";
 import { profileAt } from "./profile.ts";
 
@@ -10,7 +10,6 @@ export async function installTemporarily(): Promise<{
   installation: Installation;
   remove: () => Promise<void>;
 }> {
-  await buildPrograms();
   const vsix = await packageExtension();
   const root = await realpath(await mkdtemp(join(tmpdir(), "forkpoint-editor-")));
   const { installation, stop } = await install(profileAt(root), vsix);

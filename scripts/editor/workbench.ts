@@ -26,7 +26,7 @@ export class Workbench {
 
   /** Runs a command from the palette, by its title there: `Forkpoint: Capture Now`. */
   async command(title: string): Promise<void> {
-    await this.search(`>${title}`);
+    await this.#search(`>${title}`);
     await this.pick(title);
   }
 
@@ -36,7 +36,7 @@ export class Workbench {
     const found = results.filter({ hasText: name });
     // The picker searches the files that it saw last time, so a new one can take a second try.
     do {
-      await this.search(path);
+      await this.#search(path);
       await found
         .or(results.filter({ hasText: "No matching results" }))
         .first()
@@ -48,7 +48,7 @@ export class Workbench {
 
   /** Puts the cursor at the start of a line of the active editor. */
   async goToLine(line: number): Promise<void> {
-    await this.search(`:${line}`);
+    await this.#search(`:${line}`);
     await this.page.keyboard.press("Enter");
   }
 
@@ -152,7 +152,7 @@ export class Workbench {
   }
 
   /** By pointer, since a webview that has the keyboard passes keys on late. */
-  private async search(text: string): Promise<void> {
+  async #search(text: string): Promise<void> {
     if (await this.quickInput().isVisible()) await this.page.keyboard.press("Escape");
     await this.page.locator(".command-center-center").first().click();
     await this.quickInput().locator("input[type=text]").fill(text);

@@ -22,7 +22,7 @@ test("the API suite passes in the extension host", async () => {
     platform: "node",
     external: ["vscode"],
   });
-  await writeSettings(installation.profile, { "files.autoSave": "off", "chat.disableAIFeatures": false });
+  await writeSettings(installation.profile, { "files.autoSave": "off" });
 
   await runTests({
     vscodeExecutablePath: executable(suite),

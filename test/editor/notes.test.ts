@@ -107,7 +107,9 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
 
   await ui.clickAction(ui.row(prompt, "Code History"), "Fork from Here");
   await expect.poll(() => folder.read("crypto.py")).toContain("secure_equals");
-  await ui.openFile("crypto.py");
+  await ui.command("Forkpoint: Go to Note…");
+  await ui.pick("secure_equals");
+  await comment().waitFor();
   await ui.goToLine(1);
   await ui.command("Forkpoint: Why Is This Line Here?");
   await expect.poll(() => ui.rows("Code History")).toEqual(["Line 1", prompt, "crypto.py"]);

@@ -30,7 +30,8 @@ export async function ok<Value>(pending: Promise<Result<Value>>) {
 export async function eventually(check: () => unknown) {
   for (const deadline = Date.now() + 45_000; ; await sleep(50)) {
     try {
-      return void (await check());
+      await check();
+      return;
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
