@@ -4,6 +4,7 @@ import { languageOf } from "./languages/index.ts";
 import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
 import { tokenize, wordsOf } from "./matching/tokens.ts";
 import { type Place, textOf } from "./place.ts";
+import { Recent } from "./recent.ts";
 import type { Sources } from "./sources.ts";
 
 /** Where a note is in one state of the files. It is plain data, and is never changed. */
@@ -17,6 +18,8 @@ export interface Anchor {
   baseline: Place;
   review: boolean;
   extracted?: string[];
+  /** While its file does not parse: where it was when it last did. */
+  intact?: Place;
   /** Set on an orphan: the tree that it was last seen in, and where it may belong. */
   lost?: { tree: ObjectId; candidates: Place[] };
 }
@@ -24,6 +27,9 @@ export interface Anchor {
 /** Code that is less like its baseline than this has changed much. */
 const MUCH_THE_SAME = 0.5;
 const MAX_COMPARED = 256 * 1024;
+
+/** Many notes can be on one symbol. */
+const verdicts = new Recent<boolean>(1000);
 
 export function attachedAt(place: Place, capture: string): Anchor {
   return { place, found: "author", attachedIn: capture, baseline: place, review: false };
@@ -40,8 +46,13 @@ export async function rebased(sources: Sources, anchor: Anchor, baseline: Place)
 
 export async function changedMuch(sources: Sources, baseline: Place, place: Place): Promise<boolean> {
   if (baseline.blob === place.blob) return false;
+  const key = `${baseline.blob} ${baseline.symbol?.start} ${place.blob} ${place.symbol?.start}`;
+  const known = verdicts.get(key);
+  if (known !== undefined) return known;
   const both = overlap(await termsOf(sources, baseline), await termsOf(sources, place));
-  return both.first + both.second > 0 && dice(both) < MUCH_THE_SAME;
+  const verdict = both.first + both.second > 0 && dice(both) < MUCH_THE_SAME;
+  verdicts.set(key, verdict, 1);
+  return verdict;
 }
 
 /** Neither layout, comments nor the symbol's own name count. */

@@ -4,6 +4,8 @@ import type { Change, Sources } from "./sources.ts";
 
 type Side = "before" | "after";
 
+/** A word that more files lost or gained points to none of them. */
+const COMMON = 200;
 /** Only the start of a longer file is searched. */
 const MAX_SEARCHED = 2 * 1024 * 1024;
 
@@ -35,6 +37,7 @@ export class ChangedWords {
     const scores = new Map<Change, number>();
     for (const word of words) {
       const files = this.#files[side].get(word) ?? [];
+      if (files.length > COMMON) continue;
       const rarity = Math.log(1 + this.total / files.length);
       for (const file of files) scores.set(file, (scores.get(file) ?? 0) + rarity);
     }

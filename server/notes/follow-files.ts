@@ -4,6 +4,7 @@ import { groupBy } from "./groups.ts";
 import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
 import { pathLikeness } from "./matching/paths.ts";
 import { wordsOf } from "./matching/tokens.ts";
+import { closest, Namesakes } from "./namesakes.ts";
 import type { Outcome } from "./place.ts";
 import { type Change, type Sources, type Version, versionsOf } from "./sources.ts";
 
@@ -57,13 +58,14 @@ export async function followFiles(
     whole,
     new Set([...gone.values()].flatMap((words) => [...words])),
   );
-  const added = versionsOf(whole, "after");
-  const byName = groupBy(added, ({ path }) => posix.basename(path));
+  const namesakes = new Namesakes(whole);
   for (const [file, words] of gone) {
-    const namesake = closest(file, byName.get(posix.basename(file.path)));
-    const alike = versionsOf(index.holding("after", words, CANDIDATES), "after");
-    const options = [...alike.filter(({ path }) => path !== namesake?.path), ...(namesake ? [namesake] : [])];
-    const rivals = versionsOf(index.holding("before", words, CANDIDATES), "before");
+    const near = namesakes.around(file);
+    const options = versionsOf(
+      [...new Set([...near, ...index.holding("after", words, CANDIDATES)])],
+      "after",
+    );
+    const rivals = versionsOf([...near, ...index.holding("before", words, CANDIDATES)], "before");
     outcomes.set(file.path, await renamedFile(sources, file, options, rivals));
   }
   return outcomes;
@@ -121,21 +123,4 @@ async function likeness(sources: Sources, first: Version, second: Version): Prom
   const termsOf = async ({ blob }: Version): Promise<Bag> =>
     sequenceBag(wordsOf((await sources.text(blob)).slice(0, MAX_COMPARED)));
   return dice(overlap(await termsOf(first), await termsOf(second)));
-}
-
-/** The one whose path is most like the file's. */
-function closest(file: Version, options: Version[] = []): Version | undefined {
-  if (options.length <= 1) return options[0];
-  // Thousands of files can be alike, so the common ending of the paths narrows them down first.
-  const endings = groupBy(options, ({ path }) => commonEnding(file.path, path));
-  const nearest = endings.get(Math.max(...endings.keys())) ?? [];
-  return nearest.reduce((a, b) =>
-    pathLikeness(file.path, b.path) > pathLikeness(file.path, a.path) ? b : a,
-  );
-}
-
-function commonEnding(first: string, second: string): number {
-  let length = 0;
-  while (length < first.length && first.at(-1 - length) === second.at(-1 - length)) length++;
-  return length;
 }

@@ -7,9 +7,10 @@ import type { Note, NoteView } from "./note.ts";
 import { symbolAt } from "./outline.ts";
 import { pace } from "./pace.ts";
 import { placeIn } from "./place.ts";
-import { carry, LOOK_BACK, reanchor, type Step } from "./reanchor.ts";
+import { carry, reanchor } from "./reanchor.ts";
 import { Recent } from "./recent.ts";
 import type { Sources } from "./sources.ts";
+import { LOOK_BACK, type Step } from "./step.ts";
 
 interface Derived {
   notes: NoteView;

@@ -1,6 +1,6 @@
 import type { CaptureRecord } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
-import type { Step } from "./reanchor.ts";
+import type { Step } from "./step.ts";
 
 /** All that notes need to know of history and of trees. */
 export interface Lineage {

@@ -12,8 +12,6 @@ export interface Outline {
   language?: Language;
   /** In the order in which they start, so each comes after those around it. */
   symbols: Definition[];
-  /** Part of the text does not parse. */
-  broken: boolean;
 }
 
 export interface Definition extends SymbolInfo {
@@ -23,6 +21,8 @@ export interface Definition extends SymbolInfo {
   bodyStart: number;
   end: number;
   parent?: Definition;
+  /** Some part of its file does not parse. */
+  broken: boolean;
 }
 
 /** Characters. Anything larger is generated, and its syntax tree would take hundreds of megabytes. */
@@ -42,9 +42,8 @@ export async function outlineOf(path: string, text: string): Promise<Outline> {
       text,
       language,
       symbols: definitionsIn(tree, language, text),
-      broken: tree.rootNode.hasError,
     })));
-  return outline ?? { text, symbols: [], broken: false };
+  return outline ?? { text, symbols: [] };
 }
 
 /** The symbol whose name is on a line, else the innermost one around it. */
@@ -82,13 +81,14 @@ function isWorthParsing(text: string): boolean {
 function definitionsIn(tree: Tree, language: Language, text: string): Definition[] {
   const definitions: Definition[] = [];
   const open: Definition[] = [];
+  const source = { text, broken: tree.rootNode.hasError };
   for (const node of tree.rootNode.descendantsOfType(Object.keys(language.rules))) {
     while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
     // A keyword can have the same type as the node that it begins.
     if (open.length >= MAX_DEPTH || !node.isNamed) continue;
     const declaration = language.rules[node.type]?.(node);
     if (!declaration || (declaration.kind === "constant" && open.some(holdsLocals))) continue;
-    const definition = define(declaration, extentOf(node, language), open.at(-1), text);
+    const definition = define(declaration, extentOf(node, language), open.at(-1), source);
     if (!definition) continue;
     definitions.push(definition);
     open.push(definition);
@@ -104,7 +104,7 @@ function define(
   { kind, name, body, owner }: Declaration,
   extent: { first: Node; last: Node },
   parent: Definition | undefined,
-  text: string,
+  { text, broken }: { text: string; broken: boolean },
 ): Definition | undefined {
   if (!name || name.endIndex === name.startIndex) return undefined;
   const isMember = owner !== undefined || parent?.kind === "class" || parent?.kind === "type";
@@ -124,6 +124,7 @@ function define(
     bodyStart: body?.startIndex ?? end,
     end,
     parent,
+    broken,
   };
 }
 

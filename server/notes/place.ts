@@ -4,7 +4,7 @@ import type { Sources, Version } from "./sources.ts";
 
 /** A symbol in one version of a file, or that whole file. It is plain data, and can be cached on disk. */
 export interface Place extends Version {
-  symbol?: SymbolInfo & Pick<Definition, "start" | "nameStart" | "end">;
+  symbol?: SymbolInfo & Pick<Definition, "start" | "nameStart" | "end" | "broken">;
 }
 
 /** Where a place is after a change. */
@@ -13,6 +13,8 @@ export type Outcome =
       place: Place;
       /** Missing when it is the same text under the same name in the same file. */
       found?: Found;
+      /** It convinces, but not by much. */
+      weak?: boolean;
       /** The names of functions that were split off it. */
       extracted?: string[];
     }
@@ -20,8 +22,8 @@ export type Outcome =
 
 export function placeIn({ path, blob }: Version, symbol: Definition | undefined): Place {
   if (!symbol) return { path, blob };
-  const { start, nameStart, end } = symbol;
-  return { path, blob, symbol: { ...describe(symbol), start, nameStart, end } };
+  const { start, nameStart, end, broken } = symbol;
+  return { path, blob, symbol: { ...describe(symbol), start, nameStart, end, broken } };
 }
 
 export function spotOf({ path, symbol }: Place): Spot {

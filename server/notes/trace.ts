@@ -4,8 +4,9 @@ import { type Anchor, attachedAt } from "./anchor.ts";
 import type { Lineage } from "./lineage.ts";
 import { pace } from "./pace.ts";
 import { type Place, textOf } from "./place.ts";
-import { LOOK_BACK, reanchor } from "./reanchor.ts";
+import { reanchor } from "./reanchor.ts";
 import type { Sources } from "./sources.ts";
+import { LOOK_BACK } from "./step.ts";
 
 /** What one capture did to a symbol or a file. */
 export interface TracedChange {

@@ -4,9 +4,9 @@ import { check, MARK } from "./check.ts";
 /** How to write a function of `items` and `limit` in each language, from a few statements. */
 interface Dialect {
   extension: string;
-  define(name: string, statements: string[]): string;
-  file?(functions: string): string;
-  call?(name: string, argument: string): string;
+  define: (name: string, statements: string[]) => string;
+  file?: (functions: string) => string;
+  call?: (name: string, argument: string) => string;
 }
 
 const braces = (head: (name: string) => string) => (name: string, statements: string[]) =>

@@ -32,6 +32,22 @@ test("code that is copied in one capture and deleted in a later one takes its no
   expect(await after({ "a.ts": helper })).toBe("b.ts:2 matches");
 });
 
+test("so does a copy in the same file", async () => {
+  const { after } = await noted();
+  expect(await after({ "a.ts": verify() + helper + verify("matches") })).toBe("a.ts:1 verify");
+  expect(await after({ "a.ts": helper + verify("matches") })).toBe("a.ts:4 matches");
+});
+
+test("an orphan's candidates stay on their code, and one can be picked", async () => {
+  const { p, after } = await noted();
+  expect(await after({ "a.ts": helper, "b.ts": `\n${verify()}`, "c.ts": `\n${verify()}` })).toBe("orphaned");
+  await p.change({ "c.ts": `\n\n\n${verify()}` });
+  const [{ id, candidates }] = await p.ok.notes();
+  expect(candidates.map(({ path, line }) => `${path}:${line}`)).toEqual(["b.ts:2", "c.ts:4"]);
+  await p.ok.attachNote({ note: id, path: "c.ts", line: 4 });
+  expect(await placesOf(p)).toEqual({ x: "c.ts:4 verify" });
+});
+
 test("a copy that is older than the note does not inherit it", async () => {
   const { after } = await noted({ "a.ts": verify() + helper, "b.ts": verify() });
   expect(await after({ "a.ts": helper })).toBe("orphaned");

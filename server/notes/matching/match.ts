@@ -1,8 +1,10 @@
+import type { Found } from "../../protocol/notes.ts";
 import { groupBy } from "../groups.ts";
 import { pace } from "../pace.ts";
 import type { SourceFile } from "../sources.ts";
 import { type Bag, byRarity, overlap, type Weigh } from "./bag.ts";
-import { type Entity, entitiesOf, isOpen, join } from "./entity.ts";
+import { type Entity, entitiesOf, isOpen } from "./entity.ts";
+import { matchLightlyEdited, matchUntouched } from "./evident.ts";
 import { resemblance } from "./resemblance.ts";
 import { CONVINCING, type Evidence } from "./score.ts";
 import { type Pair, settle } from "./settle.ts";
@@ -19,55 +21,98 @@ export interface Fate {
   before: Entity;
   after?: Entity;
   /** Missing when its text and address are the same as before. */
-  evidence?: Evidence;
+  found?: Found;
+  /** No other file could hold a better match. */
+  sure: boolean;
+  /** It convinces, but not by much. */
+  weak?: boolean;
   /** New symbols that took over part of its code. */
-  extracted: Entity[];
+  extracted?: Entity[];
   /** What it may have become, when nothing convinces, likeliest first. */
-  candidates: Entity[];
+  candidates?: Entity[];
 }
 
+const STRONG = CONVINCING + 2.5;
 /** The points that make a symbol worth offering to a person. */
 const CANDIDATE = 0.5;
 const MAX_CANDIDATES = 5;
 
-/** Matches all symbols of some files, one to one, with those of some files after a change. */
-export async function matchSymbols(before: SourceFile[], after: SourceFile[]): Promise<Matching> {
+/**
+ * Matches all symbols of some files, one to one, with those of some files after a change.
+ * It stops as soon as the wanted ones are matched, and says nothing of the others.
+ */
+export async function matchSymbols(
+  before: SourceFile[],
+  after: SourceFile[],
+  isWanted: (old: Entity) => boolean = () => true,
+): Promise<Matching> {
   const [olds, news] = [before.flatMap(entitiesOf), after.flatMap(entitiesOf)];
+  const wanted = olds.filter(isWanted);
+  const isUnsettled = (): boolean => wanted.some(isOpen) && news.some(isOpen);
   matchUntouched(olds, news);
-  const [departures, arrivals] = [olds.filter(isOpen), news.filter(isOpen)];
-  const fates = new Map<Entity, Fate>();
-  for (const old of olds) fates.set(old, { before: old, after: old.partner, extracted: [], candidates: [] });
+  const touched = new Set(olds.filter(isOpen));
+  if (isUnsettled()) await matchLightlyEdited([...touched], news.filter(isOpen));
 
-  if (departures.length > 0 && arrivals.length > 0) {
-    const weigh = await rarityAmong([...departures, ...news]);
-    const known = new Set(olds.map(({ address }) => address));
-    const shortlist = new Shortlist(arrivals, weigh);
-    const pairs = await pairUp(departures, shortlist, weigh);
-    await settle(pairs, new Surroundings(before, after));
-    for (const [old, options] of groupBy(pairs, (pair) => pair.before)) {
-      options.sort((a, b) => b.score - a.score);
-      const chosen = options.find((pair) => pair.after === old.partner) ?? mergedInto(options, known);
-      const helpers = chosen ? shortlist.helpersOf(chosen.after) : [];
-      fates.set(old, {
-        before: old,
-        after: chosen?.after,
-        evidence: chosen?.evidence,
-        extracted: helpers.filter((helper) => isOpen(helper) && isTakenFrom(old, helper, weigh)),
-        candidates: chosen ? [] : candidatesAmong(options),
-      });
+  let weighed = new Map<Entity, Fate>();
+  if (isUnsettled()) {
+    const surroundings = new Surroundings(before, after);
+    for (const old of touched) {
+      await pace();
+      if (old.partner) surroundings.learn(old, old.partner);
     }
+    weighed = await weighUp(olds, news, surroundings);
   }
-  return { fates: [...fates.values()], added: arrivals.filter(isOpen) };
+  const evident = (old: Entity): Fate => ({
+    before: old,
+    after: old.partner,
+    found: touched.has(old) ? "name" : undefined,
+    sure: !isOpen(old),
+  });
+  return { fates: wanted.map((old) => weighed.get(old) ?? evident(old)), added: news.filter(isOpen) };
 }
 
-function matchUntouched(olds: Entity[], news: Entity[]): void {
-  const byAddress = groupBy(news, ({ address }) => address);
-  for (const old of olds) {
-    const { text } = old;
-    const namesakes = byAddress.get(old.address) ?? [];
-    const index = namesakes.findIndex((now) => now.text === text);
-    for (const same of index < 0 ? [] : namesakes.splice(index, 1)) join(old, same);
+/** Settles the symbols that are still open by their scores. */
+async function weighUp(
+  olds: Entity[],
+  news: Entity[],
+  surroundings: Surroundings,
+): Promise<Map<Entity, Fate>> {
+  const departures = olds.filter(isOpen);
+  const weigh = await rarityAmong([...departures, ...news]);
+  const shortlist = new Shortlist(news.filter(isOpen), weigh);
+  const pairs = await pairUp(departures, shortlist, weigh);
+  await settle(pairs, surroundings);
+
+  const known = new Set(olds.map(({ address }) => address));
+  const fates = new Map<Entity, Fate>();
+  for (const [before, options] of groupBy(pairs, (pair) => pair.before)) {
+    options.sort((a, b) => b.score - a.score);
+    const {
+      after,
+      evidence,
+      score = 0,
+    } = options.find((pair) => pair.after === before.partner) ?? mergedInto(options, known) ?? {};
+    if (!after || !evidence) {
+      fates.set(before, { before, sure: false, candidates: candidatesAmong(options) });
+      continue;
+    }
+    fates.set(before, {
+      before,
+      after,
+      found: before.address === after.address ? "name" : foundBy(evidence),
+      weak: before.address !== after.address && score < STRONG,
+      sure: evidence.home === 1 && evidence.body >= (evidence.sameName ? 0.7 : 0.95),
+      extracted: shortlist
+        .helpersOf(after)
+        .filter((helper) => isOpen(helper) && isTakenFrom(before, helper, weigh)),
+    });
   }
+  return fates;
+}
+
+function foundBy({ sameBody, substance, body }: Evidence): Found {
+  if (sameBody && substance > 0) return "code";
+  return body >= 0.5 ? "similarity" : "context";
 }
 
 async function rarityAmong(entities: Entity[]): Promise<Weigh> {

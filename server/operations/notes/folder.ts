@@ -1,5 +1,5 @@
 import type { NoteView } from "../../notes/note.ts";
-import type { Step } from "../../notes/reanchor.ts";
+import type { Step } from "../../notes/step.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { scanFolder } from "../workspace/scan.ts";

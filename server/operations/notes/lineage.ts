@@ -1,6 +1,6 @@
 import { diffTrees, entryAt } from "../../files/trees.ts";
 import type { Lineage } from "../../notes/lineage.ts";
-import type { Step } from "../../notes/reanchor.ts";
+import type { Step } from "../../notes/step.ts";
 import type { Change, Version } from "../../notes/sources.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
