@@ -18,6 +18,8 @@ const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-bench-")));
 const [folder, home] = [join(base, "project"), join(base, "home")];
 cpSync(process.argv[2] ?? join(projectRoot, "server"), folder, { recursive: true, verbatimSymlinks: true });
 execFileSync("git", ["init", "--quiet", folder]);
+// Variables such as NODE_EXTRA_CA_CERTS slow every start of Node, and would flatter the ratio.
+const env = { PATH: process.env.PATH, FORKPOINT_HOME: home };
 const client = await connect(folder, home);
 try {
   await client.call("capture", {});
@@ -44,7 +46,7 @@ try {
     const args = name ? [join(projectRoot, "dist/forkpoint.cjs"), "hook", "claude"] : ["-e", ""];
     before?.();
     return timed(() =>
-      execFileSync(process.execPath, args, { input, env: { ...process.env, FORKPOINT_HOME: home } }),
+      execFileSync(process.execPath, args, { input, env }),
     );
   });
 

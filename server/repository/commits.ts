@@ -45,6 +45,11 @@ export async function changesBetween(
   return changes;
 }
 
+export async function filesDiffer(git: Git, from: string | null, to: string | null): Promise<boolean> {
+  const trees = [await treeish(git, from), await treeish(git, to)];
+  return (await git.text(["diff-tree", "-r", "--name-only", "--relative", ...trees])) !== "";
+}
+
 export async function committedFiles(git: Git, commit: string | null): Promise<Map<string, CommittedFile>> {
   const additions = await changesBetween(git, null, commit);
   return new Map(additions.flatMap(({ path, after }) => (after ? [[path, after]] : [])));

@@ -40,9 +40,10 @@ interface Line {
   message: string;
 }
 
+/** Renaming a branch logs a step to no commit, which HEAD never took. */
 function linesInFile({ gitDirectory }: Layout): Line[] | undefined {
   const text = readText(join(gitDirectory, "logs", "HEAD"));
-  return text === undefined ? undefined : parse(text, /^\w+ (\w+) [^\t\n]*> (\d+) \S+\t?(.*)/gm);
+  return text === undefined ? undefined : parse(text, /^\w+ (?!0+ )(\w+) [^\t\n]*> (\d+) \S+\t?(.*)/gm);
 }
 
 /** A reftable holds the reflog too. */

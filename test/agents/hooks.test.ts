@@ -120,6 +120,19 @@ test("an agent that does not listen at a prompt is told after its first tool, wi
   expect(await copilot.write("a.txt", "three")).toBeUndefined();
 });
 
+test("notes are handed over for files that a patch or a command names", async () => {
+  const p = await project({ "a.txt": "a", "src/b.txt": "b" });
+  for (const path of ["a.txt", "src/b.txt"]) await p.ok.addNote({ path, text: `About ${path}` });
+  const codex = playing(p, "codex");
+  await codex.prompt("Look");
+  const told = async (tool_name: string, command: string) => {
+    const reply = await hook(p, "codex", { ...codex.events().tool(tool_name), tool_name, tool_input: { command } });
+    return reply.hookSpecificOutput.additionalContext.match(/About \S+/g);
+  };
+  expect(await told("apply_patch", "*** Begin Patch\n*** Update File: a.txt\n+x\n")).toEqual(["About a.txt"]);
+  expect(await told("Bash", "sed -n 1,20p './src/b.txt' | cat - a.txt")).toEqual(["About src/b.txt"]);
+});
+
 test("an open turn holds the folder, through a dead host, until a prompt or a cancel closes it", async () => {
   const p = await started();
   const codex = playing(p, "codex");

@@ -4,49 +4,28 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { notesBriefing } from "./briefing.ts";
 import { type AgentEvent, type Conversation, conversationsOf } from "./conversations.ts";
 import { settleFolder } from "./external-turn.ts";
-import { hearEnding, hearPrompt, hearTool, pathsOf } from "./hearing.ts";
+import { hearEnding, hearPrompt, hearTool, type Heard } from "./hearing.ts";
 import { conversationRepeatedBy, isRepeat, openTurnOf } from "./repeats.ts";
 
 export async function agentEvent({ workspace }: Context, event: AgentEvent): Promise<Briefing> {
-  const { conversation, told, capture } = await workspace.queue.run(async () => {
+  const { conversation, told, touched } = await workspace.queue.run(async () => {
     const conversations = workspace.state(conversationsOf);
     const twin = conversationRepeatedBy(workspace, event);
     if (twin) conversations.alias(event.agent, twin);
     const conversation = conversations.get(event.agent, event.conversation);
-    if (isRepeat(workspace, conversation, event)) return { conversation };
-    try {
-      return {
-        conversation,
-        told: await hear(workspace, conversation, event),
-        capture: workspace.history.present,
-      };
-    } finally {
-      await settleFolder(workspace);
-    }
+    const heard = await hear(workspace, conversation, event).finally(() => settleFolder(workspace));
+    return { conversation, ...heard };
   });
   // Anchoring notes can take a moment, and needs no hold on the folder.
-  const notes =
-    capture && (await notesBriefing(workspace, conversation, { capture, paths: pathsOf(workspace, event) }));
+  const notes = touched && (await notesBriefing(workspace, conversation, touched));
   return { context: [told, notes].filter(Boolean).join("\n\n") || undefined };
 }
 
-/** Gives what the agent has to be told about its files. */
-async function hear(
-  workspace: Workspace,
-  conversation: Conversation,
-  event: AgentEvent,
-): Promise<string | undefined> {
-  switch (event.phase) {
-    case "prompt":
-      return hearPrompt(workspace, conversation, event);
-    case "tool":
-      return hearTool(workspace, conversation, event);
-    case "answer":
-    case "end":
-      await hearEnding(workspace, conversation, event);
-      return undefined;
-    case "exit":
-      await openTurnOf(workspace, conversation)?.breakOff("interrupted");
-      return undefined;
-  }
+async function hear(workspace: Workspace, conversation: Conversation, event: AgentEvent): Promise<Heard> {
+  if (isRepeat(workspace, conversation, event)) return {};
+  if (event.phase === "prompt") return hearPrompt(workspace, conversation, event);
+  if (event.phase === "tool") return hearTool(workspace, conversation, event);
+  if (event.phase === "exit") await openTurnOf(workspace, conversation)?.breakOff("interrupted");
+  else await hearEnding(workspace, conversation, event);
+  return {};
 }

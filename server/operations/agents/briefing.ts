@@ -1,14 +1,22 @@
 import { describeNotes } from "../../agent/note-text.ts";
 import { filesNotice } from "../../agent/notices.ts";
 import { shorten } from "../../agent/shorten.ts";
+import type { FileNote } from "../../agent/surroundings.ts";
 import { diffTrees } from "../../files/trees.ts";
 import { isAncestor } from "../../history/lineage.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
-import { notesInFile } from "../notes/for-agents.ts";
+import { forAgents } from "../notes/for-agents.ts";
+import { notesAt } from "../notes/state.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Conversation } from "./conversations.ts";
 
 /** What another agent is told, through the answers of its hooks. */
+
+/** The files that a tool named or changed, and the capture that it left. */
+export interface Touched {
+  capture: CaptureRecord;
+  paths: ReadonlySet<string>;
+}
 
 /** Agents cut a hook's context short, or set it aside, at about 10,000 characters. */
 const MAX_CHARACTERS = 4500;
@@ -28,15 +36,21 @@ export function filesBriefing(
   return shorten(`Forkpoint: ${cause}\n${notice.text}`, MAX_CHARACTERS);
 }
 
-/** The notes on some files that the agent has not been handed yet. */
+/** The notes on some files that the agent has not been handed yet. Those that do not fit wait for its next tool. */
 export async function notesBriefing(
   workspace: Workspace,
   conversation: Conversation,
-  at: { capture: CaptureRecord; paths: string[] },
+  { capture, paths }: Touched,
 ): Promise<string | undefined> {
-  const found = await Promise.all(at.paths.map((path) => notesInFile(workspace, at.capture, path)));
-  const notes = found.flat().filter(({ revision }) => !conversation.notes.has(revision));
-  if (notes.length === 0) return undefined;
-  for (const { revision } of notes) conversation.notes.add(revision);
-  return shorten(`Forkpoint: this code has notes.\n${describeNotes(notes)}`, MAX_CHARACTERS);
+  const open = [...(await notesAt(workspace, capture)).values()].filter(
+    ({ revision, anchor }) => revision.state === "open" && paths.has(anchor.place.path),
+  );
+  const notes: FileNote[] = [];
+  for (const note of forAgents(workspace, open)) {
+    if (conversation.notes.has(note.revision)) continue;
+    if (notes.length > 0 && describeNotes([...notes, note]).length > MAX_CHARACTERS) break;
+    conversation.notes.add(note.revision);
+    notes.push(note);
+  }
+  return notes.length > 0 ? `Forkpoint: this code has notes.\n${describeNotes(notes)}` : undefined;
 }

@@ -1,12 +1,14 @@
 import type { Thread } from "../../history/thread.ts";
 import { agentTitles } from "../../protocol/agents.ts";
 import type { MessageContent } from "../../protocol/conversation.ts";
-import type { Author, CaptureRecord, MessageRecord, TurnOutcome } from "../../protocol/records.ts";
+import type { Author, MessageRecord, TurnOutcome } from "../../protocol/records.ts";
 import { appendMessages } from "../turns/messages.ts";
-import { always, captureFolder, capturePending } from "../workspace/capture-folder.ts";
+import { always, captureFolder, capturePending, type FolderCapture } from "../workspace/capture-folder.ts";
 import { type CaptureDetails, nextCapture } from "../workspace/new-records.ts";
+import { hasEdits } from "../workspace/news.ts";
 import { isVisiting } from "../workspace/position.ts";
 import type { RunningTurn } from "../workspace/running-turns.ts";
+import type { Scan } from "../workspace/scan.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Conversation } from "./conversations.ts";
 import { moveFolderTo } from "./placing.ts";
@@ -58,10 +60,16 @@ export class ExternalTurn implements RunningTurn {
     await appendMessages(this.workspace, this.home, [{ ...content, turn: this.id, author: this.author }]);
   }
 
-  /** Captures what changed as this agent's work. */
-  async step(): Promise<CaptureRecord> {
+  /** Logs a tool call, and captures what changed as this agent's work. */
+  async step(call: MessageContent | undefined): Promise<FolderCapture> {
+    const { workspace } = this;
     await this.#takeFolder();
-    return (await captureFolder(this.workspace, { kind: "step", author: this.author })).capture;
+    // Logged between the scan and the capture, the call's sync to disk also covers the files, and the agent waits for one.
+    const when = async (scan: Scan): Promise<boolean> => {
+      if (call) await this.say(call);
+      return hasEdits(workspace, scan);
+    };
+    return captureFolder(workspace, { kind: "step", author: this.author }, { when });
   }
 
   /** Ends it as the agent says, with what changed as its work. */

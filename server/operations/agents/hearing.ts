@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { diffTrees } from "../../files/trees.ts";
 import { type AgentName, agentTitles } from "../../protocol/agents.ts";
 import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";
 import { clearHookFailure, readHookFailure } from "../../store/hook-failure.ts";
@@ -8,13 +9,19 @@ import { appendMessages } from "../turns/messages.ts";
 import { capturePending } from "../workspace/capture-folder.ts";
 import { newId, person } from "../workspace/new-records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { filesBriefing } from "./briefing.ts";
+import { filesBriefing, type Touched } from "./briefing.ts";
 import { type AgentEvent, type Conversation, lastTurnOf } from "./conversations.ts";
 import { ExternalTurn } from "./external-turn.ts";
 import { moveFolderTo, threadFor } from "./placing.ts";
 import { callKey, openTurnOf } from "./repeats.ts";
 
 /** What each event of another agent does to history. Run these in the folder's queue. */
+
+export interface Heard {
+  /** What the agent has to be told about files that changed under it. */
+  told?: string;
+  touched?: Touched;
+}
 
 /** Their documentation promises only that what a hook says after a tool reaches the model. */
 const deafAtPrompts: AgentName[] = ["copilot", "cursor"];
@@ -23,7 +30,7 @@ export async function hearPrompt(
   workspace: Workspace,
   conversation: Conversation,
   event: AgentEvent,
-): Promise<string | undefined> {
+): Promise<Heard> {
   await openTurnOf(workspace, conversation)?.breakOff("interrupted");
   const { capture: present } = await capturePending(workspace);
   const seen = lastSeenBy(workspace, conversation);
@@ -31,28 +38,33 @@ export async function hearPrompt(
   const turn = await begin(workspace, conversation, { event, present });
   if (told) await turn.say({ kind: "notice", body: { topic: "files", text: told } });
   if (deafAtPrompts.includes(conversation.agent)) conversation.untold = told ?? conversation.untold;
-  return told;
+  return { told };
 }
 
 export async function hearTool(
   workspace: Workspace,
   conversation: Conversation,
   event: AgentEvent,
-): Promise<string | undefined> {
+): Promise<Heard> {
   const turn = await goOn(workspace, conversation, event);
   const { name = "tool", subject, failed } = event.tool ?? {};
-  const [path] = pathsOf(workspace, event);
+  const named = pathsOf(workspace, event);
+  const [path] = named;
   const call = { id: newId(), name, arguments: JSON.stringify(path ? { path } : { command: subject }) };
   const key = callKey(event);
   if (key) conversation.calls.add(key);
   const content = key ?? `${name} ${call.arguments}`;
-  if (turn.latest !== content)
-    await turn.say({ kind: "tool", body: { call, status: failed ? "failed" : "ok", output: "" } });
+  const isNew = turn.latest !== content;
   turn.latest = content;
-  await turn.step();
+  const body = { call, status: failed ? "failed" : "ok", output: "" } as const;
+  const { capture, created } = await turn.step(isNew ? { kind: "tool", body } : undefined);
+  const before = created ? workspace.history.captureBefore(capture) : undefined;
+  const changed = before ? diffTrees(workspace.objects, before.tree, capture.tree).map(({ path }) => path) : [];
+  // Some agents read files through the shell, so any word of a command may name one.
+  const words = subject?.split(/[\s"';|&<>()]+/).map((word) => word.replace(/^\.\//, "")) ?? [];
   const { untold } = conversation;
   conversation.untold = undefined;
-  return untold;
+  return { told: untold, touched: { capture, paths: new Set([...named, ...changed, ...words]) } };
 }
 
 /** Most agents give their answer with the turn's end, and Cursor in an event before it. */
@@ -74,7 +86,7 @@ export async function hearEnding(
 }
 
 /** The workspace's files that a tool names. */
-export function pathsOf({ root }: Workspace, { tool }: AgentEvent): string[] {
+function pathsOf({ root }: Workspace, { tool }: AgentEvent): string[] {
   return (tool?.paths ?? []).flatMap((given) => {
     // The agent may know the folder by a path that leads through a link.
     const real = ifPresent(() => realpathSync.native(dirname(given))) ?? dirname(given);

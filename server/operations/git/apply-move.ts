@@ -67,7 +67,7 @@ export async function tookEffect(workspace: Workspace, { move, files, scan }: Mo
   );
   const arrived = await pathsAsCommitted(workspace, scan.tree, sideOf(move, rewritten, "after"));
   if (arrived.size === 0) return false;
-  const others = await capturable(workspace, changes, [files, scan]);
+  const others = await capturable(workspace, changes.filter(({ path }) => !arrived.has(path)), [files, scan]);
   const stayed = await pathsAsCommitted(workspace, scan.tree, sideOf(move, others, "before"));
   return arrived.size >= stayed.size;
 }

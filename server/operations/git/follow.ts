@@ -40,8 +40,13 @@ export async function catchUpWithGit(workspace: Workspace): Promise<void> {
   const followed = workspace.state(lastFollowed);
   const stamp = repository.stamp();
   if (stamp === followed.stamp || !history.present || turns.inFolder().length > 0) return;
-  if (sight(workspace)?.isNews) await queue.run(() => scanFollowingGit(workspace));
-  else followed.stamp = stamp;
+  try {
+    if (sight(workspace)?.isNews) await queue.run(() => scanFollowingGit(workspace));
+    else followed.stamp = stamp;
+  } catch (error) {
+    // A folder that cannot be captured must not keep history from being read. The next capture reports it.
+    console.error("Following git failed:", error);
+  }
 }
 
 function lastFollowed(): { stamp?: string } {

@@ -1,6 +1,6 @@
 import type { HeadRecord, HeadStep } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
-import { changesBetween } from "../../repository/commits.ts";
+import { filesDiffer } from "../../repository/commits.ts";
 import { branchBeingRebased, commitBeingMerged } from "../../repository/progress.ts";
 import { type ReflogEntry, readReflog } from "../../repository/reflog.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -96,7 +96,7 @@ async function kindOfMove(
   const { from, to } = moving.move;
   const changedFiles =
     cause === "move"
-      ? changesBetween(workspace.repository.git, from, to).then((changes) => changes.length > 0)
+      ? filesDiffer(workspace.repository.git, from, to)
       : tookEffect(workspace, moving);
   // Git cannot compare with a commit that is gone, as in a repository that was made anew.
   return (await changedFiles.catch(() => cause === "move")) ? "move" : "other";
