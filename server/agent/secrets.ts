@@ -1,7 +1,9 @@
 import type { ModelAccess } from "../protocol/caller.ts";
 
-/** What local servers tell their users to give as a key. Hiding these would garble ordinary text. */
-const PLACEHOLDER = /^(.{0,7}|lm-studio|not-needed|no-key-required|sk-no-key-required)$/i;
+export const HIDDEN = "[key hidden]";
+
+/** What people give a local server as a key: something short, or a plain word. Hiding those would garble text. */
+const PLACEHOLDER = /^(.{0,7}|[a-z]{1,12}|lm-studio|not-needed|(sk-)?no-key-required)$/i;
 
 export function secretsOf({ endpoints, env }: ModelAccess): string[] {
   const keys = [...endpoints.map(({ key }) => key), env.OPENAI_API_KEY].map((key) => key?.trim() ?? "");
@@ -12,7 +14,7 @@ export function secretsOf({ endpoints, env }: ModelAccess): string[] {
 export function withoutSecrets<Value>(value: Value, secrets: readonly string[]): Value {
   if (secrets.length === 0) return value;
   const hide = (text: string): string =>
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key hidden]"), text);
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
   return JSON.parse(JSON.stringify(value), (_key, part: unknown) =>
     typeof part === "string" ? hide(part) : part,
   ) as Value;

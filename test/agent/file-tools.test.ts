@@ -154,6 +154,34 @@ test("reading or changing an ignored file asks first, also through a link", asyn
   );
 });
 
+test("a file that holds the key is shown without it, and is not overwritten with what was shown", async () => {
+  const p = await withModel({ ".gitignore": ".env" });
+  p.write({ ".env": `KEY=${p.model.key}` });
+  const results = await p.results([read(".env"), write(".env", "KEY=[key hidden]\nMORE=1")], {
+    approve: true,
+  });
+  expect([results, p.read(".env")]).toEqual([
+    ["KEY=[key hidden]", ...matching(/^Refused/)],
+    `KEY=${p.model.key}`,
+  ]);
+});
+
+test("a write that the watcher cannot see is captured before a file tool replaces it", async () => {
+  const p = await withModel({ a: "old" });
+  await p.ok.capture();
+  const elsewhere = join(p.base, "hard-link");
+  p.model.script(() => {
+    fs.linkSync(p.path("a"), elsewhere);
+    fs.writeFileSync(elsewhere, "unseen");
+    return { calls: [write("a")] };
+  }, "Done.");
+  await p.ok.run({ prompt: "Write" });
+  expect(p.read("a")).toBe("new");
+  const captures = (await p.ok.timeline()).filter(({ forkPoint }) => forkPoint);
+  await p.ok.restore({ from: captures.at(-3).id });
+  expect(p.read("a")).toBe("unseen");
+});
+
 test("unsaved typing on line 1 and the agent's edit on line 20 both survive", async () => {
   const text = Array.from({ length: 20 }, (_, at) => `line ${at + 1}\n`).join("");
   const p = await withModel({ a: text });

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { HIDDEN } from "../secrets.ts";
 import { clearChange, holdForNotes, preserve, refuseIfChanged, replaceFile } from "./changing.ts";
 import { pathParameter, placeToWrite } from "./paths.ts";
 import { readBytes, versionOf } from "./reading.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, ToolError } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -19,6 +20,10 @@ export const writeFile = defineTool({
     if (present?.equals(bytes)) return { output: `${place.path} already holds that text.`, files };
     if (present) {
       refuseIfChanged(context, place, present);
+      if (content.includes(HIDDEN) && !present.includes(HIDDEN)) {
+        const problem = `Refused: ${HIDDEN} stands for text that you were not shown, which this would erase.`;
+        throw new ToolError("refused", `${problem} Use edit_file on the other lines.`);
+      }
       await holdForNotes(context, place);
       await preserve(context, place, present);
     }

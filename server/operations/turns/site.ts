@@ -1,6 +1,10 @@
+import { entryAt } from "../../files/trees.ts";
 import type { Thread } from "../../history/thread.ts";
+import { Failure } from "../../protocol/errors.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
+import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
 import type { Sandbox } from "../../sandbox/adapter.ts";
+import { blobId } from "../../store/objects.ts";
 import { always, captureFolder, capturePending } from "../workspace/capture-folder.ts";
 import { type CaptureDetails, nextCapture } from "../workspace/new-records.ts";
 import type { RunningTurn } from "../workspace/running-turns.ts";
@@ -16,6 +20,8 @@ export interface Site {
   unsaved(): readonly string[];
   /** Captures any changes as the work of whoever has the files, and returns the capture that holds them. */
   settle(): Promise<CaptureRecord>;
+  /** Sees to it that a capture holds these bytes of a file, or fails. */
+  preserve(path: string, bytes: Uint8Array): Promise<void>;
   /** Makes a capture, changes or not. */
   capture(details: CaptureDetails): Promise<CaptureRecord>;
   /** Captures the person's work, unsaved text included. What changes from then on is the agent's. */
@@ -26,13 +32,29 @@ export interface Site {
 
 /** Each of these takes the folder's queue only for as long as a capture takes. */
 export function folderSite(workspace: Workspace, sandbox: Sandbox, turn: RunningTurn): Site {
-  const { queue } = workspace;
+  const { directory, history, objects, queue } = workspace;
   let unsaved: string[] = [];
+  const settle = async (): Promise<CaptureRecord> =>
+    (await queue.run(() => capturePending(workspace))).capture;
   return {
     sandbox,
-    tip: () => workspace.history.present,
+    tip: () => history.present,
     unsaved: () => unsaved,
-    settle: async () => (await queue.run(() => capturePending(workspace))).capture,
+    settle,
+    async preserve(path, bytes) {
+      // Putting them again mends a damaged copy.
+      const id = objects.putBlob(bytes);
+      await objects.flush();
+      if (holds(workspace, history.present, path, id)) return;
+      // The watcher may have missed the change.
+      await queue.run(() => directory.doubt(path));
+      if (holds(workspace, await settle(), path, id)) return;
+      throw new Failure(
+        "conflict",
+        `${path} could not be captured as it is, so it was left alone.`,
+        "Read it again.",
+      );
+    },
     capture: async (details) =>
       (await queue.run(() => captureFolder(workspace, details, { when: always }))).capture,
     handToAgent: () =>
@@ -48,13 +70,11 @@ export function folderSite(workspace: Workspace, sandbox: Sandbox, turn: Running
 
 /** Nobody else touches a scratch sandbox, so every change there is the agent's. */
 export function scratchSite(workspace: Workspace, sandbox: Sandbox, turn: RunningTurn, thread: Thread): Site {
-  const record = async (
-    snapshot: Awaited<ReturnType<Sandbox["snapshot"]>>,
-    details: CaptureDetails,
-  ): Promise<CaptureRecord> =>
-    (
-      await workspace.record(() => [nextCapture(workspace, thread, snapshot, { turn: turn.id, ...details })])
-    )[0];
+  const record = async (snapshot: Snapshot, details: CaptureDetails): Promise<CaptureRecord> => {
+    const inTurn = { turn: turn.id, ...details };
+    const [capture] = await workspace.record(() => [nextCapture(workspace, thread, snapshot, inTurn)]);
+    return capture;
+  };
   const settle = async (): Promise<CaptureRecord> => {
     const snapshot = await sandbox.snapshot();
     const tip = workspace.history.capture(thread.tip);
@@ -65,8 +85,20 @@ export function scratchSite(workspace: Workspace, sandbox: Sandbox, turn: Runnin
     tip: () => workspace.history.capture(thread.tip),
     unsaved: () => [],
     settle,
+    async preserve(path, bytes) {
+      if (!holds(workspace, workspace.history.capture(thread.tip), path, blobId(bytes))) await settle();
+    },
     capture: async (details) => record(await sandbox.snapshot(), details),
     handToAgent: () => Promise.resolve(),
     handToPerson: () => settle().then(() => undefined),
   };
+}
+
+function holds(
+  { objects }: Workspace,
+  capture: CaptureRecord | undefined,
+  path: string,
+  id: ObjectId,
+): boolean {
+  return capture !== undefined && entryAt(objects, capture.tree, path)?.id === id;
 }

@@ -1,8 +1,7 @@
 import { secretsOf } from "../../agent/secrets.ts";
 import type { ApprovalRequest, Sandbox, Surroundings } from "../../agent/surroundings.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
-import { entryAt, listFiles } from "../../files/trees.ts";
-import { blobId } from "../../store/objects.ts";
+import { listFiles } from "../../files/trees.ts";
 import { searchFor } from "../knowledge/agent-search.ts";
 import { stubsFor } from "../sandboxes/stubs.ts";
 import type { Context } from "../workspace/context.ts";
@@ -56,10 +55,7 @@ export function toolSandbox({ workspace, client: { access } }: Context, site: Si
     files: async () => listFiles(objects, (await sandbox.snapshot()).tree).map(({ path }) => path),
     hasUnsavedText: (path) => site.unsaved().includes(path),
     temporaryFor: temporaryPathFor,
-    async preserve(path, bytes) {
-      const tip = site.tip();
-      if (!tip || entryAt(objects, tip.tree, path)?.id !== blobId(bytes)) await site.settle();
-    },
+    preserve: (path, bytes) => site.preserve(path, bytes),
     run: (command) => sandbox.run({ ...command, env: access.env, secrets: secretsOf(access) }),
   };
 }
