@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { toResult } from "../../server/protocol/errors.ts";
+import { type ErrorValue, toResult } from "../../server/protocol/errors.ts";
 import {
   type ComparePage,
   compareRequests,
@@ -17,6 +17,12 @@ import { Bridge, commonHandlers, nextStepTitles, required } from "./bridge.ts";
 import { keepFresh, openTab } from "./tab.ts";
 
 const VIEW_TYPE = "forkpoint.compare";
+
+const noHistory: ErrorValue = {
+  code: "not_found",
+  message: "This folder's history is gone.",
+  hint: "Close this tab.",
+};
 
 /** Threads side by side, in one tab for each set of them. */
 export function registerCompare(services: Services): vscode.Disposable[] {
@@ -72,8 +78,9 @@ async function compare(
   folder: Folder | undefined,
   threads: string[],
 ): Promise<Pick<CompareState, "comparison" | "problem">> {
+  if (folder?.loading) return {};
   // A tab that comes back after a reload must not make a store that has been deleted meanwhile.
-  if (folder && !folder.status) return { problem: folder.problem };
+  if (folder && !folder.status) return { problem: folder.problem ?? noHistory };
   const result = await toResult(() => required(folder).call("compare", { threads }));
   return result.ok ? { comparison: result.value } : { problem: result.error };
 }

@@ -31,7 +31,12 @@ export function Chat(): VNode | null {
     <NextStepTitles value={nextSteps}>
       <main class="chat">
         {shown && <Header shown={shown} folderName={state.folderName} turns={turns} />}
-        <Transcript key={`${shown?.thread.id}`} state={state} turns={turns} outbox={outbox} />
+        <Transcript
+          key={`${shown?.thread.id} ${shown?.earlier && shown.capture}`}
+          state={state}
+          turns={turns}
+          outbox={outbox}
+        />
         <div class="dock">
           {problem && <ErrorBox error={problem} />}
           {reported && <ErrorBox error={reported} dismiss={dismiss} />}

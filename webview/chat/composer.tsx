@@ -27,27 +27,27 @@ const sendTitles: Record<SendWay, string> = {
 
 /** The text box, with what goes along with the prompt and who will answer it. */
 export function Composer({ state, outbox, running }: ComposerProps): VNode {
-  const { draft, outgoing, setDraft } = outbox;
+  const { draft, starting, setDraft } = outbox;
   const box = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState<number>();
   const mention = caret === undefined ? undefined : mentionAt(draft.text, caret);
   const mentions = useMentions(mention?.query, pick);
   const way = sendWay(state.shown);
-  const starting = outgoing !== undefined && !outgoing.waitsOn;
 
   useLayoutEffect(() => fitToText(box.current), [draft.text]);
+  // What had the focus is gone when another thread is shown or a question is answered.
+  useEffect(focusIfIdle, [state.shown?.thread.id, state.questions[0]?.id]);
+  useEffect(() => extension.listen(({ type }) => type === "draft" && box.current?.focus()), []);
   useEffect(() => {
-    // The editor focuses the page as a whole, and the text box is what a person came for.
-    const focusIfIdle = (): void =>
-      void (document.activeElement === document.body && !pointerIsDown() && box.current?.focus());
-    if (document.hasFocus()) focusIfIdle();
     addEventListener("focus", focusIfIdle);
-    const stopListening = extension.listen(({ type }) => type === "draft" && box.current?.focus());
-    return () => {
-      removeEventListener("focus", focusIfIdle);
-      stopListening();
-    };
+    return () => removeEventListener("focus", focusIfIdle);
   }, []);
+
+  /** The editor focuses the page as a whole, and the text box is what a person came for, unless they clicked. */
+  function focusIfIdle(): void {
+    const { activeElement, body } = document;
+    if (document.hasFocus() && activeElement === body && !body.matches(":active")) box.current?.focus();
+  }
 
   function place(text: string, at: number): void {
     if (!box.current) return;
@@ -139,9 +139,4 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
       </div>
     </div>
   );
-}
-
-/** A click into the conversation is for reading or selecting. */
-function pointerIsDown(): boolean {
-  return document.body.matches(":active");
 }

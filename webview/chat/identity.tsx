@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ChatState } from "../../server/protocol/panels/chat-state.ts";
+import { type ChatState, isPinned } from "../../server/protocol/panels/chat-state.ts";
 import { joined, oneLine } from "../../server/protocol/phrases.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Icon } from "../page/controls.tsx";
@@ -9,7 +9,8 @@ import { extension } from "./extension.ts";
 /** Who answers on this thread. Once that is pinned, any other means a fork. */
 export function Identity({ state: { model, shown } }: { state: ChatState }): VNode | null {
   if (!model) return null;
-  const { pinned, provider, instructions } = (!shown?.earlier && shown?.agent) || {};
+  const { provider, instructions } = (shown?.agent?.model === model && shown.agent) || {};
+  const pinned = isPinned(shown);
   const title = joined(
     pinned ? `Pinned to ${model}` : `Model: ${model}`,
     provider && (provider.baseUrl || "the editor's models"),

@@ -11,9 +11,9 @@ interface Mentions {
   offered: Attached[];
   active: number;
   activeId: string | undefined;
-  pick(picked: Attached): void;
+  pick: (picked: Attached) => void;
   /** True when the key was for the list. */
-  handleKey(event: KeyboardEvent): boolean;
+  handleKey: (event: KeyboardEvent) => boolean;
 }
 
 /** A search starts a process, so it waits for a pause in the typing. */
@@ -73,7 +73,7 @@ export function MentionList({ mentions: { offered, active, pick } }: { mentions:
         <li
           key={index}
           id={`mention-${index}`}
-          ref={(row) => void (index === active && row?.scrollIntoView({ block: "nearest" }))}
+          ref={index === active ? keepInView : undefined}
           class="row"
           role="option"
           aria-selected={index === active}
@@ -88,4 +88,8 @@ export function MentionList({ mentions: { offered, active, pick } }: { mentions:
       ))}
     </ul>
   );
+}
+
+function keepInView(row: HTMLElement | null): void {
+  row?.scrollIntoView({ block: "nearest" });
 }

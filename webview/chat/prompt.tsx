@@ -31,7 +31,7 @@ export function PromptBubble({ text, attachments }: { text: string; attachments:
   );
 }
 
-export function Chip({ path, lines, remove }: Attachment & { remove?(): void }): VNode {
+export function Chip({ path, lines, remove }: Attachment & { remove?: () => void }): VNode {
   const name = chipName({ path, lines });
   return (
     <span class="tag chip">
@@ -58,7 +58,7 @@ export function chipName({ path, lines }: Attachment): string {
 interface PromptEditorProps {
   turn: TurnView;
   thread: string;
-  close(): void;
+  close: () => void;
 }
 
 /** Edit and resend. It stays open, with its text, until the new turn has begun. */

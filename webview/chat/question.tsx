@@ -11,7 +11,7 @@ export function QuestionCard({ question, others }: { question: AskedQuestion; ot
   const answer = (approval: Approval) => () => extension.act("answer", { question: id, approval });
   const origin = joined(asker && `Asked by ${asker}`, others > 0 && `${others} more waiting`);
   return (
-    <section class="question" aria-label="Approval">
+    <section class="question" aria-label="Approval" onClickCapture={ignoreSecondClick}>
       <h2 class="row">
         <Icon name="shield" />
         {title}
@@ -30,6 +30,11 @@ export function QuestionCard({ question, others }: { question: AskedQuestion; ot
       )}
     </section>
   );
+}
+
+/** The next question takes this one's place, and a double click must not answer that too. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
 }
 
 /** What is approved must be what is read, so invisible characters and long gaps are spelled out. */

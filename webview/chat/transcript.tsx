@@ -1,9 +1,10 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type ChatState, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { Button, Icon, IconButton } from "../page/controls.tsx";
+import type { Draft } from "./draft.ts";
 import { PromptBubble } from "./prompt.tsx";
 import { Turn } from "./turn.tsx";
 import { Versions } from "./turn-actions.tsx";
@@ -20,33 +21,36 @@ interface TranscriptProps {
   outbox: Outbox;
 }
 
-export function Transcript({ state, turns, outbox: { outgoing, takeBack } }: TranscriptProps): VNode {
+export function Transcript({ state, turns, outbox: { starting, queued, takeBack } }: TranscriptProps): VNode {
   const { shown } = state;
-  const lastPage = Math.max(0, turns.length - PAGE);
-  const [drawnFrom, setDrawnFrom] = useState(lastPage);
-  const first = Math.min(drawnFrom, lastPage);
+  const [drawnFrom, setDrawnFrom] = useState(Infinity);
+  const first = Math.min(drawnFrom, Math.max(0, turns.length - PAGE));
   const showEarlier = (): void => setDrawnFrom(Math.max(0, first - PAGE));
-  const { scroller, content, following, follow, onScroll } = useFollowing(showEarlier);
+  const { scroller, content, following, follow, letGo, onScroll } = useFollowing(
+    first > 0 ? showEarlier : undefined,
+  );
 
+  // At the end, old turns leave as new ones come. Further up, what is being read stays.
+  useLayoutEffect(() => setDrawnFrom((now) => (following ? Infinity : Math.min(now, first))), [following]);
   useLayoutEffect(() => {
-    if (outgoing) follow();
-  }, [outgoing]);
-  useLayoutEffect(follow, [shown?.earlier && shown.capture]);
+    if (starting ?? queued) follow();
+  }, [starting, queued?.text]);
 
   const thread = shown?.thread.id ?? "";
   const canRetry = sendWay(shown) === "here" || sendWay(shown) === "background";
   const last = turns.at(-1);
   // The turn can be heard of a moment before the answer that says it began.
-  const pending = outgoing && (outgoing.waitsOn ?? !last?.live) ? outgoing : undefined;
+  const pending = starting?.after === last?.id ? starting : undefined;
   return (
     <div class="transcript">
       <div
         ref={scroller}
-        class="scroller"
+        class={following ? "scroller following" : "scroller"}
         tabIndex={0}
         role="region"
         aria-label="Conversation"
         onScroll={onScroll}
+        onClick={({ target }) => (target as Element).closest(".summary, .prompt > .link") && letGo()}
       >
         <div ref={content} class="turns">
           {first > 0 && (
@@ -80,17 +84,17 @@ export function Transcript({ state, turns, outbox: { outgoing, takeBack } }: Tra
             </div>
           )}
           {pending && (
-            <div class="turn outgoing">
-              <PromptBubble
-                text={pending.text}
-                attachments={pending.attached.map(({ path, selected }) => ({ path, lines: selected }))}
-              />
-              <div class="aside">
-                <Icon name={pending.waitsOn ? "clock" : "loading"} />
-                <span>{pending.waitsOn ? "Sent when this turn ends." : "Starting…"}</span>
-                {pending.waitsOn && <Button look="link" title="Take Back" run={takeBack} />}
-              </div>
-            </div>
+            <Unsent prompt={pending}>
+              <Icon name="loading" />
+              Starting…
+            </Unsent>
+          )}
+          {queued && (
+            <Unsent prompt={queued}>
+              <Icon name="clock" />
+              <span>Sent when this turn ends.</span>
+              <Button look="link" title="Take Back" run={takeBack} />
+            </Unsent>
           )}
           {turns.length === 0 && !pending && !shown?.rewound && !state.problem && <Welcome state={state} />}
         </div>
@@ -100,6 +104,16 @@ export function Transcript({ state, turns, outbox: { outgoing, takeBack } }: Tra
           <IconButton icon="arrow-down" title="Scroll to the End" run={follow} />
         </div>
       )}
+    </div>
+  );
+}
+
+function Unsent({ prompt, children }: { prompt: Draft; children: ComponentChildren }): VNode {
+  const attachments = prompt.attached.map(({ path, selected }) => ({ path, lines: selected }));
+  return (
+    <div class="turn unsent">
+      <PromptBubble text={prompt.text} attachments={attachments} />
+      <div class="aside">{children}</div>
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { count, joined } from "../../server/protocol/phrases.ts";
 import type { Alternatives, TurnView } from "../../server/protocol/turn-view.ts";
 import { common, runCommand } from "../page/bridge.ts";
-import { Button, IconButton, moveFocus } from "../page/controls.tsx";
+import { type Action, Button, IconButton, moveFocus } from "../page/controls.tsx";
 import { briefUsage, duration, exactUsage } from "../page/figures.ts";
 import { MenuButton, type MenuGroups } from "../page/menu.tsx";
 import { extension } from "./extension.ts";
@@ -10,7 +10,7 @@ import { extension } from "./extension.ts";
 interface TurnActionsProps {
   turn: TurnView;
   thread: string;
-  edit(): void;
+  edit: () => void;
 }
 
 /** What a turn changed and cost, and every way to go on from it differently. */
@@ -76,7 +76,7 @@ function furtherActions({ id, capture, changed, items }: TurnView, thread: strin
   const branch = { thread, turn: id };
   const chatOnly = { ...branch, chatOnly: true };
   const answer = items.flatMap((item) => (item.kind === "answer" && item.text ? item.text : [])).join("\n\n");
-  const ofCapture = (title: string, command: "goto" | "restore" | "revert" | "tryWays") =>
+  const ofCapture = (title: string, command: "goto" | "restore" | "revert" | "tryWays"): Action | false =>
     capture !== undefined && { title, run: () => runCommand(command, { thread, capture }) };
   return [
     [

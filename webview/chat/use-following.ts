@@ -6,8 +6,10 @@ interface Following {
   content: RefObject<HTMLDivElement | null>;
   following: boolean;
   /** Scrolls to the end, and stays there. */
-  follow(): void;
-  onScroll(): void;
+  follow: () => void;
+  /** Lets the next growth push the end out of view, as when the person unfolds something to read it. */
+  letGo: () => void;
+  onScroll: () => void;
 }
 
 const NEAR_END = 24;
@@ -21,28 +23,37 @@ export function useFollowing(nearStart?: () => void): Following {
   const now = useRef({ following, top: 0 }).current;
 
   function follow(): void {
-    setFollowing((now.following = true));
+    now.following = true;
+    setFollowing(true);
     if (!scroller.current) return;
     scroller.current.scrollTop = scroller.current.scrollHeight;
     now.top = scroller.current.scrollTop;
   }
 
-  function onScroll(): void {
-    if (!scroller.current) return;
+  /** True when the view has moved up since it was last looked at. */
+  function look(): boolean {
+    if (!scroller.current) return false;
     const { scrollTop, scrollHeight, clientHeight } = scroller.current;
     const movedUp = scrollTop < now.top;
     now.top = scrollTop;
     // Growth moves the end away too, so only a move upwards lets go of it.
     now.following = scrollHeight - scrollTop - clientHeight < NEAR_END || (now.following && !movedUp);
     setFollowing(now.following);
-    if (movedUp && scrollTop < NEAR_START) nearStart?.();
+    return movedUp;
+  }
+
+  function onScroll(): void {
+    if (!look() || now.top >= NEAR_START || !nearStart) return;
+    // A browser keeps the place when content is put above it, except at the very top.
+    if (now.top === 0) scroller.current?.scrollTo(0, 1);
+    nearStart();
   }
 
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => now.following && follow());
+    const observer = new ResizeObserver(() => (now.following ? follow() : look()));
     for (const { current } of [scroller, content]) if (current) observer.observe(current);
     return () => observer.disconnect();
   }, []);
 
-  return { scroller, content, following, follow, onScroll };
+  return { scroller, content, following, follow, onScroll, letGo: () => (now.following = false) };
 }

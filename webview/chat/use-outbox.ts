@@ -6,75 +6,80 @@ import { report } from "../page/problems.ts";
 import { type Draft, emptyDraft, merged } from "./draft.ts";
 import { extension } from "./extension.ts";
 
-/** A prompt that has left the text box, and whose turn has not begun. */
-export interface Outgoing extends Draft {
-  /** The thread whose running turn it waits for. */
-  waitsOn?: string;
-}
-
-export interface Outbox {
+/** The prompts that the store does not have yet. */
+interface Unsent {
+  /** In the text box. */
   draft: Draft;
-  outgoing: Outgoing | undefined;
-  setDraft(draft: Draft): void;
-  send(): void;
-  /** Returns the outgoing prompt to the text box. */
-  takeBack(): void;
+  /** Sent, and its turn has not begun. `after` is the turn that was last then. */
+  starting?: Draft & { after: string | undefined };
+  /** Waits for a turn to end. Its thread is not known while that turn is starting, perhaps on a fork. */
+  queued?: Draft & { thread?: string };
 }
 
-type Kept = Pick<Outbox, "draft" | "outgoing">;
+export interface Outbox extends Unsent {
+  setDraft: (draft: Draft) => void;
+  send: () => void;
+  /** Returns the queued prompt to the text box. */
+  takeBack: () => void;
+}
 
 /** Holds a prompt from its first letter until the store has it: through failures, hiding and reloads. */
 export function useOutbox(shown: ShownThread | undefined, last: TurnView | undefined): Outbox {
-  const [kept, setKept] = useState<Kept>(() =>
-    takenBack({ draft: emptyDraft, outgoing: undefined, ...memory.read<Kept>() }),
-  );
-  const { draft, outgoing } = kept;
-  const takeBack = (): void => setKept(takenBack);
+  const [unsent, update] = useState(() => allInTheBox({ draft: emptyDraft, ...memory.read<Unsent>() }));
+  const { draft, starting, queued } = unsent;
+  const thread = shown?.thread.id;
   const running = isRunning(shown, last);
+  const takeBack = (): void =>
+    update((now) => ({ ...allInTheBox({ ...now, starting: undefined }), starting: now.starting }));
 
-  useLayoutEffect(() => memory.write(kept), [kept]);
+  useLayoutEffect(() => memory.write<Unsent>({ draft, starting, queued }), [unsent]);
   useLayoutEffect(
     () =>
-      extension.listen((update) => {
-        if (update.type === "draft") setKept((now) => ({ ...now, draft: merged(update, now.draft) }));
+      extension.listen((news) => {
+        if (news.type === "draft") update((now) => ({ ...now, draft: merged(news, now.draft) }));
       }),
     [],
   );
   useEffect(() => {
-    if (outgoing?.waitsOn === undefined) return;
-    if (outgoing.waitsOn !== shown?.thread.id) return takeBack();
-    if (running) return;
+    if (!queued || starting) return;
+    if ((queued.thread ?? thread) !== thread) takeBack();
+    else if (running)
+      update((now) =>
+        now.queued && !now.queued.thread && thread ? { ...now, queued: { ...now.queued, thread } } : now,
+      );
+    else if (last?.outcome?.status === "completed") dispatch(queued);
     // After a failure or a stop, the person may want to say something else.
-    if (last?.outcome?.status === "completed") dispatch(outgoing);
     else takeBack();
-  }, [outgoing, shown?.thread.id, running]);
+  }, [queued, starting, thread, running]);
 
   function dispatch({ text, attached }: Draft): void {
-    setKept((now) => ({ ...now, outgoing: { text, attached } }));
-    const place = { way: sendWay(shown), thread: shown?.thread.id, capture: shown?.capture ?? undefined };
-    extension.ask("send", { text, attached, ...place }).then(
-      (began) => (began ? setKept((now) => ({ ...now, outgoing: undefined })) : takeBack()),
-      (error: unknown) => {
-        takeBack();
-        report(error);
-      },
-    );
+    update((now) => ({ draft: now.draft, starting: { text, attached, after: last?.id } }));
+    const place = { way: sendWay(shown), thread, capture: shown?.capture ?? undefined };
+    void extension
+      .ask("send", { text, attached, ...place })
+      .catch(report)
+      .then((began) => update((now) => (began ? { ...now, starting: undefined } : allInTheBox(now))));
   }
 
   function send(): void {
-    if (draft.text.trim() === "" || (outgoing && !outgoing.waitsOn)) return;
-    const whole = outgoing ? merged(outgoing, draft) : draft;
-    setKept({ draft: emptyDraft, outgoing: { ...whole, waitsOn: running ? shown?.thread.id : undefined } });
-    if (!running) dispatch(whole);
+    const whole = merged(queued ?? emptyDraft, draft);
+    const waits = starting !== undefined || running;
+    update({ draft: emptyDraft, starting, queued: waits ? { ...queued, ...whole } : undefined });
+    if (!waits) dispatch(whole);
   }
 
-  return { draft, outgoing, takeBack, send, setDraft: (next) => setKept((now) => ({ ...now, draft: next })) };
+  return { ...unsent, takeBack, send, setDraft: (next) => update((now) => ({ ...now, draft: next })) };
 }
 
 export function isRunning(shown: ShownThread | undefined, last: TurnView | undefined): boolean {
   return last?.live !== undefined || (shown?.thread.running !== undefined && !shown.earlier);
 }
 
-function takenBack({ draft, outgoing }: Kept): Kept {
-  return { draft: outgoing ? merged(outgoing, draft) : draft, outgoing: undefined };
+function allInTheBox({ draft, starting, queued }: Unsent): Unsent {
+  return {
+    draft: [starting, queued].reduceRight<Draft>(
+      (later, each) => (each ? merged(each, later) : later),
+      draft,
+    ),
+  };
 }

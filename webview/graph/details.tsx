@@ -17,7 +17,7 @@ import type { Row } from "./rows.ts";
 interface DetailsProps {
   row: Row;
   other: Row | undefined;
-  pick(picked: Picked): void;
+  pick: (picked: Picked) => void;
 }
 
 /** One capture's prompt and files, or what differs between two. */
@@ -120,7 +120,7 @@ function Pair({ older, newer }: { older: Row; newer: Row }): VNode {
   );
 }
 
-function Files({ files, open }: { files: FileChange[]; open(path?: string): void }): VNode {
+function Files({ files, open }: { files: FileChange[]; open: (path?: string) => void }): VNode {
   const [first, more] = useFirst(files, 100);
   return (
     <section aria-label="Changed files">

@@ -9,10 +9,10 @@ import { type Filter, isSearching } from "./rows.ts";
 interface FilterBarProps {
   state: GraphState;
   filter: Filter;
-  setFilter(filter: Filter): void;
+  setFilter: (filter: Filter) => void;
   /** How many captures pass. */
   shown: number;
-  showPosition(): void;
+  showPosition: () => void;
 }
 
 export function FilterBar({

@@ -8,7 +8,7 @@ import { Details } from "./details.tsx";
 import { extension } from "./extension.ts";
 import { FilterBar } from "./filter-bar.tsx";
 import { List, type Picked } from "./list.tsx";
-import { type Filter, noFilter, rowsOf } from "./rows.ts";
+import { type Filter, noFilter, type Row, rowsOf } from "./rows.ts";
 
 const nothing = { captures: [], threads: [], position: null };
 
@@ -47,7 +47,7 @@ export function ThreadGraph(): VNode | null {
   }
 
   if (!state) return null;
-  const rowOf = (id: string | undefined) => rows.find(({ capture }) => capture.id === id);
+  const rowOf = (id: string | undefined): Row | undefined => rows.find(({ capture }) => capture.id === id);
   const selected = rowOf(picked.selected);
   return (
     <NextStepTitles value={state.nextSteps}>
@@ -78,7 +78,7 @@ function Empty({
   clearFilter,
 }: {
   state: GraphState;
-  clearFilter(): void;
+  clearFilter: () => void;
 }): VNode {
   if (captures.length > 0) {
     return (

@@ -26,7 +26,7 @@ export interface Stroke {
 
 export interface Lanes {
   count: number;
-  row(index: number): LaneRow;
+  row: (index: number) => LaneRow;
 }
 
 /** The stroke from a node down to its parent. */

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { ago } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Menu } from "../page/menu.tsx";
@@ -21,7 +22,7 @@ interface ListProps {
   threads: ThreadInfo[];
   position: string | null;
   picked: Picked;
-  pick(picked: Picked): void;
+  pick: (picked: Picked) => void;
 }
 
 const COLOURS = 6;
@@ -37,8 +38,9 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
   const selectedPlace = useMemo(() => placeOf(rows, picked.selected), [rows, picked.selected]);
   const selected = rowAt(selectedPlace);
 
+  useEveryMinute();
   useSteadyTop(scroller.current, rows);
-  useLayoutEffect(() => void (selected && bringIntoView(selectedPlace)), [picked, selected === undefined]);
+  useLayoutEffect(() => selected && bringIntoView(selectedPlace), [picked, selected === undefined]);
 
   function select(row: Row | undefined, other: string | undefined): void {
     if (row) pick({ selected: row.capture.id, other: other === row.capture.id ? undefined : other });
@@ -99,6 +101,7 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
         tones={tones}
         isHere={id === position}
         isPicked={isPicked}
+        age={ago(row.capture.time)}
       />,
     );
   }
@@ -134,6 +137,15 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
       )}
     </>
   );
+}
+
+/** Draws again now and then, so that "just now" does not stay. */
+function useEveryMinute(): void {
+  const [, setNow] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 60_000);
+    return () => clearInterval(timer);
+  }, []);
 }
 
 /** New captures come in at the top. Unless that is in view, what the person is reading stays where it is. */

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { memo } from "preact/compat";
 import {
-  ago,
   authorName,
   captureIconName,
   count,
@@ -29,10 +28,12 @@ interface CaptureRowProps {
   tones: Map<string, string>;
   isHere: boolean;
   isPicked: boolean;
+  /** How long ago it was made. */
+  age: string;
 }
 
 export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNode {
-  const { row, place, total, lanes, tones, isHere, isPicked } = props;
+  const { row, place, total, lanes, tones, isHere, isPicked, age } = props;
   const { capture, thread, tips } = row;
   const title = oneLine(captureTitle(capture), 200);
   const author = authorName(capture.author);
@@ -44,7 +45,7 @@ export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNod
     isHere && "the folder is here",
     author,
     files,
-    ago(capture.time),
+    age,
   );
   const named = tips.toSorted((a, b) => Number(b.current) - Number(a.current));
   const unnamed = named.splice(NAMED_TIPS);
@@ -81,7 +82,7 @@ export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNod
         {author}
       </span>
       <span class="column files">{files}</span>
-      <span class="column age">{ago(capture.time)}</span>
+      <span class="column age">{age}</span>
     </div>
   );
 });

@@ -64,12 +64,12 @@ export function isSearching({ text, author }: Filter, file: Source["file"]): boo
 
 /** Hides steps and abandoned work, but never what a thread that is shown leaves from, ends at or builds on. */
 function placesOf(
-  { captures, position }: Source,
+  { captures, threads, position }: Source,
   shown: ThreadInfo[],
   filter: Filter,
 ): (capture: CaptureInfo, thread: ThreadInfo | undefined) => boolean {
-  const anchors = new Set([position, ...shown.flatMap(({ base, tip }) => [base, tip])]);
-  const needed = new Set(anchors);
+  const needed = new Set([position, ...shown.map(({ tip }) => tip)]);
+  const anchors = new Set([...needed, ...threads.map(({ base }) => base)]);
   for (const { id, parent, thread } of captures.toReversed()) {
     if (thread === null) anchors.add(parent);
     if (needed.has(id)) needed.add(parent);

@@ -7,8 +7,8 @@ interface Window {
   last: number;
   /** How many rows fit in view. */
   page: number;
-  measure(): void;
-  bringIntoView(row: number): void;
+  measure: () => void;
+  bringIntoView: (row: number) => void;
 }
 
 /** Rows drawn beyond each edge, since the browser scrolls a frame ahead of the script. */

@@ -5,7 +5,7 @@ import { common } from "./bridge.ts";
 /** Something that a button or a menu does. */
 export interface Action {
   title: string;
-  run(): void;
+  run: () => void;
   disabled?: boolean;
 }
 
@@ -68,7 +68,7 @@ export function CopyButton({ text }: { text: string }): VNode {
 interface DisclosureProps {
   summary: ComponentChildren;
   /** Called only while it is open, so that a closed one costs nothing. */
-  content(): ComponentChildren;
+  content: () => ComponentChildren;
   /** Holds until the person opens or closes it. */
   open?: boolean;
   class?: string;

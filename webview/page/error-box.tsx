@@ -10,7 +10,7 @@ export const NextStepTitles = createContext<NextSteps>({});
 
 interface ErrorBoxProps {
   error: ErrorValue;
-  dismiss?(): void;
+  dismiss?: () => void;
   /** Buttons to put before those of the error's own next steps. */
   children?: ComponentChildren;
 }

@@ -37,7 +37,7 @@ interface MenuProps {
   groups: MenuGroups;
   /** What it opens under, or above where there is no room. */
   anchor: DOMRect;
-  close(): void;
+  close: () => void;
 }
 
 const MARGIN = 4;

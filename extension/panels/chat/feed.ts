@@ -5,7 +5,7 @@ import type { TurnEvent } from "../../../server/protocol/turn-view.ts";
 import type { Folder } from "../../folders/folder.ts";
 import type { Target } from "../../folders/selection.ts";
 
-/** Keeps one conversation up to date: by its turn's events while those follow on, else by reading it again. */
+/** Keeps one conversation up to date: by its running turn's events, and else by reading it again. */
 export class Feed {
   conversation: Conversation | undefined;
   problem: ErrorValue | undefined;
@@ -31,6 +31,7 @@ export class Feed {
     const overtaking: TurnEvent[] = (this.overtaking = []);
     this.version = version;
     const result = await toResult(() => folder.call("conversation", { target }));
+    if (result.ok && !folder.thread(result.value.thread)) await folder.refresh();
     this.overtaking = undefined;
     this.conversation = result.ok ? result.value : undefined;
     this.problem = result.ok ? undefined : result.error;

@@ -1,62 +1,78 @@
 import * as vscode from "vscode";
+import { Failure } from "../../../server/protocol/errors.ts";
 import type { ChatPage } from "../../../server/protocol/panels/chat.ts";
+import { isPinned } from "../../../server/protocol/panels/chat-state.ts";
+import type { TurnView } from "../../../server/protocol/turn-view.ts";
 import { confirm } from "../../commands/pick.ts";
 import type { Folder } from "../../folders/folder.ts";
+import { hasModel } from "../../models/access.ts";
 import { pickModel } from "../../models/pick.ts";
 import { move } from "../../navigation/move.ts";
 import type { Services } from "../../services.ts";
+import { changeSettings } from "../../settings.ts";
 import { commonHandlers, type Handlers, required } from "../bridge.ts";
 import { findMentions } from "./mentions.ts";
 import type { Presenter } from "./presenter.ts";
 import { sendPrompt, untilStarted } from "./prompts.ts";
 import type { Questions } from "./questions.ts";
 
+/** For the text box. */
+export type Prompt = { text: string } & Partial<Pick<TurnView, "attachments">>;
+
 /** What the chat's buttons do. */
 export function chatHandlers(
   services: Services,
   presenter: Presenter,
   questions: Questions,
+  setPrompt: (prompt: Prompt) => Promise<void>,
 ): Omit<Handlers<ChatPage>, "ready"> {
   const folder = (): Folder => required(presenter.folder);
   /** Stops a prompt whose turn has not begun, as during a slow first capture. */
   let starting: AbortController | undefined;
 
+  async function branch(prompt: string | undefined, work: () => Promise<unknown>): Promise<boolean> {
+    if (hasModel()) return untilStarted(services, folder(), prompt, work);
+    throw new Failure("provider_failed", "No model is set up.", "Set one up, and try again.");
+  }
+
   return {
     ...commonHandlers(services, () => presenter.folder),
     async send(params) {
-      const { signal } = (starting = new AbortController());
-      try {
-        return await sendPrompt(services, folder(), params, { model: presenter.chosenModel, signal });
-      } finally {
-        starting = undefined;
-        // The page lets go of the prompt only when it has the turn to show in its place.
-        await presenter.refresh();
-      }
+      const target = folder();
+      starting = new AbortController();
+      const options = { model: presenter.chosenModel, signal: starting.signal };
+      const began = await sendPrompt(services, target, params, options).finally(() => (starting = undefined));
+      // The page lets go of the prompt only when it has the turn to show in its place.
+      await target.refresh();
+      await presenter.refresh();
+      return began;
     },
     async stop({ thread }) {
       if (starting) starting.abort();
       else await folder().call("cancel", { thread });
     },
     async retry({ thread }) {
-      await untilStarted(services, folder(), undefined, () => folder().call("retry", { thread }));
+      await branch(undefined, () => folder().call("retry", { thread, model: presenter.chosenModel }));
     },
     async rewind(params) {
       const rewound = await move(folder(), "rewind", params);
-      if (!rewound) return;
-      const { prompt: text, attachments } = rewound;
-      await vscode.commands.executeCommand("forkpoint.setPrompt", { text, attachments });
+      if (rewound) await setPrompt({ text: rewound.prompt, attachments: rewound.attachments });
     },
-    edit: ({ text, ...params }) =>
-      untilStarted(services, folder(), text, () => move(folder(), "edit", { ...params, prompt: text })),
+    async edit({ text, ...params }) {
+      const from = folder().status?.threadId;
+      const began = await branch(text, () => move(folder(), "edit", { ...params, prompt: text }));
+      await folder().refresh();
+      // The box that held the text went with the thread that the folder left.
+      if (!began && folder().status?.threadId !== from) await setPrompt({ text });
+      return began;
+    },
     async regenerate(params) {
-      await untilStarted(services, folder(), undefined, () => move(folder(), "regenerate", params));
+      await branch(undefined, () => move(folder(), "regenerate", params));
     },
     async regenerateWithModel(params) {
       const model = await pickModel(folder());
-      if (model === undefined) return;
-      await untilStarted(services, folder(), undefined, () =>
-        move(folder(), "regenerate", { ...params, model }),
-      );
+      if (model !== undefined)
+        await branch(undefined, () => move(folder(), "regenerate", { ...params, model }));
     },
     async forkChatOnly({ thread, capture }) {
       await move(folder(), "fork", { from: capture, parent: thread, chatOnly: true });
@@ -76,7 +92,12 @@ async function chooseModel(presenter: Presenter): Promise<void> {
   const folder = required(presenter.folder);
   const model = await pickModel(folder);
   if (model === undefined) return;
-  if (!shown?.agent?.pinned || shown.earlier) return presenter.choose(model);
+  if (!shown?.agent || !isPinned(shown)) {
+    presenter.choose(model);
+    // What is picked for a new task is also the default for the next.
+    if (!shown?.thread.parent && !shown?.earlier) await changeSettings({ model });
+    return;
+  }
   if (model === shown.agent.model) return;
   const question = `Fork this thread to go on with ${model}?`;
   const detail = `"${shown.thread.name}" is pinned to ${shown.agent.model}. A fork keeps its files and conversation.`;

@@ -1,7 +1,12 @@
 import * as vscode from "vscode";
 import { agentTitles, isAgentName } from "../../../server/protocol/agents.ts";
 import type { Conversation } from "../../../server/protocol/operations/turns.ts";
-import type { ChatState, ChatUpdate, ShownThread } from "../../../server/protocol/panels/chat-state.ts";
+import {
+  type ChatState,
+  type ChatUpdate,
+  isPinned,
+  type ShownThread,
+} from "../../../server/protocol/panels/chat-state.ts";
 import type { TurnEvent, TurnView } from "../../../server/protocol/turn-view.ts";
 import { coalesced } from "../../folders/coalesced.ts";
 import type { Folder } from "../../folders/folder.ts";
@@ -38,7 +43,8 @@ export class Presenter {
 
   /** The model that the person picked for a thread which has not pinned one yet. */
   get chosenModel(): string | undefined {
-    return this.choice?.thread === this.shown?.thread.id ? this.choice?.model : undefined;
+    const { shown, choice } = this;
+    return choice?.thread === shown?.thread.id && !isPinned(shown) ? choice?.model : undefined;
   }
 
   choose(model: string): void {
@@ -46,7 +52,7 @@ export class Presenter {
     void this.refresh();
   }
 
-  /** For a page that has just loaded or come back into view. */
+  /** For a page that has just loaded. */
   restart(): Promise<void> {
     this.sent.clear();
     this.feed.invalidate();
@@ -72,8 +78,6 @@ export class Presenter {
     const { conversation, problem } = this.feed;
     this.folder = folder;
     this.shown = folder && conversation && describe(folder, conversation, selection.current !== undefined);
-    // The host has a thread that the folder has not heard of yet, and will announce.
-    if (conversation && !this.shown) return;
 
     const { agent } = this.shown ?? {};
     const own = this.shown?.thread.settings.external ? undefined : agent?.model;
@@ -110,14 +114,17 @@ function textOf(turn: TurnView): string {
 }
 
 function describe(folder: Folder, conversation: Conversation, isSelected: boolean): ShownThread | undefined {
-  const { capture, earlier, usage, agent, rewound, turns } = conversation;
+  const { capture, earlier, agent, rewound, turns } = conversation;
   const thread = folder.thread(conversation.thread);
   if (!thread || !folder.status) return undefined;
   const { visiting, capture: position } = folder.status;
   const isHere = earlier ? capture === position : !visiting;
-  const away = !(thread.current && isHere);
-  const origin = turns.map((turn) => folder.thread(turn.thread)).findLast((each) => each?.settings.external);
+  // A background turn leaves the folder behind while its chat is shown.
+  const away = isSelected ? !(thread.current && isHere) : thread.running === "scratch";
+  const origin = [...new Set(turns.map((turn) => turn.thread))]
+    .map((id) => folder.thread(id))
+    .findLast((each) => each?.settings.external);
   const other = (thread.settings.external ?? origin?.settings.external)?.agent;
   const otherAgent = isAgentName(other) ? agentTitles[other] : other;
-  return { thread, capture, earlier, usage, agent, rewound, away, selected: isSelected && away, otherAgent };
+  return { thread, capture, earlier, agent, rewound, away, selected: isSelected && away, otherAgent };
 }

@@ -3,13 +3,12 @@ import { Failure } from "../../../server/protocol/errors.ts";
 import { type ChatPage, chatRequests } from "../../../server/protocol/panels/chat.ts";
 import type { ChatUpdate } from "../../../server/protocol/panels/chat-state.ts";
 import { count } from "../../../server/protocol/phrases.ts";
-import type { TurnView } from "../../../server/protocol/turn-view.ts";
 import { registerCommand } from "../../commands/register.ts";
 import { offer } from "../../errors.ts";
 import type { Approver } from "../../folders/folders.ts";
 import type { Services } from "../../services.ts";
 import { Bridge, required } from "../bridge.ts";
-import { chatHandlers } from "./handlers.ts";
+import { chatHandlers, type Prompt } from "./handlers.ts";
 import { attachAgain, selectionOf } from "./mentions.ts";
 import { Presenter } from "./presenter.ts";
 import { Questions } from "./questions.ts";
@@ -26,12 +25,10 @@ export function registerChat(services: Services): vscode.Disposable[] {
     folders.onDidChange(() => chat.refresh()),
     selection.onDidChange(() => chat.refresh()),
     folders.onTurn(({ folder, event }) => chat.presenter.pass(folder, event)),
-    registerCommand(services, "setPrompt", (prompt: Prompt) => chat.setPrompt(prompt)),
+    registerCommand(services, "setPrompt", chat.setPrompt),
     registerCommand(services, "addToChat", (uri: unknown) => chat.attach(uri)),
   ];
 }
-
-type Prompt = { text: string } & Partial<Pick<TurnView, "attachments">>;
 
 /** The Chat view in the side bar. */
 class ChatView implements vscode.WebviewViewProvider {
@@ -61,7 +58,10 @@ class ChatView implements vscode.WebviewViewProvider {
       await this.presenter.restart();
       for (const update of this.undelivered.splice(0)) bridge.update(update);
     };
-    const handlers = { ...chatHandlers(this.services, this.presenter, this.questions), ready };
+    const handlers = {
+      ...chatHandlers(this.services, this.presenter, this.questions, this.setPrompt),
+      ready,
+    };
     const bridge = new Bridge<ChatPage>(this.services, view.webview, {
       name: "chat",
       requests: chatRequests,
@@ -69,7 +69,7 @@ class ChatView implements vscode.WebviewViewProvider {
     });
     this.view = view;
     this.showQuestions();
-    view.onDidChangeVisibility(() => view.visible && this.bridge && this.presenter.restart());
+    view.onDidChangeVisibility(() => this.refresh());
     view.onDidDispose(() => {
       bridge.dispose();
       if (this.view === view) this.view = this.bridge = undefined;
@@ -78,13 +78,15 @@ class ChatView implements vscode.WebviewViewProvider {
 
   refresh(): void {
     this.questions.dropOrphans();
-    if (this.bridge && this.view?.visible) void this.presenter.refresh();
+    // A hidden page still has to hear that a turn is over: a prompt may be waiting for that.
+    const isWanted = this.view?.visible || this.presenter.shown?.thread.running;
+    if (this.bridge && isWanted) void this.presenter.refresh();
   }
 
-  async setPrompt({ text, attachments = [] }: Prompt): Promise<void> {
+  readonly setPrompt = async ({ text, attachments = [] }: Prompt): Promise<void> => {
     const attached = await attachAgain(required(this.services.folders.active), { prompt: text, attachments });
     await this.deliver({ type: "draft", text, attached });
-  }
+  };
 
   /** Adds a file, or the selected lines of the open one, to the prompt. */
   async attach(given: unknown): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Question } from "../caller.ts";
 import type { ErrorValue } from "../errors.ts";
-import type { Conversation } from "../operations/turns.ts";
+import type { Value } from "../table.ts";
 import { applyTurnEvent, type TurnEvent, type TurnView } from "../turn-view.ts";
 import type { ThreadInfo } from "../views.ts";
 import type { NextSteps } from "./bridge.ts";
@@ -28,7 +28,8 @@ export interface ChatState {
   nextSteps: NextSteps;
 }
 
-export interface ShownThread extends Omit<Conversation, "turns" | "thread" | "name"> {
+export interface ShownThread
+  extends Pick<Value<"conversation">, "capture" | "earlier" | "agent" | "rewound"> {
   thread: ThreadInfo;
   /** The folder is somewhere else. */
   away: boolean;
@@ -52,6 +53,11 @@ export function sendWay(shown: ShownThread | undefined): SendWay {
   if (shown.earlier || settings.external) return "fork";
   if (!shown.away) return "here";
   return running === "scratch" || settings.sandbox === "scratch" || settings.stub ? "background" : "goto";
+}
+
+/** Whether the next prompt is bound to the model that answered before. One that needs a fork is not. */
+export function isPinned(shown: ShownThread | undefined): boolean {
+  return shown?.agent?.pinned === true && sendWay(shown) !== "fork";
 }
 
 /** A thread's turns after one of its events. Only the last turn can be running. */

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { ErrorValue } from "../errors.ts";
-import type { Graph, Shown } from "../operations/captures.ts";
 import type { FileChange } from "../snapshot.ts";
+import type { Value } from "../table.ts";
 import { commonRequests, idSchema, type NextSteps, pathSchema } from "./bridge.ts";
 
 /** What a graph tab is about. Its page keeps this, so that the tab comes back after a reload. */
@@ -19,7 +19,7 @@ export const graphRequests = {
   filterByFile: z.strictObject({ path: z.optional(pathSchema) }),
 };
 
-export interface GraphState extends Graph {
+export interface GraphState extends Value<"graph"> {
   subject: GraphSubject;
   loading: boolean;
   problem?: ErrorValue;
@@ -34,6 +34,6 @@ export type GraphUpdate =
 
 export interface GraphPage {
   requests: typeof graphRequests;
-  answers: { show: Shown; diff: FileChange[] };
+  answers: { show: Value<"show">; diff: FileChange[] };
   update: GraphUpdate;
 }

@@ -24,13 +24,13 @@ export function chatOf(ui: Workbench) {
     finished,
     prompts: () => page.locator("article .prompt > p").allInnerTexts(),
     /** Sends a prompt and waits for its turn to end. */
-    async ask(prompt: string) {
+    ask: async (prompt: string) => {
       await send(prompt);
       await finished(prompt);
     },
     /** Clicks a button under the turn that shows this text. */
     act: (text: string, name: string) => turn(text).getByRole("button", { name, exact: true }).click(),
-    async actFromMenu(text: string, name: string) {
+    actFromMenu: async (text: string, name: string) => {
       await turn(text).getByRole("button", { name: "More Actions" }).click();
       await page.getByRole("menuitem", { name, exact: true }).click();
     },

@@ -1,0 +1,250 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, test } from "vitest";
+import { formats } from "../agents/events.ts";
+import { gate } from "../sandbox/support.ts";
+import { call, write } from "../support/model.ts";
+import { chatOf } from "./support/chat.ts";
+import { sendHook, withLibrary } from "./support/clients.ts";
+import { useEditor } from "./support/editor.ts";
+import { hostileText, markupIn } from "./support/hostile.ts";
+
+const editor = useEditor({ files: { "greet.js": "hello\n", "src/notes.md": "one\ntwo\nthree\n" } });
+const { folder } = editor;
+const chat = () => chatOf(editor.ui);
+const lastRequest = () => editor.model.requests.at(-1);
+
+async function newThread(name: string) {
+  await folder.cli("new", "--name", name);
+  await chat().page.getByRole("heading", { name }).waitFor();
+}
+
+afterEach(() => expect(editor.model.rejected).toEqual([]));
+
+test("Enter sends, the answer streams in as Markdown, and a prompt typed meanwhile follows it", async () => {
+  const { page, box, turn, finished } = chat();
+  const { opened, open } = gate();
+  const text = "I made it **shout**:\n\n- in `greet.js`\n\n```js\nconsole.log('HELLO');\n```";
+  editor.model.script(write("shout.js", "HELLO\n"), { text, hold: opened }, "You are welcome.");
+
+  await box.fill("Make it shout");
+  await box.press("Shift+Enter");
+  await box.pressSequentially("please");
+  await box.dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  expect(await box.inputValue()).toBe("Make it shout\nplease");
+  expect(folder.hasStore()).toBe(false);
+  await box.press("Enter");
+
+  await turn("Make it shout").locator("pre code").waitFor();
+  expect(await page.locator("article strong").innerText()).toBe("shout");
+  expect(await box.inputValue()).toBe("");
+  await chat().send("Thanks");
+  await page.getByText("Sent when this turn ends.").waitFor();
+  open();
+
+  await finished("You are welcome.");
+  expect(await chat().prompts()).toEqual(["Make it shout\nplease", "Thanks"]);
+  expect(folder.read("shout.js")).toBe("HELLO\n");
+  const tokens = /\S+ in · \S+ cached · \S+ out/;
+  expect(await turn("Make it shout").locator("footer").innerText()).toMatch(tokens);
+  expect(await page.locator("header").innerText()).toMatch(tokens);
+  await chat().act("Make it shout", "1 file changed");
+  await expect.poll(() => editor.ui.tabs()).toContainEqual(expect.stringMatching(/^shout\.js/));
+});
+
+test("a command asks first, also after a reload, shows its output as it runs, and can be stopped", async () => {
+  const command = `node -e "console.log('tick' + 'tock'); setInterval(() => {}, 1000)"`;
+  editor.model.script(
+    { calls: [call("run_command", { command: "echo \u202edenied" })] },
+    { calls: [call("run_command", { command })] },
+  );
+  await chat().send("Run the clock");
+  await chat()
+    .page.getByRole("region", { name: "Approval" })
+    .getByText("echo \\u{202e}denied")
+    .first()
+    .waitFor();
+  await chat().box.fill("a draft");
+  await chat().button("Deny").click();
+  await chat().page.getByRole("region", { name: "Approval" }).getByText("setInterval").first().waitFor();
+
+  await editor.ui.reload();
+  await editor.ui.showSideBar();
+  await chat().button("Allow").click();
+  await chat().turn("Run the clock").getByText("ticktock").waitFor();
+  expect(await chat().box.inputValue()).toBe("a draft");
+
+  await chat().button("Stop").click();
+  await chat().finished("Stopped.");
+  expect(await chat().turn("Run the clock").locator(".tool .tag").allInnerTexts()).toEqual([
+    "refused",
+    "cancelled",
+  ]);
+});
+
+test("a failed turn gives its cause and Retry, and a prompt that cannot start returns to the box", async () => {
+  const { page, box, button, send, finished } = chat();
+  editor.model.script({ status: 401, error: { message: "That key is wrong." } }, "Now it works.");
+  await send("Try the key");
+  await page.getByRole("alert").getByText("That key is wrong.").waitFor();
+  await page.getByRole("alert").getByRole("button", { name: "Set Up a Model" }).waitFor();
+  await button("Retry").click();
+  await finished("Now it works.");
+
+  folder.write("gone.txt", "soon\n");
+  await editor.ui.openFile("gone.txt");
+  await editor.ui.command("Forkpoint: Add to Chat");
+  await button("Remove gone.txt").waitFor();
+  rmSync(join(folder.root, "gone.txt"));
+  await send("Read this");
+  await page.getByRole("alert").getByText("gone.txt").waitFor();
+  expect(await box.inputValue()).toBe("Read this");
+  await button("Remove gone.txt").click();
+});
+
+test("a prompt carries mentioned files and the selection, and Rewind returns all of it", async () => {
+  const { page, box, button, finished, act } = chat();
+  await newThread("mentions");
+  await editor.ui.openFile("src/notes.md");
+  await editor.ui.goToLine(2);
+  await editor.ui.page.keyboard.press("Shift+End");
+  editor.model.script("Read.");
+
+  await box.fill("");
+  await box.pressSequentially("See @GRE");
+  await page.getByRole("option", { name: "greet.js" }).waitFor();
+  await box.press("Enter");
+  await box.pressSequentially("@sel");
+  await page.getByRole("option", { name: /notes\.md:2/ }).click();
+  await box.press("Enter");
+  await finished("Read.");
+  expect(lastRequest().prompt).toMatch(/^See @greet\.js [^]*hello[^]*notes\.md[^]*two/);
+  expect(lastRequest().prompt).not.toContain("three");
+
+  await act("Read.", "Rewind");
+  await button("Remove notes.md:2").click();
+  expect(await box.inputValue()).toBe("See @greet.js ");
+  await expect.poll(() => chat().prompts()).toEqual([]);
+});
+
+test("a turn can be edited and regenerated, and the arrows switch files and chat together", async () => {
+  const { page, button, ask, act, actFromMenu, finished, turn, prompts } = chat();
+  await newThread("versions");
+  editor.model.script(write("v.txt", "one"), "First.", write("v.txt", "two"), "Second.");
+  await ask("Write one");
+
+  await act("First.", "Edit and Resend");
+  await page.getByRole("textbox", { name: "Edited prompt" }).fill("Write two");
+  await button("Resend").click();
+  await finished("Second.");
+  editor.model.script(write("v.txt", "three"), "Third.");
+  await actFromMenu("Second.", "Regenerate with Another Model…");
+  await editor.ui.pick("other");
+  await turn("Third.").getByText("3 / 3").waitFor();
+  expect([lastRequest().body.model, folder.read("v.txt")]).toEqual(["other", "three"]);
+
+  await act("Third.", "Previous Version");
+  await turn("Second.").getByText("2 / 3").waitFor();
+  expect([await prompts(), folder.read("v.txt")]).toEqual([["Write two"], "two"]);
+  await act("Second.", "Previous Version");
+  await turn("First.").getByText("1 / 3").waitFor();
+  expect([await prompts(), folder.read("v.txt")]).toEqual([["Write one"], "one"]);
+
+  editor.model.script("Fourth.");
+  await actFromMenu("First.", "Regenerate Chat Only");
+  await turn("Fourth.").getByText("4 / 4").waitFor();
+  expect(folder.read("v.txt")).toBe("one");
+  await act("Fourth.", "Rewind");
+  await page.getByText("Rewound.").waitFor();
+  expect([await chat().box.inputValue(), await prompts()]).toEqual(["Write one", []]);
+});
+
+test("looking moves nothing, a visit needs a fork, and a step or one turn's changes can be taken alone", async () => {
+  const { page, box, button, ask, actFromMenu, finished, turn, prompts } = chat();
+  await newThread("visits");
+  editor.model.script(write("a.txt", "a"), write("b.txt", "b"), "Both.", write("c.txt", "c"), "Last.");
+  await ask("Write a and b");
+  await ask("Write c");
+
+  await editor.ui.row("Write a and b").click();
+  await page.getByText("Only looking").waitFor();
+  expect([await prompts(), folder.read("c.txt")]).toEqual([["Write a and b"], "c"]);
+  await button("Back to Current").click();
+  await actFromMenu("Both.", "Revert This Turn's Changes");
+  await expect
+    .poll(() => ["a", "b", "c"].map((name) => folder.read(`${name}.txt`)))
+    .toEqual([undefined, undefined, "c"]);
+
+  await actFromMenu("Both.", "Go Here");
+  await page.getByText("Visiting an earlier capture.").waitFor();
+  editor.model.script("Elsewhere.");
+  await box.fill("Go another way");
+  await button("Fork and Send").click();
+  await finished("Elsewhere.");
+  expect([await prompts(), folder.read("c.txt")]).toEqual([["Write a and b", "Go another way"], undefined]);
+
+  await turn("Both.").getByRole("button", { name: "Fork from This Step" }).first().click();
+  await expect.poll(() => [folder.read("a.txt"), folder.read("b.txt")]).toEqual(["a", undefined]);
+});
+
+test("a thread is pinned to its model, and picking another offers a fork", async () => {
+  const { page, button, ask } = chat();
+  await newThread("pinned");
+  editor.model.script("One.", "Two.");
+  await ask("Who answers?");
+  await button(/^Pinned to scripted/).click();
+  await page.getByRole("menuitem", { name: "Fork with Another Model…" }).press("Enter");
+  await editor.ui.pick("other");
+  await editor.ui.choose("Fork");
+  await button(/^Model: other/).waitFor();
+  await ask("And now?");
+  expect([lastRequest().body.model, await chat().prompts()]).toEqual(["other", ["Who answers?", "And now?"]]);
+});
+
+test("another agent's turns look like ours, and say what is not rewound and what is mixed", async () => {
+  const { page, turn, finished, button } = chat();
+  const [first, second] = ["one", "two"].map((conversation) =>
+    formats.claude({ cwd: folder.root, conversation, turn: conversation }),
+  );
+  await sendHook(folder, "claude", first.prompt("Tidy up"));
+  await sendHook(folder, "claude", second.prompt("Add a licence"));
+  folder.write("LICENSE", "MIT\n");
+  await sendHook(folder, "claude", second.tool("LICENSE"));
+  await sendHook(folder, "claude", second.end("It is **added**.")[0]);
+  await sendHook(folder, "claude", first.end("Tidied.")[0]);
+  const threads = await folder.cli("threads");
+  await folder.cli("goto", threads.find(({ title }) => title === "Add a licence").id);
+
+  await finished("It is added.");
+  expect(await turn("It is added.").locator(".speaker").innerText()).toMatch(/^Claude Code[^]*mixed/);
+  await page.getByText("Claude Code's own conversation is not rewound").waitFor();
+  await button("Fork and Send").waitFor();
+});
+
+test("text from a model, a file name or a prompt stays text", async () => {
+  const { page, ask, turn } = chat();
+  await newThread("<b>hostile</b>");
+  const text = `${hostileText}\n\n[docs](https://example.com/ "Click me") and [the code](greet.js#L1)`;
+  editor.model.script({ ...write("[x](command:x)&lt;b&gt;.txt", hostileText), reasoning: hostileText }, text);
+  await ask(hostileText);
+  for (const name of [/^Reasoning/, /^Write/]) await turn("the code").getByRole("button", { name }).click();
+
+  expect(await markupIn(page)).toEqual([]);
+  expect(await turn("the code").locator(".markdown").innerText()).toContain("<img src=x onerror=alert(1)>");
+  expect(await page.getByRole("link", { name: "docs" }).getAttribute("title")).toBe("https://example.com/");
+  await page.getByRole("link", { name: "the code" }).click();
+  await expect.poll(() => editor.ui.tabs()).toContain("greet.js");
+});
+
+test("a long chat draws its latest turns, and earlier ones as they are scrolled to", async () => {
+  const { page, finished, prompts } = chat();
+  await newThread("long");
+  editor.model.otherwise(({ prompt }) => `Answer to ${prompt}.`);
+  await withLibrary(folder, async (workspace) => {
+    for (let number = 1; number <= 25; number++) await workspace.run({ prompt: `question ${number}` });
+  });
+  await finished("Answer to question 25.");
+  expect(await prompts()).toHaveLength(20);
+  await page.getByRole("region", { name: "Conversation" }).press("Home");
+  await expect.poll(prompts).toHaveLength(25);
+});

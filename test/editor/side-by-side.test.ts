@@ -1,0 +1,163 @@
+import { expect, test } from "vitest";
+import { gate } from "../sandbox/support.ts";
+import { write } from "../support/model.ts";
+import { chatOf } from "./support/chat.ts";
+import { withLibrary } from "./support/clients.ts";
+import { useEditor } from "./support/editor.ts";
+import { hostileText, markupIn } from "./support/hostile.ts";
+
+const source = (way: string) => `export function session() {\n  return "${way}";\n}\n`;
+const check = `node -e "process.exit(+!require('fs').readFileSync('auth.js', 'utf8').includes('cookies'))"`;
+
+const editor = useEditor({ files: { "auth.js": source("none"), "todo.txt": "" } });
+const { folder } = editor;
+const tab = () => editor.ui.webview("editor");
+const button = (name: string) => tab().getByRole("button", { name, exact: true });
+
+/** Elsewhere there may be no confinement, and then a check asks first. */
+test.runIf(process.platform === "linux")(
+  "three forks run while the person edits; they are compared, one is shipped, and a loser is found by its reason",
+  async () => {
+    const { ui, model } = editor;
+    const thinking = gate();
+    model.otherwise(({ prompt, results }) =>
+      results.length > 0
+        ? `It uses **${prompt}**.\n\n${hostileText}`
+        : { ...write("auth.js", source(prompt)), hold: thinking.opened },
+    );
+    await ui.command("Forkpoint: Try Several Ways");
+    await ui.answer("tokens", "The first way");
+    for (const way of ["cookies", "headers"]) {
+      await ui.pick("Another prompt");
+      await ui.answer(way, "What should the agent do?");
+    }
+    await ui.pick("Check command");
+    await ui.answer(check, "It runs on each thread's files");
+    await ui.pick("Run 3 ways");
+    await expect.poll(() => model.requests.length).toBe(3);
+
+    await ui.openFile("todo.txt");
+    await ui.page.keyboard.type("typed meanwhile");
+    await ui.command("File: Save");
+    await expect.poll(() => folder.read("todo.txt")).toBe("typed meanwhile");
+    thinking.open();
+    await ui.toast("3 ways tried").getByRole("button", { name: "Compare" }).click();
+
+    const cells = (title: string | RegExp) =>
+      tab()
+        .getByRole("row")
+        .filter({ has: tab().getByRole("rowheader", { name: title }) })
+        .getByRole("cell")
+        .allInnerTexts();
+    const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
+    await expect.poll(() => cells("Check")).toEqual(matching(/Failed/, /Passed/, /Failed/));
+    expect(await cells("Conversation")).toEqual(matching(/^tokens\s+It uses tokens/, /^cookies/, /^headers/));
+    expect(await cells("Files")).toEqual(Array(3).fill("1 file +1 −1"));
+    expect(await cells(/^session/)).toEqual(matching(/modified/, /modified/, /modified/));
+    expect(await cells("Tokens")).toEqual(matching(/ in · /, / in · /, / in · /));
+    expect(await markupIn(tab())).toEqual([]);
+    expect(folder.read("auth.js")).toBe(source("none"));
+
+    await tab().getByRole("combobox", { name: "Diff to" }).selectOption("try-1.3");
+    await button("Open Diff").click();
+    await expect.poll(() => ui.editorText()).toContain('"headers"');
+    await ui.page.locator(".tab", { hasText: "Compare" }).click();
+
+    await button("More Actions for try-1.1").click();
+    await tab().getByRole("menuitem", { name: "Drop…" }).click();
+    await ui.answer("They cannot be revoked", "Drop try-1.1");
+    await tab().getByRole("columnheader", { name: "try-1.2" }).getByRole("button", { name: "Ship" }).click();
+    await ui.choose("Ship Anyway");
+    await ui.choose("Ship and Drop");
+    await tab().getByRole("columnheader", { name: "try-1.2" }).getByText("shipped").waitFor();
+    expect(folder.read("auth.js")).toBe(source("cookies"));
+    const kept = await folder.cli("cat", "main", "todo.txt");
+    expect(Buffer.from(kept.base64, "base64").toString()).toBe("typed meanwhile");
+
+    await ui.command("Forkpoint: Search History");
+    await ui.quickInput().locator("input[type=text]").fill("revoked");
+    await ui.pick("try-1.1");
+    const chat = chatOf(ui);
+    await chat.page.getByText("Dropped: They cannot be revoked").waitFor();
+    expect([await chat.prompts(), folder.read("auth.js")]).toEqual([["tokens"], source("cookies")]);
+  },
+);
+
+const list = () => tab().getByRole("listbox", { name: "Captures" });
+const capture = (name: RegExp) => list().getByRole("option", { name });
+const titles = () => list().locator(".title").allInnerTexts();
+
+test("the graph shows a capture's prompt and files, filters, compares two, and forks or goes from one", async () => {
+  const { ui, model } = editor;
+  model.script(
+    write("pay.js", "card"),
+    "Done.",
+    write("tax.js", "vat"),
+    "Done.",
+    write("pay.js", "cash"),
+    "Done.",
+  );
+  await withLibrary(folder, async (workspace) => {
+    await workspace.newThread({ name: "payments" });
+    const { value } = await workspace.run({ prompt: `Pay by card\n${hostileText}` });
+    await workspace.run({ prompt: "Pay the tax" });
+    await workspace.fork({ from: value.capture, name: "<b>cash</b>" });
+    await workspace.run({ prompt: "Pay in cash" });
+    await workspace.capture({ label: "Pay day" });
+    await workspace.drop({ thread: "payments", reason: "No cards" });
+  });
+  await ui.command("Forkpoint: Show Thread Graph");
+  await tab().getByRole("textbox", { name: "Filter by text" }).fill("pay");
+  await expect.poll(titles).toEqual(["Pay day", "Pay in cash", "Pay the tax", "Pay by card"]);
+  await capture(/^Pay day.*tip of <b>cash<\/b> \(active\) · the folder is here · You/).waitFor();
+  await capture(/^Pay the tax.*tip of payments \(abandoned\)/).waitFor();
+
+  await button("Abandoned").click();
+  await expect.poll(titles).toEqual(["Pay day", "Pay in cash", "Pay by card"]);
+  await button("Abandoned").click();
+  await tab().getByRole("combobox", { name: "Filter by author" }).selectOption("You");
+  await expect.poll(titles).toEqual(["Pay day"]);
+  await tab().getByRole("combobox", { name: "Filter by author" }).selectOption("Any author");
+  await button("File…").click();
+  await ui.quickInput().locator("input[type=text]").fill("pay");
+  await ui.pick("pay.js");
+  await expect.poll(titles).toEqual(["Pay in cash", "Pay by card"]);
+  await button("Stop Filtering by File").click();
+
+  await capture(/^Pay the tax/).click();
+  await capture(/^Pay in cash/).click({ modifiers: ["ControlOrMeta"] });
+  const files = () =>
+    tab().getByRole("region", { name: "Changed files" }).locator("li .clipped").allInnerTexts();
+  await expect.poll(files).toEqual(["pay.js", "tax.js"]);
+  await button("Compare Threads").click();
+  await expect.poll(() => ui.tabs()).toContain("Compare: payments, <b>cash</b>");
+  await ui.page.locator(".tab", { hasText: "Thread Graph" }).click();
+
+  await capture(/^Pay the tax/).click();
+  await list().press("ArrowDown");
+  await expect.poll(files).toEqual(["pay.js"]);
+  expect(await tab().locator(".details .label").innerText()).toBe(`Pay by card\n${hostileText}`);
+  expect(await markupIn(tab())).toEqual([]);
+  await button("Go Here").click();
+  await capture(/^Pay by card.*the folder is here/).waitFor();
+  expect([folder.read("pay.js"), folder.read("tax.js")]).toEqual(["card", undefined]);
+
+  await capture(/^Pay the tax/).click({ button: "right" });
+  await tab().getByRole("menuitem", { name: "Fork from Here" }).click();
+  await capture(/^Pay the tax.*\(active\) · the folder is here/).waitFor();
+  expect(folder.read("tax.js")).toBe("vat");
+});
+
+test("the graph draws only the rows in view, and follows new captures", async () => {
+  await tab().getByRole("textbox", { name: "Filter by text" }).fill("mark");
+  await withLibrary(folder, async (workspace) => {
+    for (let number = 1; number <= 120; number++) await workspace.capture({ label: `Mark ${number}` });
+  });
+  await capture(/^Mark 120 /).waitFor();
+  expect((await titles()).length).toBeLessThan(80);
+  await list().press("End");
+  await capture(/^Mark 1 /)
+    .and(list().locator("[aria-selected=true]"))
+    .waitFor();
+  expect(await titles()).not.toContain("Mark 120");
+});
