@@ -25,7 +25,7 @@ new Command("npm run bench --")
   .addOption(
     new Option("--rows <names...>", "what to measure").choices(Object.keys(rows)).default(Object.keys(rows)),
   )
-  .option("--rounds <count>", "turns that each median is taken over", Number, 20)
+  .option("--rounds <count>", "turns that each median is taken over", Number, 15)
   .option("--work <folder>", "keep the copies and their histories here, for the next run on this tree")
   .action(benchmark)
   .parseAsync()
@@ -46,6 +46,7 @@ async function benchmark(source: string, options: Options): Promise<void> {
 
   console.error("Copying the tree");
   const field: Field = {
+    tree,
     forkpoint: new Forkpoint("Forkpoint", tree.copyTo(folder("forkpoint"))),
     small: new Forkpoint("Forkpoint on the small tree", tree.copyTo(folder("small"), few)),
     git: shadowGit(tree.copyTo(folder("git"))),
@@ -58,7 +59,9 @@ async function benchmark(source: string, options: Options): Promise<void> {
     const lines = [["", "Forkpoint", "Beside it"]];
     for (const row of options.rows) {
       console.error(`Measuring: ${row}`);
-      lines.push(...(await rows[row](field)));
+      const measured = await rows[row](field);
+      for (const line of measured) console.error(`  ${line.filter(Boolean).join(": ")}`);
+      lines.push(...measured);
     }
     const peers = [git, jj?.replace(/-.*/, ""), watchman && `watchman ${watchman}`]
       .filter(Boolean)

@@ -81,7 +81,7 @@ export class Folders {
     const folders = [...this.changed];
     for (let at = 0; at < folders.length; at += SYNCS_AT_ONCE) {
       const group = folders.slice(at, at + SYNCS_AT_ONCE);
-      await Promise.allSettled(group.map((folder) => syncDirectory(`${this.root}/${folder}`)));
+      await Promise.allSettled(group.map((folder) => syncDirectory(this.locate(folder))));
     }
   }
 

@@ -21,6 +21,13 @@ export function parseIgnoreFile(bytes: Uint8Array, letterCase: LetterCase): Igno
     .flatMap((line) => parseLine(withoutTrailingSpaces(line), letterCase) ?? []);
 }
 
+/** Git finds no rule in UTF-16 or in lines that end in CR alone. Forkpoint's own ignore file may be either. */
+export function asGitWouldRead(bytes: Buffer): Buffer {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  const text = (encoding ? Buffer.from(new TextDecoder(encoding).decode(bytes)) : bytes).toString("latin1");
+  return Buffer.from(text.includes("\n") ? text : text.replaceAll("\r", "\n"), "latin1");
+}
+
 /** Git folds ASCII letters only. */
 export function foldCase(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());

@@ -1,5 +1,11 @@
 import { encodePath } from "../protocol/path-bytes.ts";
-import { foldCase, type IgnorePattern, type LetterCase, parseIgnoreFile } from "./ignore-pattern.ts";
+import {
+  asGitWouldRead,
+  foldCase,
+  type IgnorePattern,
+  type LetterCase,
+  parseIgnoreFile,
+} from "./ignore-pattern.ts";
 import type { RepositoryRules } from "./ignore-source.ts";
 import { childPath, splitPath } from "./paths.ts";
 import { type Tracking, trackedPathsOf } from "./tracked-paths.ts";
@@ -41,7 +47,10 @@ export class IgnoreScope {
       ...(repository?.excludes.flatMap(({ bytes, prefix }) => this.layerOf(bytes, prefix)).reverse() ?? []),
       ...inherited(this.parent?.gitLayers),
     ];
-    this.forkpointLayers = [...this.layerOf(own.forkpointignore), ...inherited(this.parent?.forkpointLayers)];
+    this.forkpointLayers = [
+      ...this.layerOf(own.forkpointignore && asGitWouldRead(own.forkpointignore)),
+      ...inherited(this.parent?.forkpointLayers),
+    ];
   }
 
   get repository(): RepositoryRules | undefined {

@@ -19,8 +19,8 @@ export type Scan = Snapshot & { skipped: SkippedPath[] };
 
 export interface ScanOptions {
   signal?: AbortSignal | undefined;
-  /** Called before each file that has to be looked at. */
-  onProgress?: ((progress: { done: number; total: number }) => void) | undefined;
+  /** Called for each file that has to be looked at, and without `total` while those are being counted. */
+  onProgress?: ((progress: { done: number; total?: number }) => void) | undefined;
 }
 
 export interface ScannerParts {
@@ -55,7 +55,10 @@ export class Scanner {
   async scan({ signal, onProgress }: ScanOptions): Promise<Scan> {
     const { objects, maxFiles, cache } = this.parts;
     const pace = pacer(signal);
-    const { files, touched } = await this.walk(pace);
+    const { files, touched } = await this.walk(() => {
+      onProgress?.({ done: 0 });
+      return pace();
+    });
     const read = new Map<string, FileState>();
     await objects.batch(async (batch) => {
       for (const [done, place] of files.entries()) {

@@ -35,7 +35,7 @@ export class Watcher {
 
   /** Call it before listing the folder, so that no change falls between the two. */
   watch(folder: string): void {
-    if (this.gaveUp !== undefined) return;
+    if (!this.start()) return;
     const location = locate(this.root, folder);
     const earlier = this.watches.get(folder);
     try {
@@ -43,7 +43,6 @@ export class Watcher {
         this.giveUp("the files are on a network or virtual file system, which does not report every change");
         return;
       }
-      this.queue ??= new KernelQueue();
       const watcher = watch(location, { persistent: false, encoding: "buffer" }, (_, name) => {
         countEvent();
         if (name && this.touched.size < MAX_TOUCHED) this.touched.add(childPath(folder, decodePath(name)));
@@ -53,7 +52,7 @@ export class Watcher {
       earlier?.close();
     } catch (error) {
       // A folder that is gone or closed to us cannot be listed either, and each snapshot tries it again.
-      if (!this.queue || !pathFaults.has(systemCode(error))) this.giveUp(reasonOf(error));
+      if (!pathFaults.has(systemCode(error))) this.giveUp(reasonOf(error));
     }
   }
 
@@ -77,6 +76,15 @@ export class Watcher {
     for (const folder of this.watches.keys()) this.unwatch(folder);
     this.queue?.close();
     this.queue = undefined;
+  }
+
+  private start(): boolean {
+    try {
+      if (this.gaveUp === undefined) this.queue ??= new KernelQueue();
+    } catch (error) {
+      this.giveUp(reasonOf(error));
+    }
+    return this.gaveUp === undefined;
   }
 
   /** Watching only some folders would be of no use, so their watches go back to other programs. */

@@ -93,6 +93,17 @@ test.each(["false", "true"])(
   },
 );
 
+const utf16 = Buffer.from("\ufeff*.log\r\ncafé\r\n", "utf16le");
+
+test.each([
+  ["UTF-16", utf16],
+  ["big-endian UTF-16", Buffer.from(utf16).swap16()],
+  ["lines that end in CR", "*.log\rcafé\r"],
+])(".forkpointignore may be saved as %s", async (_, rules) => {
+  const d = await directoryWith({ ".forkpointignore": rules, "a.log": "", café: "", other: "" });
+  expect((await d.directory.snapshot()).skipped.map(({ path }) => path)).toEqual(["a.log", "café"]);
+});
+
 test("a pattern of many wildcards does not take exponential time", () => {
   const [pattern] = parseIgnoreFile(Buffer.from(`${"**/*a*a*a*a*a*a*a*a*a*a*b*/".repeat(10)}c`), "sensitive");
   expect(pattern.matches(Array(40).fill(`${"a".repeat(200)}b`), "a".repeat(200))).toBe(false);

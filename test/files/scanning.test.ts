@@ -82,7 +82,9 @@ test("ignored folders are neither entered nor watched", async () => {
 
 test("a file deleted in the middle of a scan is listed once, and the rest is captured", async () => {
   const d = await directoryWith({ stays: "here", "z/last": "doomed" });
-  const scan = await d.directory.snapshot({ onProgress: () => fs.rmSync(d.path("z/last"), { force: true }) });
+  const scan = await d.directory.snapshot({
+    onProgress: ({ total }) => total && fs.rmSync(d.path("z/last"), { force: true }),
+  });
   expect(scan.skipped).toEqual([{ path: "z/last", reason: "vanished" }]);
   expect(await d.textOf(scan)).toEqual({ stays: "here" });
   expect(await d.directory.snapshot()).toEqual({ tree: scan.tree, manifest: null, skipped: [] });
@@ -114,7 +116,7 @@ test("a cancelled first snapshot stops at once, and the next one is whole", asyn
   const d = await directoryWith(files);
   const cancel = new AbortController();
   const reports = [];
-  const onProgress = (progress) => reports.push(progress) === 150 && cancel.abort();
+  const onProgress = (progress) => reports.push(progress) && progress.done === 149 && cancel.abort();
   await expect(d.directory.snapshot({ signal: cancel.signal, onProgress })).rejects.toThrow(/abort/);
   expect(reports.at(-1)).toEqual({ done: 149, total: 400 });
   expect(await d.textOf(await d.directory.snapshot())).toEqual(files);

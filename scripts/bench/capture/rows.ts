@@ -6,8 +6,10 @@ import { duration, timed, turnAbout } from "../measure.ts";
 import { type Contender, run, versionOf } from "./contender.ts";
 import type { Forkpoint } from "./forkpoint.ts";
 import { cpuMilliseconds, filesOpened, peakMemoryMB } from "./host-process.ts";
+import type { Tree } from "./tree.ts";
 
 export interface Field {
+  tree: Tree;
   forkpoint: Forkpoint;
   /** Forkpoint on 1,000 of the tree's files, the edited ones among them. */
   small: Forkpoint;
@@ -27,9 +29,10 @@ export const rows = { first, capture, goto, restart, idle } satisfies Record<
   (field: Field) => Promise<Line[]>
 >;
 
-async function first({ forkpoint, git, jj }: Field): Promise<Line[]> {
+async function first({ tree, forkpoint, git, jj }: Field): Promise<Line[]> {
   const firstCapture = async (contender: Contender, capture: () => Promise<unknown>): Promise<number> => {
     await contender.reset();
+    tree.readCopy(contender.folder);
     await flushDisk();
     return timed(capture);
   };
@@ -75,12 +78,14 @@ async function capture({ forkpoint, small, git, jj, watchedJj, edited, rounds }:
 
 async function goto({ forkpoint, git, edited, rounds }: Field): Promise<Line[]> {
   const contenders = await warmed([forkpoint, git]);
+  const starts = new Map<Contender, string>();
+  for (const contender of contenders) starts.set(contender, await contender.capture());
   const goingBack = (
     back: (contender: Contender, capture: string) => unknown,
   ): Promise<Map<Contender, number>> =>
     turnAbout(contenders, rounds, async (contender) => {
       const contents = (): string => edited.map((path) => readFileSync(join(contender.folder, path))).join();
-      const [earlier, expected] = [await contender.capture(), contents()];
+      const [earlier, expected] = [starts.get(contender) ?? "", contents()];
       edit(contender, edited);
       await contender.capture();
       const time = await timed(() => back(contender, earlier));

@@ -52,6 +52,11 @@ export class Tree {
     return folder;
   }
 
+  /** Brings a copy into the system's cache, so that no contender is timed on a colder disk than another. */
+  readCopy(folder: string): void {
+    for (const path of this.paths) if (!this.links.has(path)) readFileSync(join(folder, path));
+  }
+
   private list(folder: string): void {
     for (const entry of readdirSync(join(this.source, folder), { withFileTypes: true })) {
       const path = folder + entry.name;

@@ -18,6 +18,7 @@ export class Batch {
   #waitingBytes = 0;
   #written = 0;
   #pack: PackWriter | undefined;
+  #loose: Set<ObjectId> | undefined;
   #failure: { error: unknown } | undefined;
 
   constructor(database: Database) {
@@ -70,8 +71,15 @@ export class Batch {
 
   async #write(id: ObjectId, object: GitObject): Promise<void> {
     // A damaged copy is mended by a loose one, which replaces it if it is loose too.
-    if (this.#database.has(id) || this.#written++ < LOOSE_OBJECTS) return this.#database.put(id, object);
+    if (this.#isStored(id) || this.#written++ < LOOSE_OBJECTS) return this.#database.put(id, object);
     this.#pack ??= new PackWriter(this.#database.packs);
     return this.#pack.add(id, object);
+  }
+
+  /** A large batch lists the loose objects once, instead of asking the disk about each of its own. */
+  #isStored(id: ObjectId): boolean {
+    if (!this.#pack) return this.#database.has(id);
+    this.#loose ??= new Set(this.#database.loose.list());
+    return this.#loose.has(id) || this.#database.packs.known.some((pack) => pack.has(id));
   }
 }

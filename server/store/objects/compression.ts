@@ -1,8 +1,11 @@
 import { promisify } from "node:util";
 import { constants, deflate, deflateSync, inflate, inflateSync, type ZlibOptions } from "node:zlib";
 
-/** Below this, a trip to the thread pool costs more than the work. */
-const INLINE_BYTES = 4096;
+const deflateInPool = promisify(deflate);
+const inflateInPool = promisify(inflate);
+
+/** Below this a trip to the thread pool saves too little. In source code it also splits the bytes about evenly. */
+const INLINE_BYTES = 32 * 1024;
 
 /** Inflating this much holds the event loop for a millisecond or two. */
 const INLINE_INFLATE_BYTES = 256 * 1024;
@@ -17,7 +20,7 @@ export function wrap(bytes: Buffer): Buffer {
 }
 
 export async function compress(bytes: Buffer): Promise<Buffer> {
-  return bytes.length < INLINE_BYTES ? compressNow(bytes) : promisify(deflate)(bytes, fastest(bytes));
+  return bytes.length < INLINE_BYTES ? compressNow(bytes) : deflateInPool(bytes, fastest(bytes));
 }
 
 /** A zlib stream, perhaps with other bytes after it, and its size once inflated where that is known. */
@@ -32,7 +35,7 @@ export function expandNow(compressed: Compressed): Buffer {
 
 export async function expand(compressed: Compressed): Promise<Buffer> {
   const { stream, size = stream.length * 4 } = compressed;
-  return size < INLINE_INFLATE_BYTES ? expandNow(compressed) : promisify(inflate)(stream, sized(compressed));
+  return size < INLINE_INFLATE_BYTES ? expandNow(compressed) : inflateInPool(stream, sized(compressed));
 }
 
 /** Captures wait for compression, and packing finds the real savings later. */
