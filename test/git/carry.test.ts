@@ -147,6 +147,29 @@ test("in the middle of a merge, a rebase or a bisect only exact writes", async (
   expect(await p.ok.status()).toMatchObject({ thread: "main", warnings: [] });
 });
 
+test("a submodule that git moved keeps its files, and is exported as it was committed", async () => {
+  const p = cloned(await project(), files);
+  const submodule = (...args: string[]) => p.git("-c", "protocol.file.allow=always", "submodule", ...args);
+  submodule("add", "../origin", "module");
+  p.commit();
+  p.git("switch", "-c", "newer");
+  p.teammate({ "b.txt": "theirs" });
+  submodule("update", "--remote");
+  p.commit();
+  p.git("switch", "main");
+  submodule("update");
+  const tip = await p.change({ "a.txt": "mine" });
+  expect((await p.ok.exportBranch({ thread: tip, branch: "mine" })).files).toEqual([
+    { path: "a.txt", status: "modified" },
+  ]);
+
+  p.git("merge", "newer");
+  submodule("update");
+  await p.ok.fork({ from: tip, git: "carry" });
+  expect(p.read("module/b.txt")).toBe("theirs");
+  expect(p.git("status", "--short")).toBe(" M a.txt\n");
+});
+
 test("a carry leaves a sparse checkout sparse, and sees through a filter", async () => {
   const rot13 = "tr a-z n-za-m";
   const filter = ["-c", `filter.rot.clean=${rot13}`, "-c", `filter.rot.smudge=${rot13}`];

@@ -69,6 +69,12 @@ test("a hard reset is git's, and a rebase holds only the commits that it brought
   p.git("reset", "--hard", "origin/main");
   await p.ok.capture();
   expect(await p.story()).toEqual(["git b.txt c.txt", "manual a.txt", "git a.txt"]);
+
+  p.teammate({ "d.txt": "theirs" });
+  p.pull();
+  p.git("reset", "--hard", "HEAD~1");
+  expect((await p.ok.capture()).created).toBe(false);
+  expect(await p.story()).toHaveLength(3);
 });
 
 test("a merge is git's when it stops at a conflict and when it is given up", async () => {

@@ -17,6 +17,9 @@ export interface Moving {
   scan: Snapshot;
 }
 
+/** The files from just before a move are not known where HEAD took other steps first. */
+export type Evidence = Omit<Moving, "files"> & Partial<Pick<Moving, "files">>;
+
 /** `files` with a move's changes merged in, three-way. It writes to the store only. */
 export async function applyMove(
   workspace: Workspace,
@@ -60,14 +63,16 @@ export async function applyMove(
 }
 
 /** Whether the folder shows that a move rewrote it, which tells a hard reset from a soft one. */
-export async function tookEffect(workspace: Workspace, { move, files, scan }: Moving): Promise<boolean> {
-  const changes = await changesBetween(workspace.repository.git, move.from, move.to);
+export async function tookEffect(workspace: Workspace, { move, files, scan }: Evidence): Promise<boolean> {
+  const all = await changesBetween(workspace.repository.git, move.from, move.to);
+  const changes = await capturable(workspace, all, files ? [files, scan] : [scan]);
   const rewritten = changes.filter(
-    ({ path }) => capturedAt(workspace, files.tree, path)?.id !== capturedAt(workspace, scan.tree, path)?.id,
+    ({ path }) =>
+      !files || capturedAt(workspace, files.tree, path)?.id !== capturedAt(workspace, scan.tree, path)?.id,
   );
   const arrived = await pathsAsCommitted(workspace, scan.tree, sideOf(move, rewritten, "after"));
   if (arrived.size === 0) return false;
-  const others = await capturable(workspace, changes.filter(({ path }) => !arrived.has(path)), [files, scan]);
+  const others = changes.filter(({ path }) => !arrived.has(path));
   const stayed = await pathsAsCommitted(workspace, scan.tree, sideOf(move, others, "before"));
   return arrived.size >= stayed.size;
 }

@@ -4,7 +4,7 @@ import { filesDiffer } from "../../repository/commits.ts";
 import { branchBeingRebased, commitBeingMerged } from "../../repository/progress.ts";
 import { type ReflogEntry, readReflog } from "../../repository/reflog.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { tookEffect } from "./apply-move.ts";
+import { type Evidence, tookEffect } from "./apply-move.ts";
 import { type Move, stepsOf } from "./heads.ts";
 
 /** The repository at one moment, set against what the log last said of it. */
@@ -66,8 +66,8 @@ export async function interpret(
   let from = last.head.commit;
   for (const { commit, cause } of withoutWaypoints(entries, stepsOf(workspace.history))) {
     const move = { from, to: commit };
-    const kind =
-      cause === "commit" ? "commit" : await kindOfMove(workspace, cause, { move, files: present, scan });
+    const files = steps.length === 0 ? present : undefined;
+    const kind = cause === "commit" ? "commit" : await kindOfMove(workspace, cause, { move, files, scan });
     steps.push({ commit, kind });
     if (kind === "move") moves.push(move);
     from = commit;
@@ -91,13 +91,11 @@ function withoutWaypoints(entries: Entry[], earlier: HeadStep[]): Entry[] {
 async function kindOfMove(
   workspace: Workspace,
   cause: "move" | "unknown",
-  moving: Parameters<typeof tookEffect>[1],
+  moving: Evidence,
 ): Promise<"move" | "other"> {
   const { from, to } = moving.move;
   const changedFiles =
-    cause === "move"
-      ? filesDiffer(workspace.repository.git, from, to)
-      : tookEffect(workspace, moving);
+    cause === "move" ? filesDiffer(workspace.repository.git, from, to) : tookEffect(workspace, moving);
   // Git cannot compare with a commit that is gone, as in a repository that was made anew.
   return (await changedFiles.catch(() => cause === "move")) ? "move" : "other";
 }
