@@ -39,6 +39,7 @@ async function play(ui: Workbench): Promise<void> {
   await chat.send("Write tests for it");
   await chat.button("Allow").click();
   await chat.finished("Write tests for it");
+  await ui.row("Write tests for it").waitFor();
   await ui.clickAction(ui.row("Add a rate limit"), "Fork from Here");
   await ui.toast("On ").waitFor();
   await ui.command("Forkpoint: Rename Thread…");
@@ -48,7 +49,6 @@ async function play(ui: Workbench): Promise<void> {
   await ui.expand(ui.row("Use a token bucket instead"));
   await ui.expand(ui.row("main"));
   await ui.row("limiter.js").click();
-  await chat.button("Back to Current").or(chat.button("Send")).first().waitFor();
   await shoot(ui, "threads", ".monaco-diff-editor .line-insert");
 
   await ui.command("View: Close All Editors");
@@ -60,7 +60,7 @@ async function play(ui: Workbench): Promise<void> {
   await ui.pane("Chat").locator(".pane-header").click();
   await ui.command("Forkpoint: Focus on Notes View");
   await ui.command("Forkpoint: Symbol History");
-  await ui.row("Add a rate limit", "Code History").waitFor();
+  await ui.row("Add a rate limit", "Code History").first().waitFor();
   await shoot(ui, "notes", ".review-widget .comment-body");
 
   for (const view of ["Notes", "Code History", "Chat"])
@@ -119,6 +119,7 @@ function useTheme(theme: string): Promise<void> {
     "comments.openView": "never",
     "diffEditor.renderSideBySide": false,
     "editor.minimap.enabled": false,
+    "typescript.tsserver.useSyntaxServer": "always",
     "forkpoint.baseUrl": demo.url,
     "forkpoint.model": demo.env.FORKPOINT_MODEL,
     "window.autoDetectColorScheme": false,

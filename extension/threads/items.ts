@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type AttemptStatus, isUnderway } from "../../server/protocol/comparison.ts";
-import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
+import { authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { captureTitle, shortId, type ThreadInfo } from "../../server/protocol/views.ts";
 import { threadSummary } from "../commands/pick.ts";
 import { changeUri } from "../diffs/decorations.ts";
@@ -69,7 +69,11 @@ function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeIt
       info.title?.slice(0, TOOLTIP_TEXT),
       info.status !== "active" && joined(info.status, info.reason?.slice(0, TOOLTIP_TEXT)),
       attempt?.error && explain(attempt.error),
-      joined(info.agent && authorName(info.agent), forkedFrom(info, folder), ago(info.updated)),
+      joined(
+        info.agent && authorName(info.agent),
+        forkedFrom(info, folder),
+        `begun ${new Date(info.created).toLocaleString()}`,
+      ),
     ),
     iconPath:
       (attempt && !info.current && info.status === "active" && attemptIcon(attempt)) || threadIcon(info),

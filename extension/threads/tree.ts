@@ -105,10 +105,12 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
 
   async #captureRows(folder: Folder, row: ThreadRow): Promise<Row[]> {
     const limit = this.#limit(row.id);
-    const points = await folder.call("forkPoints", { thread: row.thread, limit: limit + 1 });
+    const latest = await folder.call("forkPoints", { thread: row.thread, limit: limit + 1 });
+    // Captures newer than the thread's row wait for the redraw that they are about to cause.
+    const points = latest.slice(0, latest.findLastIndex(({ id }) => id === row.info.tip) + 1 || undefined);
     const position = folder.status?.capture ?? null;
     const rows = groupCaptures(points.slice(-limit), position).map((group) => captureRow(row, group));
-    return points.length > limit ? [...rows, moreRow(row, "Show earlier captures")] : rows;
+    return latest.length > limit ? [...rows, moreRow(row, "Show earlier captures")] : rows;
   }
 
   async #detailRows(folder: Folder, row: CaptureRow): Promise<Row[]> {

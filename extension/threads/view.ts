@@ -1,5 +1,4 @@
 import * as vscode from "vscode";
-import { ago } from "../../server/protocol/phrases.ts";
 import { type Invocation, registerCommand, registerCommands, setContext } from "../commands/register.ts";
 import { explain } from "../errors.ts";
 import type { Folders } from "../folders/folders.ts";
@@ -10,22 +9,22 @@ import { ThreadsTree } from "./tree.ts";
 
 /** The Threads view, and the commands that change what it shows. */
 export function registerThreadsView(services: Services): vscode.Disposable[] {
-  const { folders, selection } = services;
+  const { folders, selection, log } = services;
   const tree = new ThreadsTree(folders);
   const view = vscode.window.createTreeView("forkpoint.threads", { treeDataProvider: tree });
 
   let shown: string | undefined;
   const update = (): void => {
-    // Most changes are messages of a running turn, which the tree does not show.
+    // While rows are being replaced the editor loses clicks on them, so only what the tree shows redraws it.
     const now = fingerprintOf(folders);
     if (now === shown) return;
     shown = now;
+    tree.refresh();
     const problem = folders.all.length === 1 ? folders.active?.problem : undefined;
     const running = folders.all.reduce((sum, { status }) => sum + (status?.running.length ?? 0), 0);
     view.message = problem && plain(explain(problem));
     view.badge = running > 0 ? { value: running, tooltip: `${running} running` } : undefined;
     setContext("state", stateOf(folders));
-    tree.refresh();
   };
   const showAbandoned = (shows: boolean): void => {
     setContext("showsAbandoned", (tree.showsAbandoned = shows));
@@ -40,14 +39,29 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     if (row) await view.reveal(row, { expand: true, focus: true });
   };
 
+  // The editor reports no click on a row that is selected already, so the mark has to leave with the selection.
+  let returning: string | undefined;
+  const returnToCurrent = (): void => {
+    const folder = folders.active;
+    const row = folder?.status && tree.locate(folder, folder.status.threadId);
+    const [marked] = view.selection;
+    if (selection.current || !view.visible || !row || !marked || marked.id === row.id) return;
+    returning = row.id;
+    view
+      .reveal(row)
+      .then(undefined, (error: unknown) => log.debug("The current thread is not shown.", error));
+  };
+
   update();
   return [
     tree,
     view,
     folders.onDidChange(update),
     onDidChangeSettings(["idleDays"], () => tree.refresh()),
+    selection.onDidChange(returnToCurrent),
     view.onDidChangeSelection(({ selection: [row] }) => {
-      if (row?.thread) selection.set(row);
+      if (row && row.id === returning) returning = undefined;
+      else if (row?.thread) selection.set(row);
       else if (row) folders.activate(row.folder);
     }),
     registerCommand(services, "showAbandoned", () => showAbandoned(true)),
@@ -65,7 +79,7 @@ function fingerprintOf(folders: Folders): string {
     status?.capture,
     status?.visiting,
     attempts,
-    threads.map((thread) => ({ ...thread, updated: ago(thread.updated) })),
+    threads.map((thread) => ({ ...thread, updated: undefined })),
   ]);
   return JSON.stringify([stateOf(folders), facts]);
 }

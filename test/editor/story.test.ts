@@ -51,6 +51,9 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await ui.page.locator(".monaco-diff-editor").getByText("Use cookies").waitFor();
   expect(files()).toEqual(["server.txt", "jwt.txt"]);
   await editor.screenshot("story-abandoned");
+  await chatOf(ui).button("Back to Current").click();
+  await ui.row("main").and(ui.page.locator(".selected")).waitFor();
+  await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
 
   await ui.clickAction(ui.row(fork), "Go To");
   await expect.poll(files).toEqual(["server.txt", "cookies.txt"]);
