@@ -14,7 +14,12 @@ export async function launchHost(root: string, home: string, env: NodeJS.Process
   const child = spawn(process.execPath, [join(import.meta.dirname, "host.cjs"), root, home], {
     // Windows cannot rename or delete a folder that is some process's working directory.
     cwd: parse(root).root,
-    env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: "1" },
+    env: {
+      ...Object.fromEntries(inherited),
+      ELECTRON_RUN_AS_NODE: "1",
+      // Otherwise glibc keeps the memory of large files after they are freed.
+      MALLOC_MMAP_THRESHOLD_: "262144",
+    },
     detached: true,
     windowsHide: true,
     stdio: ["ignore", "ignore", "ignore", "pipe"],

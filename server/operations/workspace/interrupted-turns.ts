@@ -1,8 +1,12 @@
+import { rmSync } from "node:fs";
+import { locate, splitPath } from "../../files/paths.ts";
+import { isTemporaryName } from "../../files/staging.ts";
 import { turnUpTo } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import { always, captureFolder } from "./capture-folder.ts";
 import { type CaptureDetails, nextCapture } from "./new-records.ts";
 import { isVisiting } from "./position.ts";
+import { scanFolder } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Ends each turn that died with its host, so that every turn ends with a capture. */
@@ -13,10 +17,20 @@ export async function closeInterruptedTurns(workspace: Workspace): Promise<void>
     const tip = history.capture(thread.tip);
     if (!details || !tip) continue;
     if (thread === history.current && !isVisiting(workspace)) {
-      await workspace.queue.run(() => captureFolder(workspace, details, { when: always }));
+      await workspace.queue.run(async () => {
+        await removeTemporaryFiles(workspace);
+        await captureFolder(workspace, details, { when: always });
+      });
     } else {
       await workspace.record(() => [nextCapture(workspace, thread, tip, details)]);
     }
+  }
+}
+
+/** A file tool that was killed between its write and its rename leaves one. Its call is in the log. */
+async function removeTemporaryFiles(workspace: Workspace): Promise<void> {
+  for (const { path } of (await scanFolder(workspace)).skipped) {
+    if (isTemporaryName(splitPath(path).name)) rmSync(locate(workspace.root, path), { force: true });
   }
 }
 

@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
-import { join } from "node:path";
 import { readManifest } from "../../files/manifest.ts";
+import { locate } from "../../files/paths.ts";
+import { systemCode } from "../../protocol/errors.ts";
 import type { ProtectionRecord } from "../../protocol/records.ts";
 import type { FileChange, Snapshot } from "../../protocol/snapshot.ts";
 import type { Scan } from "./scan.ts";
@@ -42,9 +43,9 @@ export function protectedNow(workspace: Workspace): string[] {
 
 function isGone({ root }: Workspace, path: string): boolean {
   try {
-    return !lstatSync(join(root, path), { throwIfNoEntry: false });
-  } catch {
+    return !lstatSync(locate(root, path), { throwIfNoEntry: false });
+  } catch (error) {
     // What cannot be looked at may still be there.
-    return false;
+    return systemCode(error) === "ENOTDIR";
   }
 }
