@@ -101,11 +101,11 @@ async function relatedFiles(index: ChangedWords, { own, missing, fileWords }: Se
   return highest(votes, MAX_RELATED);
 }
 
-/** All that is left to go by when damage took the old version of the file. */
+/** All that is left to go by when damage or a purge took the old version of the file. */
 async function byAddress(sources: Sources, own: Change, { symbol }: Place): Promise<Outcome> {
   const candidates = (await sources.parseAll(versionsOf([own], "after"))).flatMap((file) =>
     file.outline.symbols
-      .filter(({ name, container }) => name === symbol?.name && container === symbol.container)
+      .filter(({ name, container }) => name === symbol?.name && container.startsWith(symbol.container))
       .map((namesake) => placeIn(file, namesake)),
   );
   const [place, ...others] = candidates;

@@ -6,7 +6,7 @@ import type { Lineage } from "./lineage.ts";
 import type { Note, NoteView } from "./note.ts";
 import { symbolAt } from "./outline.ts";
 import { pace } from "./pace.ts";
-import { placeIn } from "./place.ts";
+import { placeIn, unreadable } from "./place.ts";
 import { carry, reanchor } from "./reanchor.ts";
 import { Recent } from "./recent.ts";
 import type { Sources } from "./sources.ts";
@@ -20,7 +20,9 @@ interface Derived {
 
 const REANCHORING_COST = 20;
 const MAX_DEBT = 400;
+/** Views stay in memory up to this many notes in all, with each view counting as a hundred more. */
 const CACHED_NOTES = 100_000;
+const VIEW_OVERHEAD = 100;
 
 /** Derives each capture's notes from its parent's. The result depends on history alone, so any of it can be forgotten. */
 export class Ledger {
@@ -60,6 +62,7 @@ export class Ledger {
     }
     let { notes, debt } = start ?? { notes: new Map<string, Note>(), debt: 0 };
     let own: Map<string, Note> | undefined;
+    const quoted = new Set(chain.flatMap((capture) => capture.notes?.map(({ from }) => from) ?? []));
     for (const capture of chain.reverse()) {
       await pace();
       this.stopping.throwIfAborted();
@@ -76,14 +79,23 @@ export class Ledger {
         await this.checkpoints.save(capture.id, notes);
         debt = 0;
       }
+      // An undo further down takes notes from here, and would otherwise derive them all over again.
+      if (capture === target || quoted.has(capture.id)) {
+        this.#remember(capture, { notes, debt });
+        own = undefined;
+      }
     }
-    this.#derived.set(target.id, { notes, debt }, notes.size + 100);
     return notes;
   }
 
   async #restore(capture: CaptureRecord): Promise<Derived | undefined> {
     const notes = await this.checkpoints.load(capture.id);
-    return notes && { notes, debt: 0 };
+    return notes && this.#remember(capture, { notes, debt: 0 });
+  }
+
+  #remember(capture: CaptureRecord, derived: Derived): Derived {
+    this.#derived.set(capture.id, derived, derived.notes.size + VIEW_OVERHEAD);
+    return derived;
   }
 
   async #changesIn(
@@ -154,15 +166,13 @@ export class Ledger {
     return revision.state === current.revision.state ? confirmed(anchor) : anchor;
   }
 
-  async #authored(
-    { path, line, column }: NonNullable<NoteRevision["anchor"]>,
-    { id, tree }: CaptureRecord,
-  ): Promise<Anchor> {
+  async #authored(at: NonNullable<NoteRevision["anchor"]>, { id, tree }: CaptureRecord): Promise<Anchor> {
+    const { path, line, column } = at;
     const blob = this.lineage.blobAt(tree, path);
     // A purge can take the file out of the capture.
-    if (blob === undefined) return { ...attachedAt({ path, blob: "" }, id), lost: { tree, candidates: [] } };
-    const symbol =
-      line === undefined ? undefined : symbolAt(await this.sources.outline({ path, blob }), line, column);
+    if (blob === undefined) return { ...attachedAt(unreadable(at), id), lost: { tree, candidates: [] } };
+    if (line === undefined) return attachedAt({ path, blob }, id);
+    const symbol = symbolAt(await this.sources.outline({ path, blob }), line, column);
     return attachedAt(placeIn({ path, blob }, symbol), id);
   }
 }

@@ -1,4 +1,5 @@
 import type { Found, Spot, SymbolInfo } from "../protocol/notes.ts";
+import type { NoteRevision } from "../protocol/records.ts";
 import { type Definition, describe } from "./outline.ts";
 import type { Sources, Version } from "./sources.ts";
 
@@ -11,7 +12,7 @@ export interface Place extends Version {
 export type Outcome =
   | {
       place: Place;
-      /** Missing when it is the same text under the same name in the same file. */
+      /** Missing when it is the same code under the same name in the same file. */
       found?: Found;
       /** It convinces, but not by much. */
       weak?: boolean;
@@ -24,6 +25,19 @@ export function placeIn({ path, blob }: Version, symbol: Definition | undefined)
   if (!symbol) return { path, blob };
   const { start, nameStart, end, broken } = symbol;
   return { path, blob, symbol: { ...describe(symbol), start, nameStart, end, broken } };
+}
+
+/** What a revision alone says of its place, when the contents are gone. It can be found again by its name. */
+export function unreadable({
+  path,
+  line = 1,
+  column = 1,
+  symbol: name,
+}: NonNullable<NoteRevision["anchor"]>): Place {
+  const file = { path, blob: "0".repeat(40) };
+  if (name === undefined) return file;
+  const extent = { startLine: line, endLine: line, start: 0, nameStart: 0, end: 0, broken: false };
+  return { ...file, symbol: { name, container: "", kind: "function", line, column, ...extent } };
 }
 
 export function spotOf({ path, symbol }: Place): Spot {

@@ -153,7 +153,7 @@ test("a formatter changes nothing", async () => {
       "a.js": `// Formatted.\nfunction ${MARK}greet(\n  name,\n) {\n  if (!name) {\n    return "hi";\n  }\n  return "hi " + name;\n}\n`,
     },
   );
-  expect(outcome.found).toBe("name");
+  expect(outcome.found).toBeUndefined();
 });
 
 test("a function that is rewritten under its name keeps its note", () =>

@@ -33,6 +33,15 @@ describe("adding", () => {
     expect(await p.ok.notes()).toEqual([]);
   });
 
+  test("a line is not trusted while an editor cannot save its file", async () => {
+    const p = await project({ "a.ts": verify() });
+    const base64 = Buffer.from(helper + verify()).toString("base64");
+    await (
+      await p.open({ respond: { unsavedFiles: () => ["a.ts"], saveFiles: () => [{ path: "a.ts", base64 }] } })
+    ).status();
+    expect((await failure(p.workspace.addNote({ path: "a.ts", line: 1, text: "x" }))).code).toBe("conflict");
+  });
+
   test.skipIf(process.platform === "win32")("a note made through a link is on the file itself", async () => {
     const p = await project({ "src/a.ts": verify() });
     fs.symlinkSync("src", p.path("lib"));

@@ -106,6 +106,17 @@ test("notes on files follow moves, with and without edits", async () => {
   });
 });
 
+test("purging a file orphans its notes and keeps the others", async () => {
+  const { p } = await noted({ "a.ts": verify(), "b.ts": helper });
+  await p.ok.addNote({ path: "b.ts", line: 1, text: "y" });
+  p.remove("a.ts");
+  await p.change({ "b.ts": `\n${helper}` });
+  await p.ok.purge({ path: "a.ts", yes: true });
+  expect(await placesOf(p)).toEqual({ x: "orphaned", y: "b.ts:2 slug" });
+  await p.change({ "a.ts": helper + verify() });
+  expect((await placesOf(p)).x).toBe("a.ts:4 verify");
+});
+
 test("a long chain gives the same notes from a checkpoint, a damaged one, or none", async () => {
   const { p } = await noted();
   for (let n = 1; n <= 24; n++) await p.change({ "a.ts": "\n".repeat(n) + verify(`verify${n}`) });

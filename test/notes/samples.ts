@@ -43,6 +43,8 @@ module.exports = {
   remove: function (item) {},
 };
 class Till { static #open() {} close = () => {} }
+app.get("/", () => { const local = 1; });
+for (let i = 0; i < 3; i++) {}
 `,
     symbols: `1 function items, 2 function Cart, 3 method Cart.save, 4 function load, 6 function add,
       7 function remove, 9 class Till, 9 method Till.#open, 9 method Till.close`,

@@ -50,7 +50,17 @@ function variable(node: Node): Declaration | undefined {
   const name = node.childForFieldName("name");
   if (name?.type !== "identifier") return undefined;
   const value = node.childForFieldName("value");
-  return bound(name, value) ?? { kind: "constant", name, body: value };
+  return (
+    bound(name, value) ?? (isTopLevel(node.parent) ? { kind: "constant", name, body: value } : undefined)
+  );
+}
+
+/** Not in a loop or a callback, which are no symbols and so hide nothing by themselves. */
+function isTopLevel(statement: Node | null): boolean {
+  const parent = statement?.parent;
+  if (!parent) return false;
+  if (parent.type === "export_statement" || parent.type === "program") return true;
+  return parent.type === "ambient_declaration" || parent.parent?.type === "internal_module";
 }
 
 function binding(nameField: string): Rule {

@@ -35,15 +35,14 @@ export function union(bags: Bag[]): Bag {
   return all;
 }
 
-export function overlap(first: Bag, second: Bag, weigh: Weigh = () => 1): Overlap {
-  const sums = { shared: 0, first: 0, second: 0 };
-  for (const [term, count] of first) {
-    const weight = weigh(term);
-    sums.first += weight * damp(count);
-    sums.shared += weight * damp(Math.min(count, second.get(term) ?? 0));
-  }
-  for (const [term, count] of second) sums.second += weigh(term) * damp(count);
-  return sums;
+export function overlap(first: Bag, second: Bag, weigh: Weigh = evenly): Overlap {
+  const [smaller, larger] = first.size < second.size ? [first, second] : [second, first];
+  let shared = 0;
+  smaller.forEach((count, term) => {
+    const other = larger.get(term);
+    if (other) shared += weigh(term) * damp(Math.min(count, other));
+  });
+  return { shared, first: weightOf(first, weigh), second: weightOf(second, weigh) };
 }
 
 /** From 0 for nothing in common to 1 for the same. Two empty bags say nothing, and get 0. */
@@ -57,7 +56,27 @@ export function byRarity(bags: Bag[]): Weigh {
   for (const bag of bags) for (const term of bag.keys()) add(holders, term);
   // A handful of bags cannot show that a term is common.
   const total = bags.length + 8;
-  return (term) => Math.log(total / Math.max(2, holders.get(term) ?? 0)) / Math.log(total / 2);
+  const weights = Array.from(
+    { length: total },
+    (_, count) => Math.log(total / Math.max(2, count)) / Math.log(total / 2),
+  );
+  return (term) => weights[holders.get(term) ?? 0] ?? 0;
+}
+
+/** Each bag is compared with many others. */
+const totals = new WeakMap<Bag, { weigh: Weigh; total: number }>();
+
+function weightOf(bag: Bag, weigh: Weigh): number {
+  const known = totals.get(bag);
+  if (known?.weigh === weigh) return known.total;
+  let total = 0;
+  bag.forEach((count, term) => (total += weigh(term) * damp(count)));
+  totals.set(bag, { weigh, total });
+  return total;
+}
+
+function evenly(): number {
+  return 1;
 }
 
 /** V8 keeps integers of this size unboxed. */

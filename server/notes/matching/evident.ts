@@ -2,6 +2,7 @@ import { groupBy } from "../groups.ts";
 import { pace } from "../pace.ts";
 import { dice, overlap } from "./bag.ts";
 import { type Entity, isOpen, join } from "./entity.ts";
+import { isSame } from "./tokens.ts";
 
 /** Most symbols stay where they are and change little. These passes match them without weighing any rival. */
 
@@ -35,6 +36,14 @@ export async function matchLightlyEdited(departures: Entity[], arrivals: Entity[
     if (!old || !now || overloads.length + others.length > 0) continue;
     if (isLightlyEdited(old, now, bodies, newNames)) join(old, now);
   }
+}
+
+export function isOnlyReformatted({ profile, partner }: Entity): boolean {
+  return (
+    partner !== undefined &&
+    isSame(profile.header, partner.profile.header) &&
+    isSame(profile.body, partner.profile.body)
+  );
 }
 
 function isLightlyEdited(old: Entity, now: Entity, bodies: Set<string>, newNames: Set<string>): boolean {

@@ -4,7 +4,7 @@ import { pace } from "../pace.ts";
 import type { SourceFile } from "../sources.ts";
 import { type Bag, byRarity, overlap, type Weigh } from "./bag.ts";
 import { type Entity, entitiesOf, isOpen } from "./entity.ts";
-import { matchLightlyEdited, matchUntouched } from "./evident.ts";
+import { isOnlyReformatted, matchLightlyEdited, matchUntouched } from "./evident.ts";
 import { resemblance } from "./resemblance.ts";
 import { CONVINCING, type Evidence } from "./score.ts";
 import { type Pair, settle } from "./settle.ts";
@@ -20,7 +20,7 @@ export interface Matching {
 export interface Fate {
   before: Entity;
   after?: Entity;
-  /** Missing when its text and address are the same as before. */
+  /** Missing when its code and address are the same as before. */
   found?: Found;
   /** No other file could hold a better match. */
   sure: boolean;
@@ -65,7 +65,7 @@ export async function matchSymbols(
   const evident = (old: Entity): Fate => ({
     before: old,
     after: old.partner,
-    found: touched.has(old) ? "name" : undefined,
+    found: touched.has(old) && !isOnlyReformatted(old) ? "name" : undefined,
     sure: !isOpen(old),
   });
   return { fates: wanted.map((old) => weighed.get(old) ?? evident(old)), added: news.filter(isOpen) };
@@ -101,13 +101,17 @@ async function weighUp(
       after,
       found: before.address === after.address ? "name" : foundBy(evidence),
       weak: before.address !== after.address && score < STRONG,
-      sure: evidence.home === 1 && evidence.body >= (evidence.sameName ? 0.7 : 0.95),
+      sure: isSure(evidence),
       extracted: shortlist
         .helpersOf(after)
         .filter((helper) => isOpen(helper) && isTakenFrom(before, helper, weigh)),
     });
   }
   return fates;
+}
+
+function isSure({ home, sameName, body, substance }: Evidence): boolean {
+  return home === 1 && (sameName ? body >= 0.7 : body >= 0.95 && substance >= 0.5);
 }
 
 function foundBy({ sameBody, substance, body }: Evidence): Found {

@@ -5,10 +5,12 @@ import { partsOf, tokenize } from "./tokens.ts";
 
 /** What a symbol is made of, whatever its layout. It is worked out only for symbols that are compared. */
 export class Profile {
-  /** The tokens before the body, and those of the body, without the symbol's own name. */
+  /** The tokens before the body, without the symbol's own name, and those of the body. */
   readonly header: string[];
   readonly body: string[];
   readonly #prose: string[];
+  /** Its name, if it calls itself. A getter may use that name for its field. */
+  readonly #ownCall: string | undefined;
   #bags: Bags | undefined;
   #terms: Bag | undefined;
   #mentions: Set<string> | undefined;
@@ -19,16 +21,18 @@ export class Profile {
     language: Language,
   ) {
     const header = tokenize(text.slice(symbol.start, symbol.bodyStart), language);
-    const body = tokenize(text.slice(symbol.bodyStart, symbol.end), language);
+    const bodyText = text.slice(symbol.bodyStart, symbol.end);
+    const body = tokenize(bodyText, language);
     const above = tokenize(commentAbove(text, symbol.start), language);
     this.header = header.code.filter((token) => token !== symbol.name);
     this.body = body.code;
+    this.#ownCall = bodyText.includes(`${symbol.name}(`) ? symbol.name : undefined;
     this.#prose = [...above.prose, ...header.prose, ...body.prose];
   }
 
   /** The body's terms. A recursive call reads the same after a rename. */
   get terms(): Bag {
-    this.#terms ??= sequenceBag(this.body.map((token) => (token === this.symbol.name ? OWN_NAME : token)));
+    this.#terms ??= sequenceBag(this.body.map((token) => (token === this.#ownCall ? OWN_NAME : token)));
     return this.#terms;
   }
 

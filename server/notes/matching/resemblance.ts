@@ -35,7 +35,9 @@ export function resemblance(before: Entity, after: Entity, helpers: Entity[], we
   const inlined = (extra: Entity[]): number =>
     dice(overlap(old.terms, union([now.terms, ...extra.map(({ profile }) => profile.terms)]), weigh));
   const sameBody = isSame(old.body, now.body);
-  const body = Math.max(dice(own), ...[...helpers.map((one) => [one]), helpers].map(inlined));
+  const mayBeSplit = helpers.length > 0 && (sameName || before.file.path === after.file.path);
+  const splits = mayBeSplit ? [...helpers.map((one) => [one]), helpers] : [];
+  const body = Math.max(dice(own), ...splits.map(inlined));
   // All stubs look alike, and none looks like the code that fills it in.
   const size = old.isStub && (sameName || now.isStub) ? 0 : Math.max(own.first, own.second);
   const alike = (part: keyof typeof old.bags): number => dice(overlap(old.bags[part], now.bags[part]));

@@ -62,7 +62,9 @@ async function rank(pairs: Pair[], surroundings: Surroundings): Promise<Pair[]> 
   for (const [index, pair] of pairs.entries()) {
     if (index % 256 === 0) await pace();
     const extracted = Number(pair.wrapper !== undefined && isOpen(pair.wrapper));
-    pair.evidence = { ...pair.resemblance, ...surroundings.contextOf(pair.before, pair.after), extracted };
+    pair.evidence = Object.assign(pair.resemblance, surroundings.contextOf(pair.before, pair.after), {
+      extracted,
+    });
     pair.score = scoreOf(pair.evidence);
   }
   return pairs.sort((a, b) => b.score - a.score);

@@ -43,7 +43,7 @@ export class Surroundings {
     const gained = new Set<string>();
     for (const [token, change] of balance) {
       if (change < 0) append(this.#formerUsers, token, before);
-      if (change > 0) gained.add(token);
+      if (change > 0 && !before.profile.mentions.has(token)) gained.add(token);
     }
     this.#gained.set(before, gained);
   }

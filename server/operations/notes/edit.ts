@@ -5,7 +5,7 @@ import type { NoteRevision } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { shortId } from "../../protocol/views.ts";
 import type { Context } from "../workspace/context.ts";
-import { locate } from "./locate.ts";
+import { locate, requireSaved } from "./locate.ts";
 import { anchorOn, findNote, nextRevision, revise } from "./revise.ts";
 
 export function editNote(context: Context, { note, text, kind }: Parsed<"editNote">): Promise<NoteInfo> {
@@ -49,7 +49,8 @@ export function removeNote(context: Context, { note }: Parsed<"removeNote">): Pr
 
 export function attachNote(context: Context, { note, ...pointer }: Parsed<"attachNote">): Promise<NoteInfo> {
   const { workspace, client } = context;
-  return revise(context, "attach", async (present) => {
+  return revise(context, "attach", async (present, unsaved) => {
+    requireSaved(pointer, unsaved);
     const { revision } = requireKept(await findNote(workspace, present, note));
     const place = await locate(workspace, present.tree, pointer);
     return { revision: nextRevision(revision, client.author, { anchor: anchorOn(place) }), place };

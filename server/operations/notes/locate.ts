@@ -50,6 +50,16 @@ export async function locateFile(
   );
 }
 
+/** A line that was counted in an editor's unsaved text may be another symbol's on disk. */
+export function requireSaved({ path, line }: Pointer, unsaved: string[]): void {
+  if (line === undefined || !unsaved.includes(path)) return;
+  throw new Failure(
+    "conflict",
+    `${path} has text in an editor that could not be saved.`,
+    "Save or revert it, and try again.",
+  );
+}
+
 async function capturedFile(workspace: Workspace, tree: ObjectId, path: string): Promise<Version> {
   const entry = entryAt(workspace.objects, tree, path);
   if (entry?.mode === "tree") {

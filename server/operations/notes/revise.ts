@@ -23,12 +23,12 @@ export type Draft = { revision: NoteRevision; place: Place } | { unchanged: Note
 export async function revise(
   { workspace, client, signal }: Context,
   verb: string,
-  draft: (present: CaptureRecord) => Promise<Draft>,
+  draft: (present: CaptureRecord, unsaved: string[]) => Promise<Draft>,
 ): Promise<NoteInfo> {
   const { capture, id } = await workspace.queue.run(async () => {
-    await saveUnsavedText(workspace, signal);
+    const unsaved = await saveUnsavedText(workspace, signal);
     const { capture: present, scan } = await capturePending(workspace, { signal });
-    const drafted = await draft(present);
+    const drafted = await draft(present, unsaved);
     if ("unchanged" in drafted) return { capture: present, id: drafted.unchanged.revision.note };
     const { revision, place } = drafted;
     const summary = summaryOf(verb, place);
