@@ -74,6 +74,11 @@ test("the change is shown first, and a linked, private, Latin-1 file stays one",
   expect(fs.readFileSync(real)).toEqual(original);
   expect([fs.lstatSync(file).isSymbolicLink(), fs.statSync(real).mode & 0o777]).toEqual([true, 0o640]);
 
+  fs.writeFileSync(real, "{}\n");
+  await p.ok.connectAgent({ agent: "claude", yes: true });
+  await p.ok.disconnectAgent({ agent: "claude", yes: true });
+  expect(fs.readFileSync(file, "utf8")).toBe("{}\n");
+
   for (const broken of ['{"a": 1', "[]", '{"hooks": {"Stop": {}}}', Buffer.from("\ufeff{}", "utf16le")]) {
     fs.writeFileSync(real, broken);
     const error = await failure(p.workspace.connectAgent({ agent: "claude", yes: true }));

@@ -143,6 +143,18 @@ test("captured work that is committed on a new branch takes its thread there", a
   expect((await p.ok.diff({ from: tip, to: "main" })).files).toEqual([]);
 });
 
+test("after an exact goto to another branch's thread, switching to that branch stays on it", async () => {
+  const p = await started();
+  p.git("switch", "-c", "feature");
+  p.write({ "a.txt": "feature" });
+  p.commit();
+  const tip = (await p.ok.capture()).id;
+  p.git("switch", "main");
+  await p.ok.goto({ target: tip, git: "exact" });
+  p.git("switch", "--force", "feature");
+  expect(await p.ok.status()).toMatchObject({ thread: "main", capture: tip, warnings: [] });
+});
+
 test("a branch that is made and merged between two captures is a move on the same thread", async () => {
   const p = await started();
   p.git("switch", "-c", "side");

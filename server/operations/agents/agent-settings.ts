@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import type { AgentName } from "../../protocol/agents.ts";
-import { shellQuoted } from "./launcher.ts";
+import { onWindows, shellQuoted } from "./launcher.ts";
 
 /** Where each agent keeps its user's hooks, and how it spells one. */
 export interface AgentSettings {
@@ -18,11 +18,12 @@ export interface AgentSettings {
 
 /** The user's own settings are the place: a project's would be captured, and a goto could take the hooks away. */
 export function settingsOf(agent: AgentName, launcher: string, env: Record<string, string>): AgentSettings {
-  const home = env[process.platform === "win32" ? "USERPROFILE" : "HOME"] || homedir();
+  const home = env[onWindows ? "USERPROFILE" : "HOME"] || homedir();
   const folder = (variable: string, name: string): string => resolve(env[variable] || join(home, name));
-  const bash = `${shellQuoted(launcher.replaceAll(/\\/g, (mark) => (process.platform === "win32" ? "/" : mark)))} ${agent}`;
+  const bash = `${shellQuoted(launcher.replaceAll(sep, "/"))} ${agent}`;
   const powershell = `& '${launcher.replaceAll("'", "''")}' ${agent}`;
-  const command = process.platform === "win32" && agent !== "claude" ? powershell : bash;
+  // Claude Code runs hooks in Git Bash on Windows too.
+  const command = onWindows && agent !== "claude" ? powershell : bash;
   const grouped = { hooks: [{ type: "command", command }] };
   const restart = "It takes effect in conversations that start from now on.";
   switch (agent) {
@@ -51,7 +52,7 @@ export function settingsOf(agent: AgentName, launcher: string, env: Record<strin
       return {
         file: join(folder("COPILOT_HOME", ".copilot"), "hooks", "forkpoint.json"),
         events: ["userPromptSubmitted", "postToolUse", "agentStop", "sessionEnd"],
-        entry: { type: "command", ...(process.platform === "win32" ? { powershell } : { bash }) },
+        entry: { type: "command", ...(onWindows ? { powershell } : { bash }) },
         required: { version: 1 },
         next: restart,
       };

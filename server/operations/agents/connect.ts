@@ -1,5 +1,14 @@
 import { isUtf8 } from "node:buffer";
-import { chmodSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { type AgentName, agentNames, agentTitles } from "../../protocol/agents.ts";
@@ -79,12 +88,13 @@ function read(file: string): { text: string | null; encoding: BufferEncoding } {
 /** A file that is a link, as into a repository of dotfiles, stays one. */
 function write(file: string, bytes: Buffer | null): void {
   const real = ifPresent(() => realpathSync(file));
-  if (bytes === null) return rmSync(real ?? file);
+  if (bytes === null && !lstatSync(file).isSymbolicLink()) return rmSync(file);
+  const content = bytes ?? "{}\n";
   if (real === undefined) {
     mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_DIRECTORY });
-    return writeFileSync(file, bytes, { mode: PRIVATE_FILE });
+    return writeFileSync(file, content, { mode: PRIVATE_FILE });
   }
   const { mode } = statSync(real);
-  replaceDurably(real, bytes);
+  replaceDurably(real, content);
   chmodSync(real, mode);
 }

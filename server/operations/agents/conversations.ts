@@ -13,7 +13,7 @@ export interface Conversation {
   id: string;
   /** Oldest first. */
   prompts: MessageRecord[];
-  /** The ids of the tool calls that were recorded, since an event can come twice. */
+  /** The tool calls since its last prompt, since an event can come twice. */
   calls: Set<string>;
   /** The note revisions that the agent was handed. */
   notes: Set<string>;

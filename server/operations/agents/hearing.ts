@@ -13,7 +13,7 @@ import { filesBriefing, type Touched } from "./briefing.ts";
 import { type AgentEvent, type Conversation, lastTurnOf } from "./conversations.ts";
 import { ExternalTurn } from "./external-turn.ts";
 import { moveFolderTo, threadFor } from "./placing.ts";
-import { callKey, openTurnOf } from "./repeats.ts";
+import { noteCall, openTurnOf } from "./repeats.ts";
 
 /** What each event of another agent does to history. Run these in the folder's queue. */
 
@@ -32,6 +32,7 @@ export async function hearPrompt(
   event: AgentEvent,
 ): Promise<Heard> {
   await openTurnOf(workspace, conversation)?.breakOff("interrupted");
+  conversation.calls.clear();
   const { capture: present } = await capturePending(workspace);
   const seen = lastSeenBy(workspace, conversation);
   const told = seen && filesBriefing(workspace, seen, present);
@@ -49,22 +50,25 @@ export async function hearTool(
   const turn = await goOn(workspace, conversation, event);
   const { name = "tool", subject, failed } = event.tool ?? {};
   const named = pathsOf(workspace, event);
-  const [path] = named;
-  const call = { id: newId(), name, arguments: JSON.stringify(path ? { path } : { command: subject }) };
-  const key = callKey(event);
-  if (key) conversation.calls.add(key);
-  const content = key ?? `${name} ${call.arguments}`;
-  const isNew = turn.latest !== content;
-  turn.latest = content;
+  const call = {
+    id: newId(),
+    name,
+    arguments: JSON.stringify(named[0] ? { path: named[0] } : { command: subject }),
+  };
   const body = { call, status: failed ? "failed" : "ok", output: "" } as const;
-  const { capture, created } = await turn.step(isNew ? { kind: "tool", body } : undefined);
+  const { capture, created } = await turn.step(
+    noteCall(turn, conversation, event) === "new" ? { kind: "tool", body } : undefined,
+  );
+
   const before = created ? workspace.history.captureBefore(capture) : undefined;
-  const changed = before ? diffTrees(workspace.objects, before.tree, capture.tree).map(({ path }) => path) : [];
+  const changed = before
+    ? diffTrees(workspace.objects, before.tree, capture.tree).map(({ path }) => path)
+    : [];
   // Some agents read files through the shell, so any word of a command may name one.
   const words = subject?.split(/[\s"';|&<>()]+/).map((word) => word.replace(/^\.\//, "")) ?? [];
-  const { untold } = conversation;
+  const told = conversation.untold;
   conversation.untold = undefined;
-  return { told: untold, touched: { capture, paths: new Set([...named, ...changed, ...words]) } };
+  return { told, touched: { capture, paths: new Set([...named, ...changed, ...words]) } };
 }
 
 /** Most agents give their answer with the turn's end, and Cursor in an event before it. */

@@ -9,7 +9,7 @@ import { PRIVATE_DIRECTORY, temporaryPath } from "../../store/durable.ts";
  * extension removes the folder that this one came in.
  */
 
-const onWindows = process.platform === "win32";
+export const onWindows = process.platform === "win32";
 
 export function launcherPath(home: string): string {
   return join(home, "hooks", onWindows ? "forkpoint-hook.cmd" : "forkpoint-hook");
@@ -48,7 +48,7 @@ function originPath(home: string): string {
 }
 
 /** What only the editor or a compiler loads. */
-const unneeded = /^(types|webview|extension\.cjs|library\.cjs)$/;
+const unneeded = /^(types|webview|(extension|connection|library)\.cjs)$/;
 
 async function copyRuntime(from: string, to: string): Promise<void> {
   for (const entry of await readdir(from, { withFileTypes: true })) {

@@ -24,7 +24,7 @@ export function isRepeat(workspace: Workspace, conversation: Conversation, event
         (open !== undefined && repeatsPrompt(open, event))
       );
     case "tool":
-      return conversation.calls.has(callKey(event) ?? "");
+      return !open && conversation.calls.has(callKey(event) ?? "");
     case "answer":
     case "end":
       return isLate || (!open && hasEnded(workspace, conversation, event, sameTurn.length > 0));
@@ -42,7 +42,17 @@ export function conversationRepeatedBy(workspace: Workspace, event: AgentEvent):
   return event.phase === "prompt" ? externalTurns(workspace).find(isTwin)?.conversation : undefined;
 }
 
-export function callKey({ turn, tool }: AgentEvent): string | undefined {
+/** A call without an id can be told only from the one just before it. */
+export function noteCall(turn: ExternalTurn, { calls }: Conversation, event: AgentEvent): "new" | "repeat" {
+  const key = callKey(event);
+  const content = JSON.stringify(event.tool ?? null);
+  const isKnown = key ? calls.has(key) : turn.latest === content;
+  if (key) calls.add(key);
+  turn.latest = content;
+  return isKnown ? "repeat" : "new";
+}
+
+function callKey({ turn, tool }: AgentEvent): string | undefined {
   return tool?.id && JSON.stringify([turn, tool.id, tool.name, tool.subject, tool.paths]);
 }
 

@@ -80,11 +80,13 @@ async function follow(workspace: Workspace, sighting: Sighting, scan: Scan): Pro
 
   const { branch } = record;
   const from = sighting.switchedFrom;
-  // A branch that came and went between two scans is followed only if captured work stayed behind on it.
+  const isHome = movesSince(now.steps, commitUnder(present)).length === 0;
+  // A branch that came and went between two scans matters only if captured work stayed behind on it. And a
+  // switch to where the files of an exact goto belong finds the folder on the right thread already.
   const cameAndWent = branch === history.journal.heads.at(-1)?.branch;
   const matters = cameAndWent
-    ? work && movesSince(now.steps, commitUnder(present)).length === 0
-    : moves.length > 0;
+    ? work && isHome
+    : moves.length > 0 && !(isHome && gitOfFolder(workspace)?.filesFrom);
   if (branch && from && from !== branch && matters && turns.inFolder().length === 0) {
     const left = { branch: from, ...returnPoint(workspace) };
     const arrival = await goOn(workspace, branch, { present, work }, now);
