@@ -12,15 +12,15 @@ const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 /** The likeness of contents, plus a share of that of the paths, which a renamed file must reach. */
 const RENAMED = 0.65;
 const PATH_SHARE = 0.35;
+const PLAUSIBLE = 0.2;
+const UNLIKE = 0.3;
 const CANDIDATES = 5;
 const MAX_COMPARED = 1024 * 1024;
 
 /** By old path, the files that were moved with their contents unchanged. It reads none of them. */
 export function exactMoves(changes: Change[], paths: Set<string>): Map<string, Version> {
-  const deleted = versionsOf(
-    changes.filter(({ after }) => after === undefined),
-    "before",
-  );
+  const deletions = changes.filter(({ after }) => after === undefined);
+  const deleted = versionsOf(deletions, "before");
   const departures = groupBy(deleted, ({ blob }) => blob);
   const arrivals = groupBy(versionsOf(changes, "after"), ({ blob }) => blob);
   const moves = new Map<string, Version>();
@@ -28,10 +28,11 @@ export function exactMoves(changes: Change[], paths: Set<string>): Map<string, V
     const target = closest(file, arrivals.get(file.blob));
     if (!target) continue;
     const isNamesake = posix.basename(target.path) === posix.basename(file.path);
-    // Of several copies that are gone, only the closest moved there. Being empty is no likeness at all.
+    // Of several copies that are gone, only the closest moved there.
     const isMutual = closest(target, departures.get(file.blob)) === file;
-    if (isMutual && (file.blob !== EMPTY_BLOB || isNamesake || changes.length === 2))
-      moves.set(file.path, target);
+    // Being empty is no likeness at all.
+    const isTelling = file.blob !== EMPTY_BLOB || isNamesake || changes.length === 2;
+    if (isMutual && isTelling) moves.set(file.path, target);
   }
   return moves;
 }
@@ -43,30 +44,25 @@ export async function followFiles(
   paths: Set<string>,
 ): Promise<Map<string, Outcome>> {
   const outcomes = new Map<string, Outcome>();
+  const arrivals = groupBy(versionsOf(changes, "after"), ({ blob }) => blob);
   const gone = new Map<Version, Set<string>>();
   for (const { path, before, after } of changes) {
     if (!paths.has(path) || before === undefined) continue;
-    if (after === undefined) gone.set({ path, blob: before }, searchWords(await sources.text(before)));
-    else
-      outcomes.set(path, await editedFile(sources, changes, { path, blob: before }, { path, blob: after }));
+    const file = { path, blob: before };
+    if (after === undefined) gone.set(file, searchWords(await sources.text(before)));
+    else outcomes.set(path, await editedFile(sources, file, { path, blob: after }, arrivals.get(before)));
   }
   if (gone.size === 0) return outcomes;
 
   const whole = changes.filter(({ before, after }) => before === undefined || after === undefined);
-  const index = await ChangedWords.index(
-    sources,
-    whole,
-    new Set([...gone.values()].flatMap((words) => [...words])),
-  );
+  const wanted = new Set([...gone.values()].flatMap((words) => [...words]));
+  const index = await ChangedWords.index(sources, whole, wanted);
   const namesakes = new Namesakes(whole);
   for (const [file, words] of gone) {
     const near = namesakes.around(file);
-    const options = versionsOf(
-      [...new Set([...near, ...index.holding("after", words, CANDIDATES)])],
-      "after",
-    );
-    const rivals = versionsOf([...near, ...index.holding("before", words, CANDIDATES)], "before");
-    outcomes.set(file.path, await renamedFile(sources, file, options, rivals));
+    const alike = (side: "before" | "after"): Version[] =>
+      versionsOf([...new Set([...near, ...index.holding(side, words, CANDIDATES)])], side);
+    outcomes.set(file.path, await renamedFile(sources, file, alike("after"), alike("before")));
   }
   return outcomes;
 }
@@ -74,18 +70,12 @@ export async function followFiles(
 /** A file stays at its path, unless its contents went elsewhere and something unlike them took its name. */
 async function editedFile(
   sources: Sources,
-  changes: Change[],
   before: Version,
   after: Version,
+  copies: Version[] | undefined,
 ): Promise<Outcome> {
-  const copy = closest(
-    before,
-    versionsOf(
-      changes.filter((change) => change.after === before.blob),
-      "after",
-    ),
-  );
-  const isDisplaced = copy && before.blob !== EMPTY_BLOB && (await likeness(sources, before, after)) < 0.3;
+  const copy = closest(before, copies);
+  const isDisplaced = copy && before.blob !== EMPTY_BLOB && (await likeness(sources, before, after)) < UNLIKE;
   return isDisplaced ? { place: copy, found: "file" } : { place: after };
 }
 
@@ -101,7 +91,7 @@ async function renamedFile(
   if (best.score >= RENAMED && best.score >= (claimant?.score ?? 0))
     return { place: best.version, found: "file" };
   return {
-    candidates: [best, ...others].filter(({ score }) => score >= RENAMED / 2).map(({ version }) => version),
+    candidates: [best, ...others].filter(({ score }) => score >= PLAUSIBLE).map(({ version }) => version),
   };
 }
 

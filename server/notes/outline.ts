@@ -33,6 +33,8 @@ const SHORT_TEXT = 20_000;
 /** Symbols nested deeper than this are left to the ones around them. */
 const MAX_DEPTH = 32;
 const MAX_NAME = 200;
+/** A wrapper with more children is a list of declarations, which each would otherwise walk through. */
+const MAX_WRAPPED = 64;
 
 export async function outlineOf(path: string, text: string): Promise<Outline> {
   const language = isWorthParsing(text) ? languageOf(path, text) : undefined;
@@ -61,15 +63,8 @@ export function isCallable({ kind }: SymbolInfo): boolean {
   return kind === "function" || kind === "method";
 }
 
-export function describe({
-  name,
-  container,
-  kind,
-  line,
-  column,
-  startLine,
-  endLine,
-}: SymbolInfo): SymbolInfo {
+export function describe(symbol: Definition): SymbolInfo {
+  const { name, container, kind, line, column, startLine, endLine } = symbol;
   return { name, container, kind, line, column, startLine, endLine };
 }
 
@@ -138,7 +133,8 @@ function extentOf(node: Node, { wrappers, prefix }: Language): { first: Node; la
 function wrapped(node: Node, wrappers: string[] | undefined): Node {
   const parent = wrappers && node.parent;
   if (!parent || !wrappers.includes(parent.type)) return node;
-  const isShared = parent.namedChildren.some(({ type, id }) => type === node.type && id !== node.id);
+  const isPeer = ({ type, id }: Node): boolean => type === node.type && id !== node.id;
+  const isShared = parent.namedChildCount > MAX_WRAPPED || parent.namedChildren.some(isPeer);
   return isShared ? node : wrapped(parent, wrappers);
 }
 

@@ -65,7 +65,7 @@ export async function reanchor(
 /** Takes an anchor from the tree that it was last seen in to quite another state, such as another thread's. */
 export async function carry(sources: Sources, step: Step, anchor: Anchor): Promise<Anchor> {
   if (step.blobAt(anchor.place.path) === anchor.place.blob) return { ...anchor, lost: undefined };
-  const outcomes = await acrossGap(sources, step, step.changesSince(step.from), [anchor.place]);
+  const outcomes = await follow(sources, step.changesSince(step.from), [anchor.place]);
   return after(sources, anchor, outcomes.get(anchor.place) ?? NOWHERE, step.from);
 }
 

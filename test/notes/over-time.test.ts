@@ -48,6 +48,20 @@ test("an orphan's candidates stay on their code, and one can be picked", async (
   expect(await placesOf(p)).toEqual({ x: "c.ts:4 verify" });
 });
 
+test("a sibling from the same pattern does not inherit a note, whether it came before the deletion or after", async () => {
+  const fetcher = (name: string, table: string) =>
+    `export async function fetch${name}(id: string) {\n  const row = await db.${table}.find(id);\n  return parse${name}(row);\n}\n`;
+  const [user, order, item] = [
+    fetcher("User", "users"),
+    fetcher("Order", "orders"),
+    fetcher("Item", "items"),
+  ];
+  const { after } = await noted({ "a.ts": user });
+  expect(await after({ "a.ts": user + order })).toBe("a.ts:1 fetchUser");
+  expect(await after({ "a.ts": order })).toBe("orphaned");
+  expect(await after({ "a.ts": item + order })).toBe("orphaned");
+});
+
 test("a copy that is older than the note does not inherit it", async () => {
   const { after } = await noted({ "a.ts": verify() + helper, "b.ts": verify() });
   expect(await after({ "a.ts": helper })).toBe("orphaned");

@@ -35,7 +35,6 @@ export interface Declaration {
 }
 
 export const slashComment = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/;
-export const hashComment = /#.*/;
 
 /** The usual rule: the name and the body are fields of the node. */
 export function named(kind: Declaration["kind"], nameField = "name", bodyField = "body"): Rule {

@@ -100,7 +100,7 @@ async function weighUp(
       before,
       after,
       found: before.address === after.address ? "name" : foundBy(evidence),
-      weak: before.address !== after.address && score < STRONG,
+      weak: before.address !== after.address && !isStrong(evidence, score),
       sure: isSure(evidence),
       extracted: shortlist
         .helpersOf(after)
@@ -112,6 +112,11 @@ async function weighUp(
 
 function isSure({ home, sameName, body, substance }: Evidence): boolean {
   return home === 1 && (sameName ? body >= 0.7 : body >= 0.95 && substance >= 0.5);
+}
+
+/** Sibling functions are often written from one pattern, and score well without being the same. */
+function isStrong({ sameName, body }: Evidence, score: number): boolean {
+  return score >= STRONG && (sameName === 1 || body >= 0.8);
 }
 
 function foundBy({ sameBody, substance, body }: Evidence): Found {
