@@ -30,7 +30,7 @@ export function Chat(): VNode | null {
   return (
     <NextStepTitles value={nextSteps}>
       <main class="chat">
-        {shown && <Header shown={shown} folderName={state.folderName} turns={turns} />}
+        {shown && <Header shown={shown} folderName={state.folderName} />}
         <Transcript
           key={`${shown?.thread.id} ${shown?.earlier && shown.capture}`}
           state={state}

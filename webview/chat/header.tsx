@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import type { ShownThread } from "../../server/protocol/panels/chat-state.ts";
 import { joined, threadIconName } from "../../server/protocol/phrases.ts";
-import { addUsage, noUsage, type TurnView } from "../../server/protocol/turn-view.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Button, Icon } from "../page/controls.tsx";
 import { briefUsage, exactUsage } from "../page/figures.ts";
@@ -10,13 +9,12 @@ import { extension } from "./extension.ts";
 interface HeaderProps {
   shown: ShownThread;
   folderName: string | undefined;
-  turns: TurnView[];
 }
 
 /** Which thread this is, what it has cost, and how it stands to the folder. */
-export function Header({ shown, folderName, turns }: HeaderProps): VNode {
+export function Header({ shown, folderName }: HeaderProps): VNode {
   const { id, name, status, reason, settings } = shown.thread;
-  const usage = turns.reduce((sum, turn) => addUsage(sum, turn.usage), noUsage);
+  const { usage } = shown;
   return (
     <header class="thread">
       <div class="title">

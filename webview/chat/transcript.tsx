@@ -1,19 +1,17 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
-import { type ChatState, sendWay } from "../../server/protocol/panels/chat-state.ts";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type ChatState, PAGE_OF_TURNS, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { Button, Icon, IconButton } from "../page/controls.tsx";
 import type { Draft } from "./draft.ts";
+import { extension } from "./extension.ts";
 import { PromptBubble } from "./prompt.tsx";
 import { Turn } from "./turn.tsx";
 import { Versions } from "./turn-actions.tsx";
 import { useFollowing } from "./use-following.ts";
 import type { Outbox } from "./use-outbox.ts";
 import { Welcome } from "./welcome.tsx";
-
-/** Turns are drawn this many at a time from the end, so a long chat costs what a short one does. */
-const PAGE = 20;
 
 interface TranscriptProps {
   state: ChatState;
@@ -23,18 +21,26 @@ interface TranscriptProps {
 
 export function Transcript({ state, turns, outbox: { starting, queued, takeBack } }: TranscriptProps): VNode {
   const { shown } = state;
-  const [drawnFrom, setDrawnFrom] = useState(Infinity);
-  const first = Math.min(drawnFrom, Math.max(0, turns.length - PAGE));
-  const showEarlier = (): void => setDrawnFrom(Math.max(0, first - PAGE));
+  const first = shown?.omitted ?? 0;
+  const showEarlier = (): void => showFrom(Math.max(0, first - PAGE_OF_TURNS));
+  const asked = useRef<number | undefined>(undefined);
   const { scroller, content, following, follow, letGo, onScroll } = useFollowing(
     first > 0 ? showEarlier : undefined,
   );
 
+  useLayoutEffect(() => {
+    asked.current &&= first;
+  }, [first]);
   // At the end, old turns leave as new ones come. Further up, what is being read stays.
-  useLayoutEffect(() => setDrawnFrom((now) => (following ? Infinity : Math.min(now, first))), [following]);
+  useLayoutEffect(() => showFrom(following ? undefined : (asked.current ?? first)), [following]);
   useLayoutEffect(() => {
     if (starting ?? queued) follow();
   }, [starting, queued?.text]);
+
+  function showFrom(turn: number | undefined): void {
+    if (turn !== asked.current) extension.act("showFrom", { turn });
+    asked.current = turn;
+  }
 
   const thread = shown?.thread.id ?? "";
   const canRetry = sendWay(shown) === "here" || sendWay(shown) === "background";
@@ -58,7 +64,7 @@ export function Transcript({ state, turns, outbox: { starting, queued, takeBack 
               <Button look="link" title={`Show ${count(first, "earlier turn")}`} run={showEarlier} />
             </div>
           )}
-          {turns.slice(first).map((turn, index) => (
+          {turns.map((turn, index) => (
             <Turn
               key={turn.id}
               turn={turn}

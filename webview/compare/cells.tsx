@@ -124,3 +124,11 @@ export function Turns({ turns }: { turns: ComparedTurn[] }): VNode {
     </div>
   );
 }
+
+export function None(): VNode {
+  return (
+    <span class="none" role="img" aria-label="none">
+      –
+    </span>
+  );
+}

@@ -1,4 +1,5 @@
 import "../page/page.css";
+import "../page/controls.css";
 import "../page/changes.css";
 import "../page/markdown.css";
 import "../page/menu.css";

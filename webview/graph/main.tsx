@@ -1,4 +1,5 @@
 import "../page/page.css";
+import "../page/controls.css";
 import "../page/changes.css";
 import "../page/menu.css";
 import "./graph.css";

@@ -1,6 +1,6 @@
 import { type ErrorValue, toResult } from "../../../server/protocol/errors.ts";
 import type { Conversation } from "../../../server/protocol/operations/turns.ts";
-import { withTurnEvent } from "../../../server/protocol/panels/chat-state.ts";
+import { PAGE_OF_TURNS, withTurnEvent } from "../../../server/protocol/panels/chat-state.ts";
 import type { TurnEvent } from "../../../server/protocol/turn-view.ts";
 import type { Folder } from "../../folders/folder.ts";
 import type { Target } from "../../folders/selection.ts";
@@ -15,6 +15,9 @@ export class Feed {
   /** Events that came during a read, which its answer may or may not include. */
   private overtaking: TurnEvent[] | undefined;
 
+  /** What was read last. The person has scrolled up to `from` there, and anywhere else they start at the end. */
+  private place: { key: string; from?: number } | undefined;
+
   /** Reads what is selected, or else the folder's own chat. Calls must not overlap. */
   async read(folder: Folder | undefined, selected: Target | undefined): Promise<void> {
     // A call would make the store, and opening a folder writes nothing.
@@ -24,13 +27,16 @@ export class Feed {
       return;
     }
     const target = targetOf(folder, selected);
-    const version = this.versionOf(folder, target);
+    const key = placeKey(folder, target);
+    if (this.place?.key !== key) this.place = { key };
+    const { from = -PAGE_OF_TURNS } = this.place;
+    const version = JSON.stringify([key, from, this.progressOf(folder)]);
     // A running turn changes history many times a second, and little of that concerns this chat.
     if (version === this.version && folder.status.running.length > 0) return;
 
     const overtaking: TurnEvent[] = (this.overtaking = []);
     this.version = version;
-    const result = await toResult(() => folder.call("conversation", { target }));
+    const result = await toResult(() => folder.call("conversation", { target, from }));
     if (result.ok && !folder.thread(result.value.thread)) await folder.refresh();
     this.overtaking = undefined;
     this.conversation = result.ok ? result.value : undefined;
@@ -48,22 +54,27 @@ export class Feed {
     return true;
   }
 
+  /** Where the next read starts. Without a turn, it takes the latest. */
+  showFrom(turn: number | undefined): void {
+    if (this.place) this.place.from = turn;
+  }
+
   /** Makes the next read ask the host, whatever runs. */
   invalidate(): void {
     this.version = undefined;
   }
 
-  private versionOf(folder: Folder, target: string | undefined): string {
+  /** Changes with whatever changes the conversation, but for what its running turn's events tell. */
+  private progressOf(folder: Folder): unknown[] {
     const thread = folder.thread(this.conversation?.thread);
-    const streaming = thread?.running && this.conversation?.turns.at(-1)?.live;
-    const { threadId, visiting, capture, host } = folder.status ?? {};
-    const position = [folder.id, host?.pid, target, threadId, visiting && capture];
-    return JSON.stringify([
-      position,
-      folder.threads.length,
-      streaming ? "live" : [thread?.tip, thread?.updated, thread?.running],
-    ]);
+    const isStreaming = thread?.running && this.conversation?.turns.at(-1)?.live;
+    const own = isStreaming ? [] : [thread?.tip, thread?.updated, thread?.running];
+    return [folder.status?.host.pid, folder.threads.length, ...own];
   }
+}
+
+function placeKey({ id, status }: Folder, target: string | undefined): string {
+  return JSON.stringify([id, target ?? [status?.threadId, status?.visiting && status.capture]]);
 }
 
 /** A tip stands for its thread, since other threads may share that capture and a turn may go on from it. */

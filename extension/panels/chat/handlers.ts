@@ -80,6 +80,7 @@ export function chatHandlers(
     answer: ({ question, approval }) => questions.answer(question, approval),
     chooseModel: () => chooseModel(presenter),
     mentions: ({ query }) => findMentions(folder(), query),
+    showFrom: ({ turn }) => presenter.showFrom(turn),
     follow: () => services.selection.set(undefined),
     openFolder: async () => vscode.commands.executeCommand("workbench.action.files.openFolder"),
     manageTrust: async () => vscode.commands.executeCommand("workbench.trust.manage"),

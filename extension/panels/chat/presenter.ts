@@ -52,11 +52,16 @@ export class Presenter {
     void this.refresh();
   }
 
+  showFrom(turn: number | undefined): Promise<void> {
+    this.feed.showFrom(turn);
+    return this.refresh();
+  }
+
   /** For a page that has just loaded. */
   restart(): Promise<void> {
     this.sent.clear();
     this.feed.invalidate();
-    return this.refresh();
+    return this.showFrom(undefined);
   }
 
   pass(folder: Folder, event: TurnEvent): void {
@@ -114,7 +119,7 @@ function textOf(turn: TurnView): string {
 }
 
 function describe(folder: Folder, conversation: Conversation, isSelected: boolean): ShownThread | undefined {
-  const { capture, earlier, agent, rewound, turns } = conversation;
+  const { capture, earlier, omitted, usage, agent, rewound, turns } = conversation;
   const thread = folder.thread(conversation.thread);
   if (!thread || !folder.status) return undefined;
   const { visiting, capture: position } = folder.status;
@@ -126,5 +131,16 @@ function describe(folder: Folder, conversation: Conversation, isSelected: boolea
     .findLast((each) => each?.settings.external);
   const other = (thread.settings.external ?? origin?.settings.external)?.agent;
   const otherAgent = isAgentName(other) ? agentTitles[other] : other;
-  return { thread, capture, earlier, agent, rewound, away, selected: isSelected && away, otherAgent };
+  return {
+    thread,
+    capture,
+    earlier,
+    omitted,
+    usage,
+    agent,
+    rewound,
+    away,
+    selected: isSelected && away,
+    otherAgent,
+  };
 }

@@ -14,7 +14,7 @@ import { turnsAmong, viewOf } from "./turn-views.ts";
 
 export async function conversation(
   context: Context,
-  { target }: Parsed<"conversation">,
+  { target, from = 0 }: Parsed<"conversation">,
 ): Promise<Conversation> {
   const { workspace } = context;
   const { thread, capture } = viewpoint(workspace, target);
@@ -24,7 +24,8 @@ export async function conversation(
   const live = earlier ? undefined : workspace.state(liveTurns).byThread.get(thread.id)?.view;
   const versions = new Versions(workspace.history, thread);
   const turns: TurnView[] = [];
-  for (const [id, turn] of turnsAmong(events)) {
+  const all = [...turnsAmong(events)];
+  for (const [id, turn] of all.slice(from)) {
     const view = id === live?.id && live.live ? live : await viewOf(workspace, turn);
     turns.push({ ...view, alternatives: versions.of(turn[0]) });
   }
@@ -34,7 +35,11 @@ export async function conversation(
     capture,
     earlier,
     turns,
-    usage: turns.reduce((sum, { usage }) => addUsage(sum, usage), noUsage),
+    omitted: all.length - turns.length,
+    usage: events.reduce(
+      (sum, event) => (event.type === "message" ? addUsage(sum, event.usage) : sum),
+      noUsage,
+    ),
     agent: await identityOf(context, thread, events),
     rewound: versions.rewound(),
   };

@@ -95,6 +95,11 @@ export const turnOperations = {
     effect: "reads",
     params: {
       target: targetParam.describe("a thread or a capture; by default, where the folder is").optional(),
+      from: z
+        .number()
+        .int()
+        .describe("the first turn to show, from 0; a negative one counts from the end")
+        .optional(),
     },
     value: answers<Conversation>(),
     cli: { verb: "chat", arguments: ["target"] },
@@ -177,7 +182,9 @@ export interface Conversation {
   earlier: boolean;
   /** Oldest first, inherited ones included. */
   turns: TurnView[];
-  /** Of all those turns. */
+  /** How many earlier turns `from` left out. */
+  omitted: number;
+  /** Of all its turns, omitted ones too. */
   usage: Usage;
   /** Who answers here. Missing until a model is chosen. */
   agent?: AgentIdentity;

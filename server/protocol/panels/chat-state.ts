@@ -6,6 +6,9 @@ import type { ThreadInfo } from "../views.ts";
 import type { NextSteps } from "./bridge.ts";
 import type { Attached } from "./chat.ts";
 
+/** Turns are read and drawn this many at a time from the end, so a long chat costs what a short one does. */
+export const PAGE_OF_TURNS = 20;
+
 export type ChatUpdate =
   /** A turn that the page already has is given by its id. */
   | { type: "state"; state: ChatState; turns: (TurnView | string)[] }
@@ -29,7 +32,7 @@ export interface ChatState {
 }
 
 export interface ShownThread
-  extends Pick<Value<"conversation">, "capture" | "earlier" | "agent" | "rewound"> {
+  extends Pick<Value<"conversation">, "capture" | "earlier" | "omitted" | "usage" | "agent" | "rewound"> {
   thread: ThreadInfo;
   /** The folder is somewhere else. */
   away: boolean;

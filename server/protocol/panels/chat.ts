@@ -36,6 +36,8 @@ export const chatRequests = {
   answer: z.strictObject({ question: idSchema, approval: z.enum(["allow", "always", "deny"]) }),
   chooseModel: z.strictObject({}),
   mentions: z.strictObject({ query: z.string().check(z.maxLength(limits.path)) }),
+  /** Which turns to show: from this one on, or else the latest. */
+  showFrom: z.strictObject({ turn: z.optional(z.int().check(z.nonnegative())) }),
   /** Shows the folder's own chat again. */
   follow: z.strictObject({}),
   openFolder: z.strictObject({}),

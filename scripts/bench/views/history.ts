@@ -1,0 +1,37 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type * as Library from "../../../server/client/library.ts";
+import { unwrap } from "../../../server/protocol/errors.ts";
+import { projectRoot } from "../../bundle.ts";
+
+export interface Size {
+  captures: number;
+  turns: number;
+}
+
+const CAPTURES_PER_FORK = 50;
+
+/** Makes a folder with forks that leave from recent captures, and ends on a new thread that has the turns. */
+export async function makeHistory(
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  { captures, turns }: Size,
+): Promise<void> {
+  mkdirSync(folder);
+  writeFileSync(join(folder, "config.ts"), "export const setting = {};\n".repeat(100));
+  const { openWorkspace }: typeof Library = await import(
+    pathToFileURL(join(projectRoot, "dist/library.cjs")).href
+  );
+  const workspace = await openWorkspace(folder, { env });
+  const made: string[] = [];
+  while (made.length < captures - turns) {
+    made.push(unwrap(await workspace.capture({ label: `Keep the result of change ${made.length + 1}` })).id);
+    if (made.length % CAPTURES_PER_FORK > 0) continue;
+    const back = 1 + ((made.length * 7) % 230);
+    unwrap(await workspace.fork({ from: made.at(-Math.min(back, made.length)) }));
+  }
+  unwrap(await workspace.newThread());
+  for (let turn = 1; turn <= turns; turn++) unwrap(await workspace.run({ prompt: `Question ${turn}` }));
+  await workspace.close();
+}
