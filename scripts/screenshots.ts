@@ -47,24 +47,11 @@ async function play(ui: Workbench): Promise<void> {
   await ui.answer("token-bucket", "Rename");
   await chat.ask("Use a token bucket instead");
   await ui.expand(ui.row("Use a token bucket instead"));
-  await ui.expand(ui.row("main"));
   await ui.row("limiter.js").click();
+  await ui.expand(ui.row("main"));
   await shoot(ui, "threads", ".monaco-diff-editor .line-insert");
 
-  await ui.command("View: Close All Editors");
-  await ui.openFile("src/limiter.js");
-  await ui.goToLine(7);
-  await ui.command("Forkpoint: Add Note…");
-  await ui.answer("Runs on **every request**, so it must stay O(1).", "Add Note");
-  await ui.page.locator(".codelens-decoration a", { hasText: "every request" }).click();
-  await ui.pane("Chat").locator(".pane-header").click();
-  await ui.command("Forkpoint: Focus on Notes View");
-  await ui.command("Forkpoint: Symbol History");
-  await ui.row("Add a rate limit", "Code History").first().waitFor();
-  await shoot(ui, "notes", ".review-widget .comment-body");
-
-  for (const view of ["Notes", "Code History", "Chat"])
-    await ui.pane(view).locator(".pane-header h3").click();
+  await ui.pane(view).locator(".pane-header h3").click();
   await ui.command("View: Close All Editors");
   await ui.clickMenu(ui.row("Write tests for it"), "Try Several Ways");
   await ui.answer("Use a sliding window", "The first way");
@@ -84,6 +71,18 @@ async function play(ui: Workbench): Promise<void> {
     .getByRole("option", { name: /Use a token bucket instead/ })
     .click();
   await shoot(ui, "graph", "iframe.webview");
+
+  await ui.command("View: Close All Editors");
+  await ui.openFile("src/limiter.js");
+  await ui.goToLine(7);
+  await ui.command("Forkpoint: Add Note…");
+  await ui.answer("Runs on every request, so it must stay O(1).", "Add Note");
+  await ui.page.locator(".codelens-decoration a", { hasText: "every request" }).click();
+  for (const view of ["Threads", "Chat"]) await ui.pane(view).locator(".pane-header h3").click();
+  await ui.command("Forkpoint: Focus on Notes View");
+  await ui.command("Forkpoint: Symbol History");
+  await ui.row("Add a rate limit", "Code History").first().waitFor();
+  await shoot(ui, "notes", ".review-widget .comment-body");
 }
 
 async function shoot(ui: Workbench, name: string, subject: string): Promise<void> {
@@ -118,6 +117,7 @@ function useTheme(theme: string): Promise<void> {
   return writeSettings(installation.profile, {
     "comments.openView": "never",
     "diffEditor.renderSideBySide": false,
+    "git.blame.statusBarItem.enabled": false,
     "editor.minimap.enabled": false,
     "typescript.tsserver.useSyntaxServer": "always",
     "forkpoint.baseUrl": demo.url,

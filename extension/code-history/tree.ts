@@ -142,7 +142,7 @@ function changeRow(
 ): ChangeRow {
   const { capture, thread, prompt } = source;
   const title = oneLine(prompt ?? captureTitle(capture));
-  const description = joined(what, authorName(capture.author), `on ${thread}`, ago(capture.time));
+  const description = joined(what, `on ${thread}`, authorName(capture.author), ago(capture.time));
   const diff: ChangeDiff = { folder: folder.id, title, before, after };
   return {
     type: "change",
@@ -154,7 +154,7 @@ function changeRow(
       description,
       tooltip: `${prompt ?? title}\n\n${description}`,
       accessibilityInformation: { label: `${title}, ${description}` },
-      iconPath: captureIcon(capture),
+      iconPath: captureIcon(prompt ? { ...capture, kind: "turn" } : capture),
       contextValue: "capture changed",
       command: { title: "Open Changes", command: "forkpoint.openCodeChange", arguments: [diff] },
     },

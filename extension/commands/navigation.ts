@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { toErrorValue } from "../../server/protocol/errors.ts";
 import type { GotoPreview } from "../../server/protocol/operations/navigation.ts";
 import { ago, count } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
@@ -26,7 +27,10 @@ async function goto(invocation: Invocation): Promise<void> {
   const target = await destinationOf(invocation, "Go To");
   if (target === undefined) return;
   // Whatever stops the preview stops the goto too, which knows what to offer.
-  const preview = await folder.call("previewGoto", { target }).catch(() => undefined);
+  const preview = await previewOf(folder, target).catch((error: unknown) => {
+    if (toErrorValue(error).code === "cancelled") throw error;
+    return undefined;
+  });
   const deleted = preview?.changes.filter(({ status }) => status === "deleted") ?? [];
   if (preview && deleted.length >= setting("confirmDeletions")) {
     const question = `Going there removes ${count(deleted.length, "file")} from the folder.`;
@@ -39,9 +43,15 @@ async function previewGoto(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
   const target = await destinationOf(invocation, "Preview Go To");
   if (target === undefined) return;
-  const preview = await whileWorking("Comparing", (signal) => folder.call("previewGoto", { target }, signal));
+  const preview = await previewOf(folder, target);
   const question = `Going there changes ${count(preview.changes.length, "file")}.`;
   if (await confirm(question, describe(preview), "Go There")) await move(folder, "goto", { target });
+}
+
+function previewOf(folder: Folder, target: string): Promise<GotoPreview> {
+  return whileWorking("Looking at what would change", (signal) =>
+    folder.call("previewGoto", { target }, signal),
+  );
 }
 
 function describe({ changes, pending, kept }: GotoPreview): string {

@@ -16,13 +16,17 @@ export class Selection implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
   #target: Target | undefined;
+  /** Someone who selected the very capture that the folder was at is not left behind by the next one. */
+  #wasPresent = false;
   readonly #moves: vscode.Disposable;
 
   constructor(private readonly folders: Folders) {
     this.#moves = vscode.Disposable.from(
       folders.onDidMove(({ folder }) => this.#leave(folder)),
       folders.onDidChange(() => {
-        if (this.#target && this.#target.folder !== folders.active?.id) this.set(undefined);
+        const target = this.#target;
+        const overtaken = this.#wasPresent && !this.#isPresent();
+        if (target && (target.folder !== folders.active?.id || overtaken)) this.set(undefined);
       }),
     );
   }
@@ -33,6 +37,7 @@ export class Selection implements vscode.Disposable {
 
   set(target: Target | undefined): void {
     this.#target = target && { folder: target.folder, thread: target.thread, capture: target.capture };
+    this.#wasPresent = this.#isPresent();
     if (target) this.folders.activate(target.folder);
     this.#changed.fire();
   }
@@ -40,6 +45,15 @@ export class Selection implements vscode.Disposable {
   dispose(): void {
     this.#moves.dispose();
     this.#changed.dispose();
+  }
+
+  #isPresent(): boolean {
+    const status = this.folders.get(this.#target?.folder)?.status;
+    return (
+      status !== undefined &&
+      status.capture === this.#target?.capture &&
+      status.threadId === this.#target.thread
+    );
   }
 
   #leave(folder: Folder): void {

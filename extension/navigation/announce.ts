@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { Forked, Shipped } from "../../server/protocol/operations/threads.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import type { Arrival } from "../../server/protocol/views.ts";
 import { type Button, offer } from "../errors.ts";
@@ -6,11 +7,14 @@ import type { Folder } from "../folders/folder.ts";
 import { inSentence, skipText } from "../text.ts";
 import { offerInstall } from "./lockfiles.ts";
 
+export type Outcome = Arrival | Forked | Shipped;
+
 /** Says what the last operation did, with a button that names what it would reverse. */
-export async function announce(folder: Folder, arrival: Arrival): Promise<void> {
+export async function announce(folder: Folder, arrival: Outcome): Promise<void> {
   const { thread, visiting, changes, saved, conflicts = [], notice } = arrival;
   const kept = arrival.kept.filter(({ reason }) => reason !== "ignored");
   const sentences = [
+    headline(arrival),
     visiting ? `Visiting an earlier capture of ${thread}.` : `On ${thread}.`,
     changes.length > 0 && `${count(changes.length, "file")} changed.`,
     saved && "Your edits were captured first.",
@@ -32,6 +36,15 @@ export async function reversal(folder: Folder): Promise<Button[]> {
   if (last?.name === "undo")
     return redo ? [{ title: `Redo ${redo}`, command: "forkpoint.redo", argument }] : [];
   return undo ? [{ title: `Undo ${undo}`, command: "forkpoint.undo", argument }] : [];
+}
+
+function headline(outcome: Outcome): string | undefined {
+  if ("shipped" in outcome) {
+    return `Shipped${outcome.abandoned.length > 0 ? `, in place of ${inSentence(outcome.abandoned)}` : ""}.`;
+  }
+  return "name" in outcome && outcome.name !== outcome.thread
+    ? `Forked ${outcome.name} in the background.`
+    : undefined;
 }
 
 function offerConflicts(folder: Folder, paths: string[]): void {

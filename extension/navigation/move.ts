@@ -5,7 +5,7 @@ import type { Params, Value } from "../../server/protocol/table.ts";
 import { showError } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
-import { announce } from "./announce.ts";
+import { announce, type Outcome } from "./announce.ts";
 
 /** The operations that can rewrite the folder. */
 export type Move = keyof typeof moves;
@@ -25,7 +25,7 @@ export async function move<Name extends Move>(
       ? whileWorking(title, (signal) => folder.call(name, params, signal))
       : folder.call(name, params));
     await folder.refresh();
-    if (title) await announce(folder, value as Value<"goto">);
+    if (title) await announce(folder, value as Outcome);
     return value;
   } catch (error) {
     const failure = toErrorValue(error);

@@ -93,7 +93,8 @@ export class Workbench {
   }
 
   async expand(row: Locator): Promise<void> {
-    if ((await row.getAttribute("aria-expanded")) === "false")
+    // A click misses when rows that are still loading move this one.
+    while ((await row.getAttribute("aria-expanded")) === "false")
       await row.locator(".monaco-tl-twistie").click();
   }
 

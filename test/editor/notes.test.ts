@@ -114,3 +114,38 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
   await ui.command("Forkpoint: Why Is This Line Here?");
   await expect.poll(() => ui.rows("Code History")).toEqual(["Line 1", prompt, "crypto.py"]);
 });
+
+test("shipping asks about the parent's later work, and about a note that both sides changed", async () => {
+  const { ui } = editor;
+  const [{ id }] = await folder.cli("notes");
+  await folder.cli("fork", "main", "--name", "winner");
+  await folder.cli("note", "edit", id, "The fork's words");
+  await folder.cli("goto", "main");
+  await folder.cli("note", "edit", id, "The parent's words");
+
+  await ui.command("Forkpoint: Ship Thread…");
+  await ui.pick("winner");
+  await ui.choose("Ship Anyway");
+  await ui.pick("Both texts");
+  await ui.toast("Shipped, in place of main").waitFor();
+  expect((await folder.cli("notes"))[0].text).toMatch(/^(?=[^]*fork's words)(?=[^]*parent's words)/);
+});
+
+test("an orphaned note comes to the top, and is attached again", async () => {
+  const { ui } = editor;
+  folder.write("auth.py", greet);
+  await folder.cli("capture");
+  await ui.openFile("auth.py");
+  await ui.goToLine(1);
+  await expect.poll(async () => (await ui.rows("Notes"))[0]).toBe("Needs attention");
+
+  await ui.clickAction(
+    ui
+      .pane("Notes")
+      .getByRole("treeitem", { name: /orphaned/ })
+      .first(),
+    "Re-attach Note",
+  );
+  await ui.pick("The symbol at the cursor");
+  await expect.poll(notedLine).toBe("def greet(name):");
+});

@@ -153,3 +153,14 @@ test("a long list is paged", async () => {
   await ui.row("Show more files").click();
   await ui.row("200.txt").waitFor();
 });
+
+test("idle threads fold away", async () => {
+  const { ui } = editor;
+  folder.write(".vscode/settings.json", JSON.stringify({ "forkpoint.idleDays": 0 }));
+  await folder.cli("new", "--name", "fresh");
+  await expect
+    .poll(async () => (await ui.rows()).filter((label) => /^(fresh|Idle|paged)$/.test(label)))
+    .toEqual(["fresh", "Idle"]);
+  await ui.expand(ui.row("Idle"));
+  await ui.row("paged").waitFor();
+});
