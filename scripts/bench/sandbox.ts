@@ -60,6 +60,7 @@ async function benchmark(source: string, options: Options): Promise<void> {
       row("`git worktree add`", times.worktree),
       row(`Scratch fork, pooled, ${EDITED_FILES} files away`, times.pooled),
       row("A confined `true` in that fork, from start to logged result", times.command),
+      row("Putting the sandbox away after a command, in the background", times.tidying),
       row("Scratch fork with an empty pool (one run)", times.cold),
     ]);
     console.log(
@@ -79,30 +80,35 @@ async function measure(
   git: Git,
   edit: () => void,
   { worktree, rounds }: { worktree: string; rounds: number },
-): Promise<Record<"cold" | "pooled" | "command" | "worktree", number>> {
+): Promise<Record<"cold" | "pooled" | "command" | "tidying" | "worktree", number>> {
   const { store } = await host.call("status", {});
   await host.call("sandboxes", {});
   rmSync(join(store, "cache", "scratch"), { recursive: true });
   const cold = await timed(() => host.call("fork", { sandbox: "scratch" }));
 
-  const samples = { pooled: [] as number[], command: [] as number[], worktree: [] as number[] };
+  const samples: Record<"pooled" | "command" | "tidying" | "worktree", number>[] = [];
   for (let round = 0; round < rounds; round++) {
     edit();
     const { id: from } = await host.call("capture", {});
     const name = `bench-${from}`;
-    samples.pooled.push(await timed(() => host.call("fork", { from, name, sandbox: "scratch" })));
-    samples.command.push(await timed(() => host.call("check", { command: "true", threads: [name] })));
-    // It answers once the sandbox is put away, which must not run on git's time.
-    await host.call("sandboxes", {});
-    samples.worktree.push(await timed(() => git("worktree", "add", "--quiet", "--detach", worktree)));
+    samples.push({
+      pooled: await timed(() => host.call("fork", { from, name, sandbox: "scratch" })),
+      command: await timed(() => host.call("check", { command: "true", threads: [name] })),
+      // It answers once the sandbox is put away.
+      tidying: await timed(() => host.call("sandboxes", {})),
+      worktree: await timed(() => git("worktree", "add", "--quiet", "--detach", worktree)),
+    });
     rmSync(worktree, { recursive: true });
     await git("worktree", "prune");
   }
+  const middle = (key: keyof (typeof samples)[number]): number =>
+    median(samples.map((sample) => sample[key]));
   return {
     cold,
-    pooled: median(samples.pooled),
-    command: median(samples.command),
-    worktree: median(samples.worktree),
+    pooled: middle("pooled"),
+    command: middle("command"),
+    tidying: middle("tidying"),
+    worktree: middle("worktree"),
   };
 }
 

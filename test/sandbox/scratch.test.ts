@@ -82,6 +82,16 @@ describe.runIf(process.platform === "linux")("a scratch fork", () => {
     await expect.poll(() => fs.existsSync(kept.directory)).toBe(false);
   });
 
+  test("leaves nothing that its file tools made to the next fork", async () => {
+    const p = await withModel({ ...app, "src/deep/a.js": "a\n" });
+    for (const name of ["a", "b"]) await p.ok.fork({ name, sandbox: "scratch" });
+    await act(p, "a", [call("write_file", { path: "src/deep/.env", content: "of-a" })], { approve: true });
+    const look = [call("read_file", { path: "src/deep/.env" })];
+    expect((await act(p, "b", look, { approve: true }))[0]).not.toContain("of-a");
+    expect((await act(p, "a", look, { approve: true }))[0]).toContain("of-a");
+    expect(await pooled(p)).toHaveLength(1);
+  });
+
   test("inherits its parent's skips, so a goto spares what it never had", async () => {
     const p = await withModel(
       { ...app, "big.bin": "x".repeat(5000) },

@@ -1,46 +1,68 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, type Stats } from "node:fs";
-import { Pace } from "../../files/pace.ts";
+import { pacer } from "../../store/pace.ts";
 import { childPath, locate } from "../../files/paths.ts";
 import type { TreeReader } from "../../files/trees.ts";
 import { decodePath } from "../../protocol/path-bytes.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { entryStats } from "../paths.ts";
 
+export interface Clearing {
+  root: string;
+  /** What stays. */
+  tree: ObjectId;
+  /** Where the rest goes, each path to the same place under it. */
+  kept: string;
+  /** Folders that have not changed since this time are not looked into. */
+  since: number;
+}
+
 /**
- * Moves everything in `root` that `tree` does not hold to the same place under `kept`. It walks the directory,
- * because a snapshot lists neither empty folders nor permissions, and the next fork must meet none of this one's.
+ * Moves out everything that a tree does not hold. It walks the directory, because a snapshot lists neither
+ * empty folders nor permissions, and the next fork must meet none of this one's.
  */
 export async function moveLeftovers(
   objects: TreeReader,
-  tree: ObjectId,
-  root: string,
-  kept: string,
+  { root, tree, kept, since }: Clearing,
 ): Promise<{ isPristine: boolean }> {
-  const pace = new Pace();
+  const pace = pacer();
   let isPristine = true;
+
   const visit = async (folder: string, id: ObjectId): Promise<void> => {
-    if (pace.due) await pace.pause();
-    const entries = new Map(objects.readTree(id).map((entry) => [entry.name, entry]));
+    await pace();
+    const stats = entryStats(locate(root, folder));
+    if (!stats?.isDirectory()) return;
+    if (!isAsRestored(stats)) isPristine = false;
+    unlock(locate(root, folder), stats);
+    const entries = objects.readTree(id);
+    if (stats.ctimeMs >= since) clear(folder, new Set(entries.map(({ name }) => name)));
+    for (const entry of entries)
+      if (entry.mode === "tree") await visit(childPath(folder, entry.name), entry.id);
+  };
+
+  const clear = (folder: string, staying: Set<string>): void => {
     for (const name of readdirSync(locate(root, folder), "buffer").map(decodePath)) {
       const path = childPath(folder, name);
-      const entry = entries.get(name);
       const stats = lstatSync(locate(root, path));
-      if (entry !== undefined && !isAsRestored(stats)) isPristine = false;
-      if (stats.isDirectory() && (stats.mode & 0o700) !== 0o700)
-        chmodSync(locate(root, path), stats.mode | 0o700);
-      if (entry?.mode === "tree" && stats.isDirectory()) await visit(path, entry.id);
-      else if (entry === undefined) keep(folder, path);
+      if (staying.has(name)) {
+        isPristine &&= isAsRestored(stats);
+      } else if (entryStats(locate(kept, path))) {
+        // A host died while it was moving this back.
+        isPristine = false;
+      } else {
+        unlock(locate(root, path), stats);
+        mkdirSync(locate(kept, folder), { recursive: true });
+        renameSync(locate(root, path), locate(kept, path));
+      }
     }
   };
-  const keep = (folder: string, path: string): void => {
-    mkdirSync(locate(kept, folder), { recursive: true });
-    // It is there already only if a host died while moving it back, and then this one is but a part.
-    if (entryStats(locate(kept, path))) isPristine = false;
-    else renameSync(locate(root, path), locate(kept, path));
-  };
-  chmodSync(root, 0o700);
+
   await visit("", tree);
   return { isPristine };
+}
+
+/** A folder that its owner cannot write can be neither emptied nor moved. */
+function unlock(location: string | Buffer, stats: Stats): void {
+  if (stats.isDirectory() && (stats.mode & 0o700) !== 0o700) chmodSync(location, stats.mode | 0o700);
 }
 
 /** A hard link would let a later fork write to this one's kept files, and a read-only file would stay read-only. */

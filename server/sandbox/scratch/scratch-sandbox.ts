@@ -36,6 +36,7 @@ export class ScratchSandbox implements Sandbox {
   }
 
   run(command: Command): Promise<CommandResult> {
+    this.parts.slot.expectCommand();
     return this.parts.confinement.run(command, this.parts.enclosure);
   }
 

@@ -20,12 +20,16 @@ interface SlotState {
   time: number;
 }
 
+const coarsestStampMs = 2_000;
+
 /** One directory of the pool. */
 export class Slot {
   readonly root: string;
   readonly directory: Directory;
   state: SlotState | undefined;
   private readonly rules: TrackedRules;
+  /** Folders that are older than this hold nothing of the tenant's. */
+  private since = 0;
 
   constructor(
     private readonly path: string,
@@ -61,6 +65,12 @@ export class Slot {
 
   occupy(tenant: string): void {
     if (this.state) this.setState({ holds: this.state.holds, tenant });
+    this.since = Date.now() - coarsestStampMs;
+  }
+
+  /** File tools change a folder whenever they write in it. A command can change a file and leave its folder be. */
+  expectCommand(): void {
+    this.since = 0;
   }
 
   /** Moves what a capture would not hold to `kept`, and lists it. The slot is then idle, or else of no more use. */
@@ -69,7 +79,9 @@ export class Slot {
     const scan = await this.directory.snapshot().catch(() => undefined);
     const tree = (scan ?? this.state?.holds)?.tree;
     const isPristine =
-      tree !== undefined && (await moveLeftovers(this.options.objects, tree, this.root, kept)).isPristine;
+      tree !== undefined &&
+      (await moveLeftovers(this.options.objects, { root: this.root, tree, kept, since: this.since }))
+        .isPristine;
     this.setState(scan && isPristine ? { holds: await this.withoutSkips(scan) } : undefined);
     return scan?.skipped ?? [];
   }
