@@ -5,7 +5,7 @@ import { locate, requireSaved } from "./locate.ts";
 import { firstRevision, revise } from "./revise.ts";
 
 export function addNote(context: Context, params: Parsed<"addNote">): Promise<NoteInfo> {
-  return revise(context, "add", async ({ tree }, unsaved) => {
+  return revise(context, "add", async ({ tree, unsaved }) => {
     requireSaved(params, unsaved);
     const place = await locate(context.workspace, tree, params);
     return { revision: firstRevision(context.client.author, params, place), place };

@@ -23,7 +23,7 @@ export async function adoptNote(
       `See where it is with \`forkpoint note show ${shortId(id)}\`.`,
     );
   }
-  return revise(context, "adopt", async (present) => {
+  return revise(context, "adopt", async ({ present }) => {
     const own = (await notesAt(workspace, present)).get(id);
     if (own?.revision.revision === source.note.revision.revision) return { unchanged: own };
     return { revision: takenFrom(source.capture, source.note), place: source.note.anchor.place };

@@ -49,10 +49,10 @@ export function removeNote(context: Context, { note }: Parsed<"removeNote">): Pr
 
 export function attachNote(context: Context, { note, ...pointer }: Parsed<"attachNote">): Promise<NoteInfo> {
   const { workspace, client } = context;
-  return revise(context, "attach", async (present, unsaved) => {
+  return revise(context, "attach", async ({ present, tree, unsaved }) => {
     requireSaved(pointer, unsaved);
     const { revision } = requireKept(await findNote(workspace, present, note));
-    const place = await locate(workspace, present.tree, pointer);
+    const place = await locate(workspace, tree, pointer);
     return { revision: nextRevision(revision, client.author, { anchor: anchorOn(place) }), place };
   });
 }
@@ -64,7 +64,7 @@ function change(
   id: string,
   changesTo: (note: Note) => Partial<NoteRevision> | undefined,
 ): Promise<NoteInfo> {
-  return revise(context, verb, async (present) => {
+  return revise(context, verb, async ({ present }) => {
     const note = await findNote(context.workspace, present, id);
     const changes = changesTo(note);
     if (!changes) return { unchanged: note };

@@ -14,13 +14,8 @@ export interface Folder {
 }
 
 /** Logs nothing. */
-export function lookAtFolder({
-  workspace,
-  signal,
-}: {
-  workspace: Workspace;
-  signal?: AbortSignal;
-}): Promise<Folder> {
+export function lookAtFolder(context: { workspace: Workspace; signal?: AbortSignal }): Promise<Folder> {
+  const { workspace, signal } = context;
   return workspace.queue.run(async () => {
     const { tree } = await scanFolder(workspace, signal);
     return { capture: workspace.history.present, tree };

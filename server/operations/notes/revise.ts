@@ -3,6 +3,7 @@ import { type Place, spotOf } from "../../notes/place.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
 import { shortId } from "../../protocol/views.ts";
 import { capturePending } from "../workspace/capture-folder.ts";
 import type { Context } from "../workspace/context.ts";
@@ -16,6 +17,15 @@ import { notesAt, notesOf } from "./state.ts";
 /** A revision to record, with where the note is, for the capture's label. */
 export type Draft = { revision: NoteRevision; place: Place } | { unchanged: Note };
 
+/** The folder, just after its edits were captured. */
+export interface Moment {
+  present: CaptureRecord;
+  /** It lacks the files of `present` that are left out by now. */
+  tree: ObjectId;
+  /** Paths whose text in an editor could not be saved. */
+  unsaved: string[];
+}
+
 /**
  * Captures pending edits, and then one note's revision where the folder is, as an operation that can be undone.
  * `verb` names the operation.
@@ -23,12 +33,14 @@ export type Draft = { revision: NoteRevision; place: Place } | { unchanged: Note
 export async function revise(
   { workspace, client, signal }: Context,
   verb: string,
-  draft: (present: CaptureRecord, unsaved: string[]) => Promise<Draft>,
+  draft: (now: Moment) => Promise<Draft>,
 ): Promise<NoteInfo> {
+  // Anchors that are still being derived must not hold up captures.
+  await notesAt(workspace, workspace.history.present);
   const { capture, id } = await workspace.queue.run(async () => {
     const unsaved = await saveUnsavedText(workspace, signal);
     const { capture: present, scan } = await capturePending(workspace, { signal });
-    const drafted = await draft(present, unsaved);
+    const drafted = await draft({ present, tree: scan.tree, unsaved });
     if ("unchanged" in drafted) return { capture: present, id: drafted.unchanged.revision.note };
     const { revision, place } = drafted;
     const summary = summaryOf(verb, place);
