@@ -51,7 +51,6 @@ async function play(ui: Workbench): Promise<void> {
   await ui.expand(ui.row("main"));
   await shoot(ui, "threads", ".monaco-diff-editor .line-insert");
 
-  await ui.pane(view).locator(".pane-header h3").click();
   await ui.command("View: Close All Editors");
   await ui.clickMenu(ui.row("Write tests for it"), "Try Several Ways");
   await ui.answer("Use a sliding window", "The first way");
