@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { dirname, extname, join, resolve } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { KnowledgeRevision, SkippedDocument } from "../protocol/documents.ts";
 import { systemCode } from "../protocol/errors.ts";

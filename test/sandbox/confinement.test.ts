@@ -121,6 +121,9 @@ describe.runIf(process.platform === "linux").each(["installed", "without overlay
       expect(await run(both)).toBe("failed\nfailed\n");
       expect(await run(both, { network: true })).toBe("reached\nfailed\n");
       expect([web.visits, daemon.visits]).toEqual([1, 0]);
+      const own = `const server = net.createServer(() => process.exit(console.log("own")));
+        server.listen(0, "127.0.0.1", () => net.connect(server.address().port, "127.0.0.1"))`;
+      expect(await run(`node -e '${own}'`)).toBe("own\n");
     });
 
     test("keeps an install, and temporary files, for the fork's next command", async () => {

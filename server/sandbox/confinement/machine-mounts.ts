@@ -50,11 +50,11 @@ export async function machineView(env: Environment, enclosure: Enclosure): Promi
   await clearMountPoints(temporary, [workspace, settingsShownAt, ...needed, ...links]);
   return {
     shown: [
-      ...emptied.flatMap((folder) => ["--tmpfs", folder]),
-      ...["--bind", temporary, "/tmp", "--ro-bind", settings, settingsShownAt],
-      ...needed.flatMap((path) => ["--ro-bind-try", path, path]),
-      ...links.flatMap((path) => ["--symlink", realPath(path) ?? path, path]),
-    ],
+      ...emptied.map((folder) => ["--tmpfs", folder]),
+      ["--bind", temporary, "/tmp", "--ro-bind", settings, settingsShownAt],
+      ...needed.map((path) => ["--ro-bind-try", path, path]),
+      ...links.map((path) => ["--symlink", realPath(path) ?? path, path]),
+    ].flat(),
     masks: secret.flatMap((path) =>
       entryStats(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", blank, path],
     ),

@@ -7,7 +7,7 @@ import { limitExceeded } from "../../protocol/limits.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import { Slot, type SlotOptions } from "./slot.ts";
 
-export const poolLimits = { inUse: 24, idle: 4, idleMs: 7 * 24 * 60 * 60_000 } as const;
+const poolLimits = { inUse: 24, idle: 4, idleMs: 7 * 24 * 60 * 60_000 } as const;
 
 /** A bounded set of directories, each of which is a few files away from the next capture that is asked for. */
 export class Pool {
