@@ -167,7 +167,9 @@ test("a file that holds the key is shown without it, and is not overwritten with
 });
 
 test("a write that the watcher cannot see is captured before a file tool replaces it", async () => {
-  const p = await withModel({ a: "old" });
+  // In a small folder every capture checks every file, watcher or not.
+  const many = Object.fromEntries(Array.from({ length: 600 }, (_, at) => [`many/${at}`, ""]));
+  const p = await withModel({ ...many, a: "old" });
   await p.ok.capture();
   const elsewhere = join(p.base, "hard-link");
   p.model.script(() => {
