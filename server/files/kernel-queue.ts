@@ -51,7 +51,8 @@ export class KernelQueue {
         resolve(this.flooded ? "flooded" : outcome);
         this.floodsAtMarker = traffic.floods;
       };
-      const onMarker = (): void => finish("complete");
+      // Not from within the event: a caller that then drained again would keep Node in its reading of the queue.
+      const onMarker = (): void => void setImmediate(finish, "complete");
       let checks = 0;
       // Checks are counted, not time, so that a process that was paused does not take the marker for lost.
       const timer = setInterval(() => {

@@ -9,6 +9,7 @@ import { Inventory, treeEntriesOf } from "./inventory.ts";
 import { type Manifest, putManifest } from "./manifest.ts";
 import { childPath, locate } from "./paths.ts";
 import type { Policy } from "./policy.ts";
+import { ReadAhead } from "./read-ahead.ts";
 import { type FileState, type Reading, readEntry, stateOf, statsOf, vouchesFor } from "./read-file.ts";
 import type { StatCache } from "./stat-cache.ts";
 import { Suspects } from "./suspects.ts";
@@ -52,27 +53,14 @@ export class Scanner {
     this.doubted.add(path);
   }
 
-  async scan({ signal, onProgress }: ScanOptions): Promise<Scan> {
+  async scan(options: ScanOptions): Promise<Scan> {
     const { objects, maxFiles, cache } = this.parts;
-    const pace = pacer(signal);
+    const pace = pacer(options.signal);
     const { files, touched } = await this.walk(() => {
-      onProgress?.({ done: 0 });
+      options.onProgress?.({ done: 0 });
       return pace();
     });
-    const read = new Map<string, FileState>();
-    await objects.batch(async (batch) => {
-      for (const [done, place] of files.entries()) {
-        onProgress?.({ done, total: files.length });
-        signal?.throwIfAborted();
-        await pace();
-        const path = childPath(place.folder.path, place.name);
-        const stats = statsOf(locate(this.parts.root, path));
-        const known = stats && this.recall(path, stats, touched);
-        if (known) this.take(place, known, stats);
-        const state = known ? undefined : await this.read(place, stats, batch);
-        if (state) read.set(path, state);
-      }
-    });
+    const read = await objects.batch((batch) => this.examine(files, touched, batch, options));
     // Only now are the contents in the store.
     for (const [path, state] of read) cache.record(path, state);
     if (this.inventory.fileCount > maxFiles) throw tooManyFiles(maxFiles);
@@ -103,6 +91,45 @@ export class Scanner {
     if (complete && sameRoot) await walk.follow([...touched, ...(await this.suspects.find())]);
     else await walk.enter(this.inventory.root);
     return { files: walk.files, touched };
+  }
+
+  /** Brings the files up to date in the inventory, and gives those that had to be read. */
+  private async examine(
+    files: Place[],
+    touched: ReadonlySet<string>,
+    batch: ObjectBatch,
+    { signal, onProgress }: ScanOptions,
+  ): Promise<Map<string, FileState>> {
+    const pace = pacer();
+    const read = new Map<string, FileState>();
+    const ahead = this.readAhead(files);
+    try {
+      for (const [done, place] of files.entries()) {
+        onProgress?.({ done, total: files.length });
+        signal?.throwIfAborted();
+        ahead?.advance(done);
+        await pace();
+        const path = childPath(place.folder.path, place.name);
+        const stats = statsOf(locate(this.parts.root, path));
+        const known = stats && this.recall(path, stats, touched);
+        if (known) this.take(place, known, stats);
+        const state = known ? undefined : await this.read(place, stats, batch);
+        if (state) read.set(path, state);
+      }
+      return read;
+    } finally {
+      await ahead?.stop();
+    }
+  }
+
+  private readAhead(files: Place[]): ReadAhead | undefined {
+    const { root, maxFileBytes, cache } = this.parts;
+    if (files.length < MANY_FILES) return undefined;
+    const paths = files.map(({ folder, name }) => {
+      const path = childPath(folder.path, name);
+      return folder.entries.has(name) || cache.knows(path) ? "" : path;
+    });
+    return paths.filter(Boolean).length < MANY_FILES ? undefined : new ReadAhead(root, paths, maxFileBytes);
   }
 
   /** The file's contents by what is known of its stamp, if that can be trusted. */
@@ -156,6 +183,9 @@ export class Scanner {
 
 /** Up to this many are put one by one, which leaves them in memory for the diff that follows. */
 const FEW_TREES = 64;
+
+/** This many new files are worth the start of a thread. */
+const MANY_FILES = 2000;
 
 /** The name is judged again, since a link may have taken the place of the file that was listed. */
 function isRefused(name: string, { bytes, stats }: Reading): boolean {

@@ -63,6 +63,10 @@ export class StatCache {
     return state && vouchesFor(state, stamp) && this.options.objects.has(state.id) ? state : undefined;
   }
 
+  knows(path: string): boolean {
+    return this.known.has(path);
+  }
+
   /** Offers a state to the next scan. */
   offer(path: string, state: FileState): void {
     this.known.set(path, state);

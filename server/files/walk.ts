@@ -4,7 +4,7 @@ import type { SkipReason } from "../protocol/snapshot.ts";
 import type { Pace } from "../store/pace.ts";
 import type { EntryKind } from "./git-refusals.ts";
 import { IgnoreScope } from "./ignore-scope.ts";
-import type { Folder, Inventory } from "./inventory.ts";
+import { Folder, type Inventory } from "./inventory.ts";
 import { listFolder } from "./listing.ts";
 import { splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
@@ -98,6 +98,8 @@ export class Walk {
       inner.enclosure = { scope, ignored: partial ?? false };
       await this.enter(inner);
     } else {
+      // A folder that was here goes at once, so that nothing is looked for inside it.
+      if (folder.entries.get(name) instanceof Folder) inventory.remove(folder, name);
       this.files.push({ folder, name });
       if (this.files.length > maxFiles) throw tooManyFiles(maxFiles);
     }
