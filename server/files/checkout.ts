@@ -15,14 +15,14 @@ import type { FileVersion, TreeChange } from "./trees.ts";
 /** `synced` files are on the disk before they take their names. `unsynced` suits a directory that is disposable. */
 export type Durability = "synced" | "unsynced";
 
-export interface CheckoutParts {
+interface CheckoutParts {
   root: string;
   objects: ObjectStore;
   maxFileBytes: number;
   durability: Durability;
 }
 
-export interface CheckoutResult {
+interface CheckoutResult {
   kept: SkippedPath[];
   written: Map<string, FileState>;
 }
@@ -122,9 +122,9 @@ export class Checkout {
     } else if (found !== "before") {
       return found;
     }
-    this.staging.publish(path);
+    const stats = this.staging.publish(path);
     this.folders.noteChange(path);
-    this.written.set(path, stateOf(after.id, lstatSync(this.locate(path)), true));
+    if (stats) this.written.set(path, stateOf(after.id, stats, true));
     return "done";
   }
 

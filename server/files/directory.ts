@@ -31,7 +31,7 @@ export interface DirectoryOptions {
   durability?: Durability;
 }
 
-export interface SnapshotOptions extends ScanOptions {
+interface SnapshotOptions extends ScanOptions {
   /** Passed to {@link Directory.protect}. Without it, the earlier ones stay in force. */
   protectedPaths?: ReadonlySet<string>;
 }
@@ -45,6 +45,7 @@ export function openDirectory(options: DirectoryOptions): Directory {
 class Directory {
   private readonly parts: ScannerParts & { durability: Durability };
   private scanner: Scanner;
+  private scanning = false;
   private loading: Promise<void> | undefined;
 
   constructor({
@@ -61,7 +62,7 @@ class Directory {
       objects,
       ignoreFiles,
       file: cacheFile,
-      current: () => ({ count: this.scanner.inventory.fileCount, states: this.scanner.inventory.files() }),
+      current: () => (this.scanning ? undefined : this.scanner.inventory),
     });
     const policy = new Policy({ ...options, ignoreFiles, excluded: pathsInside(root, excluded) });
     this.parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root) };
@@ -76,7 +77,8 @@ class Directory {
     await (this.loading ??= cache.load());
     if (protectedPaths) this.protect(protectedPaths);
     try {
-      const scan = await this.scanner.scan(options);
+      this.scanning = true;
+      const scan = await this.scanner.scan(options).finally(() => (this.scanning = false));
       cache.release();
       if (first) await cache.save();
       return scan;

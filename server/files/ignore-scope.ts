@@ -18,7 +18,7 @@ export interface OwnRules {
 }
 
 /** `git` still gives way to a path that is tracked; `forkpoint` does not. */
-export type IgnoredBy = "git" | "forkpoint";
+type IgnoredBy = "git" | "forkpoint";
 
 /** The ignore rules in force inside one folder. */
 export class IgnoreScope {

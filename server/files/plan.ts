@@ -48,7 +48,8 @@ export async function makePlan(
     isFree,
   );
 
-  const occupied = new Set([...leftAlone.keys(), ...kept.keys()].flatMap((path) => [...foldersAbove(path)]));
+  const staying = free.some(({ status }) => status === "added") ? [...leftAlone.keys(), ...kept.keys()] : [];
+  const occupied = new Set(staying.flatMap((path) => [...foldersAbove(path)]));
   const changes = free.filter(({ path, status }) => {
     const blocked = status === "added" && (occupied.has(path) || liesUnder(kept, path));
     if (blocked) kept.set(path, { path, reason: "blocked" });

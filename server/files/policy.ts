@@ -9,7 +9,7 @@ import { childPath, locate } from "./paths.ts";
 import { statsOf } from "./read-file.ts";
 import { isTemporaryName } from "./staging.ts";
 
-export interface PolicyOptions {
+interface PolicyOptions {
   root: string;
   rules: IgnoreSource;
   ignoreFiles: IgnoreFiles;
@@ -18,7 +18,7 @@ export interface PolicyOptions {
   excluded: ReadonlySet<string>;
 }
 
-export interface Verdict {
+interface Verdict {
   /** Why the entry is left out, if it is. */
   reason?: SkipReason;
   /** One of git's rules matches it, so only being tracked can bring it in. */

@@ -4,6 +4,7 @@ import {
   fchmodSync,
   fstatSync,
   fsync,
+  lstatSync,
   openSync,
   renameSync,
   type Stats,
@@ -15,7 +16,7 @@ import { promisify } from "node:util";
 import { treeModeOf } from "./inventory.ts";
 import { privateMode, READABLE_BY_OTHERS } from "./manifest.ts";
 import { childPath, locate, splitPath } from "./paths.ts";
-import { statsOf } from "./read-file.ts";
+import { sameStamp, stampOf, statsOf } from "./read-file.ts";
 import type { FileVersion } from "./trees.ts";
 
 /** New contents, each waiting beside its path until it is whole. The folders that lead there must be real. */
@@ -52,8 +53,14 @@ export class Staging {
     for (const descriptor of this.descriptors.splice(0)) closeSync(descriptor);
   }
 
-  publish(path: string): void {
-    renameSync(this.temporary(path), locate(this.root, path));
+  /** Gives the file's stamp, unless another program has written to it already. */
+  publish(path: string): Stats | undefined {
+    const [temporary, location] = [this.temporary(path), locate(this.root, path)];
+    const staged = lstatSync(temporary);
+    renameSync(temporary, location);
+    const stats = statsOf(location);
+    // The rename itself sets the change time.
+    return stats && sameStamp({ ...stampOf(staged), ctimeMs: stats.ctimeMs }, stats) ? stats : undefined;
   }
 
   /** Removes what waits for the path, also where a crash left it. */

@@ -6,6 +6,7 @@ import { PRIVATE_DIRECTORY, PRIVATE_FILE } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
 import { type Pace, pacer } from "../store/pace.ts";
 import type { IgnoreFiles } from "./ignore-files.ts";
+import type { Inventory } from "./inventory.ts";
 import { locate } from "./paths.ts";
 import {
   CLOCK_TICK_MS,
@@ -17,15 +18,15 @@ import {
   vouchesFor,
 } from "./read-file.ts";
 
-export interface StatCacheOptions {
+interface StatCacheOptions {
   root: string;
   objects: ObjectStore;
   /** Without one, nothing outlives the process. */
   file: string | undefined;
   /** They are saved and cleared along with the states. */
   ignoreFiles: IgnoreFiles;
-  /** All that is worth keeping, for when the file has grown too long. */
-  current(): { count: number; states: Iterable<[string, FileState]> };
+  /** All that is worth keeping, for when the file has grown too long. Undefined in the middle of a scan. */
+  current(): Inventory | undefined;
 }
 
 /**
@@ -132,9 +133,9 @@ export class StatCache {
   }
 
   private async append(file: string, states: Map<string, FileState>, pace: Pace): Promise<void> {
-    const { count, states: current } = this.options.current();
-    const overgrown = this.known.size === 0 && this.lines + states.size > 2 * count + SPARE_LINES;
-    const worthKeeping = overgrown ? [...current] : states;
+    const current = this.known.size === 0 ? this.options.current() : undefined;
+    const overgrown = current && this.lines + states.size > 2 * current.fileCount + SPARE_LINES;
+    const worthKeeping = overgrown ? [...current.files()] : states;
     // No line may name an object that a power cut could still take away.
     await this.options.objects.flush();
     if (overgrown) {
@@ -171,8 +172,8 @@ export class StatCache {
     if (!line.endsWith("]")) return;
     try {
       const [path, id, mode, size, mtimeMs, ctimeMs, ino]: Line = JSON.parse(line);
-      if (/^[0-9a-f]{40}$/.test(id))
-        this.known.set(path, { id, mode, size, mtimeMs, ctimeMs, ino, racy: false });
+      if (!/^[0-9a-f]{40}$/.test(id)) return;
+      this.known.set(path, { id, mode, size, mtimeMs, ctimeMs, ino, racy: false });
     } catch {
       // A damaged line costs one read.
     }

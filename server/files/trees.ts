@@ -59,7 +59,7 @@ export function listFiles(objects: TreeReader, tree: ObjectId): (FileVersion & {
   return list("", tree);
 }
 
-export type TreeEdits = ReadonlyMap<string, { id: ObjectId; mode: Mode } | null>;
+type TreeEdits = ReadonlyMap<string, { id: ObjectId; mode: Mode } | null>;
 
 /**
  * Stores the tree with entries set, or removed where the edit is null. What is set replaces a file or a

@@ -10,7 +10,7 @@ import { splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import type { Watcher } from "./watcher.ts";
 
-export interface WalkParts {
+interface WalkParts {
   root: string;
   maxFiles: number;
   inventory: Inventory;

@@ -143,6 +143,16 @@ test("the stat cache vouches for no object that is gone, and survives damage", a
   expect(await d.textOf(await d.open({ cacheFile }).snapshot())).toEqual({ a: "first", b: "second" });
 });
 
+test("the stat cache drops its old lines once they outnumber the files", async () => {
+  const d = await directoryWith({ file: "" });
+  const cacheFile = join(d.base, "cache");
+  fs.writeFileSync(cacheFile, `["file","${blobId("")}",0,0,0,0,0]\n`.repeat(2000));
+  const directory = d.open({ cacheFile });
+  await directory.snapshot();
+  await directory.close();
+  expect(fs.readFileSync(cacheFile, "utf8").trim().split("\n")).toEqual([expect.stringContaining('"file"')]);
+});
+
 test("a host that was stopped or killed reads no unchanged file again, nor what a goto wrote", async () => {
   const size = 16 << 20;
   const p = await project({ big: Buffer.alloc(size, "a") });
