@@ -45,9 +45,7 @@ try {
     });
     const args = name ? [join(projectRoot, "dist/forkpoint.cjs"), "hook", "claude"] : ["-e", ""];
     before?.();
-    return timed(() =>
-      execFileSync(process.execPath, args, { input, env }),
-    );
+    return timed(() => execFileSync(process.execPath, args, { input, env }));
   });
 
   const { turns } = await client.call("conversation", {});

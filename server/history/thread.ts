@@ -17,8 +17,9 @@ export interface Thread extends Omit<ThreadRecord, "type"> {
   agent?: Author;
 }
 
-export function startThread({ type: _, ...record }: ThreadRecord, tip: string | null): Thread {
-  return { ...record, status: "active", head: tip, tip, updated: record.time, turns: 0, worked: false };
+export function startThread(record: ThreadRecord, tip: string | null): Thread {
+  const { type: _type, ...identity } = record;
+  return { ...identity, status: "active", head: tip, tip, updated: record.time, turns: 0, worked: false };
 }
 
 export function advance(thread: Thread, event: EventRecord): void {

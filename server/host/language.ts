@@ -44,14 +44,22 @@ export class LanguageService {
     connection.onRequest("initialize", (params?: InitializeParams) => this.#initialize(params));
     connection.onRequest("shutdown", () => null);
     connection.onNotification("exit", () => session.exit());
-    connection.onRequest("textDocument/codeLens", (params: CodeLensParams, token: CancellationToken) => this.#lenses(params, token));
-    connection.onNotification("textDocument/didOpen", ({ textDocument: { uri, languageId, version, text } }: DidOpenTextDocumentParams) => {
-      this.#documents.set(uri, TextDocument.create(uri, languageId, version, text));
-    });
-    connection.onNotification("textDocument/didChange", ({ textDocument, contentChanges }: DidChangeTextDocumentParams) => {
-      const document = this.#documents.get(textDocument.uri);
-      if (document) TextDocument.update(document, contentChanges, textDocument.version);
-    });
+    connection.onRequest("textDocument/codeLens", (params: CodeLensParams, token: CancellationToken) =>
+      this.#lenses(params, token),
+    );
+    connection.onNotification(
+      "textDocument/didOpen",
+      ({ textDocument: { uri, languageId, version, text } }: DidOpenTextDocumentParams) => {
+        this.#documents.set(uri, TextDocument.create(uri, languageId, version, text));
+      },
+    );
+    connection.onNotification(
+      "textDocument/didChange",
+      ({ textDocument, contentChanges }: DidChangeTextDocumentParams) => {
+        const document = this.#documents.get(textDocument.uri);
+        if (document) TextDocument.update(document, contentChanges, textDocument.version);
+      },
+    );
     connection.onNotification("textDocument/didClose", ({ textDocument }: DidCloseTextDocumentParams) => {
       this.#documents.delete(textDocument.uri);
     });

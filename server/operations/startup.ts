@@ -6,7 +6,7 @@ import { closeInterruptedTurns } from "./workspace/interrupted-turns.ts";
 import { finishRewrite } from "./workspace/rewrite-folder.ts";
 import type { Workspace } from "./workspace/workspace.ts";
 
-const steps = [
+const steps: ((workspace: Workspace) => Promise<void> | void)[] = [
   startStorage,
   finishRewrite,
   closeInterruptedTurns,

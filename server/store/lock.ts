@@ -23,7 +23,11 @@ export function lockStore(directory: string): Lock | undefined {
   const flags = lockingFlags[process.platform];
   let descriptor: number;
   try {
-    descriptor = openSync(join(directory, "owner"), constants.O_RDWR | constants.O_CREAT | (flags ?? 0), PRIVATE_FILE);
+    descriptor = openSync(
+      join(directory, "owner"),
+      constants.O_RDWR | constants.O_CREAT | (flags ?? 0),
+      PRIVATE_FILE,
+    );
   } catch (error) {
     if (systemCode(error) === "EAGAIN" || systemCode(error) === "EBUSY") return undefined;
     throw error;

@@ -126,7 +126,11 @@ test("notes are handed over for files that a patch or a command names", async ()
   const codex = playing(p, "codex");
   await codex.prompt("Look");
   const told = async (tool_name: string, command: string) => {
-    const reply = await hook(p, "codex", { ...codex.events().tool(tool_name), tool_name, tool_input: { command } });
+    const reply = await hook(p, "codex", {
+      ...codex.events().tool(tool_name),
+      tool_name,
+      tool_input: { command },
+    });
     return reply.hookSpecificOutput.additionalContext.match(/About \S+/g);
   };
   expect(await told("apply_patch", "*** Begin Patch\n*** Update File: a.txt\n+x\n")).toEqual(["About a.txt"]);

@@ -51,7 +51,11 @@ test("empty folders give way to a file, and a folder that is written to is never
   const held = fs.openSync(d.path("cwd"), "r");
 
   expect(await d.directory.apply(d.plan)).toEqual({ kept: [] });
-  expect(fs.readdirSync(d.root, { recursive: true }).sort()).toEqual(["cwd", "cwd/old", "x"]);
+  expect(fs.readdirSync(d.root, { recursive: true, encoding: "utf8" }).sort()).toEqual([
+    "cwd",
+    "cwd/old",
+    "x",
+  ]);
   expect(fs.fstatSync(held).nlink).not.toBe(0);
   fs.closeSync(held);
 });
@@ -65,13 +69,17 @@ test("what a crash left half written is never captured, and applying either way 
 
   const finished = stamps(d.root).done;
   expect(await d.open().apply(d.plan)).toEqual({ kept: [] });
-  expect(fs.readdirSync(d.root, { recursive: true }).sort()).toEqual(["done", "new", "new/file"]);
+  expect(fs.readdirSync(d.root, { recursive: true, encoding: "utf8" }).sort()).toEqual([
+    "done",
+    "new",
+    "new/file",
+  ]);
   expect(stamps(d.root).done).toBe(finished);
 
   fs.rmSync(d.path("new/file"));
   crash();
   expect(await d.open().apply(await d.directory.plan(d.to, d.from, []))).toEqual({ kept: [] });
-  expect(fs.readdirSync(d.root, { recursive: true }).sort()).toEqual(["done", "gone"]);
+  expect(fs.readdirSync(d.root, { recursive: true, encoding: "utf8" }).sort()).toEqual(["done", "gone"]);
 });
 
 test("paths with unsaved text stay, with the folders that they need", async () => {

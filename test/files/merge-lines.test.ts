@@ -15,7 +15,10 @@ function merge(base, ours, theirs) {
 }
 
 test("bytes that are not UTF-8, and a last line without an ending, pass through", () => {
-  expect(merge("caf\xe9\n-\nend", "CAF\xc9\n-\nend", "caf\xe9\n-\nEND")).toEqual({ text: "CAF\xc9\n-\nEND", clean: true });
+  expect(merge("caf\xe9\n-\nend", "CAF\xc9\n-\nend", "caf\xe9\n-\nEND")).toEqual({
+    text: "CAF\xc9\n-\nEND",
+    clean: true,
+  });
 });
 
 test("a conflict is marked with the file's own line ending", () => {
@@ -28,13 +31,19 @@ test("a conflict is marked with the file's own line ending", () => {
 test("it agrees with git on what merges, and on the result", () => {
   const folder = mkdtempSync(join(tmpdir(), "forkpoint-test-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const edits = fc.array(fc.constantFrom("keep", "keep", "keep", "keep", "keep", "keep", "change", "delete", "insert"), {
-    minLength: 10,
-    maxLength: 10,
-  });
+  const edits = fc.array(
+    fc.constantFrom("keep", "keep", "keep", "keep", "keep", "keep", "change", "delete", "insert"),
+    {
+      minLength: 10,
+      maxLength: 10,
+    },
+  );
   const edited = (list, side) =>
     list
-      .map((edit, n) => ({ keep: `${n}\n`, change: `${side}${n}\n`, delete: "", insert: `${n}\n${side}+${n}\n` })[edit])
+      .map(
+        (edit, n) =>
+          ({ keep: `${n}\n`, change: `${side}${n}\n`, delete: "", insert: `${n}\n${side}+${n}\n` })[edit],
+      )
       .join("");
   const base = edited(Array(10).fill("keep"), "");
 
@@ -42,7 +51,10 @@ test("it agrees with git on what merges, and on the result", () => {
     fc.property(edits, edits, (ourEdits, theirEdits) => {
       const texts = { ours: edited(ourEdits, "o"), base, theirs: edited(theirEdits, "t") };
       for (const [name, text] of Object.entries(texts)) writeFileSync(join(folder, name), text);
-      const git = spawnSync("git", ["merge-file", "-p", "ours", "base", "theirs"], { cwd: folder, encoding: "utf8" });
+      const git = spawnSync("git", ["merge-file", "-p", "ours", "base", "theirs"], {
+        cwd: folder,
+        encoding: "utf8",
+      });
       const merged = merge(base, texts.ours, texts.theirs);
       expect(merged.clean).toBe(git.status === 0);
       if (merged.clean) expect(merged.text).toBe(git.stdout);

@@ -5,9 +5,40 @@ import { commonAncestor, timelineOf } from "../../server/history/lineage.ts";
 import { findTarget } from "../../server/history/lookup.ts";
 
 const author = { type: "person" };
-const thread = (id, base = null) => ({ type: "thread", id, name: id, time: 0, author, base, root: null, parent: null, settings: {} });
-const capture = (id, parent, on) => ({ type: "capture", kind: "manual", id, parent, thread: on, time: 0, author, tree: "t", manifest: null, changed: 0 });
-const message = (id, parent, on) => ({ type: "message", kind: "prompt", id, parent, thread: on, turn: "t", time: 0, author, body: "b" });
+const thread = (id, base = null) => ({
+  type: "thread",
+  id,
+  name: id,
+  time: 0,
+  author,
+  base,
+  root: null,
+  parent: null,
+  settings: {},
+});
+const capture = (id, parent, on) => ({
+  type: "capture",
+  kind: "manual",
+  id,
+  parent,
+  thread: on,
+  time: 0,
+  author,
+  tree: "t",
+  manifest: null,
+  changed: 0,
+});
+const message = (id, parent, on) => ({
+  type: "message",
+  kind: "prompt",
+  id,
+  parent,
+  thread: on,
+  turn: "t",
+  time: 0,
+  author,
+  body: "b",
+});
 
 const log = [
   thread("main"),

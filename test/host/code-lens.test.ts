@@ -15,10 +15,14 @@ test("a note's lens follows typing, also through a linked folder, and is refresh
     workspaceFolders: [{ name: "linked", uri: pathToFileURL(linked).href }],
     capabilities: { workspace: { codeLens: { refreshSupport: true } } },
   });
-  const refreshed = new Promise((resolve) => connection.onRequest("workspace/codeLens/refresh", () => resolve(true)));
+  const refreshed = new Promise((resolve) =>
+    connection.onRequest("workspace/codeLens/refresh", () => resolve(true)),
+  );
   const uri = pathToFileURL(join(linked, "a b.py")).href;
   const top = { line: 0, character: 0 };
-  await connection.sendNotification("textDocument/didOpen", { textDocument: { uri, languageId: "python", version: 1, text } });
+  await connection.sendNotification("textDocument/didOpen", {
+    textDocument: { uri, languageId: "python", version: 1, text },
+  });
   await connection.sendNotification("textDocument/didChange", {
     textDocument: { uri, version: 2 },
     contentChanges: [{ range: { start: top, end: top }, text: "import os\n\n" }],

@@ -90,17 +90,25 @@ test("without git, the cause and the next step are given", async () => {
   const p = await project();
   const tools = join(p.base, "tools");
   mkdirSync(tools);
-  const flock = process.env.PATH.split(":").map((folder) => join(folder, "flock")).find(existsSync);
+  const flock = process.env.PATH.split(":")
+    .map((folder) => join(folder, "flock"))
+    .find(existsSync);
   if (flock) symlinkSync(flock, join(tools, "flock"));
   const workspace = await p.open({ env: { PATH: tools } });
-  expect(await failure(workspace.capture())).toMatchObject({ code: "git_missing", hint: expect.stringContaining("Install git") });
+  expect(await failure(workspace.capture())).toMatchObject({
+    code: "git_missing",
+    hint: expect.stringContaining("Install git"),
+  });
 });
 
 /** Speaks only the handshake of an earlier release. */
 async function olderHost(p, { busy }) {
   const server = createServer((socket) => {
     socket.write(`${JSON.stringify({ version: "0.0.9", pid: process.pid })}\n`);
-    const connection = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+    const connection = createMessageConnection(
+      new SocketMessageReader(socket),
+      new SocketMessageWriter(socket),
+    );
     connection.onRequest(hostMethods.stop, () => {
       if (!busy) server.close();
       if (!busy) setTimeout(() => socket.end(), 10);

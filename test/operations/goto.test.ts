@@ -68,7 +68,10 @@ test("a path that lost its ignore rule by a goto is protected until it is releas
   await p.change({ ".gitignore": "data/\n", "data/db": "rows" });
   await p.ok.goto({ target: before });
   expect((await p.ok.status()).protected).toEqual(["data"]);
-  expect(await p.ok.capture()).toMatchObject({ id: before, skipped: [{ path: "data", reason: "protected" }] });
+  expect(await p.ok.capture()).toMatchObject({
+    id: before,
+    skipped: [{ path: "data", reason: "protected" }],
+  });
 
   await p.ok.release({ path: "data/" });
   const { id } = await p.ok.capture();
@@ -101,7 +104,8 @@ test("a window's unsaved text is saved first, and what the save overwrites is ca
   await window.status();
   await p.ok.goto({ target: first });
   const texts = [];
-  for (const { id } of await p.ok.timeline()) texts.push(atob((await p.ok.file({ target: id, path: "a.txt" })).base64));
+  for (const { id } of await p.ok.timeline())
+    texts.push(atob((await p.ok.file({ target: id, path: "a.txt" })).base64));
   expect(texts).toEqual(["one", "on disk", "typed"]);
 });
 

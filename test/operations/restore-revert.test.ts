@@ -28,7 +28,9 @@ test("restore of one path leaves the others, and a private file comes back priva
   await p.ok.restore({ from: first, paths: ["keys/secret"] });
   expect(p.files()).toEqual({ "a.txt": "two", "keys/secret": "s3cret" });
   expect(statSync(p.path("keys/secret")).mode & 0o777).toBe(0o600);
-  expect(await failure(p.workspace.restore({ from: first, paths: ["typo"] }))).toMatchObject({ code: "not_found" });
+  expect(await failure(p.workspace.restore({ from: first, paths: ["typo"] }))).toMatchObject({
+    code: "not_found",
+  });
 });
 
 test("restore and revert take nothing from another thread", async () => {

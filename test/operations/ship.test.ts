@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { failure, project } from "../support/project.ts";
 
-const statuses = async (p) => Object.fromEntries((await p.ok.threads({ all: true })).map(({ name, status }) => [name, status]));
+const statuses = async (p) =>
+  Object.fromEntries((await p.ok.threads({ all: true })).map(({ name, status }) => [name, status]));
 const noteTexts = async (p, thread?) => (await p.ok.notes({ thread })).map(({ text }) => text).sort();
 
 /** `winner` and `loser` leave main at the same capture, and the folder is back on main. */
@@ -24,7 +25,10 @@ test("shipping brings the folder to the fork and abandons its parent, and undo t
     siblings: [{ name: "loser" }],
   });
 
-  expect(await p.ok.ship({ thread: "winner", dropSiblings: true })).toMatchObject({ thread: "winner", abandoned: ["main", "loser"] });
+  expect(await p.ok.ship({ thread: "winner", dropSiblings: true })).toMatchObject({
+    thread: "winner",
+    abandoned: ["main", "loser"],
+  });
   expect(p.files()).toEqual({ "a.txt": "one", "result.txt": "winner" });
   expect(await statuses(p)).toEqual({ main: "abandoned", winner: "shipped", loser: "abandoned" });
   expect((await p.ok.show({ target: "main" })).thread.reason).toContain("winner");

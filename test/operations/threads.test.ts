@@ -37,7 +37,10 @@ test("a fork shares the past and never changes its parent", async () => {
     { path: "a.txt", status: "modified" },
     { path: "b.txt", status: "deleted" },
   ]);
-  expect((await p.ok.forkPoints({ thread: "main" })).map(({ forks }) => names(forks))).toEqual([["fork-1"], []]);
+  expect((await p.ok.forkPoints({ thread: "main" })).map(({ forks }) => names(forks))).toEqual([
+    ["fork-1"],
+    [],
+  ]);
 });
 
 test("a fork from now takes pending edits, which are captured on the parent", async () => {
@@ -84,7 +87,11 @@ test("a dropped thread is hidden, and opens whole after a restart", async () => 
   expect(names(await p.ok.threads())).toEqual(["main"]);
   await p.ok.goto({ target: "loser" });
   expect(p.read("a.txt")).toBe("lost cause");
-  expect((await p.ok.threads({ all: true }))[0]).toMatchObject({ status: "abandoned", reason: "too slow", current: true });
+  expect((await p.ok.threads({ all: true }))[0]).toMatchObject({
+    status: "abandoned",
+    reason: "too slow",
+    current: true,
+  });
   expect(await p.ok.reopen({ thread: "loser" })).toEqual(expect.objectContaining({ status: "active" }));
 });
 
@@ -92,7 +99,9 @@ test("names are unique, can be changed, and can be any text", async () => {
   const p = await project({ "a.txt": "one" });
   await p.ok.fork({ name: "試す <b> --all" });
   expect(await failure(p.workspace.fork({ name: "main" }))).toMatchObject({ code: "invalid_argument" });
-  expect(await failure(p.workspace.rename({ thread: "main", name: "試す <b> --all" }))).toMatchObject({ code: "invalid_argument" });
+  expect(await failure(p.workspace.rename({ thread: "main", name: "試す <b> --all" }))).toMatchObject({
+    code: "invalid_argument",
+  });
   await p.ok.rename({ thread: "試す <b> --all", name: "__proto__" });
   await p.stopHost();
   expect(names(await p.ok.threads())).toEqual(["__proto__", "main"]);
@@ -102,18 +111,22 @@ test("bad input is an error with a next step, and leaves no trace", async () => 
   const p = await project();
   const only = await p.change({ "a.txt": "one" });
   const cases = [
-  ["goto", { target: "nowhere" }, "not_found"],
-  ["goto", {}, "invalid_argument"],
-  ["goto", { target: "main", force: true }, "invalid_argument"],
-  ["fork", { name: "two\nlines" }, "invalid_argument"],
-  ["fork", { name: "x".repeat(201) }, "limit_exceeded"],
-  ["capture", { label: "x".repeat(10_001) }, "limit_exceeded"],
-  ["file", { target: "main", path: "../secret" }, "invalid_argument"],
-  ["drop", { thread: "nowhere" }, "not_found"],
-  ["undo", {}, "not_found"],
-] as const;
+    ["goto", { target: "nowhere" }, "not_found"],
+    ["goto", {}, "invalid_argument"],
+    ["goto", { target: "main", force: true }, "invalid_argument"],
+    ["fork", { name: "two\nlines" }, "invalid_argument"],
+    ["fork", { name: "x".repeat(201) }, "limit_exceeded"],
+    ["capture", { label: "x".repeat(10_001) }, "limit_exceeded"],
+    ["file", { target: "main", path: "../secret" }, "invalid_argument"],
+    ["drop", { thread: "nowhere" }, "not_found"],
+    ["undo", {}, "not_found"],
+  ] as const;
   for (const [name, params, code] of cases) {
-    expect(await failure(p.workspace[name](params)), name).toEqual({ code, message: expect.any(String), hint: expect.any(String) });
+    expect(await failure(p.workspace[name](params)), name).toEqual({
+      code,
+      message: expect.any(String),
+      hint: expect.any(String),
+    });
   }
   expect(ids(await p.ok.timeline())).toEqual([only]);
   expect(await p.ok.operationLog()).toEqual([]);

@@ -11,7 +11,10 @@ test("undo brings back the edits that a goto put aside, also after a restart", a
   await p.ok.goto({ target: first });
   await p.killHost();
 
-  expect(await p.ok.undo()).toMatchObject({ summary: `go to "First" (${first.slice(0, 8)})`, visiting: false });
+  expect(await p.ok.undo()).toMatchObject({
+    summary: `go to "First" (${first.slice(0, 8)})`,
+    visiting: false,
+  });
   expect(p.files()).toEqual({ "a.txt": "by hand", "new.txt": "also by hand" });
   await p.ok.redo();
   expect(p.files()).toEqual({ "a.txt": "one" });

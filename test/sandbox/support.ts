@@ -15,7 +15,7 @@ export async function countingServer() {
     response.end(`visit ${visits.push(request.url)} to ${request.url}`),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { visits, url: `http://127.0.0.1:${server.address().port}` };
 }
 

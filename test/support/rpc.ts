@@ -7,12 +7,19 @@ import type { Project } from "./project.ts";
 export async function serve(p: Project, initialize = {}) {
   const child = p.spawnCli("serve", "--stdio");
   const exited = once(child, "exit").then(([code]) => code);
-  const connection = createMessageConnection(new StreamMessageReader(child.stdout), new StreamMessageWriter(child.stdin));
+  const connection = createMessageConnection(
+    new StreamMessageReader(child.stdout),
+    new StreamMessageWriter(child.stdin),
+  );
   connection.listen();
   onTestFinished(() => {
     connection.dispose();
     child.kill();
   });
-  const initialized = await connection.sendRequest("initialize", { processId: null, capabilities: {}, ...initialize });
+  const initialized = await connection.sendRequest("initialize", {
+    processId: null,
+    capabilities: {},
+    ...initialize,
+  });
   return { child, connection, initialized, exited };
 }

@@ -18,7 +18,8 @@ export const threadPrinters: Printers<typeof threadOperations> = {
   ship: (shipped) =>
     lines(
       `Shipped ${threadName(shipped.shipped)}.`,
-      shipped.abandoned.length > 0 && `Abandoned, and kept whole: ${shipped.abandoned.map(threadName).join(", ")}.`,
+      shipped.abandoned.length > 0 &&
+        `Abandoned, and kept whole: ${shipped.abandoned.map(threadName).join(", ")}.`,
       arrivalLines(shipped),
     ),
   reopen: ({ name }) => `Reopened ${threadName(name)}.`,

@@ -83,11 +83,20 @@ async function goBack(
   const made = history.capture(reversal.capture);
   const notes = made && (await notesTakenBack(reversing, made));
   const tip = notes?.thread === thread.id ? notes : tipOf(history, thread);
-  const destination = { thread: { id: thread.id, tip: tip.id }, capture: history.capture(position.capture) ?? tip, git };
+  const destination = {
+    thread: { id: thread.id, tip: tip.id },
+    capture: history.capture(position.capture) ?? tip,
+    git,
+  };
   return travel(context, departure, destination, [
     ...(notes ? [notes] : []),
     ...statusChanges(reversing),
-    entry({ position: returnPoint(workspace), statuses: statusesNow(reversing), made: reversal.made, capture: notes?.id }),
+    entry({
+      position: returnPoint(workspace),
+      statuses: statusesNow(reversing),
+      made: reversal.made,
+      capture: notes?.id,
+    }),
   ]);
 }
 
@@ -112,7 +121,12 @@ async function putNotesBack(reversing: Reversing, made: CaptureRecord): Promise<
   }
   const notes = await takeBackNotes(workspace, made, client.author);
   await workspace.record(() => {
-    const [capture, position] = captureHere(workspace, present, { kind: "note", author: client.author, label, notes });
+    const [capture, position] = captureHere(workspace, present, {
+      kind: "note",
+      author: client.author,
+      label,
+      notes,
+    });
     return [capture, position, entry({ capture: capture.id })];
   });
   return arrival(workspace);

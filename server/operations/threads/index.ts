@@ -14,4 +14,7 @@ export const threadHandlers: Handlers<typeof threadOperations> = {
   fork,
   rename,
   drop,
-  reopen, ship, previewShip };
+  reopen,
+  ship,
+  previewShip,
+};

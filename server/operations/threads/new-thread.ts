@@ -23,4 +23,3 @@ export function newThread(
     return { id: thread.id, name };
   });
 }
-

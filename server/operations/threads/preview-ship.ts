@@ -10,11 +10,15 @@ import { pendingChanges } from "../workspace/news.ts";
 import { scanFolder } from "../workspace/scan.ts";
 import { siblingsOf } from "./ship.ts";
 
-export async function previewShip({ workspace, client, signal }: Context, params: Parsed<"previewShip">): Promise<ShipPreview> {
+export async function previewShip(
+  { workspace, client, signal }: Context,
+  params: Parsed<"previewShip">,
+): Promise<ShipPreview> {
   const { history, queue } = workspace;
   const thread = findThread(history, params.thread);
   const parent = history.thread(thread.parent);
-  if (!parent) return { parent: null, laterWork: { captures: [], pending: [] }, siblings: [], noteConflicts: [] };
+  if (!parent)
+    return { parent: null, laterWork: { captures: [], pending: [] }, siblings: [], noteConflicts: [] };
 
   const tips = { fork: tipOf(history, thread), parent: tipOf(history, parent) };
   const shared = commonAncestor(history, tips.fork, tips.parent);

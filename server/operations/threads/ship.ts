@@ -61,16 +61,23 @@ async function replaceParent(
   const capture = reconciled ?? tipOf(workspace.history, thread);
   // A parent that was dropped earlier keeps the reason that it was given then.
   const losers = [parent, ...siblings].filter(({ status }) => status !== "abandoned");
-  const arrived = await travel(context, departure, { thread: { id: thread.id, tip: capture.id }, capture, git }, [
-    ...(reconciled ? [reconciled] : []),
-    newStatus(thread.id, client.author, "shipped"),
-    ...losers.map(({ id }) => newStatus(id, client.author, "abandoned", `"${thread.name}" was shipped instead.`)),
-    newOperation("ship", `ship ${thread.name}`, {
-      position: returnPoint(workspace),
-      statuses: statusesOf([thread, ...losers]),
-      capture: reconciled?.id,
-    }),
-  ]);
+  const arrived = await travel(
+    context,
+    departure,
+    { thread: { id: thread.id, tip: capture.id }, capture, git },
+    [
+      ...(reconciled ? [reconciled] : []),
+      newStatus(thread.id, client.author, "shipped"),
+      ...losers.map(({ id }) =>
+        newStatus(id, client.author, "abandoned", `"${thread.name}" was shipped instead.`),
+      ),
+      newOperation("ship", `ship ${thread.name}`, {
+        position: returnPoint(workspace),
+        statuses: statusesOf([thread, ...losers]),
+        capture: reconciled?.id,
+      }),
+    ],
+  );
   return { shipped: thread.name, abandoned: losers.map(({ name }) => name), ...arrived };
 }
 
@@ -82,16 +89,26 @@ async function reconciliation(
   choices: NonNullable<Parsed<"ship">["notes"]>,
 ): Promise<CaptureRecord | undefined> {
   const tips = { fork: tipOf(workspace.history, thread), parent: tipOf(workspace.history, parent) };
-  const { revisions, conflicts } = await reconcileNotes(workspace, { ...tips, choices, author: client.author });
+  const { revisions, conflicts } = await reconcileNotes(workspace, {
+    ...tips,
+    choices,
+    author: client.author,
+  });
   if (conflicts.length > 0) throw needsChoice(conflicts);
   if (revisions.length === 0) return undefined;
   const label = `Notes from ${parent.name}`;
-  return nextCapture(workspace, thread, tips.fork, { kind: "note", author: client.author, label, notes: revisions });
+  return nextCapture(workspace, thread, tips.fork, {
+    kind: "note",
+    author: client.author,
+    label,
+    notes: revisions,
+  });
 }
 
 function needsChoice(conflicts: NoteConflict[]): Failure {
   const listed = conflicts.map(
-    ({ note, fork, parent }) => `${note} on ${spotTitle(fork)}\n  fork: ${fork.text}\n  parent: ${parent.text}`,
+    ({ note, fork, parent }) =>
+      `${note} on ${spotTitle(fork)}\n  fork: ${fork.text}\n  parent: ${parent.text}`,
   );
   const example = JSON.stringify(Object.fromEntries(conflicts.map(({ note }) => [note, "both"])));
   return new Failure(

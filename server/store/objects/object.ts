@@ -28,7 +28,9 @@ export function asBlob(bytes: Uint8Array | string): GitObject {
   return {
     type: "blob",
     bytes:
-      typeof bytes === "string" ? Buffer.from(bytes) : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
+      typeof bytes === "string"
+        ? Buffer.from(bytes)
+        : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
   };
 }
 
