@@ -122,9 +122,11 @@ test("shipping asks about the parent's later work, and about a note that both si
   await folder.cli("note", "edit", id, "The fork's words");
   await folder.cli("goto", "main");
   await folder.cli("note", "edit", id, "The parent's words");
+  folder.write("later.txt", "not on the fork\n");
 
   await ui.command("Forkpoint: Ship Thread…");
   await ui.pick("winner");
+  await ui.dialog().getByText("Your edits to later.txt").waitFor();
   await ui.choose("Ship Anyway");
   await ui.pick("Both texts");
   await ui.toast("Shipped, in place of main").waitFor();

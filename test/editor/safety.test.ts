@@ -163,6 +163,6 @@ test("reopening after files were deleted and the branch was switched writes noth
     folder.git("switch", "-c", "elsewhere", "HEAD~1");
     before = state();
   });
-  await editor.ui.row("after the crash").waitFor();
+  await expect.poll(() => editor.ui.rows()).toEqual(expect.arrayContaining(["elsewhere", "main"]));
   expect(state()).toEqual(before);
 });
