@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { type McpServer, mcpServerSchema } from "../protocol/caller.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
 import { decodeText } from "./tools/encoding.ts";

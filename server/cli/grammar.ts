@@ -1,5 +1,5 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import type { CommandLine, Operation } from "../protocol/operation.ts";
 
 /** How one operation's parameters are typed on the command line. */

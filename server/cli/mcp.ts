@@ -8,7 +8,7 @@ import {
   McpError,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
+import * as z from "zod";
 import { type CallOptions, openWorkspace, type Workspace } from "../client/library.ts";
 import type { Result } from "../protocol/errors.ts";
 import { limits } from "../protocol/limits.ts";

@@ -1,5 +1,5 @@
 import { CancellationTokenSource, type MessageConnection } from "vscode-jsonrpc/node";
-import { z } from "zod";
+import * as z from "zod";
 import type { Client } from "../operations/workspace/context.ts";
 import type { ModelAccess } from "../protocol/caller.ts";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ToolCall, ToolSchema } from "./conversation.ts";
 
 /** A place to reach models, with the key that may be sent there and nowhere else. */

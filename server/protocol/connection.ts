@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ClientRequests as RunRequests, modelAccessSchema } from "./caller.ts";
 import { limits } from "./limits.ts";
 import type { TurnEvent } from "./turn-view.ts";

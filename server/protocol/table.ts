@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Operation } from "./operation.ts";
 import { agentOperations } from "./operations/agents.ts";
 import { captureOperations } from "./operations/captures.ts";

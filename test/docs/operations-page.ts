@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { grammarOf } from "../../server/cli/grammar.ts";
 import type { Operation } from "../../server/protocol/operation.ts";
 import { features } from "../../server/protocol/table.ts";

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { languageOf } from "../../../server/notes/languages/index.ts";
 
 const positionSchema = z.object({ path: z.string(), name: z.string(), line: z.number() });

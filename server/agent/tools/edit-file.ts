@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../surroundings.ts";
 import { clearChange, holdForNotes, preserve, replaceFile } from "./changing.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ToolResult } from "../../protocol/conversation.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { ApprovalRequest } from "../surroundings.ts";

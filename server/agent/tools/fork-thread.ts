@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { limits } from "../../protocol/limits.ts";
 import { defineTool } from "./tool.ts";
 

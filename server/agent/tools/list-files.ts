@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { inFolder } from "./paths.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
 

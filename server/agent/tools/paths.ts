@@ -1,6 +1,6 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { systemCode } from "../../protocol/errors.ts";
 import type { SkipReason } from "../../protocol/snapshot.ts";
 import type { Sandbox } from "../surroundings.ts";

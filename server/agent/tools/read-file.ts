@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { describeNotes } from "../note-text.ts";
 import { pathParameter, placeToRead } from "./paths.ts";
 import { readText, versionOf } from "./reading.ts";

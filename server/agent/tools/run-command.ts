@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ToolResult } from "../../protocol/conversation.ts";
 import { commandAllowed, rulesForCommand } from "../command-rules.ts";
 import type { ApprovalRequest, CommandResult } from "../surroundings.ts";

@@ -2,7 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as yieldToHost } from "node:timers/promises";
 import { createContext, Script } from "node:vm";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../protocol/errors.ts";
 import { decodeText } from "./encoding.ts";
 import { filesIn, scopeParameters } from "./list-files.ts";

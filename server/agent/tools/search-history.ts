@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { describeHits } from "./search-knowledge.ts";
 import { defineTool } from "./tool.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Message, ToolCall, ToolResult, ToolSchema } from "../../protocol/conversation.ts";
 import type { ApprovalRequest, Surroundings } from "../surroundings.ts";
 

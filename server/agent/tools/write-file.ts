@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HIDDEN } from "../secrets.ts";
 import { clearChange, holdForNotes, preserve, refuseIfChanged, replaceFile } from "./changing.ts";
 import { pathParameter, placeToWrite } from "./paths.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { ModelAccess } from "../../protocol/caller.ts";
 import type { ClientRequestName, ClientRequests, Notifications } from "../../protocol/connection.ts";
 import type { Operation } from "../../protocol/operation.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { answers, operation } from "../operation.ts";
 import { labelParam, pathParam, targetParam, threadParam } from "../params.ts";
 import type { CaptureKind, EventRecord, MessageKind } from "../records.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { SkippedDocument } from "../documents.ts";
 import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { answers, operation } from "../operation.ts";
 import { chatOnlyParam, gitParam, pathParam, targetParam } from "../params.ts";
 import type { FileChange, SkippedPath } from "../snapshot.ts";

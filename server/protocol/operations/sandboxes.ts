@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AttemptStatus, CheckResult, Comparison, StubReport } from "../comparison.ts";
 import type { ConfinementInfo } from "../confinement.ts";
 import { limits } from "../limits.ts";

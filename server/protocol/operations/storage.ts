@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { answers, operation } from "../operation.ts";
 import { pathParam } from "../params.ts";
 

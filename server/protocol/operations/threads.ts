@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { limits } from "../limits.ts";
 import type { NoteConflict } from "../notes.ts";
 import { answers, operation } from "../operation.ts";

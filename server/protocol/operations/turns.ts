@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ApprovalRule, approvalRuleSchema, endpointSchema, type ModelInfo } from "../caller.ts";
 import type { StubReport } from "../comparison.ts";
 import type { Provider } from "../conversation.ts";
