@@ -17,8 +17,9 @@ export async function launchHost(root: string, home: string, env: NodeJS.Process
     env: {
       ...Object.fromEntries(inherited),
       ELECTRON_RUN_AS_NODE: "1",
-      // Otherwise glibc keeps the memory of large files after they are freed.
+      // glibc is to give back the memory of large files, and to keep that of a zlib stream for the next.
       MALLOC_MMAP_THRESHOLD_: "262144",
+      MALLOC_TRIM_THRESHOLD_: "2097152",
     },
     detached: true,
     windowsHide: true,

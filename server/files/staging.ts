@@ -3,7 +3,6 @@ import {
   closeSync,
   fchmodSync,
   fstatSync,
-  fsync,
   lstatSync,
   openSync,
   renameSync,
@@ -12,7 +11,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { promisify } from "node:util";
+import { syncDescriptor } from "../store/durable.ts";
 import { treeModeOf } from "./inventory.ts";
 import { privateMode, READABLE_BY_OTHERS } from "./manifest.ts";
 import { childPath, locate, splitPath } from "./paths.ts";
@@ -44,7 +43,7 @@ export class Staging {
   /** All at once, so that the file system commits them together. */
   async sync(): Promise<void> {
     const outcomes = await Promise.allSettled(
-      this.descriptors.map((descriptor) => promisify(fsync)(descriptor)),
+      this.descriptors.map((descriptor) => syncDescriptor(descriptor)),
     );
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   }

@@ -17,26 +17,15 @@ export type TreeReader = Pick<ObjectStore, "readTree">;
 /** The files that differ, in order of their paths. Subtrees that are the same are not read. */
 export function diffTrees(objects: TreeReader, from: ObjectId | null, to: ObjectId): TreeChange[] {
   const changes: TreeChange[] = [];
-  const compare = (folder: string, fromTree: ObjectId | undefined, toTree: ObjectId | undefined): void => {
-    if (fromTree === toTree) return;
-    const unmatched = entriesByName(objects, fromTree);
-    for (const entry of toTree ? objects.readTree(toTree) : []) {
-      const old = unmatched.get(entry.name);
-      unmatched.delete(entry.name);
-      if (old?.id !== entry.id || old.mode !== entry.mode)
-        compareEntries(childPath(folder, entry.name), old, entry);
-    }
-    for (const old of unmatched.values()) compareEntries(childPath(folder, old.name), old, undefined);
-  };
-  const compareEntries = (path: string, old: TreeEntry | undefined, entry: TreeEntry | undefined): void => {
-    const [before, after] = [versionOf(old), versionOf(entry)];
-    if (before && after) changes.push({ path, status: "modified", before, after });
-    else if (before) changes.push({ path, status: "deleted", before });
-    else if (after) changes.push({ path, status: "added", after });
-    compare(path, subtreeOf(old), subtreeOf(entry));
-  };
-  compare("", from ?? undefined, to);
+  forEachChange(objects, from, to, (change) => changes.push(change));
   return changes.sort(byPath);
+}
+
+/** How many files differ. It holds none of them, which in a first capture are all. */
+export function countChanges(objects: TreeReader, from: ObjectId | null, to: ObjectId): number {
+  let count = 0;
+  forEachChange(objects, from, to, () => count++);
+  return count;
 }
 
 /** The file, link or folder at `path`. */
@@ -71,7 +60,7 @@ export function editTree(
   edits: TreeEdits,
 ): ObjectId {
   const edit = (base: ObjectId | undefined, edits: TreeEdits): TreeEntry[] => {
-    const entries = entriesByName(objects, base);
+    const entries = byName(entriesOf(objects, base));
     const inner = new Map<string, Map<string, { id: ObjectId; mode: Mode } | null>>();
     for (const [path, version] of edits) {
       const slash = path.indexOf("/");
@@ -95,12 +84,55 @@ export function versionOf(entry: TreeEntry | undefined): FileVersion | undefined
   return entry && entry.mode !== "tree" ? { id: entry.id, mode: entry.mode } : undefined;
 }
 
+function forEachChange(
+  objects: TreeReader,
+  from: ObjectId | null,
+  to: ObjectId,
+  visit: (change: TreeChange) => void,
+): void {
+  const compare = (folder: string, fromTree: ObjectId | undefined, toTree: ObjectId | undefined): void => {
+    if (fromTree === toTree) return;
+    const [before, after] = withoutSharedEnds(entriesOf(objects, fromTree), entriesOf(objects, toTree));
+    const unmatched = byName(before);
+    for (const entry of after) {
+      const old = unmatched.get(entry.name);
+      unmatched.delete(entry.name);
+      if (old?.id !== entry.id || old.mode !== entry.mode)
+        compareEntries(childPath(folder, entry.name), old, entry);
+    }
+    for (const old of unmatched.values()) compareEntries(childPath(folder, old.name), old, undefined);
+  };
+  const compareEntries = (path: string, old: TreeEntry | undefined, entry: TreeEntry | undefined): void => {
+    const [before, after] = [versionOf(old), versionOf(entry)];
+    if (before && after) visit({ path, status: "modified", before, after });
+    else if (before) visit({ path, status: "deleted", before });
+    else if (after) visit({ path, status: "added", after });
+    compare(path, subtreeOf(old), subtreeOf(entry));
+  };
+  compare("", from ?? undefined, to);
+}
+
 function subtreeOf(entry: TreeEntry | undefined): ObjectId | undefined {
   return entry?.mode === "tree" ? entry.id : undefined;
 }
 
-function entriesByName(objects: TreeReader, tree: ObjectId | undefined): Map<string, TreeEntry> {
-  const entries = new Map<string, TreeEntry>();
-  for (const entry of tree ? objects.readTree(tree) : []) entries.set(entry.name, entry);
-  return entries;
+/** Two versions of a folder mostly differ in one run of entries. */
+function withoutSharedEnds(one: Entries, other: Entries): [Entries, Entries] {
+  const same = (a?: TreeEntry, b?: TreeEntry): boolean =>
+    a?.id === b?.id && a?.name === b?.name && a?.mode === b?.mode;
+  const shortest = Math.min(one.length, other.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && same(one[head], other[head])) head++;
+  while (head + tail < shortest && same(one.at(-1 - tail), other.at(-1 - tail))) tail++;
+  return [one.slice(head, one.length - tail), other.slice(head, other.length - tail)];
+}
+
+type Entries = readonly TreeEntry[];
+
+function entriesOf(objects: TreeReader, tree: ObjectId | undefined): Entries {
+  return tree ? objects.readTree(tree) : [];
+}
+
+function byName(entries: Entries): Map<string, TreeEntry> {
+  return new Map(entries.map((entry) => [entry.name, entry]));
 }

@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { closeSync, fsync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, sep } from "node:path";
 import { promisify } from "node:util";
 
 /** Every file that is not finished yet starts with this, as git's own do, so one sweep finds them all. */
@@ -10,7 +10,7 @@ export const PRIVATE_FILE = 0o600;
 export const PRIVATE_DIRECTORY = 0o700;
 
 export function temporaryPath(directory: string): string {
-  return join(directory, TEMPORARY_PREFIX + randomBytes(8).toString("hex"));
+  return `${directory}${sep}${TEMPORARY_PREFIX}${randomUUID()}`;
 }
 
 /** After a crash or a power cut, the file is either as it was or whole. */
@@ -25,6 +25,8 @@ export function replaceDurably(path: string, bytes: Uint8Array | string): void {
   }
   syncDirectoryNow(dirname(path));
 }
+
+export const syncDescriptor = promisify(fsync);
 
 export function syncFile(path: string): Promise<void> {
   // Windows syncs only what is open for writing.
@@ -48,7 +50,7 @@ export function syncDirectoryNow(path: string): void {
 
 async function sync(descriptor: number): Promise<void> {
   try {
-    await promisify(fsync)(descriptor);
+    await syncDescriptor(descriptor);
   } finally {
     closeSync(descriptor);
   }

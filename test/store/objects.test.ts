@@ -1,7 +1,8 @@
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { deflateSync } from "node:zlib";
+import { deflateSync, inflateSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { wrap } from "../../server/store/objects/compression.ts";
 import { blobId, gitModes, ObjectStore, type TreeEntry } from "../../server/store/objects.ts";
 import { encodePackIndex, PackIndex } from "../../server/store/packs/pack-index.ts";
 import { expectFsckToPass, filesUnder, git, noise, open } from "./support.ts";
@@ -70,6 +71,30 @@ test("a stock gc drops nothing that was flushed, also while the store is open", 
   for (const bytes of [...contents, "alone", "later", "after a restart"]) {
     expect((await objects.readBlob(blobId(bytes))).equals(Buffer.from(bytes))).toBe(true);
   }
+});
+
+test("git reads every object of a batch that is large enough for the compression thread", async () => {
+  const { objects } = await open();
+  const sized = (index: number) => noise(index, [1, 700, 32_767, 32_768][index % 50] ?? index);
+  const contents = [...Array.from({ length: 2000 }, (_, index) => sized(index)), ""];
+  objects.keepTree(
+    await objects.batch(async (batch) => {
+      const entries: TreeEntry[] = [];
+      for (const bytes of contents) {
+        entries.push({ name: `f${entries.length}`, mode: "file", id: await batch.putBlob(bytes) });
+      }
+      return batch.putTree(entries);
+    }),
+  );
+  await objects.flush();
+  expectFsckToPass(objects.repository);
+  const stored = git(objects.repository, ["cat-file", "--batch-all-objects", "--batch-check=%(objectname)"]);
+  expect(contents.map(blobId).filter((id) => !stored.includes(id))).toEqual([]);
+});
+
+test.each([0, 1, 5553, 65_535, 65_536])("zlib reads %i wrapped bytes", (length) => {
+  const bytes = Buffer.alloc(length, 0xff);
+  expect(inflateSync(wrap(bytes)).equals(bytes)).toBe(true);
 });
 
 test("an object that a dead host left unreachable is kept once it is put again", async () => {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { diffTrees } from "../../files/trees.ts";
+import { countChanges } from "../../files/trees.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
@@ -86,7 +86,7 @@ export class Pool {
   private takeNearest(target: Snapshot): Slot | undefined {
     const distance = (slot: Slot): number => {
       try {
-        return diffTrees(this.options.objects, slot.state?.holds.tree ?? null, target.tree).length;
+        return countChanges(this.options.objects, slot.state?.holds.tree ?? null, target.tree);
       } catch {
         return Infinity;
       }

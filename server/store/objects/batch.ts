@@ -8,7 +8,7 @@ import { encodeTree, sortEntries, type TreeEntry } from "./tree.ts";
 const LOOSE_OBJECTS = 100;
 
 /** How much may wait for compression before a put makes its caller wait. */
-const WAITING = { objects: 32, bytes: 8 * 1024 * 1024 };
+const WAITING = { objects: 256, bytes: 4 * 1024 * 1024 };
 
 /** Stores any number of objects in bounded memory, with the heavy work off the event loop. */
 export class Batch {
@@ -51,7 +51,8 @@ export class Batch {
 
   async #put(object: GitObject): Promise<ObjectId> {
     while (this.#writing.size >= WAITING.objects || this.#waitingBytes > WAITING.bytes) {
-      await Promise.race(this.#writing);
+      const [oldest] = this.#writing;
+      await oldest;
     }
     if (this.#failure) throw this.#failure.error;
     const id = idOf(object);

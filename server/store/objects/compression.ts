@@ -4,9 +4,8 @@ import { constants, deflate, deflateSync, inflate, inflateSync, type ZlibOptions
 const deflateInPool = promisify(deflate);
 const inflateInPool = promisify(inflate);
 
-/** Below this a trip to the thread pool saves too little. In source code it also splits the bytes about evenly. */
-const INLINE_BYTES = 32 * 1024;
-
+const BLOCK_BYTES = 0xffff;
+const ONE_STORED_BLOCK = [0x78, 0x01, 0x01];
 /** Inflating this much holds the event loop for a millisecond or two. */
 const INLINE_INFLATE_BYTES = 256 * 1024;
 
@@ -14,13 +13,25 @@ export function compressNow(bytes: Buffer): Buffer {
   return deflateSync(bytes, fastest(bytes));
 }
 
-/** A zlib stream that holds the bytes as they are. */
+/** A zlib stream that holds the bytes as they are. One block is framed here, which is quicker than starting zlib. */
 export function wrap(bytes: Buffer): Buffer {
-  return deflateSync(bytes, { level: constants.Z_NO_COMPRESSION, chunkSize: chunkFor(bytes.length) });
+  if (bytes.length > BLOCK_BYTES) return compressNow(bytes);
+  const stream = Buffer.allocUnsafe(bytes.length + 11);
+  stream.set(ONE_STORED_BLOCK);
+  stream.writeUInt16LE(bytes.length, 3);
+  stream.writeUInt16LE(BLOCK_BYTES - bytes.length, 5);
+  stream.set(bytes, 7);
+  stream.writeUInt32BE(adler32(bytes), 7 + bytes.length);
+  return stream;
 }
 
 export async function compress(bytes: Buffer): Promise<Buffer> {
-  return bytes.length < INLINE_BYTES ? compressNow(bytes) : deflateInPool(bytes, fastest(bytes));
+  return isSmall(bytes) ? compressNow(bytes) : deflateInPool(bytes, fastest(bytes));
+}
+
+/** Whether a trip to the thread pool would save too little. */
+export function isSmall({ length }: Buffer): boolean {
+  return length < 32 * 1024;
 }
 
 /** A zlib stream, perhaps with other bytes after it, and its size once inflated where that is known. */
@@ -52,4 +63,12 @@ function sized({ stream, size }: Compressed): ZlibOptions {
 /** Each chunk of output is one trip to the thread pool, so aim for a single one. */
 function chunkFor(expected: number): number {
   return Math.min(Math.ceil(expected) + 256, 4 * 1024 * 1024);
+}
+
+/** Within one block the sums stay exact without being reduced on the way. */
+function adler32(bytes: Buffer): number {
+  let low = 1;
+  let high = 0;
+  for (let at = 0; at < bytes.length; at++) high += low += bytes[at] ?? 0;
+  return (high % 65521) * 0x10000 + (low % 65521);
 }

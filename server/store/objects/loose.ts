@@ -1,5 +1,14 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join, sep } from "node:path";
 import { systemCode } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
@@ -14,15 +23,15 @@ const SYNCS_AT_ONCE = 64;
 export class LooseObjects {
   readonly #directory: string;
   #unsynced = new Set<ObjectId>();
-  /** The fan-out folders whose own names are known to be durable. */
-  readonly #syncedFolders = new Set<string>();
+  /** Whether a fan-out folder may be there whose own name is not durable. */
+  #hasNewFolder = true;
 
   constructor(directory: string) {
     this.#directory = directory;
   }
 
   path(id: ObjectId): string {
-    return join(this.#directory, id.slice(0, 2), id.slice(2));
+    return `${this.#folderOf(id)}${sep}${id.slice(2)}`;
   }
 
   /** An empty file, which is what a power cut leaves, does not count. */
@@ -55,8 +64,10 @@ export class LooseObjects {
     const temporary = temporaryPath(this.#directory);
     try {
       writeFileSync(temporary, compressed, { mode: PRIVATE_FILE });
-      if (mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY })) {
-        this.#syncedFolders.delete(dirname(path));
+      const folder = this.#folderOf(id);
+      if (!existsSync(folder)) {
+        mkdirSync(folder, { recursive: true, mode: PRIVATE_DIRECTORY });
+        this.#hasNewFolder = true;
       }
       renameSync(temporary, path);
     } catch (error) {
@@ -76,14 +87,14 @@ export class LooseObjects {
   }
 
   async sync(): Promise<void> {
-    const ids = this.#unsynced;
+    const ids = [...this.#unsynced];
+    const folders = new Set(ids.map((id) => this.#folderOf(id)));
+    if (this.#hasNewFolder) folders.add(this.#directory);
     this.#unsynced = new Set();
-    const files = Array.from(ids, (id) => this.path(id));
-    const folders = [...new Set(files.map((file) => dirname(file)))];
-    const parents = folders.every((folder) => this.#syncedFolders.has(folder)) ? [] : [this.#directory];
+    this.#hasNewFolder = false;
     const syncs = [
-      ...files.map((file) => () => syncFile(file)),
-      ...[...folders, ...parents].map((folder) => () => syncDirectory(folder)),
+      ...ids.map((id) => () => syncFile(this.path(id))),
+      ...Array.from(folders, (folder) => () => syncDirectory(folder)),
     ];
     try {
       for (let at = 0; at < syncs.length; at += SYNCS_AT_ONCE) {
@@ -91,9 +102,14 @@ export class LooseObjects {
       }
     } catch (error) {
       for (const id of ids) this.#unsynced.add(id);
+      this.#hasNewFolder = true;
       throw error;
     }
-    for (const folder of folders) this.#syncedFolders.add(folder);
+  }
+
+  /** Not by `join`, whose tidying of a long path shows in the time of a capture. */
+  #folderOf(id: ObjectId): string {
+    return `${this.#directory}${sep}${id.slice(0, 2)}`;
   }
 }
 

@@ -20,20 +20,24 @@ export const gitModes: Record<Mode, string> = {
 
 /** The entries in git's order, which is that of their bytes, with a slash after a folder's name. */
 export function sortEntries(entries: Iterable<TreeEntry>): TreeEntry[] {
-  return Array.from(entries, (entry) => ({ entry, key: sortKey(entry) }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1))
-    .map(({ entry }) => entry);
+  const all = [...entries];
+  const bytesOf = byteStrings(all);
+  const byKey = new Map(
+    all.map((entry) => [bytesOf(entry.name) + (entry.mode === "tree" ? "/" : ""), entry]),
+  );
+  // Without a comparator the sort stays in native code.
+  return [...byKey.keys()].sort().map((key) => byKey.get(key) as TreeEntry);
 }
 
+/** It is built as one string, since each write to a buffer costs more than an entry's other work. */
 export function encodeTree(sorted: readonly TreeEntry[]): GitObject {
-  const heads = sorted.map(({ mode, name }) => `${gitModes[mode]} ${toByteString(name)}\0`);
-  const bytes = Buffer.allocUnsafe(heads.reduce((sum, head) => sum + head.length + ID_BYTES, 0));
-  let at = 0;
-  for (const [index, { id }] of sorted.entries()) {
-    at += bytes.write(heads[index] ?? "", at, "latin1");
-    at += bytes.write(id, at, "hex");
-  }
-  return { type: "tree", bytes };
+  const bytesOf = byteStrings(sorted);
+  const ids = Buffer.from(sorted.map(({ id }) => id).join(""), "hex").toString("latin1");
+  const lines = sorted.map(
+    ({ mode, name }, index) =>
+      `${gitModes[mode]} ${bytesOf(name)}\0${ids.slice(index * ID_BYTES, (index + 1) * ID_BYTES)}`,
+  );
+  return { type: "tree", bytes: Buffer.from(lines.join(""), "latin1") };
 }
 
 export function decodeTree(bytes: Buffer): TreeEntry[] {
@@ -55,11 +59,8 @@ export function decodeTree(bytes: Buffer): TreeEntry[] {
 
 const modesByGitMode = new Map(Object.entries(gitModes).map(([mode, text]) => [text, mode as Mode]));
 
-function sortKey({ name, mode }: TreeEntry): string {
-  return toByteString(name) + (mode === "tree" ? "/" : "");
-}
-
-/** One character for each byte. */
-function toByteString(name: string): string {
-  return /^[ -~]*$/.test(name) ? name : encodePath(name).toString("latin1");
+/** The way to spell these entries' names with one character for each byte. */
+function byteStrings(entries: readonly TreeEntry[]): (name: string) => string {
+  const ascii = /^[ -~]*$/.test(entries.map(({ name }) => name).join(""));
+  return ascii ? (name) => name : (name) => encodePath(name).toString("latin1");
 }

@@ -38,15 +38,18 @@ export class PackIndex {
   }
 
   offsetOf(id: ObjectId): number | undefined {
-    const wanted = Buffer.from(id, "hex");
-    if (wanted.length !== ID_BYTES) return undefined;
-    const first = wanted.readUInt8(0);
+    if (!/^[0-9a-f]{40}$/.test(id)) return undefined;
+    const lead = Number.parseInt(id.slice(0, 8), 16);
+    const first = lead >>> 24;
     let low = first === 0 ? 0 : this.#countUpTo(first - 1);
     let high = this.#countUpTo(first);
     while (low < high) {
       const middle = (low + high) >>> 1;
       const start = IDS + middle * ID_BYTES;
-      const order = wanted.compare(this.#bytes, start, start + ID_BYTES);
+      // The first four bytes nearly always decide, and comparing them needs no native call.
+      const order =
+        lead - this.#bytes.readUInt32BE(start) ||
+        Buffer.from(id, "hex").compare(this.#bytes, start, start + ID_BYTES);
       if (order === 0) return this.#offsetAt(middle);
       if (order < 0) high = middle;
       else low = middle + 1;

@@ -3,8 +3,9 @@ import { writeFile } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { PRIVATE_FILE } from "../durable.ts";
-import { compress } from "../objects/compression.ts";
+import { compress, isSmall } from "../objects/compression.ts";
 import type { GitObject } from "../objects/object.ts";
+import { CompressionThread } from "./compression-thread.ts";
 import { encodeEntryHeader } from "./entry.ts";
 import { encodePackIndex, type IndexEntry } from "./pack-index.ts";
 import { checksumOfFile, type Pack } from "./pack.ts";
@@ -14,6 +15,8 @@ import type { Packs } from "./packs.ts";
 const HEADER = Buffer.from("5041434b0000000200000000", "hex");
 const COUNT_OFFSET = 8;
 const CHUNK_BYTES = 1024 * 1024;
+/** From this many objects on, the small ones are worth the start of a thread. */
+const MANY_OBJECTS = 1000;
 
 /** Streams whole objects into a new pack. */
 export class PackWriter {
@@ -24,6 +27,7 @@ export class PackWriter {
   readonly #chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   #buffered = 0;
   #length = 0;
+  #thread: CompressionThread | undefined;
 
   constructor(packs: Packs) {
     this.#packs = packs;
@@ -32,10 +36,11 @@ export class PackWriter {
     this.#append(HEADER);
   }
 
-  /** Calls may overlap, and large objects are then compressed side by side. */
+  /** Calls may overlap, and the objects are then compressed side by side. */
   async add(id: ObjectId, { type, bytes }: GitObject): Promise<void> {
     const header = encodeEntryHeader(type, bytes.length);
-    const stream = await compress(bytes);
+    if (this.#entries.length >= MANY_OBJECTS) this.#thread ??= new CompressionThread();
+    const stream = await (this.#thread && isSmall(bytes) ? this.#thread.compress(bytes) : compress(bytes));
     this.#entries.push({ id, offset: this.#length, crc: crc32(stream, crc32(header)) });
     this.#append(header);
     this.#append(stream);
@@ -80,6 +85,7 @@ export class PackWriter {
   }
 
   #close(): void {
+    this.#thread?.stop();
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
   }
