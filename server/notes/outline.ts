@@ -40,7 +40,7 @@ export async function outlineOf(path: string, text: string): Promise<Outline> {
   const language = isWorthParsing(text) ? languageOf(path, text) : undefined;
   const outline =
     language &&
-    (await withTree(language.grammar, text, (tree) => ({
+    (await withTree(language.grammar, language.simplify?.(text) ?? text, (tree) => ({
       text,
       language,
       symbols: definitionsIn(tree, language, text),
@@ -96,7 +96,7 @@ function holdsLocals(symbol: Definition): boolean {
 }
 
 function define(
-  { kind, name, body, owner }: Declaration,
+  { kind, name, spelling, body, owner }: Declaration,
   extent: { first: Node; last: Node },
   parent: Definition | undefined,
   { text, broken }: { text: string; broken: boolean },
@@ -106,7 +106,7 @@ function define(
   const { startIndex: start, startPosition } = extent.first;
   const { endIndex: end, endPosition } = extent.last;
   return {
-    name: copy(text.slice(name.startIndex, Math.min(name.endIndex, name.startIndex + MAX_NAME))),
+    name: copy((spelling ?? text.slice(name.startIndex, name.endIndex)).slice(0, MAX_NAME)),
     container: [parent?.container, parent?.name, owner && copy(owner)].filter(Boolean).join("."),
     kind: kind === "function" && isMember ? "method" : kind,
     line: name.startPosition.row + 1,
@@ -126,7 +126,11 @@ function define(
 function extentOf(node: Node, { wrappers, prefix }: Language): { first: Node; last: Node } {
   const last = wrapped(node, wrappers);
   let first = last;
-  while (prefix && first.previousNamedSibling?.type === prefix) first = first.previousNamedSibling;
+  // A comment can stand between two attributes.
+  for (let at = prefix && last.previousNamedSibling; at; at = at.previousNamedSibling) {
+    if (at.type === prefix) first = at;
+    else if (!at.isExtra) break;
+  }
   return { first, last };
 }
 

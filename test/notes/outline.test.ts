@@ -15,6 +15,65 @@ test.each(Object.entries(samples))("finds the symbols of %s", async (path, { tex
   expect(await symbolsOf(path, text)).toEqual(symbols.split(/,\s+/));
 });
 
+test.each([
+  ["a.js", "export default function () {}", "function default"],
+  [
+    "a.js",
+    "exports.LIMIT = 3; exports.save = save; module.exports = class Store {};",
+    "constant LIMIT, class Store",
+  ],
+  [
+    "a.tsx",
+    "function App() { const go = useCallback(() => 1), n = count(() => 1); }",
+    "function App, function App.go",
+  ],
+  [
+    "a.ts",
+    "class A { static MAX = 3; save = debounce(() => {}); }",
+    "class A, constant A.MAX, method A.save",
+  ],
+  ["a.py", "class A:\n  _MAX = 1\n  数 = 2", "class A, constant A._MAX"],
+  [
+    "A.java",
+    "class A { static final int X = 1, Y = 2; Runnable go = () -> {}; }",
+    "class A, constant A.X, constant A.Y, method A.go",
+  ],
+  [
+    "a.go",
+    "package a\nfunc f() { var walk func(); walk = func() { walk() } }",
+    "function f, function f.walk",
+  ],
+  ["a.rs", "lazy_static! {\n  static TABLE: Map = build();\n}", "constant TABLE"],
+  ["a.c", "API int WINAPI save(void) NOEXCEPT {}", "function save"],
+  [
+    "a.c",
+    "#if WIDE\nint save(long a) {\n#else\nint save(int a) {\n#endif\n}\nint load() {}",
+    "function save, function load",
+  ],
+  ["a.c", "#if A\nint one() {}\n#else\nint two() {}\n#endif", "function one, function two"],
+  [
+    "a.hpp",
+    "class API Cart {\n  Q_OBJECT\n  static const int MAX = 1;\n  operator bool() const;\n};",
+    "class Cart, constant Cart.MAX, method Cart.operator bool",
+  ],
+  ["a.cpp", "TEST(Cart, Saves) {}\nstruct Table::Row {};", "method Cart.Saves, type Table.Row"],
+  [
+    "A.cs",
+    "class A { const int X = 1, Y = 2; int this[int at] => at; ~A() {} }",
+    "class A, constant A.X, constant A.Y, method A.this, method A.~A",
+  ],
+  [
+    "a.rb",
+    "Point = Struct.new(:x)\nclass A\n  define_method(:save) { 1 }\nend",
+    "class Point, class A, method A.save",
+  ],
+  ["a.php", "<?php define('LIMIT', 3);", "constant LIMIT"],
+  ["a.sh", "MAX=1\nfor x in a; do last=$x; done", "constant MAX"],
+])("in %s, %j declares %s", async (path, text, expected) => {
+  const found = await symbolsOf(path, text);
+  expect(found.map((symbol) => symbol.replace(/^\d+ /, "")).join(", ")).toBe(expected);
+});
+
 test("every language has a sample", () => {
   expect(Object.entries(samples).map(([path, { text }]) => languageOf(path, text))).toEqual(languages);
 });

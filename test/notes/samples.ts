@@ -166,7 +166,7 @@ public class Cart {
 public record Line(int Count);
 `,
     symbols: `2 type IPriced, 2 method IPriced.Price, 3 class Cart, 4 constant Cart.Limit, 6 method Cart.Count,
-      7 method Cart.Cart, 9 method Cart.Save, 9 function Cart.Save.Inner, 10 method Cart.+, 12 class Line`,
+      7 method Cart.Cart, 9 method Cart.Save, 9 function Cart.Save.Inner, 10 method Cart.operator +, 12 class Line`,
   },
   "shop.rb": {
     text: `LIMIT = 3

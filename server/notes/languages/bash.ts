@@ -9,6 +9,10 @@ export const bash: Language = {
   wrappers: ["declaration_command"],
   rules: {
     function_definition: named("function"),
-    variable_assignment: when((node) => node.parent?.type !== "command", named("constant", "name", "value")),
+    variable_assignment: when(
+      // What is set for one command, or anew in each round of a loop, is no constant.
+      ({ parent }) => !/^(command|do_group|c_style_for_statement)$/.test(parent?.type ?? ""),
+      named("constant", "name", "value"),
+    ),
   },
 };

@@ -1,15 +1,26 @@
 import type { Node } from "web-tree-sitter";
-import { type Declaration, hasBody, type Language, named, slashComment, when } from "./language.ts";
+import { withoutMacros } from "./c-macros.ts";
+import {
+  type Declaration,
+  hasBody,
+  type Language,
+  named,
+  type Rule,
+  slashComment,
+  when,
+} from "./language.ts";
+import { withoutConditionals } from "./preprocessor.ts";
 
 export const c: Language = {
   grammar: "c",
   files: /\.c$/,
   comment: slashComment,
+  simplify: (text) => withoutConditionals(withoutMacros(text)),
   rules: {
-    function_definition: declarator("function"),
+    function_definition: (node) => testCase(node) ?? declarator("function")(node),
     declaration: declarator("constant"),
     type_definition: (node) => ({ kind: "type", name: declaredBy(node).name }),
-    struct_specifier: when(hasBody, named("type")),
+    struct_specifier: when(hasBody, scoped("type")),
     union_specifier: when(hasBody, named("type")),
     enum_specifier: when(hasBody, named("type")),
     preproc_function_def: named("function", "name", "value"),
@@ -18,16 +29,16 @@ export const c: Language = {
 };
 
 export const cpp: Language = {
+  ...c,
   grammar: "cpp",
   family: "c",
   // A header may be in either language, and this grammar reads both.
   files: /\.(cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|ipp|inl|tpp|cu|cuh|ino)$/,
-  comment: slashComment,
   wrappers: ["template_declaration"],
   rules: {
     ...c.rules,
-    field_declaration: when((node) => declaredBy(node).isFunction, declarator("function")),
-    class_specifier: when(hasBody, named("class")),
+    field_declaration: when(isFunctionOrConstant, declarator("constant")),
+    class_specifier: when(hasBody, scoped("class")),
     alias_declaration: named("type", "name", "type"),
     concept_definition: named("type"),
     namespace_definition: named("module"),
@@ -35,19 +46,46 @@ export const cpp: Language = {
 };
 
 /** What has parameters or is set to a lambda is a function, whatever the kind of the rest. */
-function declarator(kind: Declaration["kind"]): (node: Node) => Declaration | undefined {
+function declarator(kind: Declaration["kind"]): Rule {
   return (node) => {
-    const { name, owner, isFunction } = declaredBy(node);
-    const value = node.childForFieldName("declarator")?.childForFieldName("value");
+    const { isFunction, ...declared } = declaredBy(node);
+    const value =
+      node.childForFieldName("declarator")?.childForFieldName("value") ??
+      node.childForFieldName("default_value");
     const body = node.childForFieldName("body") ?? value;
     // In a function, `Lock guard(mutex);` reads like a prototype.
     if (!body && node.parent?.type === "compound_statement") return undefined;
-    return { kind: isFunction || value?.type === "lambda_expression" ? "function" : kind, name, body, owner };
+    return { ...declared, kind: isFunction || value?.type === "lambda_expression" ? "function" : kind, body };
   };
 }
 
-/** Digs the name out of the pointers, arrays, parameters and scopes around it. */
-function declaredBy(node: Node): Pick<Declaration, "name" | "owner"> & { isFunction: boolean } {
+/** `TEST(Suite, Name) { … }` goes by its arguments, or all the tests of a file would have one name. */
+function testCase(node: Node): Declaration | undefined {
+  const head = node.childForFieldName("type") ? null : node.childForFieldName("declarator");
+  if (!/^[A-Z_]*(TEST|BENCH)[A-Z_]*\(\w+(,\s*\w+)?\)$/.test(head?.text ?? "")) return undefined;
+  const [name, suite] = head?.childForFieldName("parameters")?.namedChildren.toReversed() ?? [];
+  return { kind: "function", name, owner: suite?.text, body: node.childForFieldName("body") };
+}
+
+function isFunctionOrConstant(field: Node): boolean {
+  const words = field.namedChildren.filter(({ type }) => /_(qualifier|class_specifier)$/.test(type));
+  const isConstant = /static.*const|const.*static/.test(words.map(({ text }) => text).join());
+  return isConstant || declaredBy(field).isFunction;
+}
+
+/** `struct Table::Row`, and `struct hash<Row>`. */
+function scoped(kind: Declaration["kind"]): Rule {
+  return (node) => ({
+    kind,
+    ...unqualified(node.childForFieldName("name")),
+    body: node.childForFieldName("body"),
+  });
+}
+
+type Name = Pick<Declaration, "name" | "spelling" | "owner">;
+
+/** Digs the name out of the pointers, arrays and parameters around it. */
+function declaredBy(node: Node): Name & { isFunction: boolean } {
   let name = node.childForFieldName("declarator");
   let isFunction = false;
   while (name?.type.endsWith("_declarator")) {
@@ -55,10 +93,17 @@ function declaredBy(node: Node): Pick<Declaration, "name" | "owner"> & { isFunct
     else if (name.type === "pointer_declarator") isFunction = false;
     name = name.childForFieldName("declarator") ?? name.lastNamedChild;
   }
+  const declared = unqualified(name);
+  return { ...declared, isFunction: isFunction || declared.name?.type === "operator_cast" };
+}
+
+function unqualified(qualified: Node | null): Name {
+  let name = qualified;
   const scopes: string[] = [];
-  while (name?.type === "qualified_identifier") {
+  while (name && /^(qualified_identifier|template_(type|function|method))$/.test(name.type)) {
     scopes.push(name.childForFieldName("scope")?.text.replace(/<.*/s, "") ?? "");
     name = name.childForFieldName("name");
   }
-  return { name, isFunction, owner: scopes.filter(Boolean).join(".") || undefined };
+  const spelling = name?.type === "operator_cast" ? name.text.replace(/\s*\(.*/s, "") : undefined;
+  return { name, spelling, owner: scopes.filter(Boolean).join(".") || undefined };
 }

@@ -14,8 +14,8 @@ export const go: Language = {
     const_spec: named("constant", "name", "value"),
     var_spec: (node) =>
       literal(node.childForFieldName("name"), node.childForFieldName("value")) ?? variable(node),
-    short_var_declaration: (node) =>
-      literal(node.childForFieldName("left")?.firstNamedChild, node.childForFieldName("right")),
+    short_var_declaration: assignment,
+    assignment_statement: assignment,
   },
 };
 
@@ -28,6 +28,12 @@ function method(node: Node): Declaration {
     body: node.childForFieldName("body"),
     owner: node.childForFieldName("receiver")?.descendantsOfType("type_identifier")[0]?.text,
   };
+}
+
+/** A closure that calls itself is declared first and assigned afterwards. */
+function assignment(node: Node): Declaration | undefined {
+  const name = node.childForFieldName("left")?.firstNamedChild;
+  return name?.type === "identifier" ? literal(name, node.childForFieldName("right")) : undefined;
 }
 
 function literal(name: Declaration["name"], values: Node | null): Declaration | undefined {

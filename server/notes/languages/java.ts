@@ -13,6 +13,7 @@ export const java: Language = {
   grammar: "java",
   files: /\.java$/,
   comment: slashComment,
+  wrappers: ["field_declaration", "constant_declaration"],
   rules: {
     method_declaration: named("function"),
     constructor_declaration: named("function"),
@@ -24,17 +25,18 @@ export const java: Language = {
     enum_declaration: named("type"),
     annotation_type_declaration: named("type"),
     enum_constant: when(hasBody, named("class")),
-    constant_declaration: constant,
-    field_declaration: when(isStaticFinal, constant),
+    variable_declarator: variable,
   },
 };
 
-function constant(node: Node): Declaration | undefined {
-  const declarator = node.childForFieldName("declarator");
-  return declarator ? named("constant", "name", "value")(declarator) : undefined;
+function variable(node: Node): Declaration | undefined {
+  const [name, body] = [node.childForFieldName("name"), node.childForFieldName("value")];
+  if (body?.type === "lambda_expression") return { kind: "function", name, body };
+  return isConstant(node.parent) ? { kind: "constant", name, body } : undefined;
 }
 
-function isStaticFinal(node: Node): boolean {
-  const modifiers = childOfType(node, "modifiers")?.text ?? "";
+function isConstant(declaration: Node | null): boolean {
+  if (declaration?.type !== "field_declaration") return declaration?.type === "constant_declaration";
+  const modifiers = childOfType(declaration, "modifiers")?.text ?? "";
   return /\bstatic\b/.test(modifiers) && /\bfinal\b/.test(modifiers);
 }

@@ -1,5 +1,13 @@
 import type { Node } from "web-tree-sitter";
-import { type Declaration, type Language, named, type Rule, slashComment } from "./language.ts";
+import {
+  type Declaration,
+  hasBody,
+  type Language,
+  named,
+  type Rule,
+  slashComment,
+  when,
+} from "./language.ts";
 
 const FUNCTIONS = new Set(["arrow_function", "function_expression", "generator_function"]);
 const TRANSPARENT = new Set(["parenthesized_expression", "as_expression", "satisfies_expression"]);
@@ -14,11 +22,12 @@ export const javascript: Language = {
     function_declaration: named("function"),
     generator_function_declaration: named("function"),
     function_expression: unbound,
+    export_statement: anonymousDefault,
     method_definition: named("function"),
     class_declaration: named("class"),
     variable_declarator: variable,
-    field_definition: binding("property"),
-    pair: binding("key"),
+    field_definition: field("property"),
+    pair: (node) => bound(node.childForFieldName("key"), node.childForFieldName("value")),
     assignment_expression: assignment,
   },
 };
@@ -36,11 +45,12 @@ export const typescript: Language = {
     method_signature: named("function"),
     abstract_method_signature: named("function"),
     abstract_class_declaration: named("class"),
-    public_field_definition: binding("name"),
+    public_field_definition: field("name"),
     interface_declaration: named("type"),
     enum_declaration: named("type"),
     type_alias_declaration: named("type", "name", "value"),
     internal_module: named("module"),
+    module: when(hasBody, named("module")),
   },
 };
 
@@ -50,9 +60,10 @@ function variable(node: Node): Declaration | undefined {
   const name = node.childForFieldName("name");
   if (name?.type !== "identifier") return undefined;
   const value = node.childForFieldName("value");
-  return (
-    bound(name, value) ?? (isTopLevel(node.parent) ? { kind: "constant", name, body: value } : undefined)
-  );
+  // Most calls that take a function give something else back.
+  const isCallback = /^(\w+\.)?useCallback$/.test(value?.childForFieldName("function")?.text ?? "");
+  const declared = bound(name, isCallback ? firstArgument(value) : value);
+  return declared ?? (isTopLevel(node.parent) ? { kind: "constant", name, body: value } : undefined);
 }
 
 /** Not in a loop or a callback, which are no symbols and so hide nothing by themselves. */
@@ -60,19 +71,49 @@ function isTopLevel(statement: Node | null): boolean {
   const parent = statement?.parent;
   if (!parent) return false;
   if (parent.type === "export_statement" || parent.type === "program") return true;
-  return parent.type === "ambient_declaration" || parent.parent?.type === "internal_module";
+  return parent.type === "ambient_declaration" || /^(internal_)?module$/.test(parent.parent?.type ?? "");
 }
 
-function binding(nameField: string): Rule {
-  return (node) => bound(node.childForFieldName(nameField), node.childForFieldName("value"));
+/** `save = () => …`, `save = debounce(() => …)` and `static readonly LIMIT = 3`. */
+function field(nameField: string): Rule {
+  return (node) => {
+    const [name, body] = [node.childForFieldName(nameField), node.childForFieldName("value")];
+    const declared = bound(name, body) ?? bound(name, firstArgument(body));
+    if (declared || !body) return declared;
+    return node.children.some(({ type }) => type === "static") ? { kind: "constant", name, body } : undefined;
+  };
 }
 
-/** `save = function …`, `exports.save = …` and `Store.prototype.save = …`. */
+/** `save = function …`, `Store.prototype.save = …`, `exports.LIMIT = 3` and `module.exports = class Store …`. */
 function assignment(node: Node): Declaration | undefined {
-  const left = node.childForFieldName("left");
-  const declared = bound(left?.childForFieldName("property") ?? left, node.childForFieldName("right"));
-  const owner = declared && /^([\w$.]+)\.prototype$/.exec(left?.childForFieldName("object")?.text ?? "");
-  return owner ? { ...declared, owner: owner[1] } : declared;
+  const [left, right] = [node.childForFieldName("left"), node.childForFieldName("right")];
+  const [object = "", property] = [
+    left?.childForFieldName("object")?.text,
+    left?.childForFieldName("property"),
+  ];
+  const ownName = object === "module" ? right?.childForFieldName("name") : undefined;
+  const declared = bound(ownName ?? property ?? left, right);
+  if (declared) return { ...declared, owner: /^([\w$.]+)\.prototype$/.exec(object)?.[1] };
+  // `exports.save = save` only passes on what is declared elsewhere.
+  const isExport =
+    /^(module\.)?exports$/.test(object) && right?.type !== "identifier" && isTopLevel(node.parent);
+  return isExport ? { kind: "constant", name: property, body: right } : undefined;
+}
+
+/** `export default function () …` goes by that keyword. */
+function anonymousDefault(node: Node): Declaration | undefined {
+  const value = node.childForFieldName("value");
+  if (!value || value.childForFieldName("name")) return undefined;
+  return bound(
+    node.children.find(({ type }) => type === "default"),
+    value,
+  );
+}
+
+function firstArgument(call: Node | null): Node | null {
+  return call?.type === "call_expression"
+    ? (call.childForFieldName("arguments")?.firstNamedChild ?? null)
+    : null;
 }
 
 /** A function with a name of its own that is passed on or returned. */
@@ -82,7 +123,7 @@ function unbound(node: Node): Declaration | undefined {
   return isBound.test(node.parent?.type ?? "") ? undefined : named("function")(node);
 }
 
-function bound(name: Node | null, value: Node | null): Declaration | undefined {
+function bound(name: Declaration["name"], value: Node | null): Declaration | undefined {
   if (!value) return undefined;
   if (TRANSPARENT.has(value.type)) return bound(name, value.firstNamedChild);
   const kind = FUNCTIONS.has(value.type) ? "function" : value.type === "class" ? "class" : undefined;

@@ -13,6 +13,8 @@ export interface Language {
   interpreter?: RegExp;
   /** Matches a comment, or whatever else is prose rather than code. */
   comment: RegExp;
+  /** Puts spaces in place of what would mislead the grammar. */
+  simplify?: (text: string) => string;
   /** By the type of syntax node. */
   rules: Record<string, Rule>;
   /** Nodes that belong to the declaration inside them, such as `export`. */
@@ -28,6 +30,8 @@ export interface Declaration {
   /** A function becomes a method by where it is, and a constant counts only outside functions. */
   kind: Exclude<SymbolKind, "method">;
   name: Node | null | undefined;
+  /** What it is called, when that is not just the text of `name`. */
+  spelling?: string;
   /** Where the signature ends. */
   body?: Node | null;
   /** The type that it belongs to, when it is declared outside that type. */

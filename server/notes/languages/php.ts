@@ -24,6 +24,7 @@ export const php: Language = {
     interface_declaration: named("type"),
     enum_declaration: named("type"),
     namespace_definition: when(hasBody, named("module")),
+    function_call_expression: defined,
     const_element: (node) => ({
       kind: "constant",
       name: childOfType(node, "name"),
@@ -31,6 +32,13 @@ export const php: Language = {
     }),
   },
 };
+
+/** `define('LIMIT', 3)` */
+function defined(node: Node): Declaration | undefined {
+  if (node.childForFieldName("function")?.text !== "define") return undefined;
+  const [name, body] = node.childForFieldName("arguments")?.namedChildren ?? [];
+  return { kind: "constant", name: childOfType(name?.firstNamedChild, "string_content"), body };
+}
 
 function closure(node: Node): Declaration | undefined {
   const value = node.childForFieldName("right");

@@ -25,6 +25,6 @@ function assignment(node: Node): Declaration | undefined {
   const body = node.childForFieldName("right");
   if (body?.type === "lambda") return { kind: "function", name, body };
   // An assignment in a class body is a field, unless its name says otherwise.
-  const isConstant = node.startPosition.column === 0 || name.text === name.text.toUpperCase();
+  const isConstant = node.startPosition.column === 0 || /^_*\p{Lu}[^\p{Ll}]*$/u.test(name.text);
   return isConstant ? { kind: "constant", name, body } : undefined;
 }

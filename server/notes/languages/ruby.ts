@@ -12,6 +12,7 @@ export const ruby: Language = {
     class: scoped,
     module: scoped,
     assignment,
+    call: definedMethod,
   },
 };
 
@@ -27,8 +28,26 @@ function scoped(node: Node): Declaration {
 }
 
 function assignment(node: Node): Declaration | undefined {
-  const name = node.childForFieldName("left");
+  const left = node.childForFieldName("left");
+  const name = left?.type === "scope_resolution" ? left.childForFieldName("name") : left;
   const body = node.childForFieldName("right");
-  if (body?.type === "lambda") return { kind: "function", name, body };
-  return name?.type === "constant" ? { kind: "constant", name, body } : undefined;
+  const maker = body?.type === "call" ? /^[\w.]+/.exec(body.text)?.[0] : undefined;
+  if (body?.type === "lambda" || /^(lambda|proc|Proc\.new)$/.test(maker ?? ""))
+    return { kind: "function", name, body };
+  if (name?.type !== "constant") return undefined;
+  return {
+    kind: /^((Class|Module|Struct)\.new|Data\.define)$/.test(maker ?? "") ? "class" : "constant",
+    name,
+    body,
+  };
+}
+
+/** `define_method(:save) { … }`, and `scope :active, -> { … }`. */
+function definedMethod(node: Node): Declaration | undefined {
+  if (!/^(define_(singleton_)?method|scope)$/.test(node.childForFieldName("method")?.text ?? ""))
+    return undefined;
+  const [name, lambda] = node.childForFieldName("arguments")?.namedChildren ?? [];
+  const body = node.childForFieldName("block") ?? lambda;
+  if (name?.type !== "simple_symbol" || !body) return undefined;
+  return { kind: "function", name, spelling: name.text.slice(1), body };
 }

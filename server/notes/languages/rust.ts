@@ -5,6 +5,9 @@ export const rust: Language = {
   grammar: "rust",
   files: /\.rs$/,
   comment: slashComment,
+  // The grammar does not look into macros, and these two hold ordinary statics.
+  simplify: (text) =>
+    text.replace(/^(\w+::)?(lazy_static|thread_local)!(?= *\{)/gm, (name) => " ".repeat(name.length)),
   prefix: "attribute_item",
   rules: {
     function_item: named("function"),
