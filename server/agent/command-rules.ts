@@ -4,9 +4,12 @@ import type { ApprovalRule } from "../protocol/caller.ts";
 const ROUTINE =
   /^((npm|pnpm|yarn|bun) (test|run [\w:-]+)|(cargo|go|dotnet) (build|check|test|vet|clippy)|git (status|diff|log|show)|pytest|ls)(?= |$)/;
 
+/** With this, `git diff` and `git log` overwrite any file. So a star never stands for it. */
+const WRITES_A_FILE = /^--output(=|$)/;
+
 /** A separator, or a word that means the same to sh and to cmd, and that neither expands into a command. */
 const TOKEN =
-  /[ \t]*(?:(&&|\|\||[;|\n])|2>&1(?=[\s;|]|&&|$)|((?:[\p{L}\p{N}_./:@+,=*?-]|"[^"$`\\!%\n]*"|'[^'"&|<>^%\n]*')+)(?=[\s;|]|&&|$))/uy;
+  /[ \t]*(?:(&&|\|\||[;|\n])|2>&1(?=[\s;|]|&&|$)|((?:[\p{L}\p{N}_./:@+,=*?~-]|"[^"$`\\!%\n]*"|'[^'"&|<>^%\n]*')+)(?=[\s;|]|&&|$))/uy;
 
 /** True only if the line is a plain chain of commands, and a rule covers every one of them. */
 export function commandAllowed(line: string, rules: readonly ApprovalRule[]): boolean {
@@ -20,7 +23,7 @@ export function commandAllowed(line: string, rules: readonly ApprovalRule[]): bo
 export function rulesForCommand(line: string): ApprovalRule[] {
   const patterns = (splitChain(line) ?? []).map((words) => {
     const routine = ROUTINE.exec(words.join(" "))?.[0];
-    if (routine) return `${routine} *`;
+    if (routine && !words.some(writesAFile)) return `${routine} *`;
     // As a rule, a final star would stand for any arguments.
     return words.at(-1) === "*" ? undefined : words.join(" ");
   });
@@ -50,7 +53,11 @@ function splitChain(line: string): string[][] | undefined {
 
 function matches(words: string[], pattern: string[]): boolean {
   const fixed = pattern.at(-1) === "*" ? pattern.slice(0, -1) : pattern;
-  return (
-    (fixed !== pattern || words.length === fixed.length) && fixed.every((word, at) => word === words[at])
-  );
+  const further = words.slice(fixed.length);
+  if (fixed === pattern ? further.length > 0 : further.some(writesAFile)) return false;
+  return fixed.every((word, at) => word === words[at]);
+}
+
+function writesAFile(word: string): boolean {
+  return WRITES_A_FILE.test(word.replace(/["']/g, ""));
 }

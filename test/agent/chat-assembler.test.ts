@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ChatAssembler, type ChatDelta } from "../../server/agent/providers/chat-assembler.ts";
 
 function assemble(deltas: ChatDelta[]) {
-  const assembler = new ChatAssembler();
+  const assembler = new ChatAssembler(["read_file", "write_file"]);
   for (const delta of deltas) assembler.add(delta);
   return assembler.answer("origin");
 }
@@ -37,6 +37,8 @@ test("every dialect of streamed calls gives each call once, with its own argumen
     fc.property(calls, dialect, (made, { index, id, name, together }) => {
       // With a new id and a name on every piece, no reader could tell pieces from calls.
       fc.pre(id !== "fresh" || name === "first");
+      // Nor a second call from an echo, if id, name and arguments are all the same.
+      fc.pre(id !== "same" || new Set(made.map((call) => JSON.stringify(call.args))).size === made.length);
       const pieces = made.flatMap((call, at) =>
         split(JSON.stringify(call.args), call.cuts).map((piece, part) => ({
           index: { own: at, zero: 0, none: undefined }[index],
@@ -113,11 +115,22 @@ test("a signed block of reasoning is put together, and a sealed one is left alon
   });
 });
 
-test("arguments sent as an object, and a closing piece that repeats the name, make one call", () => {
-  const piece = (args: object | string) => ({
-    tool_calls: [{ index: 0, id: "a", function: { name: "t", arguments: args } }],
-  });
-  expect(assemble([piece({ path: "x" }), piece("")]).calls).toEqual([
-    { id: "a", name: "t", arguments: '{"path":"x"}' },
-  ]);
+const first = { index: 0, id: "a" };
+const named = (name: string | undefined, args: object | string, fields: object = first) => ({
+  tool_calls: [{ ...fields, function: { name, arguments: args } }],
+});
+const args = '{"path":"x"}';
+
+test.each([
+  ["arguments as an object", [named("read_file", { path: "x" })]],
+  ["a closing piece that repeats the name", [named("read_file", args), named("read_file", "")]],
+  ["a closing piece that repeats the whole call", [named("read_file", args), named("read_file", args)]],
+  ["a name in pieces", [named("read", ""), named("_fi", "", { index: 0 }), named("le", args, { index: 0 })]],
+  ["empty arguments before the real ones", [named("read_file", "{}"), named(undefined, args, { index: 0 })]],
+  [
+    "an index on later pieces only",
+    [named("read_file", "", { id: "a" }), named(undefined, args, { index: 0 })],
+  ],
+])("a stream with %s makes one call", (_dialect, deltas) => {
+  expect(assemble(deltas).calls).toEqual([{ id: "a", name: "read_file", arguments: args }]);
 });

@@ -10,7 +10,7 @@ test.each([
   "npm test",
   "npm  test -- --run 'a b' src/*.ts",
   "git status && npm test 2>&1",
-  "git status; echo done\n",
+  "git status; echo HEAD~1\n",
   'echo "a; b" | echo',
 ])("allows %j", (line) => {
   expect(commandAllowed(line, rules)).toBe(true);
@@ -43,6 +43,7 @@ test.each([
   "NODE_OPTIONS=x npm test",
   "(touch x)",
   "npm test 'unclosed",
+  "npm test --out'put'=x",
 ])("asks about %j", (line) => {
   expect(commandAllowed(line, rules)).toBe(false);
 });
@@ -52,6 +53,7 @@ test.each([
   ["npm run build", ["npm run build *"]],
   ["rm -r build", ["rm -r build"]],
   ["git push origin main", ["git push origin main"]],
+  ["git diff --output a.patch", ["git diff --output a.patch"]],
   ["rm *", []],
   ["ls > out", []],
 ])("offers the narrowest rules for %j", (line, patterns) => {

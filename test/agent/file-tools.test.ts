@@ -47,15 +47,17 @@ test("listing and searching see the files as they are now, without ignored ones 
     call("search_files", { pattern: "^needle$", ignore_case: true }),
     call("search_files", { pattern: "(" }),
     call("search_files", { pattern: "^(a+)+$" }),
+    call("search_files", { pattern: "needle", path: "out" }),
+    call("list_files", { path: "missing" }),
   ]);
   expect(results.slice(1)).toEqual([
     "src/a.ts\nsrc/new.ts",
     "src/a.ts:2: Needle\nsrc/new.ts:1: needle",
-    ...matching(/Invalid regular/, /simpler pattern/),
+    ...matching(/Invalid regular/, /simpler pattern/, /out is left out/, /does not exist/),
   ]);
 });
 
-test("an edit keeps a file's encoding, mode and links, and refuses what is not unique or cannot be held", async () => {
+test("an edit or a rewrite keeps a file's encoding, mode and links, and refuses what is not unique or cannot be held", async () => {
   const p = await withModel({
     "run.sh": "\uFEFFa\r\nb\r\n",
     twice: "x\nx\n",
@@ -82,6 +84,15 @@ test("an edit keeps a file's encoding, mode and links, and refuses what is not u
   expect([fs.readlinkSync(p.path("link")), fs.statSync(p.path("run.sh")).mode & 0o777]).toEqual([
     "run.sh",
     0o700,
+  ]);
+
+  p.write({ unread: "a\r\n" });
+  const rewrites = [read("run.sh"), write("run.sh", "c\nd\n"), read("latin"), write("latin", "ü")];
+  await p.results([...rewrites, write("unread", "b\n")]);
+  expect([p.read("run.sh"), fs.readFileSync(p.path("latin"), "latin1"), p.read("unread")]).toEqual([
+    "\uFEFFc\r\nd\r\n",
+    "ü",
+    "b\n",
   ]);
 });
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
@@ -141,7 +142,7 @@ test("waits after a 429 are visible, bounded and cancellable", async () => {
   expect((await waiting).status).toBe("cancelled");
 });
 
-test("a server that refuses an optional field, or two user messages in a row, is asked its own way from then on", async () => {
+test("a server that refuses an optional field, two user messages in a row or a call id is asked its own way from then on", async () => {
   const p = await withModel({ "AGENTS.md": "Rules." });
   p.model.otherwise(({ body, messages }) => {
     if (body.prompt_cache_key)
@@ -154,6 +155,19 @@ test("a server that refuses an optional field, or two user messages in a row, is
   await p.ok.run({ prompt: "Two" });
   expect(p.model.requests).toHaveLength(4);
   expect(p.last().messages[1].content).toMatch(/Rules[^]*One$/);
+
+  p.model.script(
+    { calls: [call("list_files", {}, "functions.list_files:0")] },
+    {
+      status: 400,
+      error: {
+        message: "Provider returned error",
+        metadata: { raw: "Tool call id was 0 but must be 9 long." },
+      },
+    },
+  );
+  await p.ok.run({ prompt: "Three" });
+  expect(p.last().messages.at(-1).tool_call_id).toMatch(/^\w{9}$/);
 });
 
 test("a redirect is not followed, so the key stays with its endpoint", async () => {
@@ -208,6 +222,11 @@ test("with the Responses API a fork continues from its fork point's response, or
     "later",
   ]);
   expect(p.last().raw).toContain("sealed:Hmm.");
+
+  p.model.forget();
+  p.model.script({ status: 400, error: { code: "invalid_encrypted_content", message: "Not verified." } });
+  expect((await p.ok.run({ prompt: "unsealed" })).text).toBe("Done.");
+  expect(p.last().raw).not.toContain("sealed:");
 });
 
 test("the editor's models are asked through the client that began the run", async () => {
@@ -240,41 +259,65 @@ test("the editor's models are asked through the client that began the run", asyn
   expect((await failure(p.workspace.run({ prompt: "Go" }))).code).toBe("config_pinned");
 });
 
-test("a server that ignores streaming, omits the finish reason or fails inside its stream is understood", async () => {
+test("a server's own way to end a stream, to keep it alive or to fail is understood", async () => {
   const events = (...each: unknown[]) =>
-    each.map((data) => `data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`).join("");
-  const replies = [
-    [
-      "application/json",
-      JSON.stringify({ choices: [{ message: { content: "Whole." }, finish_reason: "stop" }] }),
-    ],
-    ["text/event-stream", events({ choices: [{ delta: { content: "Unfinished." } }] }, "[DONE]")],
-    ["text/event-stream", events({ error: { code: "insufficient_quota", message: "No credit." } })],
-    ["text/html", "<h1>Welcome</h1>"],
-    [
-      "text/event-stream",
-      events({
-        type: "response.failed",
-        response: { error: { code: "insufficient_quota", message: "None left." } },
-      }),
-    ],
-  ];
-  const server = createServer((_request, response) => {
-    const [type, body] = replies.shift();
-    response.setHeader("content-type", type).end(body);
+    each.map((data) => `data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`).join("");
+  const saying = (content: string, finish_reason?: string) => ({
+    choices: [{ delta: { content }, finish_reason }],
   });
+  const replies: { status?: number; type?: string; body: unknown; open?: boolean }[] = [];
+  let body;
+  const answer = async (request, response) => {
+    body = await json(request);
+    const { status = 200, type = "text/event-stream", body: reply, open } = replies.shift();
+    const isText = typeof reply === "string";
+    response.writeHead(status, { "content-type": isText ? type : "application/json" });
+    response[open ? "write" : "end"](isText ? reply : JSON.stringify(reply));
+  };
+  const server = createServer((request, response) => void answer(request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
+  onTestFinished(() => server.close().closeAllConnections());
   const p = await withModel({}, { env: { OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}` } });
-  for (const text of ["Whole.", "Unfinished."]) expect((await p.ok.run({ prompt: "Go" })).text).toBe(text);
-  for (const cause of [/No credit/, /does not answer like/])
+
+  const halfACall = { choices: [{ delta: piece({ index: 0 }, "write_file", '{"path":') }] };
+  for (const attempts of [
+    [{ body: { choices: [{ message: { content: "Yes." }, finish_reason: "stop" }] } }],
+    [{ body: events("", "ping", saying("Yes."), "[DONE]"), open: true }],
+    [{ body: events(saying("Yes.", "stop")).trimEnd() }],
+    [{ body: events(halfACall, "[DONE]") }, { body: events(saying("Yes.", "stop")) }],
+  ]) {
+    replies.push(...attempts);
+    expect((await p.ok.run({ prompt: "Go" })).text).toBe("Yes.");
+  }
+  expect(body.messages.map(({ role }) => role)).not.toContain("tool");
+
+  for (const [reply, cause] of [
+    [{ body: events({ error: { code: 402, message: "No credit." } }) }, /402 No credit/],
+    [{ type: "text/html", body: "<h1>Welcome</h1>" }, /does not answer like/],
+    [{ body: { error: "Unexpected endpoint or method." } }, /Unexpected endpoint/],
+    [{ status: 400, body: [{ error: { message: "In a list." } }] }, /400 In a list/],
+    [{ status: 422, body: { detail: [{ msg: "Bad field." }] } }, /Bad field/],
+    [{ status: 404, body: "Not here." }, /404 Not here/],
+    [{ status: 403, body: { message: "Flagged." } }, /^http.*403 Flagged/],
+  ]) {
+    replies.push(reply);
     expect((await failure(p.workspace.run({ prompt: "Go" }))).message).toMatch(cause);
+  }
 
   await p.ok.newThread();
-  const withApi = async (FORKPOINT_API: string) =>
-    failure((await p.open({ env: { FORKPOINT_API } })).run({ prompt: "Go" }));
-  expect((await withApi("responses")).message).toMatch(/None left/);
-  expect(await withApi("response")).toMatchObject({
+  const client = await p.open({ env: { FORKPOINT_API: "responses" } });
+  const output = [{ type: "message", content: [{ type: "output_text", text: "Yes." }] }];
+  const error = { code: "insufficient_quota", message: "None left." };
+  replies.push(
+    { body: events({ type: "response.completed", response: { id: "forgotten", store: false, output } }) },
+    { body: events({ type: "response.failed", response: { error } }) },
+  );
+  await client.run({ prompt: "One" });
+  expect((await failure(client.run({ prompt: "Two" }))).message).toMatch(/None left/);
+  expect([body.previous_response_id, body.input.length]).toEqual([undefined, 3]);
+  expect(
+    await failure((await p.open({ env: { FORKPOINT_API: "response" } })).run({ prompt: "Go" })),
+  ).toMatchObject({
     code: "invalid_argument",
     message: expect.stringMatching(/FORKPOINT_API/),
   });

@@ -31,6 +31,9 @@ export class ChatAssembler {
   readonly #fields: Record<string, unknown> = {};
   readonly #calls: OpenCall[] = [];
 
+  /** The names of the tools tell a name that comes in pieces from two calls. */
+  constructor(private readonly tools: readonly string[]) {}
+
   /** Returns what the delta adds for people to read. */
   add(delta: ChatDelta): { text: string; reasoning: string } {
     const { content, refusal } = delta;
@@ -70,7 +73,9 @@ export class ChatAssembler {
     const open = this.#continuedBy(next);
     if (open) {
       open.id ||= next.id;
-      open.name ||= next.name;
+      open.name = this.#spellsName(open, next) ? open.name + next.name : open.name || next.name;
+      // Some servers open a call with empty arguments, and then send the real ones.
+      if (open.arguments === "{}" && next.arguments.startsWith("{")) open.arguments = "";
       open.arguments += next.arguments;
     } else this.#calls.push(next);
     mergeReasoning((open ?? next).fields, piece);
@@ -78,7 +83,10 @@ export class ChatAssembler {
 
   /** Neither id nor index can be trusted alone: each may be missing, repeated, or new on every piece. */
   #continuedBy(next: OpenCall): OpenCall | undefined {
-    const candidates = this.#calls.filter(({ index }) => next.index === undefined || index === next.index);
+    const candidates = this.#calls.filter(
+      ({ index }) =>
+        next.index === undefined || index === next.index || (index === undefined && next.name === ""),
+    );
     const open = candidates.findLast(({ id }) => id !== "" && id === next.id) ?? candidates.at(-1);
     if (!open)
       return next.name === "" ? this.#calls.findLast(({ id }) => id !== "" && id === next.id) : undefined;
@@ -86,16 +94,21 @@ export class ChatAssembler {
       open.arguments.trimEnd().endsWith("}") && parseArguments(open) !== undefined;
     const otherId = next.id !== "" && open.id !== "" && next.id !== open.id;
     if (next.name === "") return otherId && complete() ? undefined : open;
-    if (open.name === "") return open;
+    if (open.name === "" || this.#spellsName(open, next)) return open;
     return otherId || next.name !== open.name || complete() ? undefined : open;
+  }
+
+  #spellsName(open: OpenCall, next: OpenCall): boolean {
+    return open.arguments === "" && this.tools.some((name) => name.startsWith(open.name + next.name));
   }
 }
 
-/** Some servers repeat a call's name on every piece, a last and empty one included. */
+/** Some servers repeat a call's name on every piece, a last and empty one included, or end with the whole call again. */
 function isEcho(call: OpenCall, earlier: OpenCall[]): boolean {
   const same = ({ id, index, name }: OpenCall): boolean =>
     name === call.name && index === call.index && (id === call.id || call.id === "");
-  return call.arguments.trim() === "" && (call.name === "" || earlier.some(same));
+  if (call.arguments.trim() === "") return call.name === "" || earlier.some(same);
+  return call.id !== "" && earlier.some((other) => same(other) && other.arguments === call.arguments);
 }
 
 function mergeReasoning(fields: Record<string, unknown>, delta: Record<string, unknown>): void {

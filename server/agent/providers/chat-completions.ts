@@ -2,8 +2,9 @@ import type { ChatCompletionCreateParamsStreaming } from "openai/resources/chat/
 import type { CompletionUsage } from "openai/resources/completions";
 import type { Endpoint } from "../../protocol/caller.ts";
 import { noUsage } from "../../protocol/turn-view.ts";
+import { parseArguments } from "../tool-call.ts";
 import { ChatAssembler, type ChatDelta } from "./chat-assembler.ts";
-import { chatRequest, dispensable, type Refusals, UNALTERNATED } from "./chat-request.ts";
+import { chatRequest, dispensable, type Refusals, SHAPES } from "./chat-request.ts";
 import { readEvents } from "./http.ts";
 import {
   endedEarly,
@@ -33,9 +34,7 @@ export function chatCompletions(endpoint: Endpoint): Model {
         learned.set(origin, refusals);
         return answer;
       } catch (error) {
-        const refused = dispensable(request.entries).find(
-          (name) => !refusals.has(name) && blames(error, name),
-        );
+        const refused = blamedBy(error, request).find((name) => !refusals.has(name));
         if (refused === undefined) throw error;
         refusals.add(refused);
       }
@@ -43,10 +42,13 @@ export function chatCompletions(endpoint: Endpoint): Model {
   };
 }
 
-/** llama.cpp reports a chat template's complaint as its own fault, with a 500. */
-function blames(error: unknown, name: string): boolean {
-  if (!(error instanceof ProviderFailure) || !error.message.includes(name)) return false;
-  return error.trouble === "rejected" || name === UNALTERNATED;
+function blamedBy(error: unknown, { entries }: ModelRequest): string[] {
+  if (!(error instanceof ProviderFailure)) return [];
+  const { message, trouble } = error;
+  // Whatever the status: llama.cpp reports a chat template's complaint as its own fault, with a 500.
+  const shapes = Object.entries(SHAPES).flatMap(([name, words]) => (words.test(message) ? name : []));
+  const fields = trouble === "rejected" ? dispensable(entries) : [];
+  return [...shapes, ...fields.filter((name) => message.includes(name))];
 }
 
 async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refusals): Promise<ModelAnswer> {
@@ -55,7 +57,7 @@ async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refus
     request.entries,
     refusals,
   ) as ChatCompletionCreateParamsStreaming;
-  const assembler = new ChatAssembler();
+  const assembler = new ChatAssembler(request.configuration.tools.map(({ name }) => name));
   let finish = "";
   let usage = noUsage;
   const { markedDone } = await readEvents<Chunk>(endpoint, request.signal, {
@@ -74,7 +76,10 @@ async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refus
       usage = { input: counts.prompt_tokens ?? null, cached, output: counts.completion_tokens ?? null };
     },
   });
-  if (finish === "error" || (finish === "" && !markedDone)) throw endedEarly(endpoint.baseUrl);
+  const answer = assembler.answer(originOf(request.configuration));
+  // A gateway marks the end also when its own connection broke, so half a call says more than the mark.
+  const whole = finish !== "" || (markedDone && answer.calls.every(parseArguments));
+  if (finish === "error" || !whole) throw endedEarly(endpoint.baseUrl);
   if (finish === "content_filter") {
     throw new ProviderFailure(
       "fatal",
@@ -82,6 +87,5 @@ async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refus
       "Reword the prompt.",
     );
   }
-  const answer = assembler.answer(originOf(request.configuration));
   return { body: finish === "length" ? { ...answer, cut: "length" } : answer, usage };
 }

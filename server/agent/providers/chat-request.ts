@@ -1,12 +1,18 @@
+import { createHash } from "node:crypto";
 import type { Configuration } from "../../protocol/conversation.ts";
 import type { Entry } from "../transcript.ts";
 import { originOf } from "./model.ts";
 
-/** What a server turned out not to accept: a field's name, or {@link UNALTERNATED}. */
+/** What a server turned out not to accept: a field's name, or one of the {@link SHAPES}. */
 export type Refusals = ReadonlySet<string>;
 
-/** Two user messages in a row, or one straight after a tool result, which some chat templates refuse. */
-export const UNALTERNATED = "alternate";
+/** What only some servers refuse in a history, with the words in which they do. */
+export const SHAPES = {
+  /** Two user messages in a row, or one straight after a tool result. */
+  unalternated: /alternate|role .user. after role .tool.|successive user/i,
+  /** The call ids of another provider, which a fork inherits. */
+  foreignIds: /tool.call.ids? (was|should|must)|tool_(calls\[\d+\]|use)\.id\b/i,
+};
 
 interface ChatMessage {
   role: string;
@@ -18,7 +24,8 @@ interface ChatMessage {
 export function chatRequest(configuration: Configuration, entries: Entry[], refusals: Refusals): object {
   const { model, system, tools, cacheKey, provider } = configuration;
   const origin = originOf(configuration);
-  const sent = refusals.has(UNALTERNATED) ? alternating(entries) : entries;
+  const ordered = refusals.has("unalternated") ? alternating(entries) : entries;
+  const sent = refusals.has("foreignIds") ? ordered.map(withPlainIds) : ordered;
   const messages = [
     { role: "system", content: system },
     ...sent.map((entry) => toMessage(entry, origin, refusals)),
@@ -33,18 +40,12 @@ export function chatRequest(configuration: Configuration, entries: Entry[], refu
   };
 }
 
-/** What this request holds that a server could do without. */
+/** The fields of this request that a server could do without. */
 export function dispensable(entries: Entry[]): string[] {
   const native = entries.flatMap((entry) =>
     entry.role === "assistant" ? [entry.native?.fields ?? {}, ...(entry.native?.callFields ?? [])] : [],
   );
-  return [
-    UNALTERNATED,
-    "stream_options",
-    "prompt_cache_key",
-    "cache_control",
-    ...new Set(native.flatMap(Object.keys)),
-  ];
+  return ["stream_options", "prompt_cache_key", "cache_control", ...new Set(native.flatMap(Object.keys))];
 }
 
 function toMessage(entry: Entry, origin: string, refusals: Refusals): ChatMessage {
@@ -79,6 +80,15 @@ function alternating(entries: Entry[]): Entry[] {
     } else result.push({ ...entry });
   }
   return result;
+}
+
+/** Nine letters and digits is the one form that every provider accepts. A hash gives each request the same. */
+function withPlainIds(entry: Entry): Entry {
+  const plain = (id: string): string =>
+    /^[a-z\d]{9}$/i.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 9);
+  if (entry.role === "user") return entry;
+  if (entry.role === "tool") return { ...entry, call: plain(entry.call) };
+  return { ...entry, calls: entry.calls.map((call) => ({ ...call, id: plain(call.id) })) };
 }
 
 /**

@@ -2,18 +2,12 @@ import { messageOf } from "../../protocol/errors.ts";
 import { shorten } from "../shorten.ts";
 import { ProviderFailure } from "./model.ts";
 import type * as Sdk from "./openai-sdk.ts";
-
-/** An error that the provider sent: with a status as a response, and without one inside a stream. */
-interface Refusal {
-  message: string;
-  status?: number;
-  code?: string | null;
-  type?: string;
-  headers?: Headers;
-}
+import { type Refusal, refusalIn } from "./refusal.ts";
 
 const OVERFLOW =
-  /context[_ ](length|size|window)|(prompt|input|request) (is )?too (long|large)|too many (input )?tokens|maximum (prompt length|number of tokens)|reduce the length/i;
+  /context[_ ](length|size|window)|(prompt|input|request) (is )?too (long|large)|too many (input )?tokens|maximum (prompt length|model length|number of tokens)|model token limit|reduce the length|>= n_ctx/i;
+
+const CHECK_THE_URL = "Check the base URL, which usually ends in /v1, and that the model can call tools.";
 
 /** Says what went wrong with a request, and what to do next. */
 export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string): ProviderFailure {
@@ -25,7 +19,10 @@ export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string)
       "Check that the server is running and that the base URL is right, then retry.",
     );
   }
-  if (error instanceof sdk.APIError) return explainRefusal(error, baseUrl);
+  if (error instanceof sdk.APIError) {
+    const { status, headers, error: body } = error as Sdk.APIError;
+    return explainRefusal({ ...refusalIn(body), status, headers }, baseUrl);
+  }
   return new ProviderFailure(
     "transient",
     `The answer from ${baseUrl} broke off: ${rootCause(error)}.`,
@@ -34,11 +31,18 @@ export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string)
 }
 
 export function explainRefusal(
-  { status, code, type, message, headers }: Refusal,
+  { status, codes, message, headers }: Refusal,
   baseUrl: string,
 ): ProviderFailure {
-  const said = `${baseUrl} answered: ${shorten(message, 600)}`;
-  const details = `${code} ${type} ${message}`;
+  const said = `${baseUrl} answered: ${[status, shorten(message, 600)].filter(Boolean).join(" ")}`;
+  const details = `${codes} ${message}`;
+  if (status === 403 && !/key|auth|token/i.test(details)) {
+    return new ProviderFailure(
+      "fatal",
+      said,
+      "Check that the key may use this model for this prompt, then retry.",
+    );
+  }
   if (status === 401 || status === 403) {
     const hint = "Check the key: OPENAI_API_KEY, or the model set-up in the editor. Then retry.";
     return new ProviderFailure("fatal", `The key was refused. ${said}`, hint);
@@ -46,7 +50,8 @@ export function explainRefusal(
   if (status === 402 || /insufficient_quota/.test(details)) {
     return new ProviderFailure("fatal", said, "Check the account's credit and limits, then retry.");
   }
-  if (status === 429 || status === 529 || /rate_limit|overloaded/i.test(details)) {
+  // A request that is over a rate limit all by itself gets 413, and no wait helps it.
+  if (status === 429 || status === 529 || (status !== 413 && /rate_limit|overloaded/i.test(details))) {
     const hint = "The provider is limiting requests. Wait a little, then retry.";
     return new ProviderFailure("busy", said, hint, retryAfterMs(headers));
   }
@@ -58,6 +63,8 @@ export function explainRefusal(
       hint,
     );
   }
+  // LM Studio answers 200 to a route that it does not have.
+  if (/unexpected endpoint/i.test(message)) return new ProviderFailure("fatal", said, CHECK_THE_URL);
   if (status === undefined || status === 408 || status >= 500) {
     const hint = "The provider has trouble of its own. Retry in a moment.";
     return new ProviderFailure("transient", said, hint, retryAfterMs(headers));
@@ -70,7 +77,7 @@ export function explainRefusal(
   }
   const hint = /model/i.test(details)
     ? "Check the model's name; `forkpoint models` lists them. To use another, regenerate the turn or fork with it."
-    : "Check the base URL, which usually ends in /v1, and that the model can call tools.";
+    : CHECK_THE_URL;
   return new ProviderFailure("rejected", said, hint);
 }
 

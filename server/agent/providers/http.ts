@@ -1,7 +1,9 @@
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
-import { explainFailure } from "./failures.ts";
+import { isRecord } from "../tool-call.ts";
+import { explainFailure, explainRefusal } from "./failures.ts";
 import { ProviderFailure } from "./model.ts";
 import type * as Sdk from "./openai-sdk.ts";
+import { refusalIn } from "./refusal.ts";
 
 /** A local server can be silent for minutes while it reads a long prompt. Node itself gives up after five. */
 const STALL_SECONDS = 280;
@@ -9,7 +11,7 @@ const LIST_TIMEOUT_MS = 15_000;
 
 interface EventReader<Event> {
   /** Begins the request. */
-  send(client: Sdk.OpenAI, options: { signal: AbortSignal }): { asResponse(): Promise<Response> };
+  send(client: Sdk.Client, options: { signal: AbortSignal }): { asResponse(): Promise<Response> };
   onEvent(event: Event): void;
 }
 
@@ -29,28 +31,29 @@ export async function readEvents<Event>(
   const cancel = (): void => request.abort(signal.reason);
   const watchdog = setTimeout(() => request.abort(stalled(endpoint, seconds)), seconds * 1000);
   signal.addEventListener("abort", cancel);
-  let tail = "";
   const tap = new TransformStream<Uint8Array, Uint8Array>({
     transform(bytes, next): void {
       watchdog.refresh();
-      tail = (tail + Buffer.from(bytes.subarray(-32)).toString("latin1")).slice(-32);
       next.enqueue(bytes);
     },
+    // Some servers leave out the blank line that ends their last event.
+    flush: (next) => next.enqueue(Buffer.from("\n\n")),
   });
   try {
     const response = await reader.send(clientFor(sdk, endpoint), { signal: request.signal }).asResponse();
     const type = response.headers.get("content-type") ?? "";
     if (type.includes("html")) throw notAnApi(endpoint);
     if (type.includes("application/json")) {
-      reader.onEvent((await response.json()) as Event);
+      reader.onEvent(eventIn(await response.text(), endpoint) as Event);
       return { markedDone: false };
     }
     const tapped = new Response(response.body?.pipeThrough(tap));
-    for await (const event of sdk.Stream.fromSSEResponse<Event>(tapped, new AbortController()))
-      reader.onEvent(event);
-    // The SDK ends an aborted stream as if it were complete.
-    request.signal.throwIfAborted();
-    return { markedDone: /data: ?\[DONE\]\s*$/.test(tail) };
+    for await (const { data } of sdk.serverSentEvents(tapped, request)) {
+      if (data.startsWith("[DONE]")) return { markedDone: true };
+      // Anything else is there to keep the connection alive.
+      if (data.trimStart().startsWith("{")) reader.onEvent(eventIn(data, endpoint) as Event);
+    }
+    return { markedDone: false };
   } catch (error) {
     request.signal.throwIfAborted();
     throw explainFailure(sdk, error, endpoint.baseUrl);
@@ -77,9 +80,17 @@ export async function listModels(endpoint: Endpoint): Promise<ModelInfo[]> {
   }
 }
 
-function clientFor({ OpenAI }: typeof Sdk, { baseUrl, key }: Endpoint): Sdk.OpenAI {
+/** A server that has already answered 200 reports a failure in the body. */
+function eventIn(json: string, endpoint: Endpoint): object {
+  const event: unknown = JSON.parse(json);
+  if (!isRecord(event)) throw notAnApi(endpoint);
+  if (event.error) throw explainRefusal(refusalIn(event), endpoint.baseUrl);
+  return event;
+}
+
+function clientFor({ Client }: typeof Sdk, { baseUrl, key }: Endpoint): Sdk.Client {
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-  return new OpenAI({
+  return new Client({
     baseURL: baseUrl,
     apiKey: "set below",
     maxRetries: 0,

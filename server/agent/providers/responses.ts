@@ -17,6 +17,7 @@ import {
   originOf,
   ProviderFailure,
 } from "./model.ts";
+import { refusalIn } from "./refusal.ts";
 
 /**
  * The Responses API. A request continues from the latest response on the thread's line, which for a fork is
@@ -29,15 +30,30 @@ export function responses(endpoint: Endpoint): Model {
       entry.role === "assistant" && entry.native?.origin === origin ? entry.native.responseId : undefined,
     );
     const at = ids.findLastIndex((id) => id !== undefined);
-    if (at < 0) return stream(endpoint, request);
+    if (at < 0) return streamWhole(endpoint, request);
     try {
       return await stream(endpoint, { ...request, entries: request.entries.slice(at + 1) }, ids[at]);
     } catch (error) {
       if (!(error instanceof ProviderFailure)) throw error;
       if (error.trouble !== "rejected" && !/previous.response/i.test(error.message)) throw error;
-      return stream(endpoint, request);
+      return streamWhole(endpoint, request);
     }
   };
+}
+
+/** A server may refuse reasoning that it gave out itself, once it has lost the response or the key that sealed it. */
+async function streamWhole(endpoint: Endpoint, request: ModelRequest): Promise<ModelAnswer> {
+  try {
+    return await stream(endpoint, request);
+  } catch (error) {
+    const rejected = error instanceof ProviderFailure && error.trouble === "rejected";
+    const hasReasoning = request.entries.some(
+      (entry) => entry.role === "assistant" && entry.native?.items?.length,
+    );
+    if (!rejected || !hasReasoning) throw error;
+    const entries = request.entries.map((entry) => ({ ...entry, native: undefined }));
+    return stream(endpoint, { ...request, entries });
+  }
 }
 
 async function stream(endpoint: Endpoint, request: ModelRequest, previous?: string): Promise<ModelAnswer> {
@@ -75,9 +91,9 @@ async function stream(endpoint: Endpoint, request: ModelRequest, previous?: stri
         case "response.incomplete":
           return void ends.push(event.response);
         case "response.failed":
-          throw explainRefusal(event.response.error ?? { message: "The response failed." }, endpoint.baseUrl);
+          throw explainRefusal(refusalIn(event.response.error ?? "The response failed."), endpoint.baseUrl);
         case "error":
-          throw explainRefusal(event, endpoint.baseUrl);
+          throw explainRefusal(refusalIn(event), endpoint.baseUrl);
         default:
       }
     },
@@ -95,11 +111,13 @@ async function stream(endpoint: Endpoint, request: ModelRequest, previous?: stri
   };
 }
 
-function toAnswer(output: ResponseOutputItem[], { id, status }: Response, origin: string): AnswerBody {
+function toAnswer(output: ResponseOutputItem[], end: Response, origin: string): AnswerBody {
+  // A server that stores nothing may ignore `previous_response_id`, and answer without the history.
+  const responseId = "store" in end && end.store === false ? undefined : end.id;
   const parts = output.flatMap((item) => (item.type === "message" ? item.content : []));
   const thoughts = output.filter((item) => item.type === "reasoning");
   const reasoning = thoughts
-    .flatMap((item) => [...item.summary, ...(item.content ?? [])])
+    .flatMap((item) => [...(item.summary ?? []), ...(item.content ?? [])])
     .map(({ text }) => text);
   // A reasoning item without its content is only a reference, which fails once the server has forgotten it.
   const items = thoughts
@@ -111,7 +129,7 @@ function toAnswer(output: ResponseOutputItem[], { id, status }: Response, origin
       .filter((item) => item.type === "function_call")
       .map((item) => ({ id: item.call_id, name: item.name, arguments: item.arguments })),
     ...(reasoning.length > 0 && { reasoning: reasoning.join("\n\n") }),
-    ...(status === "incomplete" ? { cut: "length" } : { native: { origin, responseId: id, items } }),
+    ...(end.status === "incomplete" ? { cut: "length" } : { native: { origin, responseId, items } }),
   };
 }
 

@@ -15,7 +15,7 @@ export const addNote = defineTool({
       .int()
       .min(1)
       .optional()
-      .describe("A line of the symbol. Without it, the note is on the file."),
+      .describe("A line of the symbol, as search_files numbers it. Without it, the note is on the file."),
     text: z.string().min(1).max(limits.note),
     kind: z.enum(["constraint", "rationale", "todo"]).optional().describe("rationale by default."),
   },

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { skipReasons } from "../../protocol/snapshot.ts";
 import { describeNotes, unreadNotes } from "../note-text.ts";
 import type { FileNote } from "../surroundings.ts";
+import type { TextFile } from "./encoding.ts";
 import type { Place } from "./paths.ts";
 import { knownVersion, versionOf } from "./reading.ts";
 import { requireApproval, type ToolContext, ToolError } from "./tool.ts";
@@ -28,6 +29,14 @@ export function refuseIfChanged({ messages }: ToolContext, { path }: Place, pres
   if (known === undefined || known === versionOf(present)) return;
   const advice = "Read it again, then make your change on top of what it holds now.";
   throw new ToolError("refused", `Refused: ${path} has changed since you last read it. ${advice}`);
+}
+
+/** A file's new text in the encoding that it has. */
+export function encodeLike(file: TextFile, text: string, { path }: Place): Buffer {
+  const bytes = file.encode(text);
+  if (bytes) return bytes;
+  const problem = `Refused: ${path} is in ${file.encoding}, which cannot hold every character of the new text.`;
+  throw new ToolError("refused", `${problem} Use an escape sequence, or ask the user to convert the file.`);
 }
 
 /** Holds a change back once, so that the model reads the notes on that code before it changes it. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../surroundings.ts";
-import { clearChange, holdForNotes, preserve, replaceFile } from "./changing.ts";
+import { clearChange, encodeLike, holdForNotes, preserve, replaceFile } from "./changing.ts";
 import { pathParameter, placeToWrite } from "./paths.ts";
 import { knownVersion, readText, versionOf } from "./reading.ts";
 import { findAll, lineAt, replaceSpans, type Span, withPlainEndings } from "./replace.ts";
@@ -35,14 +35,7 @@ export const editFile = defineTool({
         `${problem} Nothing was changed. Add neighbouring lines, or set \`all\`.`,
       );
     }
-    const bytes = file.encode(replaceSpans(file.text, spans, wholeCharacters(args.new)));
-    if (!bytes) {
-      const problem = `Refused: ${path} is in ${file.encoding}, which cannot hold every character of \`new\`.`;
-      throw new ToolError(
-        "refused",
-        `${problem} Use an escape sequence, or ask the user to convert the file.`,
-      );
-    }
+    const bytes = encodeLike(file, replaceSpans(file.text, spans, wholeCharacters(args.new)), place);
     await holdForNotes(context, place, (note) => touches(note, file.text, spans));
     await preserve(context, place, file.bytes);
     replaceFile(context, place, file.bytes, bytes);

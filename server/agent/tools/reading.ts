@@ -41,6 +41,12 @@ export function knownVersion(messages: readonly Message[], path: string): FileUs
   return filesSeen(messages).findLast((use) => use.path === path)?.version;
 }
 
+/** Whether the model has read a file's text, rather than only written some. */
+export function wasShown(messages: readonly Message[], path: string): boolean {
+  const reads = messages.filter(({ kind, body }) => kind !== "tool" || body.call.name === "read_file");
+  return knownVersion(reads, path) !== undefined;
+}
+
 /** Each time that the model was shown a file or changed one, oldest first. A search's lines do not count. */
 export function filesSeen(messages: readonly Message[]): FileUse[] {
   const uses = messages.flatMap(({ kind, body }) => {

@@ -1,21 +1,27 @@
 import * as z from "zod";
 import { HIDDEN } from "../secrets.ts";
-import { clearChange, holdForNotes, preserve, refuseIfChanged, replaceFile } from "./changing.ts";
-import { pathParameter, placeToWrite } from "./paths.ts";
-import { readBytes, versionOf } from "./reading.ts";
+import { wholeCharacters } from "../shorten.ts";
+import { clearChange, encodeLike, holdForNotes, preserve, refuseIfChanged, replaceFile } from "./changing.ts";
+import { decodeText } from "./encoding.ts";
+import { type Place, pathParameter, placeToWrite } from "./paths.ts";
+import { readBytes, versionOf, wasShown } from "./reading.ts";
+import { replaceSpans } from "./replace.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
   description:
     "Create a file, with any missing folders, or replace the whole of one. To change part of a file use " +
-    "edit_file, which keeps its encoding and line endings. Refused if the file changed since you last read it.",
+    "edit_file. A file that you have read keeps its encoding and line endings. Refused if it changed since then.",
   parameters: { path: pathParameter, content: z.string().describe("The file's complete text.") },
   async run({ path, content }, context) {
     const place = await placeToWrite(context.sandbox, path);
     await clearChange(context, place, "Write");
     const present = await readBytes(place);
-    const bytes = Buffer.from(content);
+    const bytes =
+      present && wasShown(context.messages, place.path)
+        ? inFormOf(present, content, place)
+        : Buffer.from(content);
     const files = [{ path: place.path, version: versionOf(bytes) }];
     if (present?.equals(bytes)) return { output: `${place.path} already holds that text.`, files };
     if (present) {
@@ -31,3 +37,12 @@ export const writeFile = defineTool({
     return { output: `${present ? "Replaced" : "Created"} ${place.path}.`, files };
   },
 });
+
+/** The model is shown text with LF and without an encoding, so what it gives back says nothing about either. */
+function inFormOf(present: Buffer, content: string, place: Place): Buffer {
+  const file = decodeText(present);
+  if (!file || content.startsWith("\uFEFF")) return Buffer.from(content);
+  const text = wholeCharacters(content);
+  const whole = { start: 0, end: file.text.length };
+  return encodeLike(file, text.includes("\r") ? text : replaceSpans(file.text, [whole], text), place);
+}

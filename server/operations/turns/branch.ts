@@ -40,8 +40,9 @@ export async function edit(context: Context, params: Parsed<"edit">): Promise<Tu
     async prompt(sandbox) {
       const given = await attachmentsFor(sandbox, params);
       // A mention goes with the words that made it; what was picked or selected stays.
+      const mentioned = [...(await attachmentsFor(sandbox, { prompt: earlier.text })), ...given];
       const picked = (earlier.attachments ?? []).filter(
-        ({ path, lines }) => lines ?? !earlier.text.includes(`@${path}`),
+        ({ path, lines }) => lines ?? !mentioned.some((each) => each.path === path),
       );
       const attachments = [...(params.files || params.selection ? [] : picked), ...given];
       return { text: params.prompt, ...(attachments.length > 0 && { attachments }) };
