@@ -31,7 +31,7 @@ if (desktop) {
     runDesktopCommand(desktop, profile, ["--wait", "--new-window", folder], env),
   ]);
 } else {
-  const server = await startCodeServer({ profile, vsix, auth: "password", env });
+  const server = await startCodeServer({ profile, vsix, auth: "password", env, builtIns: "all" });
   announce(`Open ${addressOf(server.url, folder)}\nPassword: ${server.password}`);
   await Promise.race([interrupted, server.exited]);
   await server.stop();

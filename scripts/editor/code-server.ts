@@ -23,10 +23,15 @@ export interface CodeServerOptions {
   /** `password` is for a person; `none` for a test, whose editor lasts minutes and holds nothing of value. */
   auth: "password" | "none";
   env: NodeJS.ProcessEnv;
+  builtIns: BuiltIns;
 }
 
+/** Which of VS Code's own extensions are loaded. Languages, themes and git take most of a window's start. */
+export type BuiltIns = "all" | "none";
+
 /** Installs the VSIX into the profile, and serves that editor on a free port of loopback. */
-export async function startCodeServer({ profile, vsix, auth, env }: CodeServerOptions): Promise<CodeServer> {
+export async function startCodeServer(options: CodeServerOptions): Promise<CodeServer> {
+  const { profile, vsix, auth, env, builtIns } = options;
   const program = await findOrInstall();
   const password = auth === "password" ? randomBytes(9).toString("base64url") : undefined;
   const config = join(profile.root, "code-server.yaml");
@@ -34,6 +39,11 @@ export async function startCodeServer({ profile, vsix, auth, env }: CodeServerOp
   await writeFile(config, `auth: ${auth}\n${password ? `password: "${password}"\n` : ""}`, { mode: 0o600 });
 
   const common = ["--config", config, ...profileArguments(profile)];
+  if (builtIns === "none") {
+    const empty = join(profile.root, "built-ins");
+    await mkdir(empty, { recursive: true });
+    common.push("--builtin-extensions-dir", empty);
+  }
   const environment = {
     ...process.env,
     // conda-forge's build needs the Node that lies beside it.

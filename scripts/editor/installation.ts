@@ -5,7 +5,7 @@ import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from "
 import { _electron, type Page } from "playwright-core";
 import { messageOf } from "../../server/protocol/errors.ts";
 import { launchBrowser } from "./browser.ts";
-import { startCodeServer } from "./code-server.ts";
+import { type BuiltIns, startCodeServer } from "./code-server.ts";
 import { type Profile, profileArguments, writeSettings } from "./profile.ts";
 
 /** A real VS Code with the VSIX installed, for a program to drive. It is plain data, so tests can share it. */
@@ -25,6 +25,7 @@ export const windowSize = { width: 1400, height: 900 };
 export async function install(
   profile: Profile,
   vsix: string,
+  builtIns: BuiltIns = "all",
 ): Promise<{ installation: Installation; stop: () => Promise<void> }> {
   await writeSettings(profile, {});
   const executable = await downloadDesktop();
@@ -32,7 +33,8 @@ export async function install(
     await installOnDesktop(resolveCliPathFromVSCodeExecutablePath(executable), profile, vsix);
     return { installation: { kind: "desktop", executable, profile }, stop: async () => {} };
   }
-  const server = await startCodeServer({ profile, vsix, auth: "none", env: isolatedEnvironment(profile) });
+  const env = isolatedEnvironment(profile);
+  const server = await startCodeServer({ profile, vsix, auth: "none", env, builtIns });
   return { installation: { kind: "served", url: server.url, profile }, stop: () => server.stop() };
 }
 
@@ -50,7 +52,7 @@ export async function openWindow(installation: Installation, path: string): Prom
     return { page, close: () => application.close() };
   }
   const browser = await launchBrowser();
-  const page = await (await browser.newContext({ viewport: windowSize })).newPage();
+  const page = await browser.newPage({ viewport: windowSize });
   await page.goto(addressOf(installation.url, path));
   const close = async (): Promise<void> => {
     // Leaving the page ends its extension host; a browser that just vanishes is waited for.

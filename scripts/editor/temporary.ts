@@ -2,17 +2,18 @@ import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageExtension } from "../distribution.ts";
+import type { BuiltIns } from "./code-server.ts";
 import { install, type Installation } from "./installation.ts";
 import { profileAt } from "./profile.ts";
 
 /** Packages the extension and installs it into a real editor with a profile that `remove` deletes. */
-export async function installTemporarily(): Promise<{
+export async function installTemporarily(builtIns?: BuiltIns): Promise<{
   installation: Installation;
   remove: () => Promise<void>;
 }> {
   const vsix = await packageExtension();
   const root = await realpath(await mkdtemp(join(tmpdir(), "forkpoint-editor-")));
-  const { installation, stop } = await install(profileAt(root), vsix);
+  const { installation, stop } = await install(profileAt(root), vsix, builtIns);
   const remove = async (): Promise<void> => {
     await stop();
     await rm(root, { recursive: true, force: true, maxRetries: 5 });
