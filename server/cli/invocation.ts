@@ -36,10 +36,20 @@ export function reportError({ code, message, hint }: ErrorValue): void {
 }
 
 function nearestWorkspace(): string {
+  const here = workingDirectory();
   try {
-    return enclosingWorkspace(".") ?? ".";
+    return enclosingWorkspace(here) ?? here;
   } catch {
     // The operation meets the same trouble, and reports it as a value.
-    return ".";
+    return here;
+  }
+}
+
+/** A goto can remove the very folder that the shell is in, and the undo that follows must still find its way. */
+function workingDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return process.env.PWD ?? ".";
   }
 }

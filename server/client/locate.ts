@@ -28,7 +28,7 @@ export function hasHistory(folder: string, env: NodeJS.ProcessEnv = process.env)
   }
 }
 
-/** The nearest folder at or above `start` that has a store. */
+/** The nearest folder at or above `start` that has a store. `start` itself may be gone. */
 export function enclosingWorkspace(start: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
-  return findWorkspace(forkpointHome(env), realFolder(start));
+  return findWorkspace(forkpointHome(env), start);
 }

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
-import { Failure } from "../protocol/errors.ts";
 import { limits } from "../protocol/limits.ts";
 import type { SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
+import { isLoss } from "../store/lost.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { ifPresent } from "../store/optional.ts";
 import { Checkout, type Durability } from "./checkout.ts";
@@ -95,7 +95,7 @@ class Directory {
     try {
       return await makePlan(objects, policy, { from, to, leave });
     } catch (error) {
-      if (!(error instanceof Failure) || error.code !== "store_damaged") throw error;
+      if (!isLoss(error)) throw error;
       await this.scanner.storeAgain();
       return makePlan(objects, policy, { from, to, leave });
     }

@@ -38,7 +38,12 @@ export async function mergeSnapshots(
   const { tree, blocked } = applyEdits(objects, ours, edits);
 
   const modes = new Map(Object.entries(ourManifest.modes));
-  // A merge can make a file private, and never makes one readable to others.
+  // A merge makes a file readable to others only by taking back the very change that made it private.
+  for (const [path, mode] of Object.entries(baseManifest.modes)) {
+    if (path in theirManifest.modes || modes.get(path) !== mode) continue;
+    const [before, now, wanted] = [base, ours, theirs].map((side) => entryAt(objects, side.tree, path));
+    if (wanted && same(before, now) && same(wanted, entryAt(objects, tree, path))) modes.delete(path);
+  }
   for (const [path, mode] of Object.entries(theirManifest.modes))
     if (baseManifest.modes[path] !== mode) modes.set(path, mode);
   const manifest = putManifest(objects, { ...ourManifest, modes: modesIn(objects, tree, modes) });
@@ -66,7 +71,10 @@ export async function takePaths(
     .map(({ path, after }) => [path, after ?? null] as const);
   const { tree } = applyEdits(objects, into, new Map(edits));
   const modes = new Map([
-    ...Object.entries(ours.modes).filter(([path]) => !isCoveredBy(named, path)),
+    // What the source left out stays as it is, and so stays private.
+    ...Object.entries(ours.modes).filter(
+      ([path]) => !isCoveredBy(named, path) || !entryAt(objects, source.tree, path),
+    ),
     ...Object.entries(theirs.modes).filter(([path]) => isCoveredBy(named, path) || inTheWay(path)),
   ]);
   return { tree, manifest: putManifest(objects, { ...ours, modes: modesIn(objects, tree, modes) }) };

@@ -56,17 +56,27 @@ export async function makePlan(
     return !blocked;
   });
   const isFolder = (tree: ObjectId, path: string): boolean => entryAt(objects, tree, path)?.mode === "tree";
+  const remodedFolders = remoded.filter((path) => {
+    if (!isFolder(to.tree, path) || reasonCovering(leftAlone, path) || policy.forbidden(path)) return false;
+    // A folder's mode also guards what is left alone inside it, which the target knows nothing of.
+    const opens = (target.modes[path] ?? OTHERS) & ~(source.modes[path] ?? OTHERS) & OTHERS;
+    const guards =
+      opens !== 0 && [...leftAlone.keys(), ...kept.keys()].some((inner) => inner.startsWith(`${path}/`));
+    if (guards) kept.set(path, { path, reason: "private" });
+    return !guards;
+  });
   return {
     changes: changes.sort(byPath),
     kept: [...kept.values()].sort(byPath),
     modes: target.modes,
-    remodedFolders: remoded.filter(
-      (path) => isFolder(to.tree, path) && !reasonCovering(leftAlone, path) && !policy.forbidden(path),
-    ),
+    remodedFolders,
     from: { tree: from.tree, manifest: from.manifest },
     to: { tree: to.tree, manifest: to.manifest },
   };
 }
+
+/** The permissions of the group and of everyone else. */
+const OTHERS = 0o077;
 
 /** Nobody expects a goto to touch these, so they are listed only where the target differs. */
 const routine = new Set<SkipReason>(["ignored", "repository", "store"]);

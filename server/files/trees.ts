@@ -1,4 +1,5 @@
 import type { FileChange, ObjectId } from "../protocol/snapshot.ts";
+import { isLoss } from "../store/lost.ts";
 import type { Mode, ObjectStore, TreeEntry } from "../store/objects.ts";
 import { byPath, childPath } from "./paths.ts";
 
@@ -26,6 +27,20 @@ export function countChanges(objects: TreeReader, from: ObjectId | null, to: Obj
   let count = 0;
   forEachChange(objects, from, to, () => count++);
   return count;
+}
+
+/** Takes a tree that damage took for an empty one, since a loss in the past must not stop the next capture. */
+export function despiteLosses(objects: TreeReader): TreeReader {
+  return {
+    readTree(id) {
+      try {
+        return objects.readTree(id);
+      } catch (error) {
+        if (isLoss(error)) return [];
+        throw error;
+      }
+    },
+  };
 }
 
 /** The file, link or folder at `path`. */

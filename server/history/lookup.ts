@@ -17,7 +17,7 @@ export interface Place {
 /** Without a name, the current thread. */
 export function findThread(history: History, name: string | undefined): Thread {
   if (name === undefined) return history.current;
-  const thread = history.thread(name) ?? history.threadNamed(name) ?? byPrefix(history.threads(), name);
+  const thread = history.thread(name) ?? history.threadNamed(name) ?? threadByPrefix(history, name);
   if (thread) return thread;
   throw new Failure(
     "not_found",
@@ -32,7 +32,7 @@ export function findTarget(history: History, name: string): Target {
   const event = lookUpEvent(history, name);
   if (event?.type === "capture") return { type: "capture", capture: event };
   if (event) throw notAForkPoint(history, event);
-  const abbreviated = byPrefix(history.threads(), name);
+  const abbreviated = threadByPrefix(history, name);
   if (abbreviated) return { type: "thread", thread: abbreviated };
   throw new Failure(
     "not_found",
@@ -78,6 +78,13 @@ export function placeOf(history: History, target: Target): Place {
 /** An abandoned thread with no capture of its own, such as an undone fork, does not claim the one it began at. */
 function drawsVisitors(thread: Thread): boolean {
   return thread.status !== "abandoned";
+}
+
+/** A shorter one is more likely a mistyped name, which must not drop or ship some other thread. */
+const SHORTEST_THREAD_PREFIX = 6;
+
+function threadByPrefix(history: History, prefix: string): Thread | undefined {
+  return prefix.length < SHORTEST_THREAD_PREFIX ? undefined : byPrefix(history.threads(), prefix);
 }
 
 function byPrefix<Item extends { id: string }>(items: readonly Item[], prefix: string): Item | undefined {

@@ -12,6 +12,8 @@ import { Presence } from "./presence.ts";
 import { type Lifetime, Session } from "./session.ts";
 
 const IDLE_SECONDS = 600;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Whatever was acknowledged is durable, so work that will not wind up can be cut short. */
 const GRACE_MS = 20_000;
 
@@ -77,9 +79,12 @@ export class Host implements Lifetime {
     clearTimeout(this.#idleTimer);
     if (this.#sessions.size > 0) return;
     const seconds = Number(process.env.FORKPOINT_IDLE_SECONDS) || IDLE_SECONDS;
-    this.#idleTimer = setTimeout(() => {
-      if (this.#sessions.size === 0 && !this.stop({ when: "idle" })) this.#countDown();
-    }, seconds * 1000);
+    this.#idleTimer = setTimeout(
+      () => {
+        if (this.#sessions.size === 0 && !this.stop({ when: "idle" })) this.#countDown();
+      },
+      Math.min(seconds * 1000, LONGEST_TIMER_MS),
+    );
   }
 
   #leave(): void {

@@ -48,14 +48,16 @@ export function parseParams(name: string, { params }: Operation, sent: unknown):
   const parsed = params.safeParse(withoutNulls(sent ?? {}));
   if (parsed.success) return parsed.data;
   const issue = parsed.error.issues[0];
-  const subject = issue?.path.length ? `"${issue.path.join(".")}"` : "the parameters";
+  const subject = issue?.path.length
+    ? `"${issue.path.filter((key) => typeof key === "string").join(".")}"`
+    : "the parameters";
   if (issue?.code === "too_big" && (issue.origin === "string" || issue.origin === "array")) {
     throw limitExceeded(`The length of ${subject}`, Number(issue.maximum), "Shorten it and try again.");
   }
   throw new Failure(
     "invalid_argument",
-    `${name} cannot use ${subject}. ${issue?.message}.`,
-    `It takes ${describeParams(params.shape)}.`,
+    `Forkpoint cannot use ${subject}. ${issue?.message}.`,
+    `The operation ${name} takes ${describeParams(params.shape)}.`,
   );
 }
 

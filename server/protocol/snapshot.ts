@@ -30,6 +30,7 @@ export const skipReasons = {
   left_out_by_target: "the target left it out",
   changed: "changed since it was captured",
   blocked: "something that is left alone is in its way",
+  private: "stays private for what is left alone inside it",
   unwritable: "cannot be written",
   unsaved: "has unsaved text in the editor",
   lost: "its contents were lost to damage",

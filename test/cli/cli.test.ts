@@ -1,7 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { printers } from "../../server/cli/print/index.ts";
 import { operations } from "../../server/protocol/table.ts";
-import { project, runCli } from "../support/project.ts";
+import { bin, project, runCli } from "../support/project.ts";
 
 /** Runs verbs and gives what a terminal would show, with ids numbered and times and paths fixed. */
 function transcriptOf(p) {
@@ -83,6 +84,14 @@ test("without -C, the workspace is the nearest folder that has a store", async (
   const { id } = await p.ok.capture();
   const { stdout } = await runCli(["status", "--json"], { cwd: p.path("deep/inside"), env: p.env });
   expect(JSON.parse(stdout).value).toMatchObject({ root: p.root, capture: id });
+
+  // As after a goto that removed the shell's own folder.
+  const script = 'rm -r ../inside && "$0" "$1" status --json';
+  const homeless = execFileSync("bash", ["-c", script, process.execPath, bin], {
+    cwd: p.path("deep/inside"),
+    env: p.env,
+  });
+  expect(JSON.parse(homeless.toString()).value).toMatchObject({ root: p.root });
 });
 
 test("labels and file names cannot steer the terminal, and colour obeys NO_COLOR", async () => {

@@ -68,6 +68,24 @@ test.for([
   await expectToRestore(p, new Map([[target, { "a.txt": "old a", "src/b.txt": "new b" }]]));
 });
 
+test("a present capture that lost its tree and its manifest stops no capture and no goto", async () => {
+  const p = await project({ ".gitignore": "*.log", "a.txt": "one" });
+  const captures = new Map([[await p.change({ "1.log": "" }), { ...p.files(), "2.log": "", "3.log": "" }]]);
+  const withoutManifest = await p.change({ "a.txt": "two", "2.log": "" });
+  await p.change({ "a.txt": "three" });
+  const { log, repository } = await storeOf(p);
+  await p.stopHost();
+  const [, ...lost] = [...readFileSync(log, "utf8").matchAll(/"tree":"(\w+)","manifest":"(\w+)"/g)].at(-1);
+  for (const id of lost) rmSync(join(repository, "objects", id.slice(0, 2), id.slice(2)));
+
+  captures.set(await p.change({ "a.txt": "four", "3.log": "" }), p.files());
+  await expectToRestore(p, captures);
+  expect((await failure(p.workspace.goto({ target: withoutManifest }))).code).toBe("store_damaged");
+  expect((await p.ok.repair({ giveUp: true })).remaining).toEqual([expect.stringContaining("the top tree")]);
+  await p.ok.goto({ target: withoutManifest });
+  expect(p.read("a.txt")).toBe("two");
+});
+
 test("repair gets objects back from the folder and from the user's commits", async () => {
   const p = await project({ "a.txt": "committed", "src/b.txt": "also committed" });
   p.git("init", "--quiet");

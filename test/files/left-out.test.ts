@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
-import { stamps, storedBlobs, storeGit } from "../support/disk.ts";
+import { modeOf, stamps, storedBlobs, storeGit } from "../support/disk.ts";
 import { failure, type Project, project, succeeding } from "../support/project.ts";
 
 const repositoryOf = async (p: Project) => join((await p.ok.status()).store, "objects.git");
@@ -56,6 +56,13 @@ test("an ignored file keeps its folder, which then stands in the way of a file",
   await p.change({ "x/source": "s", "x/run.log": "log" });
   expect((await p.ok.goto({ target: asFile })).kept).toEqual([{ path: "x", reason: "blocked" }]);
   expect(p.files()).toEqual({ ".gitignore": "*.log", "x/run.log": "log" });
+  // Nobody deleted the file, so leaving again records no edit.
+  expect((await p.ok.goto({ target: "main" })).saved).toBeNull();
+
+  fs.chmodSync(p.path("x"), 0o700);
+  const open = (await p.ok.status()).capture;
+  expect((await p.ok.goto({ target: open })).kept).toEqual([{ path: "x", reason: "private" }]);
+  expect(modeOf(p.path("x"))).toBe(0o700);
 });
 
 test("a file over the cap, new or grown, is left alone and listed", async () => {
@@ -65,6 +72,12 @@ test("a file over the cap, new or grown, is left alone and listed", async () => 
   p.write({ grows: big, appears: big, fits: big.subarray(1) });
   const expected = { appears: "too_large", grows: "too_large" };
   expect(reasons((await p.ok.capture()).skipped)).toEqual(expected);
+
+  expect(await p.ok.diff({ from: first, to: "main" })).toMatchObject({
+    files: [{ path: "fits", status: "added" }],
+    skipped: [{ path: "grows", reason: "too_large" }],
+  });
+  expect((await failure(p.workspace.file({ target: "main", path: "grows" }))).message).toContain("size cap");
 
   const { fits: _, ...before } = stamps(p.root);
   expect(reasons((await p.ok.goto({ target: first })).kept)).toEqual(expected);

@@ -33,6 +33,22 @@ test("restore of one path leaves the others, and a private file comes back priva
   });
 });
 
+test("restore keeps private what its source left out, and its undo puts modes back", async () => {
+  const p = await project({ ".gitignore": "key", "etc/key": "s3cret", "etc/own": "mine" });
+  const modes = () => ["etc/key", "etc/own"].map((path) => statSync(p.path(path)).mode & 0o777);
+  for (const path of ["etc/key", "etc/own"]) chmodSync(p.path(path), 0o600);
+  const first = await p.change({});
+  chmodSync(p.path("etc/own"), 0o644);
+  await p.change({ ".gitignore": "" });
+  await p.ok.restore({ from: first, paths: ["etc"] });
+  expect(modes()).toEqual([0o600, 0o600]);
+  await p.ok.undo();
+  expect(modes()).toEqual([0o600, 0o644]);
+  expect((await failure(p.workspace.restore({ from: first, paths: ["etc/key"] }))).message).toContain(
+    'left out "etc/key" (ignored)',
+  );
+});
+
 test("restore and revert take nothing from another thread", async () => {
   const p = await project({ "a.txt": "one" });
   await p.ok.fork();

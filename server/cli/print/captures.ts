@@ -45,6 +45,7 @@ function printStatus(status: Status): string {
   const { thread, capture, visiting, watching } = status;
   return lines(
     capture ? whereabouts({ thread, capture, visiting }) : `On ${threadName(thread)}. ${NO_CAPTURES}`,
+    status.threadStatus === "abandoned" && "This thread is abandoned. `forkpoint reopen` brings it back.",
     status.running.length > 0 && `${count(status.running.length, "turn")} running.`,
     ...status.warnings.map(
       ({ message, hint = "" }) => `${style.yellow("warning:")} ${plain(`${message} ${hint}`).trim()}`,
@@ -108,7 +109,7 @@ function printShown({ capture, thread, files, skipped }: Shown): string {
   );
 }
 
-function printDiff({ files }: Diff): string {
+function printDiff({ files, skipped }: Diff): string {
   const colours: Record<string, (text: string) => string> = {
     "+": style.green,
     "-": style.red,
@@ -119,8 +120,6 @@ function printDiff({ files }: Diff): string {
       .replace(/\n$/, "")
       .split("\n")
       .map((text) => colours[text.charAt(0)]?.(text) ?? text);
-  return (
-    files.flatMap((file) => [changeLine(file), ...(file.patch ? painted(file.patch) : [])]).join("\n") ||
-    "No files differ."
-  );
+  const changes = files.flatMap((file) => [changeLine(file), ...(file.patch ? painted(file.patch) : [])]);
+  return lines(changes.join("\n"), section("No longer captured:", skipped, skipLine)) || "No files differ.";
 }

@@ -5,6 +5,7 @@ import type { CapturedFile } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { shortId } from "../../protocol/views.ts";
 import type { Context } from "../workspace/context.ts";
+import { refuseLeftOut } from "./left-out.ts";
 
 export async function file(
   { workspace: { history, objects } }: Context,
@@ -13,10 +14,11 @@ export async function file(
   const capture = findCapture(history, target);
   const entry = entryAt(objects, capture.tree, path);
   if (!entry || entry.mode === "tree") {
+    await refuseLeftOut(objects, capture, path);
     throw new Failure(
       "not_found",
       `Capture ${shortId(capture.id)} has no file "${path}".`,
-      `See what it left out with \`forkpoint show ${shortId(capture.id)}\`.`,
+      "Give a file's path from the top of the workspace.",
     );
   }
   return { base64: (await objects.readBlob(entry.id)).toString("base64"), type: entry.mode };

@@ -4,7 +4,8 @@ import { findCapture, findTarget } from "../../history/lookup.ts";
 import type { Shown } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../workspace/context.ts";
-import { changedFiles, describeCapture, describeThread } from "../workspace/describe.ts";
+import { describeCapture, describeThread } from "../workspace/describe.ts";
+import { differences } from "./differences.ts";
 
 export async function show({ workspace }: Context, { target }: Parsed<"show">): Promise<Shown> {
   const { history, objects } = workspace;
@@ -12,11 +13,12 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
   const named =
     target === undefined ? { type: "thread" as const, thread: history.current } : findTarget(history, target);
   const before = baselineOf(history, capture);
+  const { changes } = await differences(objects, before, capture);
   return {
     capture: describeCapture(history, capture),
     thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),
     before: before?.id ?? null,
-    files: changedFiles(workspace, before, capture),
+    files: changes.map(({ path, status }) => ({ path, status })),
     skipped: (await readManifest(objects, capture.manifest)).skipped,
   };
 }

@@ -15,6 +15,7 @@ export function status({ workspace }: Context): Status {
     store: workspace.store.directory,
     thread: history.current.name,
     threadId: history.current.id,
+    threadStatus: history.current.status,
     capture: history.present?.id ?? null,
     visiting: isVisiting(workspace),
     protected: protectedNow(workspace),

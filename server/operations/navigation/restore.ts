@@ -6,6 +6,7 @@ import { Failure } from "../../protocol/errors.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { type Arrival, mention } from "../../protocol/views.ts";
+import { refuseLeftOut } from "../captures/left-out.ts";
 import type { Context } from "../workspace/context.ts";
 import { newOperation } from "../workspace/new-records.ts";
 import { changeFiles } from "./change-files.ts";
@@ -23,6 +24,7 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
         "Go to it or fork from it instead. To combine two threads, export them to git.",
       );
     }
+    for (const path of paths) await refuseLeftOut(objects, source, path);
     const departure = await depart(context);
     const unknown = paths.find(
       (path) => ![source, departure.scan].some(({ tree }) => entryAt(objects, tree, path)),

@@ -3,9 +3,9 @@ import { editTree } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { CaptureRecord, PurgeRecord } from "../../protocol/records.ts";
 import type { ObjectId, SkipReason } from "../../protocol/snapshot.ts";
+import { unlessLost } from "../../store/lost.ts";
 import type { ObjectStore } from "../../store/objects.ts";
 import { pacer } from "../../store/pace.ts";
-import { unlessLost } from "./named-objects.ts";
 
 /**
  * Stores each capture's tree without the given paths, and its manifest with them as left out, so that no goto

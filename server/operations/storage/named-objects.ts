@@ -1,7 +1,7 @@
 import type { KnowledgeRevision } from "../../protocol/documents.ts";
-import { Failure } from "../../protocol/errors.ts";
 import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
 import { shortId } from "../../protocol/views.ts";
+import { unlessLost } from "../../store/lost.ts";
 import type { Roots } from "../../store/objects/keep.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -54,14 +54,4 @@ export async function keepNamedObjects(workspace: Workspace): Promise<void> {
     else blobs.set(id, mode);
   }
   await workspace.objects.keepOnly([...trees.values(), blobs]);
-}
-
-/** Undefined if the read meets an object that damage took. */
-export async function unlessLost<Value>(read: () => Value | Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await read();
-  } catch (error) {
-    if (error instanceof Failure && error.code === "store_damaged") return undefined;
-    throw error;
-  }
 }

@@ -4,9 +4,9 @@ import type { KnowledgeRevision } from "../../protocol/documents.ts";
 import type { MessageContent } from "../../protocol/conversation.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
+import { unlessLost } from "../../store/lost.ts";
 import { pacer } from "../../store/pace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { unlessLost } from "./named-objects.ts";
 import { Quotes } from "./quotes.ts";
 import { type Erasure, redactMessage } from "./redact-message.ts";
 

@@ -8,7 +8,7 @@ import { newOperation } from "../workspace/new-records.ts";
 import { scanFolder } from "../workspace/scan.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { finishErasing } from "./erase.ts";
-import { giveUpLostFiles } from "./give-up.ts";
+import { giveUpLosses } from "./give-up.ts";
 import { keepNamedObjects } from "./named-objects.ts";
 import { abridge, faultsOf, type Survey, survey } from "./survey.ts";
 import { upkeepOf } from "./upkeep.ts";
@@ -27,7 +27,7 @@ export function repair({ workspace, signal }: Context, { giveUp }: { giveUp?: bo
       if (remaining.length > before.logFaults.length) {
         const found = await mendObjects(workspace, before, signal);
         mended.push(...describeMending(workspace, before, found));
-        if (giveUp) mended.push(...(await giveUpLostFiles(workspace, found.inspection)));
+        if (giveUp) mended.push(...(await giveUpLosses(workspace, found.inspection)));
         await keepNamedObjects(workspace);
         // What these remember may have been let go just now.
         await workspace.directory.forget();

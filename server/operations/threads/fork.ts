@@ -10,7 +10,7 @@ import { capturePending } from "../workspace/capture-folder.ts";
 import type { Context } from "../workspace/context.ts";
 import { newCapture, newOperation } from "../workspace/new-records.ts";
 import { hasNewKnowledge } from "../workspace/news.ts";
-import { arrival, returnPoint } from "../workspace/position.ts";
+import { arrival, isVisiting, returnPoint } from "../workspace/position.ts";
 import { requireFreeName } from "./naming.ts";
 import { forkSource, newFork } from "./new-fork.ts";
 
@@ -45,7 +45,9 @@ export async function startFork(
   if (request.name !== undefined) requireFreeName(history, request.name);
   await refreshKnowledge(workspace);
   let departure = await secureWork(context);
-  const isNow = !target || (target.type === "thread" && target.thread === history.current);
+  const isNow = target
+    ? target.type === "thread" && target.thread === history.current
+    : !isVisiting(workspace);
   if (isNow && hasNewKnowledge(workspace)) {
     const { capture, scan } = await capturePending(workspace, { when: () => true });
     departure = { ...departure, capture, scan };

@@ -1,8 +1,6 @@
-import { diffTrees } from "../../files/trees.ts";
 import type { History } from "../../history/history.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
-import type { FileChange } from "../../protocol/snapshot.ts";
 import type { CaptureInfo, ThreadInfo } from "../../protocol/views.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -34,12 +32,4 @@ export function describeThread({ history, turns }: Workspace, thread: Thread): T
     updated: thread.updated,
     running: turns.onThread(id)?.sandbox,
   };
-}
-
-export function changedFiles(
-  { objects }: Workspace,
-  from: CaptureRecord | undefined,
-  to: CaptureRecord,
-): FileChange[] {
-  return diffTrees(objects, from?.tree ?? null, to.tree).map(({ path, status }) => ({ path, status }));
 }

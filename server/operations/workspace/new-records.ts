@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { countChanges } from "../../files/trees.ts";
+import { countChanges, despiteLosses } from "../../files/trees.ts";
 import { knowledgeOf } from "../../history/knowledge.ts";
 import { turnUpTo } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
@@ -39,7 +39,7 @@ export function newCapture(
   const thread = history.thread(at.thread);
   const { turn, outcome } = details;
   const changedSince = (start: CaptureRecord | undefined): number =>
-    countChanges(objects, start?.tree ?? null, tree);
+    countChanges(despiteLosses(objects), start?.tree ?? null, tree);
   const opening =
     details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
   return {

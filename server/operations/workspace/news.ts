@@ -1,35 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
 import { readManifest } from "../../files/manifest.ts";
-import { diffTrees } from "../../files/trees.ts";
+import { foldersAbove } from "../../files/paths.ts";
+import { despiteLosses, diffTrees, type TreeReader } from "../../files/trees.ts";
 import { knowledgeOf } from "../../history/knowledge.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import type { FileChange } from "../../protocol/snapshot.ts";
+import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
+import { unlessLost } from "../../store/lost.ts";
+import type { ObjectStore } from "../../store/objects.ts";
 import { isVisiting } from "./position.ts";
 import type { Scan } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** How the folder's files differ from the present capture. A file that is now left out was not deleted. */
+/** How the folder's files differ from the present capture. */
 export function pendingChanges({ history, objects }: Workspace, scan: Scan): FileChange[] {
-  const changes = diffTrees(objects, history.present?.tree ?? null, scan.tree);
-  const isSkipped = skipTest(scan);
-  return changes
-    .filter(({ path, status }) => status !== "deleted" || !isSkipped(path))
-    .map(({ path, status }) => ({ path, status }));
+  return editsSince(despiteLosses(objects), history.present?.tree ?? null, scan);
 }
 
-/** Whether the folder holds anything that the present capture would not bring back. */
-export async function hasEdits(workspace: Workspace, scan: Scan): Promise<boolean> {
-  const { present } = workspace.history;
-  if (!present || pendingChanges(workspace, scan).length > 0) return true;
-  if (present.manifest === scan.manifest) return false;
-  const isSkipped = skipTest(scan);
-  const [before, now] = await Promise.all([
-    readManifest(workspace.objects, present.manifest),
-    readManifest(workspace.objects, scan.manifest),
-  ]);
-  const comparable = (modes: Record<string, number>): Map<string, number> =>
-    new Map(Object.entries(modes).filter(([path]) => !isSkipped(path)));
-  return !isDeepStrictEqual(comparable(before.modes), comparable(now.modes));
+/** Whether the folder holds anything that the present capture would not bring back, as a damaged one would not. */
+export async function hasEdits({ history: { present }, objects }: Workspace, scan: Scan): Promise<boolean> {
+  if (!present) return true;
+  const differs = async (): Promise<boolean> =>
+    editsSince(objects, present.tree, scan).length > 0 || hasOtherModes(objects, present.manifest, scan);
+  return (await unlessLost(differs)) ?? true;
 }
 
 /** Whether something is left out that neither the present capture nor the way here knew of. */
@@ -37,8 +29,10 @@ export async function hasNewSkips({ history, objects }: Workspace, scan: Scan): 
   const manifests = [history.present?.manifest ?? null, history.journal.position?.arrivedWith ?? null];
   if (manifests.includes(scan.manifest)) return false;
   const known = new Set<string>();
-  for (const id of manifests)
-    for (const { path } of (await readManifest(objects, id)).skipped) known.add(path);
+  for (const id of manifests) {
+    const manifest = await unlessLost(() => readManifest(objects, id));
+    for (const { path } of manifest?.skipped ?? []) known.add(path);
+  }
   return scan.skipped.some(({ path }) => !known.has(path));
 }
 
@@ -46,6 +40,25 @@ export async function hasNewSkips({ history, objects }: Workspace, scan: Scan): 
 export function hasNewKnowledge(workspace: Workspace): boolean {
   const { history } = workspace;
   return !isVisiting(workspace) && history.present?.knowledge !== knowledgeOf(history, history.current);
+}
+
+/** A file was not deleted if it is left out now, or if a folder that holds something left out is in its place. */
+function editsSince(objects: TreeReader, tree: ObjectId | null, scan: Scan): FileChange[] {
+  const isSkipped = skipTest(scan);
+  let occupied: Set<string> | undefined;
+  const isOccupied = (path: string): boolean =>
+    (occupied ??= new Set(scan.skipped.flatMap((skip) => [...foldersAbove(skip.path)]))).has(path);
+  return diffTrees(objects, tree, scan.tree)
+    .filter(({ path, status }) => status !== "deleted" || !(isSkipped(path) || isOccupied(path)))
+    .map(({ path, status }) => ({ path, status }));
+}
+
+async function hasOtherModes(objects: ObjectStore, manifest: ObjectId | null, scan: Scan): Promise<boolean> {
+  if (manifest === scan.manifest) return false;
+  const isSkipped = skipTest(scan);
+  const modesOf = async (id: ObjectId | null): Promise<Map<string, number>> =>
+    new Map(Object.entries((await readManifest(objects, id)).modes).filter(([path]) => !isSkipped(path)));
+  return !isDeepStrictEqual(await modesOf(manifest), await modesOf(scan.manifest));
 }
 
 function skipTest({ skipped }: Scan): (path: string) => boolean {

@@ -1,7 +1,7 @@
 import type { Plan } from "../../files/directory.ts";
-import { toErrorValue } from "../../protocol/errors.ts";
 import type { IntentRecord } from "../../protocol/records.ts";
 import type { Arrival } from "../../protocol/views.ts";
+import { isLoss } from "../../store/lost.ts";
 import { protectionAfter } from "./protection.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -43,7 +43,7 @@ export async function settleRewrite(workspace: Workspace): Promise<void> {
     await directory.apply(await directory.plan(intent.to, intent.from, intent.leave));
   } catch (error) {
     // Space can be freed, but damage would stand in the way of every capture from now on.
-    if (toErrorValue(error).code !== "store_damaged") throw error;
+    if (!isLoss(error)) throw error;
   }
   await workspace.record(() => [{ type: "settled" }]);
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { answers, operation } from "../operation.ts";
 import { labelParam, pathParam, targetParam, threadParam } from "../params.ts";
-import type { CaptureKind, EventRecord, MessageKind } from "../records.ts";
+import type { CaptureKind, EventRecord, MessageKind, ThreadStatus } from "../records.ts";
 import type { FileChange, SkippedPath } from "../snapshot.ts";
 import type { CaptureInfo, ThreadInfo, Warning } from "../views.ts";
 
@@ -90,6 +90,7 @@ export interface Status {
   /** The current thread's name. */
   thread: string;
   threadId: string;
+  threadStatus: ThreadStatus;
   /** Null until the first capture. */
   capture: string | null;
   visiting: boolean;
@@ -150,6 +151,8 @@ export interface Diff {
   from: string;
   to: string;
   files: (FileChange & { patch?: string })[];
+  /** Paths that `from` has and `to` left out. Nobody deleted them, so they are not among `files`. */
+  skipped: SkippedPath[];
 }
 
 export interface CapturedFile {
