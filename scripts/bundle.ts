@@ -13,6 +13,7 @@ const serverEntries = {
   host: "server/host/main.ts",
   "mcp-client": "server/agent/mcp-connection.ts",
   "openai-sdk": "server/agent/providers/openai-sdk.ts",
+  proxy: "server/agent/proxy.ts",
   library: "server/client/library.ts",
 };
 

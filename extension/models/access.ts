@@ -24,6 +24,8 @@ export async function modelAccess(context: vscode.ExtensionContext): Promise<Cal
   return {
     ...accessFrom(process.env),
     endpoints: first ? [tuned(first), ...rest, ...known] : known,
+    // A workspace's own settings must not choose who sees the key.
+    proxy: vscode.workspace.getConfiguration("http").inspect<string>("proxy")?.globalValue || undefined,
     mcpServers: setting("mcpServers"),
     instructions: setting("instructions") || undefined,
   };

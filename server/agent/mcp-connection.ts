@@ -5,6 +5,7 @@ import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/typ
 import type { McpServer } from "../protocol/caller.ts";
 import type { ToolResult, ToolSchema } from "../protocol/conversation.ts";
 import { messageOf } from "../protocol/errors.ts";
+import type { Fetch } from "./network.ts";
 
 export interface McpConnection {
   /** Under the server's own names, sorted. */
@@ -17,6 +18,7 @@ export interface McpLaunch {
   directory: string;
   /** The caller's environment, without its keys. */
   env: Record<string, string>;
+  fetch: Fetch;
 }
 
 const CALL_TIMEOUT_MS = 600_000;
@@ -46,12 +48,13 @@ export async function connectMcp(
 
 function transportFor(
   server: McpServer,
-  { directory, env }: McpLaunch,
+  { directory, env, fetch }: McpLaunch,
   onStderr: (text: string) => void,
 ): StdioClientTransport | StreamableHTTPClientTransport {
   if ("url" in server) {
     return new StreamableHTTPClientTransport(new URL(server.url), {
       requestInit: { headers: server.headers },
+      fetch,
     });
   }
   const transport = new StdioClientTransport({

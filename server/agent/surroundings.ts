@@ -2,6 +2,7 @@ import type { ApprovalRule, Diagnostic, Question } from "../protocol/caller.ts";
 import type { ToolCall, ToolResult } from "../protocol/conversation.ts";
 import type { NoteRevision } from "../protocol/records.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
+import type { Fetch } from "./network.ts";
 
 /** All that the agent's tools can reach. The agent knows nothing of threads, captures or the store. */
 export interface Surroundings {
@@ -10,6 +11,7 @@ export interface Surroundings {
   search: Search;
   /** Set on a stub thread, where no external operation may go live. */
   stubs?: Stubs;
+  fetch: Fetch;
   /** Calls a tool of one of the person's MCP servers. Undefined when none of them has it. */
   mcp(name: string): McpCall | undefined;
   approve(request: ApprovalRequest): Promise<"allowed" | "denied" | "nobody">;

@@ -3,20 +3,17 @@ import { join, parse } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Failure, messageOf, type Result, unwrap } from "../protocol/errors.ts";
+import { holdsKey } from "../protocol/keys.ts";
 import type { Launch } from "../protocol/methods.ts";
 
 /** The host takes no provider setting from its own environment: each run brings its caller's. */
 const PROVIDER_SETTING = /^(OPENAI_|FORKPOINT_MODEL$)/;
-/** A shorter one is a placeholder, such as `none`, which other variables hold by chance. */
-const SHORTEST_KEY = 8;
 
 /** Starts a detached host on this process's own Node, and waits until it listens or has given up. */
 export async function launchHost(root: string, home: string, env: NodeJS.ProcessEnv): Promise<Launch> {
   // An agent's command can read the host's environment, so the key must not be there under any name.
-  const key = env.OPENAI_API_KEY?.trim() ?? "";
-  const holdsKey = (value = ""): boolean => key.length >= SHORTEST_KEY && value.includes(key);
   const inherited = Object.entries(env).filter(
-    ([name, value]) => !PROVIDER_SETTING.test(name) && !holdsKey(value),
+    ([name, value]) => !PROVIDER_SETTING.test(name) && !holdsKey(value, [env.OPENAI_API_KEY]),
   );
   const child = spawn(process.execPath, [join(import.meta.dirname, "host.cjs"), root, home], {
     // Windows cannot rename or delete a folder that is some process's working directory.

@@ -32,6 +32,8 @@ export const modelAccessSchema = z.object({
   endpoints: z.array(endpointSchema).default([]),
   /** The environment of commands and MCP servers. The host takes the keys out of it. */
   env: z.record(z.string(), z.string()).default({}),
+  /** Takes the place of `HTTP_PROXY` and `HTTPS_PROXY` in `env`, for the agent's own requests. */
+  proxy: z.string().optional(),
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
   /** The absolute path of a JSON file with further MCP servers. */
   mcpFile: z.string().optional(),

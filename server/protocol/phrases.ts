@@ -1,7 +1,7 @@
 import type { Author } from "./records.ts";
 import type { CaptureInfo, ThreadInfo } from "./views.ts";
 
-/** The words and icons that the editor's own views and its pages share. */
+/** The words and icons that the editor's views, its pages and the command line share. */
 
 export const DAY_MS = 86_400_000;
 

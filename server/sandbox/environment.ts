@@ -1,3 +1,5 @@
+import { holdsKey } from "../protocol/keys.ts";
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const withheld = new Set(["OPENAI_API_KEY", "ELECTRON_RUN_AS_NODE"]);
@@ -5,14 +7,11 @@ const withheld = new Set(["OPENAI_API_KEY", "ELECTRON_RUN_AS_NODE"]);
 /** Nobody is at a command's terminal to page through output or to type a password. */
 const unattended = { PAGER: "cat", GIT_PAGER: "cat", GIT_TERMINAL_PROMPT: "0" };
 
-/** Local servers take placeholder keys such as "x", which would match innocent variables. */
-const shortestSecret = 8;
-
 /** The caller's environment, without the provider's key under any name. */
 export function commandEnvironment(caller: Environment, secrets: readonly string[]): Environment {
-  const keys = [...secrets, caller.OPENAI_API_KEY ?? ""].filter((key) => key.length >= shortestSecret);
+  const keys = [...secrets, caller.OPENAI_API_KEY];
   const allowed = Object.entries(caller).filter(
-    ([name, value]) => !withheld.has(name.toUpperCase()) && !keys.some((key) => value?.includes(key)),
+    ([name, value]) => !withheld.has(name.toUpperCase()) && !holdsKey(value, keys),
   );
   return { ...Object.fromEntries(allowed), ...unattended };
 }

@@ -1,11 +1,10 @@
 import type { ChatCompletionCreateParamsStreaming } from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
-import type { Endpoint } from "../../protocol/caller.ts";
 import { noUsage } from "../../protocol/turn-view.ts";
 import { parseArguments } from "../tool-call.ts";
 import { ChatAssembler, type ChatDelta } from "./chat-assembler.ts";
 import { chatRequest, dispensable, type Refusals, SHAPES } from "./chat-request.ts";
-import { readEvents } from "./http.ts";
+import { readEvents, type Server } from "./http.ts";
 import {
   endedEarly,
   type Model,
@@ -24,7 +23,7 @@ interface Chunk {
 const learned = new Map<string, Refusals>();
 
 /** Any OpenAI-compatible server. One that names an optional field in its refusal is asked again without it. */
-export function chatCompletions(endpoint: Endpoint): Model {
+export function chatCompletions(endpoint: Server): Model {
   return async (request) => {
     const origin = originOf(request.configuration);
     const refusals = new Set(learned.get(origin));
@@ -51,7 +50,7 @@ function blamedBy(error: unknown, { entries }: ModelRequest): string[] {
   return [...shapes, ...fields.filter((name) => message.includes(name))];
 }
 
-async function stream(endpoint: Endpoint, request: ModelRequest, refusals: Refusals): Promise<ModelAnswer> {
+async function stream(endpoint: Server, request: ModelRequest, refusals: Refusals): Promise<ModelAnswer> {
   const body = chatRequest(
     request.configuration,
     request.entries,

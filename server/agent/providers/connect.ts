@@ -2,10 +2,11 @@ import type { Endpoint } from "../../protocol/caller.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { chatCompletions } from "./chat-completions.ts";
 import { type AskEditor, editorModel } from "./editor.ts";
+import type { Server } from "./http.ts";
 import type { Model } from "./model.ts";
 import { responses } from "./responses.ts";
 
-export function connect(endpoint: Endpoint, askEditor: AskEditor): Model {
+export function connect(endpoint: Server, askEditor: AskEditor): Model {
   switch (endpoint.api) {
     case "chat":
       return chatCompletions(endpoint);

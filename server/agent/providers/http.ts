@@ -1,4 +1,5 @@
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
+import type { Fetch } from "../network.ts";
 import { isRecord } from "../tool-call.ts";
 import { explainFailure, explainRefusal } from "./failures.ts";
 import { ProviderFailure } from "./model.ts";
@@ -8,6 +9,11 @@ import { refusalIn } from "./refusal.ts";
 /** A local server can be silent for minutes while it reads a long prompt. Node itself gives up after five. */
 const STALL_SECONDS = 280;
 const LIST_TIMEOUT_MS = 15_000;
+
+/** An endpoint, and the way there. */
+export interface Server extends Endpoint {
+  fetch: Fetch;
+}
 
 interface EventReader<Event> {
   /** Begins the request. */
@@ -20,7 +26,7 @@ interface EventReader<Event> {
  * A server that ignores `stream` has its one JSON document passed on as the only event.
  */
 export async function readEvents<Event>(
-  endpoint: Endpoint,
+  endpoint: Server,
   signal: AbortSignal,
   reader: EventReader<Event>,
 ): Promise<{ markedDone: boolean }> {
@@ -63,7 +69,7 @@ export async function readEvents<Event>(
   }
 }
 
-export async function listModels(endpoint: Endpoint): Promise<ModelInfo[]> {
+export async function listModels(endpoint: Server): Promise<ModelInfo[]> {
   type Listed = { id: string; context_length?: number; max_model_len?: number };
   const sdk = await import("./openai-sdk.ts");
   try {
@@ -88,7 +94,7 @@ function eventIn(json: string, endpoint: Endpoint): object {
   return event;
 }
 
-function clientFor({ Client }: typeof Sdk, { baseUrl, key }: Endpoint): Sdk.Client {
+function clientFor({ Client }: typeof Sdk, { baseUrl, key, fetch }: Server): Sdk.Client {
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   return new Client({
     baseURL: baseUrl,

@@ -4,11 +4,10 @@ import type {
   ResponseOutputItem,
   ResponseStreamEvent,
 } from "openai/resources/responses/responses";
-import type { Endpoint } from "../../protocol/caller.ts";
 import type { AnswerBody } from "../../protocol/conversation.ts";
 import type { Entry } from "../transcript.ts";
 import { explainRefusal } from "./failures.ts";
-import { readEvents } from "./http.ts";
+import { readEvents, type Server } from "./http.ts";
 import {
   endedEarly,
   type Model,
@@ -23,7 +22,7 @@ import { refusalIn } from "./refusal.ts";
  * The Responses API. A request continues from the latest response on the thread's line, which for a fork is
  * its fork point's. If the server refuses that or has forgotten it, the whole history is sent.
  */
-export function responses(endpoint: Endpoint): Model {
+export function responses(endpoint: Server): Model {
   return async (request) => {
     const origin = originOf(request.configuration);
     const ids = request.entries.map((entry) =>
@@ -42,7 +41,7 @@ export function responses(endpoint: Endpoint): Model {
 }
 
 /** A server may refuse reasoning that it gave out itself, once it has lost the response or the key that sealed it. */
-async function streamWhole(endpoint: Endpoint, request: ModelRequest): Promise<ModelAnswer> {
+async function streamWhole(endpoint: Server, request: ModelRequest): Promise<ModelAnswer> {
   try {
     return await stream(endpoint, request);
   } catch (error) {
@@ -56,7 +55,7 @@ async function streamWhole(endpoint: Endpoint, request: ModelRequest): Promise<M
   }
 }
 
-async function stream(endpoint: Endpoint, request: ModelRequest, previous?: string): Promise<ModelAnswer> {
+async function stream(endpoint: Server, request: ModelRequest, previous?: string): Promise<ModelAnswer> {
   const { model, system, tools, cacheKey } = request.configuration;
   const origin = originOf(request.configuration);
   const body = {

@@ -52,7 +52,7 @@ async function follow(url: URL, context: ToolContext, redirects = 0): Promise<To
   context.signal.addEventListener("abort", cancel);
   let location: string | null;
   try {
-    const response = await fetch(url, { redirect: "manual", signal: request.signal });
+    const response = await context.fetch(url, { redirect: "manual", signal: request.signal });
     location = response.status >= 300 && response.status < 400 ? response.headers.get("location") : null;
     if (location === null) return await describe(response);
   } finally {

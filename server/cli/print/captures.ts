@@ -6,11 +6,12 @@ import type {
   Status,
   TimelineEntry,
 } from "../../protocol/operations/captures.ts";
+import { count } from "../../protocol/phrases.ts";
 import { captureTitle } from "../../protocol/views.ts";
 import { drawGraph } from "./graph.ts";
 import { authorName, changeLine, id, section, skipLine, threadName, when, whereabouts } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { columns, count, line, lines, plain, style } from "./style.ts";
+import { columns, line, lines, plain, style } from "./style.ts";
 
 const NO_CAPTURES = "No captures yet. Make one with `forkpoint capture`.";
 const TITLE_WIDTH = 72;

@@ -1,7 +1,8 @@
 import type { gitOperations } from "../../protocol/operations/git.ts";
+import { count } from "../../protocol/phrases.ts";
 import { changeLine, section, threadName } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { count, line, lines, plain, style } from "./style.ts";
+import { line, lines, plain, style } from "./style.ts";
 
 export const gitPrinters: Printers<typeof gitOperations> = {
   exportBranch: ({ branch, base, commits, files, untracked }) =>

@@ -5,10 +5,11 @@ import type {
   PassageHit,
   ThreadHit,
 } from "../../protocol/operations/knowledge.ts";
+import { count } from "../../protocol/phrases.ts";
 import { shortId } from "../../protocol/views.ts";
 import { authorName, changeLine, section, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { count, line, lines, plain, style } from "./style.ts";
+import { line, lines, plain, style } from "./style.ts";
 
 export const knowledgePrinters: Printers<typeof knowledgeOperations> = {
   addKnowledge: printChange,

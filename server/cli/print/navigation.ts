@@ -1,7 +1,8 @@
 import type { GotoPreview, navigationOperations } from "../../protocol/operations/navigation.ts";
+import { count } from "../../protocol/phrases.ts";
 import { arrivalLines, changeLine, id, section, skipLine, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { columns, count, line, lines, style } from "./style.ts";
+import { columns, line, lines, style } from "./style.ts";
 
 export const navigationPrinters: Printers<typeof navigationOperations> = {
   goto: arrivalLines,

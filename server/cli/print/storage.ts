@@ -1,7 +1,8 @@
 import type { storageOperations } from "../../protocol/operations/storage.ts";
+import { count } from "../../protocol/phrases.ts";
 import { section } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { columns, count, line, lines, style } from "./style.ts";
+import { columns, line, lines, style } from "./style.ts";
 
 export const storagePrinters: Printers<typeof storageOperations> = {
   storage: ({ store, bytes, parts, captures, largest }) =>

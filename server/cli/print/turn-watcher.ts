@@ -1,12 +1,13 @@
 import { createInterface } from "node:readline/promises";
 import type { Approval, Question } from "../../protocol/caller.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
+import { count } from "../../protocol/phrases.ts";
 import type { Usage } from "../../protocol/records.ts";
 import type { Pause, ToolItem, TurnEvent } from "../../protocol/turn-view.ts";
 import { stubLines } from "./comparison.ts";
 import { changeLine, id, section, threadName } from "./phrases.ts";
 import type { Watcher } from "./printer.ts";
-import { count, line, lines, plain, stderrStyle, style } from "./style.ts";
+import { line, lines, plain, stderrStyle, style } from "./style.ts";
 
 /** Shows a turn as it runs: its answers on standard output, and all else on standard error. */
 export function watchTurn(): Watcher<TurnResult, unknown> {

@@ -1,9 +1,10 @@
 import type { ApprovalRule } from "../../protocol/caller.ts";
 import type { Conversation, turnOperations } from "../../protocol/operations/turns.ts";
+import { count } from "../../protocol/phrases.ts";
 import type { TurnItem, TurnView } from "../../protocol/turn-view.ts";
 import { arrivalLines, authorName, id, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { columns, count, line, lines, plain, style } from "./style.ts";
+import { columns, line, lines, plain, style } from "./style.ts";
 import { toolLine, usageLine, watchTurn } from "./turn-watcher.ts";
 
 export const turnPrinters: Printers<typeof turnOperations> = {

@@ -1,6 +1,6 @@
 import { DocumentReader } from "../../knowledge/document-reader.ts";
 import type { KnowledgeRevision } from "../../protocol/documents.ts";
-import { Failure } from "../../protocol/errors.ts";
+import { unlessLost } from "../../store/lost.ts";
 import { newId } from "../workspace/new-records.ts";
 import { Queue } from "../workspace/queue.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -39,11 +39,8 @@ export async function readRevision(
 /** A damaged revision is passed over, since it would otherwise stop every turn and fork. Verify names it. */
 async function latestSources(workspace: Workspace): Promise<string[]> {
   for (const { id } of workspace.history.knowledge.toReversed()) {
-    try {
-      return (await readRevision(workspace, id)).sources;
-    } catch (error) {
-      if (!(error instanceof Failure && error.code === "store_damaged")) throw error;
-    }
+    const revision = await unlessLost(() => readRevision(workspace, id));
+    if (revision) return revision.sources;
   }
   return [];
 }

@@ -1,9 +1,9 @@
 import { excerptOf } from "../../knowledge/passages.ts";
 import { RecordIndex } from "../../knowledge/record-index.ts";
 import type { PromptBody } from "../../protocol/conversation.ts";
-import { Failure } from "../../protocol/errors.ts";
 import type { RecordMatch, ThreadHit } from "../../protocol/operations/knowledge.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import { unlessLost } from "../../store/lost.ts";
 import { workBetween } from "../sandboxes/own-work.ts";
 import type { Context } from "../workspace/context.ts";
 import { describeThread } from "../workspace/describe.ts";
@@ -61,12 +61,7 @@ function recordIndex(): RecordIndex {
 
 async function textOf({ objects }: Workspace, entry: Entry): Promise<string> {
   if ("text" in entry) return entry.text;
-  try {
-    const body: Pick<PromptBody, "text"> = JSON.parse((await objects.readBlob(entry.body)).toString());
-    return body.text;
-  } catch (error) {
-    // One damaged message must not hide the rest of the record. Naming it is the job of verify.
-    if (error instanceof Failure && error.code === "store_damaged") return "";
-    throw error;
-  }
+  // One damaged message must not hide the rest of the record. Naming it is the job of verify.
+  const body = await unlessLost(() => objects.readBlob(entry.body));
+  return body ? (JSON.parse(body.toString()) as Pick<PromptBody, "text">).text : "";
 }

@@ -3,9 +3,9 @@ import { Ledger } from "../../notes/ledger.ts";
 import type { Lineage } from "../../notes/lineage.ts";
 import type { NoteView } from "../../notes/note.ts";
 import { Sources } from "../../notes/sources.ts";
-import { Failure } from "../../protocol/errors.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { version } from "../../protocol/version.ts";
+import { unlessLost } from "../../store/lost.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { lineageOf } from "./lineage.ts";
 import { Revisions } from "./revisions.ts";
@@ -53,12 +53,7 @@ export function keepNotesAnchored(workspace: Workspace): void {
 function createState(workspace: Workspace): NotesState {
   const { objects, history, store, activity } = workspace;
   // A note outlives a damaged file as an orphan at worst. `verify` is what names the damage.
-  const sources = new Sources((blob) =>
-    objects.readBlob(blob).catch((error: unknown) => {
-      if (error instanceof Failure && error.code === "store_damaged") return undefined;
-      throw error;
-    }),
-  );
+  const sources = new Sources((blob) => unlessLost(() => objects.readBlob(blob)));
   const lineage = lineageOf(workspace);
   const checkpoints = new Checkpoints(store.cachePath("notes"), `${version} ${history.purges.length}`);
   const ledger = new Ledger(sources, lineage, checkpoints, activity.stopping);

@@ -1,6 +1,7 @@
+import { fetchOf } from "../../agent/network.ts";
 import { checkedEndpoint, connect } from "../../agent/providers/connect.ts";
 import type { AskEditor } from "../../agent/providers/editor.ts";
-import { listModels } from "../../agent/providers/http.ts";
+import { listModels, type Server } from "../../agent/providers/http.ts";
 import { ProviderFailure } from "../../agent/providers/model.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
@@ -76,10 +77,10 @@ export function askEditor({ workspace }: Context, attendant: Attendant): AskEdit
 async function atEndpoint<Answer>(
   { client: { access } }: Context,
   given: Endpoint | undefined,
-  work: (endpoint: Endpoint) => Promise<Answer>,
+  work: (endpoint: Server) => Promise<Answer>,
 ): Promise<Answer> {
   const endpoint = given ? checkedEndpoint(given) : defaultEndpoint(access);
-  const result = await toResult(() => work(endpoint));
+  const result = await toResult(() => work({ ...endpoint, fetch: fetchOf(access) }));
   return unwrap(withoutSecrets(result, secretsOf({ ...access, endpoints: [endpoint] })));
 }
 

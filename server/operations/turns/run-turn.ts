@@ -1,6 +1,7 @@
 import { runLoop, type Turn } from "../../agent/loop.ts";
 import { instructionNotices } from "../../agent/project-instructions.ts";
 import { filesNotice, notesNotice } from "../../agent/notices.ts";
+import { fetchOf } from "../../agent/network.ts";
 import { connect } from "../../agent/providers/connect.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
@@ -91,7 +92,10 @@ async function forTheLoop(context: Context, turn: TurnParts): Promise<Turn> {
   const { workspace, signal } = context;
   const { attendant, configuration, endpoint, forks, live, messages, running, site, thread } = turn;
   const surroundings = await surroundingsOf(context, turn);
-  const model = connect(endpoint, askEditor(context, attendant));
+  const model = connect(
+    { ...endpoint, fetch: fetchOf(context.client.access) },
+    askEditor(context, attendant),
+  );
   return {
     configuration,
     model: withRetries(model, (pause) => live.emit({ type: "pause", pause })),

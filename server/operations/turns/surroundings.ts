@@ -1,3 +1,4 @@
+import { fetchOf } from "../../agent/network.ts";
 import { secretsOf } from "../../agent/secrets.ts";
 import type { ApprovalRequest, Sandbox, Surroundings } from "../../agent/surroundings.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
@@ -33,6 +34,7 @@ export async function surroundingsOf(context: Context, turn: TurnParts): Promise
     notes: notesFor(workspace, turn),
     search: searchFor(workspace, thread),
     stubs: await stubsFor(workspace, thread),
+    fetch: fetchOf(context.client.access),
     mcp: (name) => mcp.find(name),
     approve: (request) => approve(context, turn, request),
     async diagnostics(path) {
