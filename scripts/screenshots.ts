@@ -47,7 +47,7 @@ async function play(ui: Workbench): Promise<void> {
   await ui.answer("token-bucket", "Rename");
   await chat.ask("Use a token bucket instead");
   await ui.expand(ui.row("Use a token bucket instead"));
-  await ui.row("limiter.js").click();
+  await ui.select(ui.row("limiter.js"));
   await ui.expand(ui.row("main"));
   await shoot(ui, "threads", ".monaco-diff-editor .line-insert");
 

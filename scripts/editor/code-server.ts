@@ -26,7 +26,7 @@ export interface CodeServerOptions {
   builtIns: BuiltIns;
 }
 
-/** Which of VS Code's own extensions are loaded. Languages, themes and git take most of a window's start. */
+/** Which of VS Code's own extensions the server runs. Git and TypeScript slow down each window's start. */
 export type BuiltIns = "all" | "none";
 
 /** Installs the VSIX into the profile, and serves that editor on a free port of loopback. */

@@ -92,6 +92,11 @@ export class Workbench {
       );
   }
 
+  async select(row: Locator): Promise<void> {
+    await this.#untilTreesRest();
+    await row.click();
+  }
+
   async expand(row: Locator): Promise<void> {
     // A click misses when rows that are still loading move this one.
     while ((await row.getAttribute("aria-expanded")) === "false")
@@ -100,11 +105,13 @@ export class Workbench {
 
   /** Clicks one of the buttons that a row or a view's header shows under the pointer. */
   async clickAction(owner: Locator, title: string): Promise<void> {
+    await this.#untilTreesRest();
     await owner.hover();
     await owner.locator(`.actions a[aria-label^="${title}"]`).first().click();
   }
 
   async clickMenu(owner: Locator, title: string): Promise<void> {
+    await this.#untilTreesRest();
     await owner.click({ button: "right" });
     const item = this.page.locator(".monaco-menu").getByRole("menuitem", { name: title }).first();
     // A menu ignores the pointer for its first moments, but not the keyboard.
@@ -150,6 +157,16 @@ export class Workbench {
 
   tabs(): Promise<string[]> {
     return this.page.locator(".tabs-container .tab .label-name").allInnerTexts();
+  }
+
+  /** The editor redraws a tree up to 200 ms after it was told to, and loses a click that comes in between. */
+  async #untilTreesRest(): Promise<void> {
+    const rows = this.page.locator(".part.sidebar .monaco-list-rows");
+    let [before, now] = ["", (await rows.allTextContents()).join()];
+    while (now !== before) {
+      await this.page.waitForTimeout(250);
+      [before, now] = [now, (await rows.allTextContents()).join()];
+    }
   }
 
   /** By pointer, since a webview that has the keyboard passes keys on late. */

@@ -165,8 +165,9 @@ test("looking moves nothing, a visit needs a fork, and a step or one turn's chan
   editor.model.script(write("a.txt", "a"), write("b.txt", "b"), "Both.", write("c.txt", "c"), "Last.");
   await ask("Write a and b");
   await ask("Write c");
+  await editor.ui.row("Write c").waitFor();
 
-  await editor.ui.row("Write a and b").click();
+  await editor.ui.select(editor.ui.row("Write a and b"));
   await page.getByText("Only looking").waitFor();
   expect([await prompts(), folder.read("c.txt")]).toEqual([["Write a and b"], "c"]);
   await button("Back to Current").click();

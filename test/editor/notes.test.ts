@@ -101,7 +101,7 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
   await ui.goToLine(7);
   await ui.command("Forkpoint: Symbol History");
   await ui.row("same_token", "Code History").waitFor();
-  await ui.row(prompt, "Code History").click();
+  await ui.select(ui.row(prompt, "Code History"));
   await ui.page.locator(".monaco-diff-editor").getByText("secure_equals").first().waitFor();
   await editor.screenshot("symbol-history");
 

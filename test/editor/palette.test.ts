@@ -141,8 +141,8 @@ test("a long list is paged", async () => {
   await folder.cli("new", "--name", "paged");
   for (let index = 100; index < 205; index++) folder.write(`many/${index}.txt`, "");
   await folder.cli("capture", "-m", "many files");
-  await ui.row("many files").click();
-  await ui.row("100.txt").click();
+  await ui.select(ui.row("many files"));
+  await ui.select(ui.row("100.txt"));
   await expect
     .poll(async () => {
       await ui.pane("Threads").locator(".monaco-list").press("PageDown");
@@ -150,7 +150,7 @@ test("a long list is paged", async () => {
     })
     .toContain("Show more files");
   expect(await ui.rows()).not.toContain("200.txt");
-  await ui.row("Show more files").click();
+  await ui.select(ui.row("Show more files"));
   await ui.row("200.txt").waitFor();
 });
 

@@ -44,10 +44,10 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await ui.row("main").waitFor();
   await ui.clickAction(ui.pane("Threads"), "Show Abandoned Threads");
   expect(await ui.row(fork).innerText()).toContain("Cookies break the mobile client");
-  await ui.row(fork).click();
+  await ui.select(ui.row(fork));
   await expect.poll(prompts).toEqual(["Add a server", "Use cookies"]);
-  await ui.row("Use cookies").click();
-  await ui.row("cookies.txt").click();
+  await ui.select(ui.row("Use cookies"));
+  await ui.select(ui.row("cookies.txt"));
   await ui.page.locator(".monaco-diff-editor").getByText("Use cookies").waitFor();
   expect(files()).toEqual(["server.txt", "jwt.txt"]);
   await editor.screenshot("story-abandoned");
