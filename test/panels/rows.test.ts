@@ -50,6 +50,13 @@ test("hiding abandoned threads keeps what a live one builds on", () => {
   expect(shown({ abandoned: false })).toBe("start< step1<start login<step1 jwt1<step1 keys1<jwt1");
 });
 
+test("what a live thread builds on is drawn as its line, and only the rest is left behind", () => {
+  const rows = rowsOf({ captures, threads, position: "login" }, noFilter);
+  expect(rows.map(({ line, isLeftBehind }) => (isLeftBehind ? `(${line})` : line)).join(" ")).toBe(
+    "main main main keys (jwt) keys",
+  );
+});
+
 test("a filter keeps the matches, each under its nearest matching ancestor", () => {
   expect(shown({ text: " FORM login " })).toBe("login<");
   expect(shown({ text: "revoke" })).toBe("jwt1< jwt2<jwt1");

@@ -52,7 +52,7 @@ export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNod
   return (
     <div
       id={`capture-${capture.id}`}
-      class={`capture${isHere ? " here" : ""}${thread?.status === "abandoned" || capture.kind === "step" ? " minor" : ""}`}
+      class={`capture${isHere ? " here" : ""}${row.isLeftBehind || capture.kind === "step" ? " minor" : ""}`}
       role="option"
       aria-label={name}
       aria-selected={isPicked}

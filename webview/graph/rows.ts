@@ -21,6 +21,8 @@ export interface Row extends LaneNode {
   thread: ThreadInfo | undefined;
   /** The threads that end here. */
   tips: ThreadInfo[];
+  /** Its thread is abandoned, and no other builds on it. */
+  isLeftBehind: boolean;
 }
 
 type Source = Pick<GraphState, "captures" | "threads" | "position" | "file">;
@@ -35,6 +37,7 @@ export function rowsOf(source: Source, filter: Filter): Row[] {
   for (const thread of shownThreads) tips.set(thread.tip, [...(tips.get(thread.tip) ?? []), thread]);
   const isPlace = placesOf(source, shownThreads, filter);
   const matches = matcherOf(source, filter);
+  const heirs = heirsOf(source, threads);
 
   const rows: Row[] = [];
   /** For each capture, the row that stands for it: its own, or that of its nearest ancestor that has one. */
@@ -51,7 +54,8 @@ export function rowsOf(source: Source, filter: Filter): Row[] {
         thread,
         tips: ending,
         parent,
-        line: thread?.id ?? "",
+        line: (heirs.get(capture.id) ?? thread)?.id ?? "",
+        isLeftBehind: thread?.status === "abandoned" && !heirs.has(capture.id),
         succeeds: thread?.parent === null,
       });
   }
@@ -60,6 +64,26 @@ export function rowsOf(source: Source, filter: Filter): Row[] {
 
 export function isSearching({ text, author }: Filter, file: Source["file"]): boolean {
   return text.trim() !== "" || author !== "" || file !== undefined;
+}
+
+/** For each capture of an abandoned thread that a live one builds on, that thread: a shipped one, or else the oldest. */
+function heirsOf({ captures }: Source, threads: Map<string, ThreadInfo>): Map<string | null, ThreadInfo> {
+  const builtOnBy = new Map<string | null, ThreadInfo>();
+  const offer = (capture: string | null, thread: ThreadInfo): void => {
+    const known = builtOnBy.get(capture);
+    const rank = ({ status }: ThreadInfo): number => Number(status === "shipped");
+    if (!known || (rank(thread) - rank(known) || known.created - thread.created) > 0)
+      builtOnBy.set(capture, thread);
+  };
+  for (const thread of threads.values()) if (thread.status !== "abandoned") offer(thread.tip, thread);
+  for (const { id, parent, thread: maker } of captures.toReversed()) {
+    const thread = threads.get(maker ?? "");
+    const isAbandoned = thread?.status === "abandoned";
+    const heir = isAbandoned ? builtOnBy.get(id) : thread;
+    if (heir) offer(parent, heir);
+    if (!isAbandoned) builtOnBy.delete(id);
+  }
+  return builtOnBy;
 }
 
 /** Hides steps and abandoned work, but never what a thread that is shown leaves from, ends at or builds on. */
