@@ -82,6 +82,17 @@ test("a command asks first, also after a reload, shows its output as it runs, an
   ]);
 });
 
+test("the chat stays at its end when a question goes and a long answer comes", async () => {
+  const lines = Array.from({ length: 40 }, (_, at) => `- line ${at}`).join("\n");
+  editor.model.script({ calls: [call("run_command", { command: "echo quick" })] }, `${lines}\n\nThe end.`);
+  await chat().send("Answer at length");
+  await chat().button("Allow").click();
+  await chat().finished("The end.");
+  const scroller = chat().page.getByRole("region", { name: "Conversation" });
+  const hidden = () => scroller.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
+  await expect.poll(hidden).toBeLessThan(2);
+});
+
 test("a failed turn gives its cause and Retry, and a prompt that cannot start returns to the box", async () => {
   const { page, box, button, send, finished } = chat();
   editor.model.script({ status: 401, error: { message: "That key is wrong." } }, "Now it works.");

@@ -55,5 +55,14 @@ export function useFollowing(nearStart?: () => void): Following {
     return () => observer.disconnect();
   }, []);
 
+  // When something leaves the page the browser pulls the view up, and that is not the person scrolling.
+  useLayoutEffect(() => {
+    const observer = new MutationObserver(() => {
+      if (now.following) now.top = Math.min(now.top, scroller.current?.scrollTop ?? 0);
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+    return () => observer.disconnect();
+  }, []);
+
   return { scroller, content, following, follow, onScroll, letGo: () => (now.following = false) };
 }
