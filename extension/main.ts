@@ -28,6 +28,7 @@ import { registerReports } from "./reports.ts";
 import type { Services } from "./services.ts";
 import { registerStatusBar } from "./threads/status-bar.ts";
 import { registerThreadsView } from "./threads/view.ts";
+import { showWalkthrough } from "./walkthrough.ts";
 
 /** Registers every surface. It reads no file and starts no process; a folder connects when it has a store. */
 export function activate(context: vscode.ExtensionContext): Api {
@@ -53,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): Api {
     followGit(folders),
     showHostProgress(folders),
     registerCommand(services, "showLog", () => log.show()),
+    registerCommand(services, "showWalkthrough", () => showWalkthrough(services)),
     ...registerCommands(services, {
       ...threadCommands,
       ...navigationCommands,

@@ -114,7 +114,6 @@ async function widenSideBar({ page }: Workbench, edge: number): Promise<void> {
 
 function useTheme(theme: string): Promise<void> {
   return writeSettings(installation.profile, {
-    "comments.openView": "never",
     "diffEditor.renderSideBySide": false,
     "git.blame.statusBarItem.enabled": false,
     "editor.minimap.enabled": false,

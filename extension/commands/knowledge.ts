@@ -5,11 +5,13 @@ import { messageOf } from "../../server/protocol/errors.ts";
 import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
 import { openAt } from "../folders/cursor.ts";
+import type { Folder } from "../folders/folder.ts";
+import { move } from "../navigation/move.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
 import { plain, withoutIcons } from "../text.ts";
 import { threadIcon } from "../threads/icons.ts";
-import { type Choice, pick } from "./pick.ts";
+import { type Choice, confirm, pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const knowledgeCommands: Commands = {
@@ -23,13 +25,21 @@ export const knowledgeCommands: Commands = {
 async function addKnowledge({ folder, path }: Invocation): Promise<void> {
   const source = path ?? (await askForSource());
   if (source === undefined) return;
-  const { documents, skipped } = await whileWorking("Reading documents", (signal) =>
+  const { documents, skipped, pinned } = await whileWorking("Reading documents", (signal) =>
     folder.call("addKnowledge", { path: source }, signal),
   );
   const rest = skipped.length > 0 ? ` ${count(skipped.length, "path")} skipped.` : "";
+  if (pinned) return offerTodaysKnowledge(folder, pinned);
   offer("info", `The agent can search ${count(documents.length, "document")}.${rest}`, [
     { title: "Show Knowledge", command: "forkpoint.showKnowledge", argument: { folder: folder.id } },
   ]);
+}
+
+async function offerTodaysKnowledge(folder: Folder, thread: string): Promise<void> {
+  const question = `The documents are added, but ${thread} searches those of its fork point.`;
+  const detail = "New threads get today's, and so can a fork of this one.";
+  if (await confirm(question, detail, "Fork with Today's"))
+    await move(folder, "fork", { knowledge: "current" });
 }
 
 /** Windows and Linux have no dialog that takes either a file or a folder. */

@@ -47,6 +47,7 @@ const quietSettings = {
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
+  "files.simpleDialog.enable": true,
   "json.schemaDownload.enable": false,
   "npm.fetchOnlinePackageInfo": false,
   "security.workspace.trust.enabled": false,

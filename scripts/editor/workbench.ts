@@ -161,6 +161,8 @@ export class Workbench {
 
   /** The editor redraws a tree up to 200 ms after it was told to, and loses a click that comes in between. */
   async #untilTreesRest(): Promise<void> {
+    // A pointer that rests on a row brings up a tooltip over the next.
+    await this.page.mouse.move(0, 0);
     const rows = this.page.locator(".part.sidebar .monaco-list-rows");
     let [before, now] = ["", (await rows.allTextContents()).join()];
     while (now !== before) {

@@ -15,6 +15,14 @@ export function oneLine(text: string, length = 100): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
 }
 
+/** A note's Markdown for a place that cannot render it: without the marks of bold text and of code. */
+export function withoutMarks(markdown: string): string {
+  return markdown.replaceAll(
+    /`([^`\n]+)`|(?<![\w*])\*\*(?!\s)([^*\n]+)(?<!\s)\*\*(?![\w*])/g,
+    (_, code: string | undefined, bold: string) => code ?? withoutMarks(bold),
+  );
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
 import { call, write } from "../support/model.ts";
@@ -163,4 +164,17 @@ test("idle threads fold away", async () => {
     .toEqual(["fresh", "Idle"]);
   await ui.expand(ui.row("Idle"));
   await ui.row("paged").waitFor();
+});
+
+test("knowledge that is added on a pinned fork is offered through another fork", async () => {
+  const { ui } = editor;
+  await folder.cli("fork", "--name", "pinned");
+  folder.write("../limits.md", "Uploads are capped.\n");
+  await ui.command("Forkpoint: Add Knowledge…");
+  await ui.pick("A document");
+  await ui.quickInput().getByText("..", { exact: true }).waitFor();
+  await ui.quickInput().locator("input[type=text]").fill(join(folder.root, "../"));
+  await ui.pick("limits.md");
+  await ui.choose("Fork with Today's");
+  await expect.poll(() => folder.cli("knowledge", "search", "uploads")).toHaveLength(1);
 });

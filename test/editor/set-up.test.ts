@@ -19,6 +19,12 @@ async function chooseEndpoint(url: string, key: string) {
   await editor.ui.answer(key, "The API key");
 }
 
+test("the empty Threads view leads to the tour", async () => {
+  const { ui } = editor;
+  await ui.pane("Threads").getByText("take the tour").click();
+  await expect.poll(() => ui.page.getByText("Capture the folder").first().isVisible()).toBe(true);
+});
+
 test("a wrong key is explained, and nothing is saved", async () => {
   const { ui } = editor;
   await chatOf(ui)

@@ -8,7 +8,7 @@ import { serve } from "../support/rpc.ts";
 test("a note's lens follows typing, also through a linked folder, and is refreshed when notes change", async () => {
   const text = "def f():\n    return 1\n";
   const p = await project({ "a b.py": text });
-  const { id } = await p.ok.addNote({ path: "a b.py", line: 1, text: "stays constant-time" });
+  const { id } = await p.ok.addNote({ path: "a b.py", line: 1, text: "`a**b` stays **constant-time**" });
   const linked = join(p.base, "linked");
   symlinkSync(p.root, linked);
   const { connection } = await serve(p, {
@@ -28,7 +28,10 @@ test("a note's lens follows typing, also through a linked folder, and is refresh
     contentChanges: [{ range: { start: top, end: top }, text: "import os\n\n" }],
   });
   expect(await connection.sendRequest("textDocument/codeLens", { textDocument: { uri } })).toMatchObject([
-    { range: { start: { line: 2 } }, command: { title: "rationale: stays constant-time", arguments: [id] } },
+    {
+      range: { start: { line: 2 } },
+      command: { title: "rationale: a**b stays constant-time", arguments: [id] },
+    },
   ]);
 
   await p.ok.undo();

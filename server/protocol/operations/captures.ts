@@ -41,7 +41,7 @@ export const captureOperations = {
     cli: { verb: "fork-points", arguments: ["thread"] },
   }),
   graph: operation({
-    summary: "List every capture and thread, oldest first.",
+    summary: "Give the graph of all captures and threads.",
     effect: "reads",
     params: {},
     value: answers<Graph>(),
@@ -130,6 +130,7 @@ export interface ForkPoint extends CaptureInfo {
 }
 
 export interface Graph {
+  /** Oldest first. */
   captures: CaptureInfo[];
   threads: ThreadInfo[];
   /** The capture that the folder is at. */
