@@ -71,6 +71,18 @@ const lazyEntries: Plugin = {
   },
 };
 
+/** Each file that imports the editor's API would ask for it and copy it anew, which is most of an activation. */
+const oneEditorApi: Plugin = {
+  name: "one-editor-api",
+  setup(plugin) {
+    const namespace = "editor-api";
+    plugin.onResolve({ filter: /^vscode$/ }, ({ path, kind, namespace: from }) =>
+      kind === "import-statement" && from !== namespace ? { path, namespace } : { path, external: true },
+    );
+    plugin.onLoad({ filter: /^/, namespace }, () => ({ contents: 'export * from "vscode";' }));
+  },
+};
+
 const forNode: BuildOptions = {
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
@@ -78,12 +90,11 @@ const forNode: BuildOptions = {
   target: "node20",
   format: "cjs",
   mainFields: ["module", "main"],
-  external: ["vscode"],
   alias: { "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs" },
   define: { "import.meta.dirname": "__dirname" },
   // The editor hands out its API through `require` alone.
   supported: { "dynamic-import": false },
-  plugins: [lazyEntries],
+  plugins: [lazyEntries, oneEditorApi],
   // Names are kept, so that a stack trace can be read.
   minifyWhitespace: true,
   minifySyntax: true,

@@ -1,16 +1,14 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { errorCodes, Failure, toResult } from "../../server/protocol/errors.ts";
-import {
-  type Answer,
-  type CommonPage,
-  envelopeSchema,
-  type NextSteps,
-  type Page,
-  parseRequest,
-  type RequestName,
-  type RequestParams,
-  type ToPage,
+import type {
+  Answer,
+  CommonPage,
+  NextSteps,
+  Page,
+  RequestName,
+  RequestParams,
+  ToPage,
 } from "../../server/protocol/panels/bridge.ts";
 import { nextStepsFor } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -21,9 +19,8 @@ export type Handlers<P extends Page> = {
 };
 
 export interface PageDefinition<P extends Page> {
-  /** Names its script and its style sheet. */
+  /** Names its script, its style sheet and its requests. */
   name: "chat" | "compare" | "graph";
-  requests: P["requests"];
   handlers: Handlers<P>;
 }
 
@@ -54,11 +51,14 @@ export class Bridge<P extends Page> implements vscode.Disposable {
 
   private async serve(message: unknown): Promise<void> {
     const { log } = this.services;
+    const { envelopeSchema, parseRequest, requestsOf } = await import(
+      "../../server/protocol/panels/schemas.ts"
+    );
     const envelope = envelopeSchema.safeParse(message);
     if (!envelope.success) return log.warn(`The ${this.page.name} view sent a malformed message.`);
     const { id, name, params } = envelope.data;
     const result = await toResult(() => {
-      const parsed = parseRequest(this.page.requests, name, params);
+      const parsed = parseRequest(requestsOf[this.page.name], name, params);
       return this.page.handlers[name as RequestName<P>](parsed as never);
     });
     if (!result.ok) log.error(`${this.page.name} ${name}: ${result.error.code}`, result.error.message);

@@ -1,12 +1,6 @@
 import * as vscode from "vscode";
 import { type ErrorValue, toResult } from "../../server/protocol/errors.ts";
-import {
-  type ComparePage,
-  compareRequests,
-  type CompareState,
-  type CompareSubject,
-  compareSubjectSchema,
-} from "../../server/protocol/panels/compare.ts";
+import type { ComparePage, CompareState, CompareSubject } from "../../server/protocol/panels/compare.ts";
 import { oneLine } from "../../server/protocol/phrases.ts";
 import { registerCommand } from "../commands/register.ts";
 import { askForCheck } from "../commands/ways.ts";
@@ -41,6 +35,7 @@ export function registerCompare(services: Services): vscode.Disposable[] {
     }),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       async deserializeWebviewPanel(panel, state) {
+        const { compareSubjectSchema } = await import("../../server/protocol/panels/schemas.ts");
         const { data: subject } = compareSubjectSchema.safeParse(state);
         if (subject) adopt(panel, subject);
         else panel.dispose();
@@ -68,7 +63,6 @@ function showComparison(services: Services, panel: vscode.WebviewPanel, subject:
 
   const bridge = new Bridge<ComparePage>(services, panel.webview, {
     name: "compare",
-    requests: compareRequests,
     handlers: { ...commonHandlers(services, shown), ready: refresh, check },
   });
   panel.onDidDispose(() => bridge.dispose());

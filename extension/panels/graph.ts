@@ -1,12 +1,7 @@
 import * as vscode from "vscode";
 import { toResult } from "../../server/protocol/errors.ts";
 import type { Graph } from "../../server/protocol/operations/captures.ts";
-import {
-  type GraphPage,
-  graphRequests,
-  type GraphState,
-  graphSubjectSchema,
-} from "../../server/protocol/panels/graph.ts";
+import type { GraphPage, GraphState } from "../../server/protocol/panels/graph.ts";
 import type { CaptureInfo } from "../../server/protocol/views.ts";
 import { type Invocation, registerCommands } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -35,6 +30,7 @@ export function registerGraph(services: Services): vscode.Disposable[] {
     ...registerCommands(services, { showGraph }),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       async deserializeWebviewPanel(panel, state) {
+        const { graphSubjectSchema } = await import("../../server/protocol/panels/schemas.ts");
         const { data: subject } = graphSubjectSchema.safeParse(state);
         if (subject && !tabs.has(subject.folder)) adopt(panel, subject.folder);
         else panel.dispose();
@@ -61,7 +57,6 @@ class GraphTab {
     this.refresh = keepFresh(services, panel, folderId, () => this.read());
     this.bridge = new Bridge(services, panel.webview, {
       name: "graph",
-      requests: graphRequests,
       handlers: this.handlers(),
     });
     panel.onDidDispose(() => this.bridge.dispose());

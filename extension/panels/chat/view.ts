@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { Failure } from "../../../server/protocol/errors.ts";
-import { type ChatPage, chatRequests } from "../../../server/protocol/panels/chat.ts";
+import type { ChatPage } from "../../../server/protocol/panels/chat.ts";
 import type { ChatUpdate } from "../../../server/protocol/panels/chat-state.ts";
 import { count } from "../../../server/protocol/phrases.ts";
 import { registerCommand } from "../../commands/register.ts";
@@ -64,7 +64,6 @@ class ChatView implements vscode.WebviewViewProvider {
     };
     const bridge = new Bridge<ChatPage>(this.services, view.webview, {
       name: "chat",
-      requests: chatRequests,
       handlers,
     });
     this.view = view;

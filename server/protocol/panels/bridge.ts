@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 
 /**
  * How a page and the extension talk. A page shows what it is sent and asks for what it wants done, from a
- * closed list. These schemas use zod's small build, because the extension loads them while it activates.
+ * closed list. These schemas use zod's small build, because they are in the extension's own bundle.
  */
 export interface Page {
   /** The schema of each request's parameters. */
