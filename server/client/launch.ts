@@ -21,6 +21,8 @@ export async function launchHost(root: string, home: string, env: NodeJS.Process
     env: {
       ...Object.fromEntries(inherited),
       ELECTRON_RUN_AS_NODE: "1",
+      // A small capture syncs a dozen files and folders, which the disk commits together if they come at once.
+      UV_THREADPOOL_SIZE: "16",
       // glibc is to give back the memory of large files, and to keep that of a zlib stream for the next.
       MALLOC_MMAP_THRESHOLD_: "262144",
       MALLOC_TRIM_THRESHOLD_: "2097152",
