@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
 import { call, write } from "../support/model.ts";
+import { withLibrary } from "./support/clients.ts";
 import { useEditor } from "./support/editor.ts";
 
 const editor = useEditor({
@@ -153,6 +154,24 @@ test("a long list is paged", async () => {
   expect(await ui.rows()).not.toContain("200.txt");
   await ui.select(ui.row("Show more files"));
   await ui.row("200.txt").waitFor();
+});
+
+test("a long thread shows its latest captures, and earlier ones when asked", async () => {
+  const { ui } = editor;
+  await withLibrary(folder, async (workspace) => {
+    for (let number = 1; number <= 105; number++) await workspace.capture({ label: `Mark ${number}` });
+  });
+  const list = ui.pane("Threads").locator(".monaco-list");
+  const rowsAfter = async (key: string) => {
+    await list.press(key);
+    return ui.rows();
+  };
+  await expect.poll(() => rowsAfter("Home")).toContain("Mark 105");
+  await expect.poll(() => rowsAfter("PageDown")).toContain("Show earlier captures");
+  expect(await ui.rows()).not.toContain("Mark 5");
+  await ui.select(ui.row("Show earlier captures"));
+  await expect.poll(() => ui.rows()).toContain("Mark 5");
+  await list.press("Home");
 });
 
 test("idle threads fold away", async () => {

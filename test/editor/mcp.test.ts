@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { useEditor } from "./support/editor.ts";
+
+const editor = useEditor({ files: { "a.txt": "a\n" }, settings: { "chat.disableAIFeatures": false } });
+
+test("the editor lists the MCP server, starts it and finds its tools", async () => {
+  const { ui } = editor;
+  await ui.command("MCP: List Servers");
+  await ui.pick("Forkpoint");
+  await ui.pick("Start Server");
+  const output = ui.page.locator(".part.panel");
+  await output.getByRole("combobox").selectOption("MCP: Forkpoint");
+  await expect.poll(() => output.innerText()).toMatch(/Discovered\s\d+\stools/);
+});
