@@ -19,7 +19,7 @@ interface Options {
 const SMALL_TREE_FILES = 1000;
 const EDITED_FILES = 10;
 
-new Command("npm run bench --")
+await new Command("npm run bench --")
   .description("Measure captures and gotos beside shadow git and jj, and print a Markdown table.")
   .argument("<tree>", "a folder of at least 1,000 files, such as the Linux source; it is only read")
   .addOption(
@@ -28,11 +28,7 @@ new Command("npm run bench --")
   .option("--rounds <count>", "turns that each median is taken over", Number, 15)
   .option("--work <folder>", "keep the copies and their histories here, for the next run on this tree")
   .action(benchmark)
-  .parseAsync()
-  .catch((error: unknown) => {
-    console.error(error);
-    process.exitCode = 1;
-  });
+  .parseAsync();
 
 async function benchmark(source: string, options: Options): Promise<void> {
   const tree = new Tree(source);

@@ -8,16 +8,12 @@ import { Trial } from "./kill/trial.ts";
 /** The whole store is checked this often, and after the last kill. */
 const AUDIT_EVERY = 50;
 
-new Command("npm run test:kill --")
+await new Command("npm run test:kill --")
   .description("Kill the host at random moments of random work, and check that nothing acknowledged is lost.")
   .option("--kills <count>", "how many hosts to kill", Number, 1000)
   .option("--seed <number>", "chooses the work and the delays", Number, 1)
   .action(run)
-  .parseAsync()
-  .catch((error: unknown) => {
-    console.error(error);
-    process.exitCode = 1;
-  });
+  .parseAsync();
 
 async function run({ kills, seed }: { kills: number; seed: number }): Promise<void> {
   await bundle();

@@ -18,7 +18,7 @@ type Git = (...args: string[]) => Promise<string>;
 const EDITED_FILES = 10;
 const TARGET_RATIO = 20;
 
-new Command("npm run bench:sandbox --")
+await new Command("npm run bench:sandbox --")
   .description(
     "Measure how soon a scratch fork is ready, beside `git worktree add`, and print a Markdown table.",
   )
@@ -26,11 +26,7 @@ new Command("npm run bench:sandbox --")
   .option("--rounds <count>", "turns that each median is taken over", Number, 5)
   .option("--work <folder>", "keep the copy and its histories here, for the next run on this tree")
   .action(benchmark)
-  .parseAsync()
-  .catch((error: unknown) => {
-    console.error(error);
-    process.exitCode = 1;
-  });
+  .parseAsync();
 
 async function benchmark(source: string, options: Options): Promise<void> {
   const tree = new Tree(source);

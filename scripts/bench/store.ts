@@ -7,15 +7,11 @@ import { machine, markdownTable } from "./measure.ts";
 import { measureDisk } from "./store/disk.ts";
 import { measureLongHistory } from "./store/long-history.ts";
 
-new Command("npm run bench:store --")
+await new Command("npm run bench:store --")
   .description("Measure what a long history costs in time, and with a tree, on the disk.")
   .argument("[tree]", "a source tree of 200 MB or more, of which 200 MB are copied; it is only read")
   .action(benchmark)
-  .parseAsync()
-  .catch((error: unknown) => {
-    console.error(error);
-    process.exitCode = 1;
-  });
+  .parseAsync();
 
 async function benchmark(tree: string | undefined): Promise<void> {
   await bundle();
