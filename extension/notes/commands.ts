@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { type NoteInfo, type Spot, spotTitle } from "../../server/protocol/notes.ts";
-import { joined, oneLine, withoutMarks } from "../../server/protocol/phrases.ts";
+import { joined, noteTitle } from "../../server/protocol/phrases.ts";
 import { type Choice, pick } from "../commands/pick.ts";
 import type { Commands, Invocation } from "../commands/register.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
@@ -121,7 +121,7 @@ async function attach({ folder, services }: Invocation, note: NoteInfo): Promise
   }
   const placeHolder = choices.length > 0 ? "Where does it belong?" : "Put the cursor on its new symbol first";
   const spot = await pick(choices, {
-    title: `Attach "${oneLine(withoutMarks(note.text), 50)}"`,
+    title: `Attach "${noteTitle(note, 50)}"`,
     placeHolder,
   });
   if (!spot) return;
@@ -142,7 +142,7 @@ function putAway(operation: "resolveNote" | "removeNote", outcome: string): Note
 
 function choiceOf(note: NoteInfo): Choice<NoteInfo> {
   return {
-    label: withoutIcons(oneLine(withoutMarks(note.text))),
+    label: withoutIcons(noteTitle(note)),
     description: withoutIcons(joined(note.thread && `on ${note.thread}`, spotTitle(note), conditionOf(note))),
     iconPath: new vscode.ThemeIcon(noteKinds[note.kind].icon),
     value: note,

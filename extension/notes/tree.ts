@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
-import { authorName, joined, oneLine, withoutMarks } from "../../server/protocol/phrases.ts";
+import { authorName, joined, noteTitle } from "../../server/protocol/phrases.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
@@ -104,11 +104,11 @@ function noteRow(folder: Folder, note: NoteInfo): NoteRow {
     ...target,
     item: {
       id: `note ${note.id} ${note.thread ?? ""}`,
-      label: oneLine(withoutMarks(note.text)),
+      label: noteTitle(note),
       description,
       tooltip: `${note.text}\n\n${joined(kind.title, authorName(note.author), originOf(note))}`,
       accessibilityInformation: {
-        label: `${kind.title}: ${oneLine(withoutMarks(note.text))}, ${description}`,
+        label: `${kind.title}: ${noteTitle(note)}, ${description}`,
       },
       iconPath: new vscode.ThemeIcon(note.status === "orphaned" ? "question" : kind.icon),
       contextValue: flagsOf(note),

@@ -6,7 +6,7 @@ import { pacer } from "../store/pace.ts";
 import { Folders } from "./folders.ts";
 import { treeModeOf } from "./inventory.ts";
 import { privateMode } from "./manifest.ts";
-import { byPath, foldersAbove, locate } from "./paths.ts";
+import { byPath, foldersHolding, locate } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { type FileState, isRacy, readEntry, sameStamp, stateOf, statsOf } from "./read-file.ts";
 import { Staging } from "./staging.ts";
@@ -53,7 +53,7 @@ export class Checkout {
       await this.pace();
       this.attempt(change.path, () => this.delete(change));
     }
-    const needed = new Set(writes.flatMap(({ path }) => [...foldersAbove(path)]));
+    const needed = foldersHolding(writes.map(({ path }) => path));
     this.folders.removeEmptied(
       deletions.map(({ path }) => path),
       needed,

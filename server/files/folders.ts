@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, rmdirSync, type Stats } from "node:fs"
 import { syncDirectory } from "../store/durable.ts";
 import { listFolder } from "./listing.ts";
 import type { Manifest } from "./manifest.ts";
-import { childPath, foldersAbove, locate, splitPath } from "./paths.ts";
+import { childPath, foldersAbove, foldersHolding, locate, splitPath } from "./paths.ts";
 import { statsOf } from "./read-file.ts";
 
 /** A checkout's work on folders. Nothing here follows a link or removes a file. */
@@ -46,7 +46,7 @@ export class Folders {
 
   /** Removes the folders above these paths that are empty now, except those that are still needed. */
   removeEmptied(paths: string[], needed: ReadonlySet<string>): void {
-    const folders = new Set(paths.flatMap((path) => [...foldersAbove(path)]));
+    const folders = foldersHolding(paths);
     for (const folder of innermostFirst(folders)) if (!needed.has(folder)) this.removeIfEmpty(folder);
   }
 

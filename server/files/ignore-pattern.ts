@@ -1,3 +1,5 @@
+import { markedUtf16 } from "./text.ts";
+
 /**
  * One line of an ignore file. Git matches bytes, not characters, so patterns and names are held as Latin-1
  * text. The `ignore` package is not used: it cannot judge a name apart from the folders above it, which
@@ -23,8 +25,8 @@ export function parseIgnoreFile(bytes: Uint8Array, letterCase: LetterCase): Igno
 
 /** Git finds no rule in UTF-16 or in lines that end in CR alone. Forkpoint's own ignore file may be either. */
 export function asGitWouldRead(bytes: Buffer): Buffer {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  const text = (encoding ? Buffer.from(new TextDecoder(encoding).decode(bytes)) : bytes).toString("latin1");
+  const wide = markedUtf16(bytes);
+  const text = (wide === undefined ? bytes : Buffer.from(wide)).toString("latin1");
   return Buffer.from(text.includes("\n") ? text : text.replaceAll("\r", "\n"), "latin1");
 }
 

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { sharedEnds } from "./shared-ends.ts";
 
 export interface Sides<Side> {
   base: Side;
@@ -72,10 +73,7 @@ function hunksOf(base: string[], changed: string[], side: Hunk["side"]): Hunk[] 
 }
 
 function spanOfChanges(base: string[], changed: string[]): Omit<Hunk, "side"> {
-  const shortest = Math.min(base.length, changed.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && base[head] === changed[head]) head++;
-  while (head + tail < shortest && base.at(-1 - tail) === changed.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(base, changed);
   return { start: head, end: base.length - tail, lines: changed.slice(head, changed.length - tail) };
 }
 

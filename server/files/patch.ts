@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { structuredPatch } from "diff";
 import type { ObjectStore } from "../store/objects.ts";
+import { textOf } from "./text.ts";
 import type { TreeChange } from "./trees.ts";
 
 /** Past these, a patch is more than anyone reads, and slow to find. */
@@ -36,9 +36,5 @@ function range(start: number, count: number): string {
 }
 
 function asText(bytes: Buffer): string | undefined {
-  if (bytes.length > MAX_BYTES) return undefined;
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  if (bytes.includes(0)) return undefined;
-  return bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
+  return bytes.length > MAX_BYTES ? undefined : textOf(bytes);
 }

@@ -18,6 +18,11 @@ export function* foldersAbove(path: string): Generator<string> {
   }
 }
 
+/** The folders that hold any of these paths. */
+export function foldersHolding(paths: readonly string[]): Set<string> {
+  return new Set(paths.flatMap((path) => [...foldersAbove(path)]));
+}
+
 /** Where `path` is, in the form that `node:fs` takes. */
 export function locate(root: string, path: string): string | Buffer {
   return systemPath(path === "" ? root : `${root}/${path}`);

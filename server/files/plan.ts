@@ -1,7 +1,7 @@
 import type { ObjectId, SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
-import { byPath, foldersAbove } from "./paths.ts";
+import { byPath, foldersAbove, foldersHolding } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { diffTrees, entryAt, type TreeChange, versionOf } from "./trees.ts";
 
@@ -49,7 +49,7 @@ export async function makePlan(
   );
 
   const staying = free.some(({ status }) => status === "added") ? [...leftAlone.keys(), ...kept.keys()] : [];
-  const occupied = new Set(staying.flatMap((path) => [...foldersAbove(path)]));
+  const occupied = foldersHolding(staying);
   const changes = free.filter(({ path, status }) => {
     const blocked = status === "added" && (occupied.has(path) || liesUnder(kept, path));
     if (blocked) kept.set(path, { path, reason: "blocked" });

@@ -6,13 +6,18 @@ import type { CaptureInfo, ThreadInfo } from "./views.ts";
 export const DAY_MS = 86_400_000;
 
 export function oneLine(text: string, length = 100): string {
-  const characters = Array.from(
-    text
-      .slice(0, length * 10)
-      .trim()
-      .replaceAll(/\s+/g, " "),
-  );
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+  const words = text.slice(0, length * 10).trim();
+  return clipped(words.replaceAll(/\s+/g, " "), length);
+}
+
+/** At most `length` characters, the last of which is an ellipsis if any were cut. */
+export function clipped(text: string, length: number): string {
+  const characters = Array.from(text);
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}
+
+export function noteTitle({ text }: { text: string }, length?: number): string {
+  return oneLine(withoutMarks(text), length);
 }
 
 /** A note's Markdown for a place that cannot render it: without the marks of bold text and of code. */

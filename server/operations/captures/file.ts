@@ -14,7 +14,7 @@ export async function file(
   const capture = findCapture(history, target);
   const entry = entryAt(objects, capture.tree, path);
   if (!entry || entry.mode === "tree") {
-    await refuseLeftOut(objects, capture, path);
+    await refuseLeftOut(objects, capture, [path]);
     throw new Failure(
       "not_found",
       `Capture ${shortId(capture.id)} has no file "${path}".`,

@@ -24,7 +24,7 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
         "Go to it or fork from it instead. To combine two threads, export them to git.",
       );
     }
-    for (const path of paths) await refuseLeftOut(objects, source, path);
+    await refuseLeftOut(objects, source, paths);
     const departure = await depart(context);
     const unknown = paths.find(
       (path) => ![source, departure.scan].some(({ tree }) => entryAt(objects, tree, path)),

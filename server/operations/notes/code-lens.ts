@@ -1,6 +1,6 @@
 import type { CodeLens } from "vscode-languageserver-protocol";
 import type { NoteInfo } from "../../protocol/notes.ts";
-import { withoutMarks } from "../../protocol/phrases.ts";
+import { clipped, withoutMarks } from "../../protocol/phrases.ts";
 
 const TITLE_LENGTH = 80;
 
@@ -16,15 +16,10 @@ export function codeLensesOf(notes: NoteInfo[]): CodeLens[] {
 }
 
 function titleOf({ kind, text, review }: NoteInfo): string {
-  const characters = Array.from(
-    withoutMarks(text)
-      .trim()
-      .split(/[\r\n]/, 1)[0] ?? "",
-  );
-  const summary =
-    characters.length > TITLE_LENGTH
-      ? `${characters.slice(0, TITLE_LENGTH - 1).join("")}…`
-      : characters.join("");
+  const [firstLine = ""] = withoutMarks(text)
+    .trim()
+    .split(/[\r\n]/, 1);
+  const summary = clipped(firstLine, TITLE_LENGTH);
   // VS Code would draw `$(name)` as an icon.
   return `${kind}${review ? " (review)" : ""}: ${summary.replaceAll("$(", "\\$(")}`;
 }

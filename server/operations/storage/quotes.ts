@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { textOf } from "../../files/text.ts";
 
 /** Shorter text is too common to be told from anyone else's. */
 const SHORTEST = 10;
@@ -21,7 +21,7 @@ export class Quotes {
   }
 
   learn(bytes: Buffer): void {
-    for (const line of decode(bytes).split(/[\r\n]+/)) {
+    for (const line of (textOf(bytes) ?? "").split(/[\r\n]+/)) {
       if (this.full) return;
       const text = line.trim();
       if (/[\p{L}\d]/u.test(text)) for (const passage of [text, text.slice(0, LONG_LINE)]) this.#add(passage);
@@ -55,11 +55,4 @@ export class Quotes {
       [...lengths, passage.length].sort((a, b) => b - a),
     );
   }
-}
-
-/** Empty for what is not text. */
-function decode(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  return bytes.includes(0) ? "" : bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
 }

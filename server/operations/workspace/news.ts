@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readManifest } from "../../files/manifest.ts";
-import { foldersAbove } from "../../files/paths.ts";
+import { foldersHolding } from "../../files/paths.ts";
 import { despiteLosses, diffTrees, type TreeReader } from "../../files/trees.ts";
 import { knowledgeOf } from "../../history/knowledge.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
@@ -47,7 +47,7 @@ function editsSince(objects: TreeReader, tree: ObjectId | null, scan: Scan): Fil
   const isSkipped = skipTest(scan);
   let occupied: Set<string> | undefined;
   const isOccupied = (path: string): boolean =>
-    (occupied ??= new Set(scan.skipped.flatMap((skip) => [...foldersAbove(skip.path)]))).has(path);
+    (occupied ??= foldersHolding(scan.skipped.map((skip) => skip.path))).has(path);
   return diffTrees(objects, tree, scan.tree)
     .filter(({ path, status }) => status !== "deleted" || !(isSkipped(path) || isOccupied(path)))
     .map(({ path, status }) => ({ path, status }));
