@@ -11,8 +11,11 @@ export default defineConfig({
           globalSetup: "test/support/build.ts",
           // Tests load the library as its users do: the built bundle, through Node itself.
           server: { deps: { external: [/\/dist\//] } },
-          // A test mostly waits for its host or for git.
-          maxWorkers: "150%",
+          maxWorkers: "100%",
+          // Each test has a folder and a host of its own, and none replaces a module.
+          isolate: false,
+          // Nothing here leaves loopback, and Node would read these certificates at each of its many starts.
+          env: { NODE_EXTRA_CA_CERTS: "" },
           testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { requireAssertions: true, poll: { timeout: 30_000 } },

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from "@vscode/test-electron";
 import { _electron, type Page } from "playwright-core";
 import { messageOf } from "../../server/protocol/errors.ts";
-import { launchBrowser } from "./browser.ts";
+import { launchBrowser, windowSize } from "./browser.ts";
 import { type BuiltIns, startCodeServer } from "./code-server.ts";
 import { type Profile, profileArguments, writeSettings } from "./profile.ts";
 
@@ -18,8 +18,6 @@ export interface Window {
   page: Page;
   close(): Promise<void>;
 }
-
-export const windowSize = { width: 1400, height: 900 };
 
 /** Desktop VS Code where there is a screen and it can be downloaded, and else code-server. */
 export async function install(
@@ -51,8 +49,8 @@ export async function openWindow(installation: Installation, path: string): Prom
     await page.setViewportSize(windowSize);
     return { page, close: () => application.close() };
   }
-  const browser = await launchBrowser();
-  const page = await browser.newPage({ viewport: windowSize });
+  const browser = await launchBrowser(installation.profile.browserCache);
+  const page = browser.pages()[0] ?? (await browser.newPage());
   await page.goto(addressOf(installation.url, path));
   const close = async (): Promise<void> => {
     // Leaving the page ends its extension host; a browser that just vanishes is waited for.
@@ -96,6 +94,7 @@ export function isolatedEnvironment({ root, home }: Profile): Record<string, str
     OPENAI_API_KEY: "",
     OPENAI_BASE_URL: "",
     FORKPOINT_MODEL: "",
+    NODE_EXTRA_CA_CERTS: "",
   };
 }
 

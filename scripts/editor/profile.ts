@@ -9,6 +9,8 @@ export interface Profile {
   extensions: string;
   /** For `FORKPOINT_HOME`. */
   home: string;
+  /** For the browser that shows a served editor. */
+  browserCache: string;
 }
 
 export function profileAt(root: string): Profile {
@@ -17,6 +19,7 @@ export function profileAt(root: string): Profile {
     userData: join(root, "data"),
     extensions: join(root, "extensions"),
     home: join(root, "home"),
+    browserCache: join(root, "browser-cache"),
   };
 }
 

@@ -11,7 +11,7 @@ export async function installTemporarily(builtIns?: BuiltIns): Promise<{
   installation: Installation;
   remove: () => Promise<void>;
 }> {
-  const vsix = await packageExtension();
+  const vsix = process.env.FORKPOINT_TEST_VSIX ?? (await packageExtension());
   const root = await realpath(await mkdtemp(join(tmpdir(), "forkpoint-editor-")));
   const { installation, stop } = await install(profileAt(root), vsix, builtIns);
   const remove = async (): Promise<void> => {

@@ -7,6 +7,7 @@ export default defineProject({
     globalSetup: "support/setup.ts",
     // The files share one editor and its settings.
     fileParallelism: false,
+    isolate: false,
     server: { deps: { external: [/\/dist\//] } },
     testTimeout: 240_000,
     hookTimeout: 240_000,

@@ -1,5 +1,6 @@
 import { bundle } from "../../scripts/bundle.ts";
 
 export async function setup() {
-  await bundle();
+  // A whole run has built everything already, and the editor's suite is using it.
+  if (!process.env.FORKPOINT_TEST_VSIX) await bundle();
 }
