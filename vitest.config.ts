@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    // A test mostly waits for its host or for git.
+    maxWorkers: "150%",
     projects: [
       {
         test: {
@@ -11,7 +13,6 @@ export default defineConfig({
           globalSetup: "test/support/build.ts",
           // Tests load the library as its users do: the built bundle, through Node itself.
           server: { deps: { external: [/\/dist\//] } },
-          maxWorkers: "100%",
           // Each test has a folder and a host of its own, and none replaces a module.
           isolate: false,
           // Nothing here leaves loopback, and Node would read these certificates at each of its many starts.

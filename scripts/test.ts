@@ -8,14 +8,14 @@ import { packageExtension } from "./distribution.ts";
 /** Builds once and runs both suites side by side, since the editor's works in one window at a time. */
 
 const vsix = await packageExtension();
-const passed = await Promise.all([runSuite("host"), runSuite("editor")]);
+const passed = await Promise.all([runSuite("host", "--maxWorkers=50%"), runSuite("editor")]);
 if (passed.includes(false)) process.exitCode = 1;
 
 /** A suite's report is printed whole when it ends, so that the two do not mix. */
-async function runSuite(name: string): Promise<boolean> {
+async function runSuite(name: string, ...options: string[]): Promise<boolean> {
   console.log(`Running the ${name} tests…`);
   const vitest = join(projectRoot, "node_modules/vitest/vitest.mjs");
-  const child = spawn(process.execPath, [vitest, "run", "--project", name], {
+  const child = spawn(process.execPath, [vitest, "run", "--project", name, ...options], {
     cwd: projectRoot,
     env: { ...process.env, FORKPOINT_TEST_VSIX: vsix },
     stdio: ["ignore", "pipe", "inherit"],

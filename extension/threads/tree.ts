@@ -15,7 +15,7 @@ import {
   type ThreadRow,
 } from "./rows.ts";
 
-/** Rows in one page of threads, captures or files. */
+/** Rows in the first page of threads, captures or files. Each further page doubles what is shown. */
 const PAGE = 100;
 
 /** The rows of the Threads view. It holds only what is shown; the host has the truth. */
@@ -23,7 +23,7 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.#changed.event;
   showsAbandoned = false;
-  readonly #pages = new Map<string, number>();
+  readonly #limits = new Map<string, number>();
 
   constructor(private readonly folders: Folders) {}
 
@@ -32,7 +32,7 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   showMore(list: string): void {
-    this.#pages.set(list, (this.#pages.get(list) ?? 1) + 1);
+    this.#limits.set(list, this.#limit(list) * 2);
     this.refresh();
   }
 
@@ -136,7 +136,7 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   #limit(list: string): number {
-    return (this.#pages.get(list) ?? 1) * PAGE;
+    return this.#limits.get(list) ?? PAGE;
   }
 }
 

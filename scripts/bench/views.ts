@@ -1,29 +1,31 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import type { CDPSession, Locator } from "playwright-core";
 import { chatOf } from "../../test/editor/support/chat.ts";
 import { projectRoot } from "../bundle.ts";
 import { isolatedEnvironment, openWindow } from "../editor/installation.ts";
 import { writeSettings } from "../editor/profile.ts";
 import { installTemporarily } from "../editor/temporary.ts";
 import { Workbench } from "../editor/workbench.ts";
-import { duration, machine, markdownTable, median, percentile, timed } from "./measure.ts";
+import { duration, machine, markdownTable, timed } from "./measure.ts";
 import { STREAM_PROMPT, startEndpoint } from "./views/endpoint.ts";
-import { makeHistory, type Size } from "./views/history.ts";
+import { type Figures, frameFigures } from "./views/frames.ts";
+import { makeHistory, makeLongThread, type Size } from "./views/history.ts";
 
-/** The graph and the chat in a real editor, on a long history and on a short one in the same run. */
+/** The chat, the graph and the tree in a real editor, on a long history and on a short one in the same run. */
 
 const sizes: Size[] = [
   { captures: 500, turns: 20 },
   { captures: 10_000, turns: 500 },
 ];
-const SCROLL = { frames: 300, pixels: 120 };
-
-/** Milliseconds, by what was measured. */
-type Figures = Record<string, number>;
 
 const { installation, remove } = await installTemporarily();
 const endpoint = await startEndpoint();
+const env = {
+  ...process.env,
+  ...isolatedEnvironment(installation.profile),
+  OPENAI_BASE_URL: endpoint.url,
+  FORKPOINT_MODEL: "bench",
+};
 try {
   await writeSettings(installation.profile, {
     "forkpoint.baseUrl": endpoint.url,
@@ -46,24 +48,24 @@ try {
 }
 
 async function measure(size: Size): Promise<Figures> {
-  const { profile } = installation;
-  const folder = join(profile.root, `history-${size.captures}`);
-  const env = {
-    ...process.env,
-    ...isolatedEnvironment(profile),
-    OPENAI_BASE_URL: endpoint.url,
-    FORKPOINT_MODEL: "bench",
-  };
-  await makeHistory(folder, env, size);
+  const forks = join(installation.profile.root, `forks-${size.captures}`);
+  const line = join(installation.profile.root, `line-${size.captures}`);
+  await makeHistory(forks, env, size);
+  const pages = await inWindow(forks, async (ui) => {
+    await chatOf(ui).finished(`Question ${size.turns}`);
+    return { ...(await measureChat(ui)), ...(await measureGraph(ui)) };
+  });
+  await makeLongThread(line, env, size.captures);
+  return { ...pages, ...(await inWindow(line, (ui) => measureTree(ui, size.captures))) };
+}
+
+async function inWindow(folder: string, work: (ui: Workbench) => Promise<Figures>): Promise<Figures> {
   const window = await openWindow(installation, folder);
   try {
     const ui = new Workbench(window.page);
     await ui.ready();
     await ui.showSideBar();
-    await chatOf(ui).finished(`Question ${size.turns}`);
-    const session = await ui.page.context().newCDPSession(ui.page);
-    await session.send("Performance.enable", { timeDomain: "threadTicks" });
-    return { ...(await measureChat(ui, session)), ...(await measureGraph(ui, session)) };
+    return await work(ui);
   } finally {
     await window.close();
     spawnSync(process.execPath, [join(projectRoot, "dist/forkpoint.cjs"), "-C", folder, "host", "stop"], {
@@ -72,24 +74,24 @@ async function measure(size: Size): Promise<Figures> {
   }
 }
 
-async function measureChat(ui: Workbench, session: CDPSession): Promise<Figures> {
+async function measureChat(ui: Workbench): Promise<Figures> {
   const chat = chatOf(ui);
   await chat.box.fill(STREAM_PROMPT);
   const firstText = await timed(async () => {
     await chat.box.press("Enter");
     await chat.turn(STREAM_PROMPT).locator(".markdown").waitFor();
   });
-  const frames = await frameFigures("Chat, streaming", session, chat.turn(STREAM_PROMPT), 0);
+  const frames = await frameFigures("Chat, streaming", chat.turn(STREAM_PROMPT), "none");
   await chat.finished(STREAM_PROMPT);
   return { "Chat, Enter to first text": firstText, ...frames };
 }
 
-async function measureGraph(ui: Workbench, session: CDPSession): Promise<Figures> {
+async function measureGraph(ui: Workbench): Promise<Figures> {
   const page = ui.webview("editor");
   const list = page.getByRole("listbox");
   await ui.command("Forkpoint: Show Thread Graph");
   const opening = await timed(() => list.getByRole("option").first().waitFor());
-  const frames = await frameFigures("Graph, scrolling", session, list, SCROLL.pixels);
+  const frames = await frameFigures("Graph, scrolling", list, "scroll");
   const filtering = await timed(async () => {
     await page.getByRole("textbox").fill("question");
     await page.getByText(/\d results/).waitFor();
@@ -97,35 +99,29 @@ async function measureGraph(ui: Workbench, session: CDPSession): Promise<Figures
   return { "Graph, opening": opening, ...frames, "Graph, filtering by text": filtering };
 }
 
-/** Scrolls an element by so much each frame, turning round at its ends. The window's main thread is the page's too. */
-async function frameFigures(
-  name: string,
-  session: CDPSession,
-  element: Locator,
-  pixels: number,
-): Promise<Figures> {
-  const busy = async (): Promise<number> => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    return (metrics.find((metric) => metric.name === "TaskDuration")?.value ?? Number.NaN) * 1000;
-  };
-  const before = await busy();
-  const gaps = await element.evaluate(
-    async (target, { frames, step }) => {
-      const times: number[] = [];
-      while (times.length <= frames) {
-        times.push(await new Promise(requestAnimationFrame));
-        if (step === 0) continue;
-        const from = target.scrollTop;
-        target.scrollTop += step;
-        if (target.scrollTop === from) step = -step;
-      }
-      return times.slice(1).map((time, index) => time - (times[index] ?? time));
-    },
-    { frames: SCROLL.frames, step: pixels },
-  );
+/** Opens every page of the folder's one thread, and then scrolls through it. */
+async function measureTree(ui: Workbench, captures: number): Promise<Figures> {
+  const list = ui.pane("Threads").locator(".monaco-list");
+  const more = ui.row("Show earlier captures");
+  const last = list.locator('.monaco-list-row[data-last-element="true"]');
+  const pages: number[] = [];
+  await ui.row(`Mark ${captures}`).waitFor();
+  do {
+    await list.press("End");
+    await more.waitFor();
+    pages.push(
+      await timed(async () => {
+        await more.click();
+        await more.waitFor({ state: "detached" });
+      }),
+    );
+    await list.press("End");
+  } while ((await last.innerText()).includes("Show earlier captures"));
+  await ui.row("Mark 1").waitFor();
+  await list.press("Home");
   return {
-    [`${name}: main thread's CPU per frame`]: ((await busy()) - before) / gaps.length,
-    [`${name}: median frame`]: median(gaps),
-    [`${name}: 95th percentile frame`]: percentile(gaps, 0.95),
+    "Tree, its second page": pages[0] ?? Number.NaN,
+    "Tree, its last page": pages.at(-1) ?? Number.NaN,
+    ...(await frameFigures("Tree, scrolling", list.locator(".monaco-list-rows"), "wheel")),
   };
 }

@@ -18,12 +18,7 @@ export async function makeHistory(
   env: NodeJS.ProcessEnv,
   { captures, turns }: Size,
 ): Promise<void> {
-  mkdirSync(folder);
-  writeFileSync(join(folder, "config.ts"), "export const setting = {};\n".repeat(100));
-  const { openWorkspace }: typeof Library = await import(
-    pathToFileURL(join(projectRoot, "dist/library.cjs")).href
-  );
-  const workspace = await openWorkspace(folder, { env });
+  const workspace = await openNew(folder, env);
   const made: string[] = [];
   while (made.length < captures - turns) {
     made.push(unwrap(await workspace.capture({ label: `Keep the result of change ${made.length + 1}` })).id);
@@ -34,4 +29,24 @@ export async function makeHistory(
   unwrap(await workspace.newThread());
   for (let turn = 1; turn <= turns; turn++) unwrap(await workspace.run({ prompt: `Question ${turn}` }));
   await workspace.close();
+}
+
+/** Makes a folder with one thread, whose captures are labelled `Mark 1` and up. */
+export async function makeLongThread(
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  captures: number,
+): Promise<void> {
+  const workspace = await openNew(folder, env);
+  for (let mark = 1; mark <= captures; mark++) unwrap(await workspace.capture({ label: `Mark ${mark}` }));
+  await workspace.close();
+}
+
+async function openNew(folder: string, env: NodeJS.ProcessEnv): Promise<Library.Workspace> {
+  mkdirSync(folder);
+  writeFileSync(join(folder, "config.ts"), "export const setting = {};\n".repeat(100));
+  const { openWorkspace }: typeof Library = await import(
+    pathToFileURL(join(projectRoot, "dist/library.cjs")).href
+  );
+  return openWorkspace(folder, { env });
 }
