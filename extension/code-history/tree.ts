@@ -113,6 +113,11 @@ async function lineRows({ folder, path, line, document }: Cursor): Promise<Histo
       capture: written.capture.id,
       line: written.line,
     }),
+    // A prompt fills a side bar's width, so its author needs a row.
+    message(
+      `By ${authorName(written.capture.author)}`,
+      joined(ago(written.capture.time), `on ${written.thread}`),
+    ),
   ];
 }
 
@@ -161,8 +166,8 @@ function changeRow(
   };
 }
 
-function message(label: string): HistoryRow {
-  return { type: "message", item: { label } };
+function message(label: string, description?: string): HistoryRow {
+  return { type: "message", item: { label, description } };
 }
 
 /** A line outside any symbol, or a file that no capture holds, simply has no history. */

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
 import type { GotoPreview } from "../../server/protocol/operations/navigation.ts";
-import { ago, count } from "../../server/protocol/phrases.ts";
+import { ago, count, operationTitle } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
@@ -125,7 +125,7 @@ async function showOperationLog({ folder }: Invocation): Promise<void> {
   ]);
   const offered = (name: "undo" | "redo", verb: string, icon: string): vscode.QuickPickItem[] => {
     const choice = {
-      label: withoutIcons(`${verb} ${status[name]}`),
+      label: withoutIcons(`${verb}: ${status[name]}`),
       iconPath: new vscode.ThemeIcon(icon),
       value: name,
     };
@@ -135,7 +135,7 @@ async function showOperationLog({ folder }: Invocation): Promise<void> {
     ...offered("undo", "Undo", "discard"),
     ...offered("redo", "Redo", "redo"),
     separator("latest first"),
-    ...entries.map(({ summary, time }) => ({ label: withoutIcons(summary), description: ago(time) })),
+    ...entries.map((entry) => ({ label: withoutIcons(operationTitle(entry)), description: ago(entry.time) })),
   ];
   const name = await pick<"undo" | "redo">(choices, { title: "Operation Log" });
   if (name) await move(folder, name, {});

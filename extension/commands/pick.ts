@@ -50,8 +50,8 @@ export function separator(label: string): vscode.QuickPickItem {
 }
 
 /** Whether lists show a thread unasked. */
-export function isListed({ current, status, alternativeOf }: ThreadInfo): boolean {
-  return current || (status !== "abandoned" && alternativeOf === undefined);
+export function isListed({ current, status, folded }: ThreadInfo): boolean {
+  return current || (status !== "abandoned" && !folded);
 }
 
 /** The current thread first, so that Enter takes it. */
@@ -76,18 +76,22 @@ export function threadSummary({ status, reason, title }: ThreadInfo): string {
 
 export async function captureChoices(folder: Folder, thread: string | undefined): Promise<Choice<string>[]> {
   const captures = await folder.call("forkPoints", { thread, limit: MAX_CAPTURES });
-  return captures.reverse().map((capture: CaptureInfo) => ({
-    label: withoutIcons(oneLine(captureTitle(capture))),
-    description: withoutIcons(
-      joined(
-        capture.changed > 0 && count(capture.changed, "file"),
-        authorName(capture.author),
-        ago(capture.time),
+  // Steps all read alike in a list. The tree, the chat and the graph show each within its turn.
+  return captures
+    .filter(({ kind }) => kind !== "step")
+    .reverse()
+    .map((capture: CaptureInfo) => ({
+      label: withoutIcons(oneLine(captureTitle(capture))),
+      description: withoutIcons(
+        joined(
+          capture.changed > 0 && count(capture.changed, "file"),
+          authorName(capture.author),
+          ago(capture.time),
+        ),
       ),
-    ),
-    iconPath: captureIcon(capture),
-    value: capture.id,
-  }));
+      iconPath: captureIcon(capture),
+      value: capture.id,
+    }));
 }
 
 /** Asks a question that needs a deliberate answer. */

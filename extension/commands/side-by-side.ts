@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { StubReport } from "../../server/protocol/comparison.ts";
-import { Failure } from "../../server/protocol/errors.ts";
+import { Failure, toErrorValue } from "../../server/protocol/errors.ts";
+import type { TurnResult } from "../../server/protocol/operations/turns.ts";
 import { count, joined } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
-import { type Button, explain, offer } from "../errors.ts";
+import { type Button, explain, nextStepsFor, offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { pickModel } from "../models/pick.ts";
 import { whileWorking } from "../progress.ts";
@@ -29,9 +30,9 @@ async function forkInBackground(invocation: Invocation): Promise<void> {
   const { id, name } = await whileWorking("Forking", (signal) =>
     folder.call("fork", { ...point, sandbox: "scratch" }, signal),
   );
-  const { status, changes } = await folder.call("run", { thread: id, prompt });
-  if (status === "completed")
-    offer("info", `${name} is done: ${count(changes.length, "file")} changed.`, visit(folder, id));
+  const turn = await runInBackground(folder, { id, name }, prompt);
+  if (turn)
+    offer("info", `${name} is done: ${count(turn.changes.length, "file")} changed.`, visit(folder, id));
 }
 
 async function tryWays(invocation: Invocation): Promise<void> {
@@ -100,7 +101,7 @@ async function replay(invocation: Invocation): Promise<void> {
     mode: "stub",
     model,
   });
-  await folder.call("run", { thread: id, prompt });
+  if (!(await runInBackground(folder, { id, name }, prompt))) return;
   const { used, left } = await folder.call("stubs", { thread: id });
   offer("info", `${name} is done: ${count(used.length, "stub")} used, ${left.length} left.`, [
     { title: "Show Stubs", command: "forkpoint.showStubs", argument: { folder: folder.id, thread: id } },
@@ -147,6 +148,26 @@ async function warnIfUnconfined(folder: Folder): Promise<void> {
   if (confinement.name !== "none") return;
   const message = `Commands cannot be confined here, so each one asks first. ${confinement.reason}`;
   offer("warning", explain({ message, hint: confinement.hint }));
+}
+
+/** The turn, if it completed. Its chat is not in view, so a failure names the thread and leads there. */
+async function runInBackground(
+  folder: Folder,
+  { id, name }: Pick<ThreadInfo, "id" | "name">,
+  prompt: string,
+): Promise<TurnResult | undefined> {
+  try {
+    const turn = await folder.call("run", { thread: id, prompt });
+    return turn.status === "completed" ? turn : undefined;
+  } catch (error) {
+    const value = toErrorValue(error);
+    if (value.code === "cancelled") return undefined;
+    offer("error", `${name} failed. ${explain(value)}`, [
+      { title: "Show Chat", command: "forkpoint.showThread", argument: { folder: folder.id, thread: id } },
+      ...nextStepsFor(value.code, folder),
+    ]);
+    return undefined;
+  }
 }
 
 function visit(folder: Folder, thread: string): Button[] {

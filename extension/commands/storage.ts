@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
-import { count } from "../../server/protocol/phrases.ts";
+import { byteSize, count } from "../../server/protocol/phrases.ts";
 import { explain, offer } from "../errors.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
@@ -14,9 +14,9 @@ async function showStorage({ folder }: Invocation): Promise<void> {
   const { store, bytes, parts, captures, largest } = await whileWorking("Measuring the store", (signal) =>
     folder.call("storage", {}, signal),
   );
-  const row = (size: number, text: string): string => `${megabytes(size).padStart(12)}  ${text}`;
+  const row = (size: number, text: string): string => `${byteSize(size).padStart(12)}  ${text}`;
   await openReport("Storage", [
-    `${count(captures, "capture")} in ${megabytes(bytes)}, at ${store}`,
+    `${count(captures, "capture")} in ${byteSize(bytes)}, at ${store}`,
     "",
     ...Object.entries(parts).map(([part, size]) => row(size, part)),
     "",
@@ -74,8 +74,4 @@ async function purge({ folder, path: given }: Invocation): Promise<void> {
     purged.copies.length > 0 && `The same contents remain at ${inSentence(purged.copies)}.`,
   ];
   offer(purged.copies.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "));
-}
-
-function megabytes(bytes: number): string {
-  return `${(bytes / 1e6).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 })} MB`;
 }

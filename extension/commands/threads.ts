@@ -3,6 +3,7 @@ import { count } from "../../server/protocol/phrases.ts";
 import { offer } from "../errors.ts";
 import { pickModel } from "../models/pick.ts";
 import { reversal } from "../navigation/announce.ts";
+import { worthTelling } from "../navigation/left-out.ts";
 import { move } from "../navigation/move.ts";
 import { whileWorking } from "../progress.ts";
 import { inSentence, skipText } from "../text.ts";
@@ -39,9 +40,10 @@ async function capture({ folder }: Invocation, label: string | undefined): Promi
   const summary = created ? `Captured: ${count(changed, "file")} changed` : "Nothing new to capture";
   vscode.window.setStatusBarMessage(`$(check) ${summary}`, 4000);
 
+  if (!created) return;
   const expected = ["ignored", "repository", "store"];
-  const missed = skipped.filter(({ reason }) => !expected.includes(reason));
-  if (!created || missed.length === 0) return;
+  const missed = worthTelling(folder, skipped).filter(({ reason }) => !expected.includes(reason));
+  if (missed.length === 0) return;
   offer("warning", `Captured, but without ${inSentence(missed.map(skipText))}.`, [
     { title: "Show All", command: "forkpoint.showSkipped", argument: { folder: folder.id } },
   ]);

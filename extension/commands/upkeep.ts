@@ -22,7 +22,8 @@ async function release({ folder }: Invocation): Promise<void> {
   const status = await folder.call("status", {});
   if (status.protected.length === 0) return offer("info", "No path is protected.");
   const choices = status.protected.map((path) => ({ label: withoutIcons(path), value: path }));
-  const placeHolder = "It was ignored once. Released, it is captured, and a goto can change or delete it";
+  const placeHolder =
+    "It was once ignored or purged. Released, it is captured, and a goto can change or delete it";
   const path = await pick(choices, { title: "Release a Protected Path", placeHolder });
   if (path !== undefined) await folder.call("release", { path });
 }

@@ -5,6 +5,7 @@ import type { Arrival } from "../../server/protocol/views.ts";
 import { type Button, offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { inSentence, skipText } from "../text.ts";
+import { worthTelling } from "./left-out.ts";
 import { offerInstall } from "./lockfiles.ts";
 
 export type Outcome = Arrival | Forked | Shipped;
@@ -12,7 +13,7 @@ export type Outcome = Arrival | Forked | Shipped;
 /** Says what the last operation did, with a button that names what it would reverse. */
 export async function announce(folder: Folder, arrival: Outcome): Promise<void> {
   const { thread, visiting, changes, saved, conflicts = [], notice } = arrival;
-  const kept = arrival.kept.filter(({ reason }) => reason !== "ignored");
+  const kept = worthTelling(folder, arrival.kept).filter(({ reason }) => reason !== "ignored");
   const sentences = [
     headline(arrival),
     visiting ? `Visiting an earlier capture of ${thread}.` : `On ${thread}.`,
@@ -34,8 +35,8 @@ export async function reversal(folder: Folder): Promise<Button[]> {
   ]);
   const argument = { folder: folder.id, operation: last?.id };
   if (last?.name === "undo")
-    return redo ? [{ title: `Redo ${redo}`, command: "forkpoint.redo", argument }] : [];
-  return undo ? [{ title: `Undo ${undo}`, command: "forkpoint.undo", argument }] : [];
+    return redo ? [{ title: `Redo: ${redo}`, command: "forkpoint.redo", argument }] : [];
+  return undo ? [{ title: `Undo: ${undo}`, command: "forkpoint.undo", argument }] : [];
 }
 
 function headline(outcome: Outcome): string | undefined {

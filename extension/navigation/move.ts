@@ -92,7 +92,7 @@ async function askForWay(folder: Folder, name: Move, error: ErrorValue): Promise
     .map((way) => gitWays[way]);
   if (choices.length === 0) return "none";
   const question =
-    error.code === "git_moved" ? "Git has moved since then." : "Git is in the middle of something.";
+    error.code === "git_moved" ? "Git has moved since then." : "Finish what git is doing first.";
   const detail = [error.message, "", ...choices.map(({ title, meaning }) => `${title}: ${meaning}.`)].join(
     "\n",
   );

@@ -85,9 +85,7 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   #shownThreads({ threads }: Folder): { recent: ThreadInfo[]; idle: ThreadInfo[] } {
-    const shown = threads.filter(
-      (thread) => isListed(thread) || (!thread.alternativeOf && this.showsAbandoned),
-    );
+    const shown = threads.filter((thread) => isListed(thread) || (!thread.folded && this.showsAbandoned));
     const since = Date.now() - setting("idleDays") * DAY_MS;
     const isIdle = ({ current, running, updated }: ThreadInfo): boolean =>
       !current && !running && updated < since;

@@ -5,6 +5,7 @@ import type { Folders } from "../folders/folders.ts";
 import type { Services } from "../services.ts";
 import { onDidChangeSettings } from "../settings.ts";
 import { plain } from "../text.ts";
+import type { Row } from "./rows.ts";
 import { ThreadsTree } from "./tree.ts";
 
 /** The Threads view, and the commands that change what it shows. */
@@ -25,7 +26,22 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     view.message = problem && plain(explain(problem));
     view.badge = running > 0 ? { value: running, tooltip: `${running} running` } : undefined;
     setContext("state", stateOf(folders));
+    scrollToCurrent();
   };
+  // The editor keeps the scroll position, which would hide the thread that the folder has just come to.
+  let followed: string | undefined;
+  const scrollToCurrent = (): void => {
+    const folder = folders.active;
+    const previous = followed;
+    followed = folder?.status?.threadId;
+    if (!view.visible || !folder || !previous || !followed || previous === followed) return;
+    const row = tree.locate(folder, followed);
+    if (row) reveal(row, { select: false });
+  };
+  const reveal = (row: Row, options?: { select: boolean }): void =>
+    void view
+      .reveal(row, options)
+      .then(undefined, (error: unknown) => log.debug("The current thread is not shown.", error));
   const showAbandoned = (shows: boolean): void => {
     setContext("showsAbandoned", (tree.showsAbandoned = shows));
     tree.refresh();
@@ -47,9 +63,7 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     const [marked] = view.selection;
     if (selection.current || !view.visible || !row || !marked || marked.id === row.id) return;
     returning = row.id;
-    view
-      .reveal(row)
-      .then(undefined, (error: unknown) => log.debug("The current thread is not shown.", error));
+    reveal(row);
   };
 
   update();

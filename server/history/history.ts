@@ -29,6 +29,8 @@ export class History {
   readonly #captureBefore = new Map<string, CaptureRecord>();
   readonly #threads = new Map<string, Thread>();
   readonly #threadsByName = new Map<string, Thread>();
+  /** For each family of versions, the one that the folder was last on. */
+  readonly #lastShown = new Map<string, Thread>();
   readonly #order = new WeakMap<LogRecord, number>();
   #length = 0;
 
@@ -50,9 +52,11 @@ export class History {
         return void this.checks.push(record);
       case "purge":
         return this.#purge(record);
-      case "position":
-        this.#mentioned(record.thread, 0);
+      case "position": {
+        const thread = this.#mentioned(record.thread, 0);
+        this.#lastShown.set(thread.family, thread);
         return this.journal.apply(record);
+      }
       default:
         return this.journal.apply(record);
     }
@@ -90,6 +94,13 @@ export class History {
     return [...this.#threads.values()];
   }
 
+  /** An alternative stays out of lists, unless a person would look for their work there. */
+  isFolded(thread: Thread): boolean {
+    const { alternativeOf, family, renamed, status, superseded, turns } = thread;
+    if (alternativeOf === undefined || renamed || status === "shipped") return false;
+    return this.#lastShown.get(family) !== thread && (superseded || turns <= 1);
+  }
+
   /** The thread that the folder is on. */
   get current(): Thread {
     const thread = this.thread(this.journal.position?.thread);
@@ -121,7 +132,9 @@ export class History {
   }
 
   #addThread(record: ThreadRecord): Thread {
-    const thread = startThread(record, this.capture(record.base)?.id ?? null);
+    const replaced = record.alternativeOf === undefined ? undefined : this.thread(record.parent);
+    if (replaced) replaced.superseded = true;
+    const thread = startThread(record, this.capture(record.base)?.id ?? null, replaced?.family);
     this.#threads.set(thread.id, thread);
     this.#threadsByName.set(thread.name, thread);
     return thread;
@@ -135,6 +148,7 @@ export class History {
   #rename(thread: Thread, name: string): void {
     if (this.#threadsByName.get(thread.name) === thread) this.#threadsByName.delete(thread.name);
     thread.name = name;
+    thread.renamed = true;
     this.#threadsByName.set(name, thread);
   }
 

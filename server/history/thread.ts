@@ -13,13 +13,29 @@ export interface Thread extends Omit<ThreadRecord, "type"> {
   turns: number;
   /** Whether it holds anything besides what it started with. */
   worked: boolean;
+  /** The thread that it is a version of, through any number of alternatives; else its own id. */
+  family: string;
+  /** Whether the conversation went on in an alternative, and has not gone on here since. */
+  superseded: boolean;
+  renamed: boolean;
   title?: string;
   agent?: Author;
 }
 
-export function startThread(record: ThreadRecord, tip: string | null): Thread {
+export function startThread(record: ThreadRecord, tip: string | null, family = record.id): Thread {
   const { type: _type, ...identity } = record;
-  return { ...identity, status: "active", head: tip, tip, updated: record.time, turns: 0, worked: false };
+  return {
+    ...identity,
+    status: "active",
+    head: tip,
+    tip,
+    updated: record.time,
+    turns: 0,
+    worked: false,
+    family,
+    superseded: false,
+    renamed: false,
+  };
 }
 
 export function advance(thread: Thread, event: EventRecord): void {
@@ -29,7 +45,9 @@ export function advance(thread: Thread, event: EventRecord): void {
   if (event.type === "capture") thread.tip = event.id;
   if (event.kind === "answer" || event.kind === "turn") thread.agent = event.author;
   if (event.kind === "manual") thread.title ??= event.label;
-  if (event.kind === "prompt" && thread.turns++ === 0) thread.title = event.label;
+  if (event.kind !== "prompt") return;
+  thread.superseded = false;
+  if (thread.turns++ === 0) thread.title = event.label;
 }
 
 /** Stands in for a thread's own record when damage took it, so that its captures keep a home. */

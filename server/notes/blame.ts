@@ -48,14 +48,16 @@ async function broughtFrom(
   lineage: Lineage,
   { capture, at }: Blame,
 ): Promise<Blame | undefined> {
-  if (!BRINGERS.has(capture.kind)) return undefined;
+  const brings = BRINGERS.has(capture.kind);
+  // A rebase that stops takes a commit's lines away, and hands them back as edits.
+  if (!brings && lineage.parentOf(capture)?.kind !== "git") return undefined;
   const tried = new Set<string>();
-  for (let earlier = lineage.parentOf(capture); earlier; earlier = lineage.parentOf(earlier)) {
+  for (let later = capture, earlier; (earlier = lineage.parentOf(later)); later = earlier) {
     await pace();
     const blob = lineage.blobAt(earlier.tree, at.path);
     if (blob === undefined || tried.has(blob)) continue;
     const line = await lineIn(sources, { path: at.path, blob }, at);
-    if (line) return { capture: earlier, at: line };
+    if (line) return brings || later.kind === "git" ? { capture: earlier, at: line } : undefined;
     if (tried.add(blob).size >= MAX_EARLIER_VERSIONS) break;
   }
   return undefined;

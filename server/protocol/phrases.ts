@@ -1,4 +1,4 @@
-import type { Author } from "./records.ts";
+import type { Author, OperationRecord } from "./records.ts";
 import type { CaptureInfo, ThreadInfo } from "./views.ts";
 
 /** The words and icons that the editor's views, its pages and the command line share. */
@@ -14,6 +14,21 @@ export function oneLine(text: string, length = 100): string {
 export function clipped(text: string, length: number): string {
   const characters = Array.from(text);
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}
+
+export function byteSize(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
+}
+
+/** An entry of the operation log. An undo or a redo carries the summary of what it reversed. */
+export function operationTitle({
+  name,
+  summary,
+  reverses,
+}: Pick<OperationRecord, "name" | "summary" | "reverses">): string {
+  return reverses ? `${name}: ${summary}` : summary;
 }
 
 export function noteTitle({ text }: { text: string }, length?: number): string {

@@ -133,7 +133,10 @@ export const noUsage: Usage = { input: null, cached: null, output: null };
 
 function withItem(items: TurnItem[], item: TurnItem): TurnItem[] {
   const index = items.findIndex(({ id }) => id === item.id);
-  return index < 0 ? [...items, item] : items.with(index, item);
+  if (index >= 0) return items.with(index, item);
+  // A call is logged when it ends, so what is captured meanwhile comes before it.
+  const running = items.findIndex((each) => each.kind === "tool" && each.status === "running");
+  return item.kind === "capture" && running >= 0 ? items.toSpliced(running, 0, item) : [...items, item];
 }
 
 function withOutput(item: TurnItem, call: string, delta: string): TurnItem {

@@ -19,6 +19,8 @@ export interface ThreadInfo
   status: ThreadStatus;
   reason?: string;
   current: boolean;
+  /** An alternative that lists leave out unless all are asked for. */
+  folded: boolean;
   /** Its latest capture; null until the workspace's first. */
   tip: string | null;
   created: number;

@@ -128,3 +128,23 @@ test("the agent's fork is attributed, holds every result, and leaves the folder 
   await p.ok.run({ prompt: "Go on" });
   expect(p.last().results).toEqual([expect.stringContaining('"idea"'), "Replaced a.txt."]);
 });
+
+test("an alternative is listed where work went on, and folds once another version is chosen", async () => {
+  const p = await withTurns("one");
+  const listed = async () => (await p.ok.threads()).map(({ name }) => name).sort();
+  await p.ok.regenerate();
+  await p.ok.regenerate();
+  await p.ok.newThread({ name: "next" });
+  expect(await listed()).toEqual(["alternative-2", "main", "next"]);
+
+  await p.ok.goto({ target: "alternative-1" });
+  await p.ok.run({ prompt: "two" });
+  await p.ok.goto({ target: "main" });
+  await p.stopHost();
+  expect(await listed()).toEqual(["alternative-1", "main", "next"]);
+
+  await p.ok.regenerate({ thread: "alternative-1" });
+  expect(await listed()).toEqual(["alternative-3", "main", "next"]);
+  await p.ok.rename({ thread: "alternative-2", name: "kept" });
+  expect(await listed()).toEqual(["alternative-3", "kept", "main", "next"]);
+});

@@ -214,3 +214,21 @@ test("the command line streams a turn, shows control characters as text, and pri
     /Write it\n {2}> write_file a.txt\n {2}> run_command ls \(refused\)[^]*pinned to scripted/,
   );
 });
+
+test("a step that is captured while a call waits for approval stands before it, live as in the log", async () => {
+  const p = await withModel({}, { respond: { approve: () => "allow" } });
+  let view;
+  p.workspace.on(
+    "turn",
+    (event) => (view = event.type === "started" ? event.view : applyTurnEvent(view, event)),
+  );
+  const calls = [
+    call("write_file", { path: "b.txt", content: "b" }),
+    call("run_command", { command: "echo" }),
+  ];
+  p.model.script({ calls }, "Done.");
+  await p.ok.run({ prompt: "Write and run" });
+  const kinds = ({ items }) => items.map(({ kind }) => kind);
+  expect(kinds(view)).toEqual(["answer", "tool", "capture", "tool", "answer"]);
+  expect(kinds((await p.ok.conversation()).turns[0])).toEqual(kinds(view));
+});

@@ -222,6 +222,7 @@ test("another agent's turns look like ours, and say what is not rewound and what
   await sendHook(folder, "claude", second.prompt("Add a licence"));
   folder.write("LICENSE", "MIT\n");
   await sendHook(folder, "claude", second.tool("LICENSE"));
+  await page.getByText("Working…").waitFor();
   await sendHook(folder, "claude", second.end("It is **added**.")[0]);
   await sendHook(folder, "claude", first.end("Tidied.")[0]);
   const threads = await folder.cli("threads");

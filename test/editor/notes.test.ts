@@ -112,7 +112,9 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
   await comment().waitFor();
   await ui.goToLine(1);
   await ui.command("Forkpoint: Why Is This Line Here?");
-  await expect.poll(() => ui.rows("Code History")).toEqual(["Line 1", prompt, "crypto.py"]);
+  await expect
+    .poll(() => ui.rows("Code History"))
+    .toEqual(["Line 1", prompt, "By Forkpoint (scripted)", "crypto.py"]);
 });
 
 test("shipping asks about the parent's later work, and about a note that both sides changed", async () => {

@@ -76,6 +76,12 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
   await ui.toast("1 stub used, 0 left").waitFor();
   expect(visits).toBe(1);
   expect(model.requests.at(-1)?.results.join()).toContain("visit 1");
+
+  model.script({ calls: [call("fetch_url", { url: "http://127.0.0.1:9/never-recorded" })] });
+  await ui.clickMenu(ui.row("Fetch the page"), "Replay with Stubs");
+  await ui.pick("As it was");
+  await ui.toast("failed. The record has no answer").getByRole("button", { name: "Show Chat" }).waitFor();
+  await ui.clearToasts();
 });
 
 test("knowledge is searched from the palette", async () => {

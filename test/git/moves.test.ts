@@ -203,3 +203,18 @@ test("a pull, a commit and a switch during a turn stay on its thread, and a reve
   await p.ok.revert({ turn: capture });
   expect(p.files()).toEqual({ "a.txt": text(), "b.txt": "theirs" });
 });
+
+test("lines keep their author through a rebase that stops on a conflict", async () => {
+  const p = await started();
+  await p.change({ "a.txt": text({ 1: "mine" }), "b.txt": text({ 5: "kept" }), "c.txt": "new" }, "the work");
+  p.commit();
+  p.teammate({ "a.txt": text({ 1: "theirs" }) });
+  expect(p.pull).toThrow(/could not apply/);
+  await p.change({ "b.txt": text({ 5: "kept", 9: "typed" }) }, "meanwhile");
+  const writer = async (path: string, line: number) => (await p.ok.why({ path, line })).written.capture.label;
+  expect([await writer("b.txt", 5), await writer("c.txt", 1), await writer("b.txt", 9)]).toEqual([
+    "the work",
+    "the work",
+    "meanwhile",
+  ]);
+});

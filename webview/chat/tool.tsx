@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import type { ToolItem } from "../../server/protocol/turn-view.ts";
+import { CommandOutput } from "../page/command-output.tsx";
 import { Disclosure, Icon } from "../page/controls.tsx";
 import { Chip } from "./prompt.tsx";
-import { useFollowing } from "./use-following.ts";
 
 /** A tool call in one line, which opens to what it was given and what came back. */
 export function Tool({ tool }: { tool: ToolItem }): VNode {
@@ -74,23 +74,12 @@ function Details({ tool }: { tool: ToolItem }): VNode {
         </pre>
       )}
       {asText(others) !== "{}" && <pre class="output">{asText(others)}</pre>}
-      {tool.status === "running" ? (
-        <LiveOutput text={tool.output} />
+      {tool.status === "running" || command !== undefined ? (
+        <CommandOutput text={tool.output} />
       ) : (
         tool.output !== "" && <pre class="output">{tool.output}</pre>
       )}
     </>
-  );
-}
-
-function LiveOutput({ text }: { text: string }): VNode {
-  const { scroller, content, onScroll } = useFollowing();
-  return (
-    <div ref={scroller} class="output" hidden={text === ""} onScroll={onScroll}>
-      <div ref={content}>
-        <pre class="verbatim">{text}</pre>
-      </div>
-    </div>
   );
 }
 

@@ -9,7 +9,7 @@ import { extension } from "./extension.ts";
 import { PromptBubble } from "./prompt.tsx";
 import { Turn } from "./turn.tsx";
 import { Versions } from "./turn-actions.tsx";
-import { useFollowing } from "./use-following.ts";
+import { useFollowing } from "../page/use-following.ts";
 import type { Outbox } from "./use-outbox.ts";
 import { Welcome } from "./welcome.tsx";
 
@@ -44,6 +44,7 @@ export function Transcript({ state, turns, outbox: { starting, queued, takeBack 
 
   const thread = shown?.thread.id ?? "";
   const canRetry = sendWay(shown) === "here" || sendWay(shown) === "background";
+  const isBusy = shown?.thread.running !== undefined && !shown.earlier;
   const last = turns.at(-1);
   // The turn can be heard of a moment before the answer that says it began.
   const pending = starting?.after === last?.id ? starting : undefined;
@@ -71,6 +72,7 @@ export function Transcript({ state, turns, outbox: { starting, queued, takeBack 
               number={first + index + 1}
               thread={thread}
               canRetry={canRetry && turn === last}
+              running={turn.live !== undefined || (isBusy && turn.thread === thread && !turn.outcome)}
             />
           ))}
           {shown?.otherAgent && (

@@ -17,9 +17,11 @@ interface TurnProps {
   /** The thread that it is seen from. */
   thread: string;
   canRetry: boolean;
+  /** Also true of another agent's turn, which streams nothing. */
+  running: boolean;
 }
 
-export const Turn = memo(function Turn({ turn, number, thread, canRetry }: TurnProps): VNode {
+export const Turn = memo(function Turn({ turn, number, thread, canRetry, running }: TurnProps): VNode {
   const [editing, setEditing] = useState(false);
   const { live, outcome, agent } = turn;
   const prompt = turn.retry ? (
@@ -31,7 +33,7 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry }: TurnP
     turn.prompt !== "" && <PromptBubble text={turn.prompt} attachments={turn.attachments} />
   );
   return (
-    <article class="turn" aria-label={`Turn ${number}`} aria-busy={live !== undefined}>
+    <article class="turn" aria-label={`Turn ${number}`} aria-busy={running}>
       {editing ? <PromptEditor turn={turn} thread={thread} close={() => setEditing(false)} /> : prompt}
       <div class="row speaker" title={exactTime(turn.time)}>
         <span class="clipped">{agent.type === "agent" ? authorName(agent) : "Agent"}</span>
@@ -50,8 +52,14 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry }: TurnP
       ))}
       {live && <Answer text={live.text} reasoning={live.reasoning} />}
       {live && <Activity live={live} turn={turn} />}
+      {running && !live && (
+        <p class="aside">
+          <Icon name="loading" />
+          Working…
+        </p>
+      )}
       <Ending turn={turn} retry={canRetry ? () => extension.act("retry", { thread }) : undefined} />
-      {!live && <TurnActions turn={turn} thread={thread} edit={() => setEditing(true)} />}
+      {!running && <TurnActions turn={turn} thread={thread} edit={() => setEditing(true)} />}
     </article>
   );
 });

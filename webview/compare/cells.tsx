@@ -8,6 +8,7 @@ import {
 import { threadIconName } from "../../server/protocol/phrases.ts";
 import { common, runCommand } from "../page/bridge.ts";
 import { useFirst } from "../page/changes.tsx";
+import { CommandOutput } from "../page/command-output.tsx";
 import { Button, Disclosure, Icon } from "../page/controls.tsx";
 import { duration } from "../page/figures.ts";
 import { Markdown } from "../page/markdown.tsx";
@@ -85,7 +86,7 @@ export function Heading({
 
 export function Check({ check: { command, exitCode, durationMs, output } }: { check: CheckResult }): VNode {
   const passed = exitCode === 0;
-  const verdict = passed ? "Passed" : exitCode === null ? "Stopped" : `Failed (${exitCode})`;
+  const verdict = passed ? "Passed" : exitCode === null ? "Stopped" : "Failed";
   return (
     <Disclosure
       class={passed ? "check passed" : "check failed"}
@@ -98,7 +99,9 @@ export function Check({ check: { command, exitCode, durationMs, output } }: { ch
           </span>
         </>
       }
-      content={() => <pre class="output">{`$ ${command}\n${output}`}</pre>}
+      content={() => (
+        <CommandOutput text={`$ ${command}\n${output}${exitCode ? `\n[Exit code ${exitCode}]` : ""}`} />
+      )}
     />
   );
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { ComparedThread } from "../../server/protocol/comparison.ts";
-import type { SymbolChange } from "../../server/protocol/notes.ts";
+import { spotTitle, type SymbolChange } from "../../server/protocol/notes.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import { runCommand } from "../page/bridge.ts";
 import { PathLabel, StatusLetter, useFirst } from "../page/changes.tsx";
@@ -25,9 +25,10 @@ export function Files(sides: Sides): VNode {
 export function Symbols(sides: Sides): VNode | null {
   if (sides.threads.every(({ symbols }) => symbols.length === 0)) return null;
   const changesOf = ({ symbols }: ComparedThread): Change[] =>
-    symbols.map(({ path, status, symbol: { container, name } }) => ({
+    symbols.map(({ path, status, from, symbol: { container, name } }) => ({
       path,
       status,
+      was: from && (status === "moved" ? from.path : spotTitle(from)),
       symbol: container ? `${container}.${name}` : name,
     }));
   return (
@@ -40,7 +41,7 @@ export function Symbols(sides: Sides): VNode | null {
   );
 }
 
-type Change = Pick<SymbolChange, "path" | "status"> & { symbol?: string };
+type Change = Pick<SymbolChange, "path" | "status"> & { symbol?: string; was?: string };
 
 interface MatrixProps extends Sides {
   title: string;
@@ -110,17 +111,18 @@ function Cell({ change, base, thread }: CellProps): VNode {
       </span>
     );
   }
-  const { path, status, symbol = path } = change;
+  const { path, status, was, symbol = path } = change;
+  const what = was ? `${status} from ${was}` : status;
   return (
     <button
       type="button"
       class="change row"
-      aria-label={`${symbol}: ${status} on ${thread.name}`}
+      aria-label={`${symbol}: ${what} on ${thread.name}`}
       title="Open Changes"
       onClick={() => runCommand("diffBetween", { from: base, to: thread.id, path })}
     >
       <StatusLetter status={status} />
-      <span class="muted">{status}</span>
+      <span class="muted clipped">{what}</span>
     </button>
   );
 }

@@ -126,9 +126,7 @@ function describe(folder: Folder, conversation: Conversation, isSelected: boolea
   const isHere = earlier ? capture === position : !visiting;
   // A background turn leaves the folder behind while its chat is shown.
   const away = isSelected ? !(thread.current && isHere) : thread.running === "scratch";
-  const origin = [...new Set(turns.map((turn) => turn.thread))]
-    .map((id) => folder.thread(id))
-    .findLast((each) => each?.settings.external);
+  const origin = folder.thread(turns.at(-1)?.thread);
   const other = (thread.settings.external ?? origin?.settings.external)?.agent;
   const otherAgent = isAgentName(other) ? agentTitles[other] : other;
   return {

@@ -1,5 +1,5 @@
 import type { GotoPreview, navigationOperations } from "../../protocol/operations/navigation.ts";
-import { count } from "../../protocol/phrases.ts";
+import { count, operationTitle } from "../../protocol/phrases.ts";
 import { arrivalLines, changeLine, id, section, skipLine, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
 import { columns, line, lines, style } from "./style.ts";
@@ -12,12 +12,8 @@ export const navigationPrinters: Printers<typeof navigationOperations> = {
   undo: (undone) => lines(`Undid: ${line(undone.summary)}`, arrivalLines(undone)),
   redo: (redone) => lines(`Redid: ${line(redone.summary)}`, arrivalLines(redone)),
   operationLog: (entries) =>
-    columns(
-      entries.map(({ time, name, summary, reverses }) => [
-        style.dim(when(time)),
-        line(reverses ? `${name}: ${summary}` : summary),
-      ]),
-    ) || "Nothing has been done yet.",
+    columns(entries.map((entry) => [style.dim(when(entry.time)), line(operationTitle(entry))])) ||
+    "Nothing has been done yet.",
 };
 
 function printPreview({ thread, capture, visiting, pending, changes, kept }: GotoPreview): string {

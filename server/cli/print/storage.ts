@@ -1,5 +1,5 @@
 import type { storageOperations } from "../../protocol/operations/storage.ts";
-import { count } from "../../protocol/phrases.ts";
+import { byteSize, count } from "../../protocol/phrases.ts";
 import { section } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
 import { columns, line, lines, style } from "./style.ts";
@@ -7,12 +7,12 @@ import { columns, line, lines, style } from "./style.ts";
 export const storagePrinters: Printers<typeof storageOperations> = {
   storage: ({ store, bytes, parts, captures, largest }) =>
     lines(
-      `${style.bold(size(bytes))} for ${count(captures, "capture")}, in ${line(store)}`,
-      columns(Object.entries(parts).map(([name, part]) => [`  ${size(part).padStart(9)}`, name])),
+      `${style.bold(byteSize(bytes))} for ${count(captures, "capture")}, in ${line(store)}`,
+      columns(Object.entries(parts).map(([name, part]) => [`  ${byteSize(part).padStart(9)}`, name])),
       largest.length > 0 && "Largest paths, as stored:",
       columns(
         largest.map((use) => [
-          `  ${size(use.bytes).padStart(9)}`,
+          `  ${byteSize(use.bytes).padStart(9)}`,
           style.dim(count(use.versions, "version")),
           line(use.path),
         ]),
@@ -39,9 +39,3 @@ export const storagePrinters: Printers<typeof storageOperations> = {
       section(style.yellow("The same contents are still captured as:"), copies, line),
     ),
 };
-
-function size(bytes: number): string {
-  const units = ["B", "kB", "MB", "GB", "TB"];
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
-  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
-}

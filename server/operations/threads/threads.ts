@@ -7,10 +7,7 @@ export function threads({ workspace }: Context, { all }: Parsed<"threads">): Thr
   const { history } = workspace;
   return history
     .threads()
-    .filter(
-      (thread) =>
-        all || (thread.status !== "abandoned" && (!thread.alternativeOf || thread === history.current)),
-    )
+    .filter((thread) => all || (thread.status !== "abandoned" && !history.isFolded(thread)))
     .reverse()
     .sort((a, b) => b.updated - a.updated)
     .map((thread) => describeThread(workspace, thread));

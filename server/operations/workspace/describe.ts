@@ -24,6 +24,7 @@ export function describeThread({ history, turns }: Workspace, thread: Thread): T
     base,
     parent,
     alternativeOf,
+    folded: history.isFolded(thread),
     author,
     agent,
     title,

@@ -38,7 +38,7 @@ export interface ShownThread
   away: boolean;
   /** It shows what was selected, and not what the folder's own chat would. */
   selected: boolean;
-  /** The title of the other agent whose conversation this thread goes back to. */
+  /** The title of the other agent that this thread belongs to, or that made its last turn. */
   otherAgent?: string;
 }
 
