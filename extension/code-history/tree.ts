@@ -113,12 +113,19 @@ async function lineRows({ folder, path, line, document }: Cursor): Promise<Histo
       capture: written.capture.id,
       line: written.line,
     }),
-    // A prompt fills a side bar's width, so its author needs a row.
-    message(
-      `By ${authorName(written.capture.author)}`,
-      joined(ago(written.capture.time), `on ${written.thread}`),
-    ),
+    authorRow(written),
   ];
+}
+
+/** A prompt fills a side bar's width, so its author needs a row. */
+function authorRow({ capture: { author, time }, thread }: Provenance): HistoryRow {
+  const icon = { person: "account", agent: "sparkle", git: "git-commit" }[author.type];
+  const item = {
+    label: `By ${authorName(author)}`,
+    description: joined(ago(time), `on ${thread}`),
+    iconPath: new vscode.ThemeIcon(icon),
+  };
+  return { type: "message", item };
 }
 
 function changeRows(folder: Folder, changes: CodeChange[]): HistoryRow[] {
@@ -166,8 +173,8 @@ function changeRow(
   };
 }
 
-function message(label: string, description?: string): HistoryRow {
-  return { type: "message", item: { label, description } };
+function message(label: string): HistoryRow {
+  return { type: "message", item: { label } };
 }
 
 /** A line outside any symbol, or a file that no capture holds, simply has no history. */

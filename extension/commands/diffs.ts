@@ -1,6 +1,6 @@
 import { captureTitle, shortId } from "../../server/protocol/views.ts";
 import { openChanges, openDiff } from "../diffs/open.ts";
-import { captureOf } from "./pick.ts";
+import { captureOf, destinationOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const diffCommands: Commands = { diff, diffBetween, diffWithFolder };
@@ -41,7 +41,7 @@ async function diffBetween({ folder, from, to, path }: Invocation): Promise<void
 
 /** From the capture that the folder is at to another: what going there would change. */
 async function diffWithFolder(invocation: Invocation): Promise<void> {
-  const { folder, thread, capture } = invocation;
-  const to = capture ?? thread ?? (await captureOf(invocation, "Compare with Current"));
+  const { folder } = invocation;
+  const to = await destinationOf(invocation, "Compare with Current");
   await diffBetween({ ...invocation, from: folder.status?.capture ?? undefined, to });
 }

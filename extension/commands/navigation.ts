@@ -8,7 +8,7 @@ import { move } from "../navigation/move.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
 import { listed, withoutIcons } from "../text.ts";
-import { captureChoices, captureOf, confirm, isListed, pick, separator, threadChoices } from "./pick.ts";
+import { captureOf, confirm, destinationOf, pick, separator } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const navigationCommands: Commands = {
@@ -72,27 +72,6 @@ function describe({ changes, pending, kept }: GotoPreview): string {
     ),
     "Nothing is lost: Undo brings it all back.",
   ].join("\n\n");
-}
-
-async function destinationOf(
-  { folder, thread, capture }: Invocation,
-  title: string,
-): Promise<string | undefined> {
-  // A tip stands for its thread, since other threads may share that capture.
-  if (capture !== undefined) return folder.thread(thread)?.tip === capture ? thread : capture;
-  if (thread !== undefined) return thread;
-  await folder.refresh();
-  const threads = (fits: typeof isListed): vscode.QuickPickItem[] =>
-    threadChoices(folder.threads.filter(fits)).map((choice) => ({ ...choice, value: choice.value.id }));
-  const choices = [
-    separator("threads"),
-    ...threads(isListed),
-    separator("captures of this thread"),
-    ...(await captureChoices(folder, undefined)),
-    separator("abandoned"),
-    ...threads(({ status, current }) => status === "abandoned" && !current),
-  ];
-  return pick<string>(choices, { title, placeHolder: `Pick a thread or a capture of ${folder.name}` });
 }
 
 async function restore(invocation: Invocation): Promise<void> {

@@ -37,6 +37,28 @@ export async function captureOf(
   return pick(await captureChoices(folder, thread), { title, placeHolder: "Pick a capture" });
 }
 
+/** The thread or capture that a command was given, or else one that the person picks. */
+export async function destinationOf(
+  { folder, thread, capture }: Invocation,
+  title: string,
+): Promise<string | undefined> {
+  // A tip stands for its thread, since other threads may share that capture.
+  if (capture !== undefined) return folder.thread(thread)?.tip === capture ? thread : capture;
+  if (thread !== undefined) return thread;
+  await folder.refresh();
+  const threads = (fits: typeof isListed): vscode.QuickPickItem[] =>
+    threadChoices(folder.threads.filter(fits)).map((choice) => ({ ...choice, value: choice.value.id }));
+  const choices = [
+    separator("threads"),
+    ...threads(isListed),
+    separator("captures of this thread"),
+    ...(await captureChoices(folder, undefined)),
+    separator("abandoned"),
+    ...threads(({ status, current }) => status === "abandoned" && !current),
+  ];
+  return pick<string>(choices, { title, placeHolder: `Pick a thread or a capture of ${folder.name}` });
+}
+
 export async function pick<Value>(
   choices: (Choice<Value> | vscode.QuickPickItem)[],
   options: vscode.QuickPickOptions,
@@ -74,7 +96,7 @@ export function threadSummary({ status, reason, title }: ThreadInfo): string {
   return joined(status === "shipped" && "shipped", oneLine(title ?? ""));
 }
 
-export async function captureChoices(folder: Folder, thread: string | undefined): Promise<Choice<string>[]> {
+async function captureChoices(folder: Folder, thread: string | undefined): Promise<Choice<string>[]> {
   const captures = await folder.call("forkPoints", { thread, limit: MAX_CAPTURES });
   // Steps all read alike in a list. The tree, the chat and the graph show each within its turn.
   return captures

@@ -275,3 +275,11 @@ test.skipIf(process.platform === "win32")("a paused host does not hold the agent
   expect(code).toBe(0);
   expect((await p.ok.status()).warnings[0].message).toContain("let the agent go on");
 });
+
+test("a fork that keeps all of another agent's turns is not said to have gone back", async () => {
+  const p = await withModel({ "a.txt": "start" });
+  await p.ok.capture();
+  const last = await playing(p, "claude").turn("First", { "a.txt": "one" });
+  await p.change({ "mine.txt": "afterwards" });
+  expect((await p.ok.fork({ from: last })).notice).toBeUndefined();
+});

@@ -17,8 +17,10 @@ export function hookWarnings({ store }: Workspace): Warning[] {
 /** What a person has to know after going back into another agent's conversation. */
 export function notRewound({ history }: Workspace): string | undefined {
   const origin = originOf(history, history.current);
-  const latest = history.capture(origin?.tip);
-  if (!origin?.settings.external || !latest || isAncestor(history, latest, history.present)) return undefined;
+  if (!origin?.settings.external) return undefined;
+  // A person's later edits on that thread are no part of the conversation.
+  const latest = history.captures.findLast(({ thread, turn }) => thread === origin.id && turn !== undefined);
+  if (!latest || isAncestor(history, latest, history.present)) return undefined;
   const title = titleOf(origin.settings.external.agent);
   return `${title}'s own conversation is not rewound. It is told at its next prompt that the files changed.`;
 }
