@@ -6,8 +6,8 @@ import { Chip } from "./prompt.tsx";
 
 /** A tool call in one line, which opens to what it was given and what came back. */
 export function Tool({ tool }: { tool: ToolItem }): VNode {
-  const { name, subject, status, output, stubbed } = tool;
-  const [icon, verb] = (Object.hasOwn(manners, name) && manners[name]) || ["tools", name];
+  const { status, output, stubbed } = tool;
+  const [icon, verb, subject] = wordsFor(tool);
   const summary = (
     <>
       <Icon name={status === "running" ? "loading" : status === "failed" ? "error" : icon} />
@@ -31,6 +31,12 @@ export function Tool({ tool }: { tool: ToolItem }): VNode {
       content={() => <Details tool={tool} />}
     />
   );
+}
+
+function wordsFor({ name, subject }: ToolItem): [icon: string, verb: string, subject: string] {
+  const [, server, served] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
+  if (server) return ["plug", server, `${served} ${subject}`.trim()];
+  return [...((Object.hasOwn(manners, name) && manners[name]) || (["tools", name] as const)), subject];
 }
 
 /** The icon and the verb of each of our own tools. */
