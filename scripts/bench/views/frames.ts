@@ -22,16 +22,17 @@ export async function frameFigures(name: string, element: Locator, motion: Motio
   const gaps = await element.evaluate(
     async (target, { frames, step, by }) => {
       const times: number[] = [];
-      let last: number | undefined;
+      const places: number[] = [];
       while (times.length <= frames) {
         times.push(await new Promise(requestAnimationFrame));
         if (by === "none") continue;
         const place = by === "scroll" ? target.scrollTop : (target as HTMLElement).offsetTop;
-        if (place === last) step = -step;
-        last = place;
+        if (place === places.at(-1)) step = -step;
+        places.push(place);
         if (by === "scroll") target.scrollTop += step;
         else target.dispatchEvent(new WheelEvent("wheel", { deltaY: step, bubbles: true }));
       }
+      if (by !== "none" && new Set(places).size < frames / 10) throw new Error("It hardly scrolled.");
       return times.slice(1).map((time, index) => time - (times[index] ?? time));
     },
     { frames: FRAMES, step: PIXELS, by: motion },
