@@ -104,7 +104,7 @@ async function showOperationLog({ folder }: Invocation): Promise<void> {
   ]);
   const offered = (name: "undo" | "redo", verb: string, icon: string): vscode.QuickPickItem[] => {
     const choice = {
-      label: withoutIcons(`${verb}: ${status[name]}`),
+      label: withoutIcons(`${verb} “${status[name]}”`),
       iconPath: new vscode.ThemeIcon(icon),
       value: name,
     };

@@ -39,6 +39,9 @@ export class Folder implements vscode.Disposable {
   /** Reads all of that again. It resolves once they are at least as new as the call. */
   readonly refresh = coalesced(() => this.#read());
 
+  readonly #turned = new vscode.EventEmitter<TurnEvent>();
+  readonly onTurn = this.#turned.event;
+
   readonly #supervisor: Supervisor;
 
   constructor(
@@ -54,7 +57,10 @@ export class Folder implements vscode.Disposable {
       answers: owner.answers(this),
       listeners: {
         changed: () => void this.refresh(),
-        turn: (event) => owner.turn(this, event),
+        turn: (event) => {
+          owner.turn(this, event);
+          this.#turned.fire(event);
+        },
         progress: (progress) => owner.progress(this, progress),
       },
       connecting: () => owner.changed(this),
@@ -106,6 +112,7 @@ export class Folder implements vscode.Disposable {
 
   dispose(): void {
     this.#supervisor.dispose();
+    this.#turned.dispose();
   }
 
   async #read(): Promise<void> {

@@ -1,28 +1,33 @@
 import { posix } from "node:path";
 import type { Forked, Shipped } from "../../server/protocol/operations/threads.ts";
-import { count } from "../../server/protocol/phrases.ts";
+import { clipped, count } from "../../server/protocol/phrases.ts";
 import type { Arrival } from "../../server/protocol/views.ts";
 import { type Button, offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { inSentence, skipText } from "../text.ts";
+import { savedEdits } from "./left-behind.ts";
 import { worthTelling } from "./left-out.ts";
 import { offerInstall } from "./lockfiles.ts";
 
 export type Outcome = Arrival | Forked | Shipped;
 
+const BUTTON_TEXT = 28;
+
 /** Says what the last operation did, with a button that names what it would reverse. */
 export async function announce(folder: Folder, arrival: Outcome): Promise<void> {
   const { thread, visiting, changes, saved, conflicts = [], notice } = arrival;
   const kept = worthTelling(folder, arrival.kept).filter(({ reason }) => reason !== "ignored");
+  const edits = saved ? await savedEdits(folder, saved) : undefined;
   const sentences = [
     headline(arrival),
     visiting ? `Visiting an earlier capture of ${thread}.` : `On ${thread}.`,
-    changes.length > 0 && `${count(changes.length, "file")} changed.`,
-    saved && "Your edits were captured first.",
+    `${changes.length > 0 ? count(changes.length, "file") : "No file"} changed.`,
+    edits?.sentence,
     kept.length > 0 && `Left alone: ${inSentence(kept.map(skipText))}.`,
     notice,
   ];
-  offer(kept.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "), await reversal(folder));
+  const buttons = [...(await reversal(folder)), ...(edits?.buttons ?? [])];
+  offer(kept.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "), buttons);
   offerInstall(folder, changes);
   if (conflicts.length > 0) offerConflicts(folder, conflicts);
 }
@@ -35,8 +40,10 @@ export async function reversal(folder: Folder): Promise<Button[]> {
   ]);
   const argument = { folder: folder.id, operation: last?.id };
   if (last?.name === "undo")
-    return redo ? [{ title: `Redo: ${redo}`, command: "forkpoint.redo", argument }] : [];
-  return undo ? [{ title: `Undo: ${undo}`, command: "forkpoint.undo", argument }] : [];
+    return redo
+      ? [{ title: `Redo “${clipped(redo, BUTTON_TEXT)}”`, command: "forkpoint.redo", argument }]
+      : [];
+  return undo ? [{ title: `Undo “${clipped(undo, BUTTON_TEXT)}”`, command: "forkpoint.undo", argument }] : [];
 }
 
 function headline(outcome: Outcome): string | undefined {

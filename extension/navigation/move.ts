@@ -6,6 +6,7 @@ import { showError } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
 import { announce, type Outcome } from "./announce.ts";
+import { tellOfLaterEdits } from "./left-behind.ts";
 
 /** The operations that can rewrite the folder. */
 export type Move = keyof typeof moves;
@@ -23,7 +24,7 @@ export async function move<Name extends Move>(
   try {
     const value = await (title
       ? whileWorking(title, (signal) => folder.call(name, params, signal))
-      : folder.call(name, params));
+      : redoTurn(folder, params as Params<"regenerate">, () => folder.call(name, params)));
     await folder.refresh();
     if (title) await announce(folder, value as Outcome);
     return value;
@@ -35,6 +36,21 @@ export async function move<Name extends Move>(
     if (failure.code !== "provider_failed") showError(error, folder);
     return undefined;
   }
+}
+
+/** The folder moves as such a turn begins, long before its operation answers. */
+async function redoTurn<Result>(
+  folder: Folder,
+  { chatOnly, thread = folder.status?.threadId }: Params<"regenerate">,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const listener = folder.onTurn((event) => {
+    if (event.type !== "started" || !event.yours || !event.view.before) return;
+    listener.dispose();
+    if (chatOnly || thread === undefined) return;
+    tellOfLaterEdits(folder, thread, event.view.before).catch((error: unknown) => showError(error, folder));
+  });
+  return work().finally(() => listener.dispose());
 }
 
 interface Manner {

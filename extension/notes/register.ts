@@ -28,6 +28,7 @@ export function registerNotes(services: Services): vscode.Disposable[] {
     tree,
     vscode.window.createTreeView("forkpoint.notes", { treeDataProvider: tree }),
     folders.onDidChange(() => tree.refresh()),
+    vscode.workspace.onDidSaveTextDocument(() => tree.refresh()),
     registerCommand(services, "showAllNotes", () => showAll(true)),
     registerCommand(services, "showOpenNotes", () => showAll(false)),
     registerCommand(services, "saveNoteEdit", save),

@@ -106,6 +106,7 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
   const { status } = folder;
   const here = status?.visiting && status.threadId === row.thread && holds(row, status.capture);
   const forks = row.forks.filter(({ id, alternativeOf }) => id !== row.thread && !alternativeOf).length;
+  const side = row.inner.filter((group) => group.info.thread === null).length;
   const origin = info.thread === row.thread ? undefined : folder.thread(info.thread)?.name;
   const changed = info.changed > 0 && count(info.changed, "file");
   const versions = info.turn && folder.threads.some(({ alternativeOf }) => alternativeOf === info.turn);
@@ -113,6 +114,7 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
     label: oneLine(captureTitle(info)),
     description: joined(
       here && "you are here",
+      side > 0 && `${side} on the side`,
       changed,
       forks > 0 && count(forks, "fork"),
       info.outcome && info.outcome.status !== "completed" && info.outcome.status,

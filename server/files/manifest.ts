@@ -13,7 +13,15 @@ export async function readManifest(
   objects: Pick<ObjectStore, "readBlob">,
   id: ObjectId | null,
 ): Promise<Manifest> {
-  const stored: Partial<Manifest> = id === null ? {} : JSON.parse((await objects.readBlob(id)).toString());
+  return decode(id === null ? undefined : await objects.readBlob(id));
+}
+
+export function readManifestNow(objects: Pick<ObjectStore, "readBlobNow">, id: ObjectId | null): Manifest {
+  return decode(id === null ? undefined : objects.readBlobNow(id));
+}
+
+function decode(bytes: Buffer | undefined): Manifest {
+  const stored: Partial<Manifest> = bytes ? JSON.parse(bytes.toString()) : {};
   // Without a prototype, a file named `constructor` has no mode unless it was given one.
   return { skipped: stored.skipped ?? [], modes: Object.assign(Object.create(null), stored.modes) };
 }

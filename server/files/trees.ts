@@ -24,9 +24,14 @@ export function diffTrees(objects: TreeReader, from: ObjectId | null, to: Object
 }
 
 /** How many files differ. It holds none of them, which in a first capture are all. */
-export function countChanges(objects: TreeReader, from: ObjectId | null, to: ObjectId): number {
+export function countChanges(
+  objects: TreeReader,
+  from: ObjectId | null,
+  to: ObjectId,
+  counts: (change: TreeChange) => boolean = () => true,
+): number {
   let count = 0;
-  forEachChange(objects, from, to, () => count++);
+  forEachChange(objects, from, to, (change) => counts(change) && count++);
   return count;
 }
 

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { CodeChange } from "../protocol/notes.ts";
 import type { CaptureRecord } from "../protocol/records.ts";
 import { type Anchor, attachedAt } from "./anchor.ts";
@@ -5,7 +6,7 @@ import type { Lineage } from "./lineage.ts";
 import { pace } from "./pace.ts";
 import { type Place, textOf } from "./place.ts";
 import { reanchor } from "./reanchor.ts";
-import type { Sources } from "./sources.ts";
+import type { Change, Sources } from "./sources.ts";
 import { LOOK_BACK } from "./step.ts";
 
 /** What one capture did to a symbol or a file. */
@@ -24,6 +25,8 @@ interface Sighting {
   /** For how many captures it has been missing. */
   missed: number;
 }
+
+const MAX_WHOLE_FILES = 1000;
 
 /** Follows a place up to where it began, and from there down every thread. Oldest first. */
 export async function trace(
@@ -63,13 +66,29 @@ async function advance(
   if (from.missed > LOOK_BACK) return undefined;
   let { anchor } = from;
   if (anchor.lost || lineage.blobAt(capture.tree, anchor.place.path) !== anchor.place.blob) {
+    const whole = lineage.step(from.capture.tree, capture.tree);
     const step = {
-      ...lineage.step(from.capture.tree, capture.tree),
+      ...whole,
+      changesSince: (tree: string) => withinReach(whole.changesSince(tree), anchor.place),
       earlier: () => earliest(from).capture.tree,
     };
     anchor = (await reanchor(sources, step, [anchor])).get(anchor) ?? anchor;
   }
   return { capture, anchor, previous: from, missed: anchor.lost ? from.missed + 1 : 0 };
+}
+
+/** Where a whole directory of dependencies comes or goes, reading it all for each lookup would take many seconds. */
+function withinReach(changes: Change[], { path, blob }: Place): Change[] {
+  const isWhole = ({ before, after }: Change): boolean => before === undefined || after === undefined;
+  if (changes.filter(isWhole).length <= MAX_WHOLE_FILES) return changes;
+  const { dir, base } = posix.parse(path);
+  return changes.filter(
+    (change) =>
+      !isWhole(change) ||
+      change.after === blob ||
+      posix.dirname(change.path) === (dir || ".") ||
+      posix.basename(change.path) === base,
+  );
 }
 
 function earliest(sighting: Sighting): Sighting {

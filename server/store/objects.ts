@@ -73,6 +73,13 @@ export class ObjectStore {
     return object.bytes;
   }
 
+  /** For a small blob: it holds the event loop. */
+  readBlobNow(id: ObjectId): Buffer {
+    const object = this.database.readNow(id);
+    if (object?.type !== "blob") throw damagedObject(id);
+    return object.bytes;
+  }
+
   /** In git's order. It may answer from memory. */
   readTree(id: ObjectId): readonly TreeEntry[] {
     const cached = this.#trees.get(id);

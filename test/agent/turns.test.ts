@@ -232,3 +232,19 @@ test("a step that is captured while a call waits for approval stands before it, 
   expect(kinds(view)).toEqual(["answer", "tool", "capture", "tool", "answer"]);
   expect(kinds((await p.ok.conversation()).turns[0])).toEqual(kinds(view));
 });
+
+test("files that a new rule ignores are neither counted nor reported as deleted", async () => {
+  const p = await withModel({ "a.txt": "a", "venv/one": "1", "venv/two": "2" });
+  p.model.otherwise("Done.");
+  const { capture: first } = await p.ok.run({ prompt: "One" });
+  await p.ok.fork({ name: "side" });
+  p.write({ ".gitignore": "venv/\n" });
+  expect(await p.ok.capture()).toMatchObject({ changed: 1 });
+  await p.ok.run({ prompt: "Two" });
+  expect(p.last().raw).toContain(".gitignore");
+  expect(p.last().raw).not.toContain("venv/one");
+  expect(await p.ok.compare({ threads: ["side", "main"] })).toMatchObject({
+    base: { id: first },
+    threads: [{ files: [{ path: ".gitignore" }], lines: { added: 1, removed: 0 } }, { files: [] }],
+  });
+});

@@ -144,10 +144,13 @@ test("a turn can be edited and regenerated, and the arrows switch files and chat
   editor.model.script(write("v.txt", "one"), "First.", write("v.txt", "two"), "Second.");
   await ask("Write one");
 
+  folder.write("idea.txt", "mine");
   await act("First.", "Edit and Resend");
   await page.getByRole("textbox", { name: "Edited prompt" }).fill("Write two");
   await button("Resend").click();
   await finished("Second.");
+  await editor.ui.toast("Your later edits to idea.txt are not in this version").waitFor();
+  await editor.ui.clearToasts();
   editor.model.script(write("v.txt", "three"), "Third.");
   await actFromMenu("Second.", "Regenerate with Another Model…");
   await editor.ui.pick("other");

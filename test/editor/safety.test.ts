@@ -78,7 +78,7 @@ test("goto captures the unsaved text of every window, and Save All does not undo
   expect([folder.read("a.txt"), folder.read("doomed.txt")]).toEqual(["first\n", undefined]);
   await editor.ui
     .toast("Your edits")
-    .getByRole("button", { name: /^Undo: go to/ })
+    .getByRole("button", { name: /^Undo “go to/ })
     .click();
   await expect.poll(() => folder.read("doomed.txt")).toBe("other window on disk\n");
   expect(folder.read("a.txt")).toBe("this window first\n");

@@ -107,6 +107,7 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
     await workspace.drop({ thread: "payments", reason: "No cards" });
   });
   await ui.command("Forkpoint: Show Thread Graph");
+  await tab().locator(".captures:focus").waitFor();
   await tab().getByRole("textbox", { name: "Filter by text" }).fill("pay");
   await expect.poll(titles).toEqual(["Pay day", "Pay in cash", "Pay the tax", "Pay by card"]);
   await capture(/^Pay day.*tip of <b>cash<\/b> \(active\) · the folder is here · You/).waitFor();

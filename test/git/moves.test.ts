@@ -218,3 +218,18 @@ test("lines keep their author through a rebase that stops on a conflict", async 
     "meanwhile",
   ]);
 });
+
+test("switching back does not undo a turn that the branch's thread ran meanwhile", async () => {
+  const p = cloned(await withModel(), files);
+  p.git("branch", "other");
+  p.write({ "a.txt": "mine" });
+  p.commit();
+  await p.ok.capture();
+  p.git("switch", "other");
+  await p.results([call("write_file", { path: "new.txt", content: "new" })], { thread: "main" });
+  p.git("switch", "main");
+  expect(await p.ok.capture()).toMatchObject({ created: false });
+  expect(await p.ok.status()).toMatchObject({ thread: "main", visiting: true });
+  await p.ok.goto({ target: "main" });
+  expect(p.read("new.txt")).toBe("new");
+});

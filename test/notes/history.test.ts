@@ -133,3 +133,13 @@ test("the symbols that changed between two trees", async () => {
     "added b.ts Till",
   ]);
 });
+
+test("a file's history follows a move amid over a thousand new files", async () => {
+  const p = await project({ "src/a.ts": helper });
+  await p.ok.capture();
+  p.remove("src/a.ts");
+  const many = Array.from({ length: 1001 }, (_, index) => [`vendor/${index}.txt`, ""]);
+  await p.change({ ...Object.fromEntries(many), "lib/a.ts": `${helper}// moved\n` });
+  const { changes } = await p.ok.fileHistory({ path: "lib/a.ts" });
+  expect(changes.map(({ change }) => change)).toEqual(["moved", "added"]);
+});

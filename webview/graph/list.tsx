@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { RefObject, VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ago } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
@@ -39,6 +39,7 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
   const selected = rowAt(selectedPlace);
 
   useEveryMinute();
+  useSpareFocus(scroller);
   useSteadyTop(scroller.current, rows);
   useLayoutEffect(() => selected && bringIntoView(selectedPlace), [picked, selected === undefined]);
 
@@ -137,6 +138,18 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
       )}
     </>
   );
+}
+
+/** Takes the keyboard when the page has it and nothing on the page does. */
+function useSpareFocus(element: RefObject<HTMLElement | null>): void {
+  useEffect(() => {
+    const take = (): void => {
+      if (document.hasFocus() && document.activeElement === document.body) element.current?.focus();
+    };
+    take();
+    window.addEventListener("focus", take);
+    return () => window.removeEventListener("focus", take);
+  }, []);
 }
 
 /** Draws again now and then, so that "just now" does not stay. */

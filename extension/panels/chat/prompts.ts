@@ -1,3 +1,4 @@
+import { Failure } from "../../../server/protocol/errors.ts";
 import type { RequestParams } from "../../../server/protocol/panels/bridge.ts";
 import type { Attached, ChatPage } from "../../../server/protocol/panels/chat.ts";
 import type { Params } from "../../../server/protocol/table.ts";
@@ -13,7 +14,11 @@ export async function sendPrompt(
   { model, signal }: { model: string | undefined; signal: AbortSignal },
 ): Promise<boolean> {
   let runOn = thread;
-  if (way === "fork") {
+  if (way === "here") {
+    await requireFolderOn(folder, thread);
+    // A thread that is named runs out of sight if the folder leaves it meanwhile.
+    runOn = undefined;
+  } else if (way === "fork") {
     const isCurrent = folder.status?.threadId === thread && folder.status?.capture === capture;
     // A fork from now takes along the edits that were made while visiting.
     const forked = await move(
@@ -53,6 +58,19 @@ export async function untilStarted(
   } finally {
     listener?.dispose();
   }
+}
+
+/** The window can be a moment behind a `git switch`, or a goto made elsewhere. */
+async function requireFolderOn(folder: Folder, thread: string | undefined): Promise<void> {
+  if (thread === undefined) return;
+  await folder.refresh();
+  const { status } = folder;
+  if (!status || status.threadId === thread) return;
+  throw new Failure(
+    "invalid_argument",
+    `The folder has moved to "${status.thread}", so the prompt was not sent.`,
+    "Send it again to run it there, or go back first.",
+  );
 }
 
 function attachmentParams(attached: Attached[]): Pick<Params<"run">, "files" | "selection"> {

@@ -2,7 +2,7 @@ import { describeNotes } from "../../agent/note-text.ts";
 import { filesNotice } from "../../agent/notices.ts";
 import { shorten } from "../../agent/shorten.ts";
 import type { FileNote } from "../../agent/surroundings.ts";
-import { diffTrees } from "../../files/trees.ts";
+import { differences } from "../../files/differences.ts";
 import { isAncestor } from "../../history/lineage.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { forAgents } from "../notes/for-agents.ts";
@@ -27,7 +27,7 @@ export function filesBriefing(
   lastTurn: CaptureRecord,
   now: CaptureRecord,
 ): string | undefined {
-  const notice = filesNotice(diffTrees(objects, lastTurn.tree, now.tree));
+  const notice = filesNotice(differences(objects, lastTurn, now).changes);
   if (!notice) return undefined;
   const cause = isAncestor(history, lastTurn, now)
     ? "Files changed since your last turn."

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { diffTrees } from "../../files/trees.ts";
+import { differences } from "../../files/differences.ts";
 import { type AgentName, agentTitles } from "../../protocol/agents.ts";
 import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";
 import { clearHookFailure, readHookFailure } from "../../store/hook-failure.ts";
@@ -62,7 +62,7 @@ export async function hearTool(
 
   const before = created ? workspace.history.captureBefore(capture) : undefined;
   const changed = before
-    ? diffTrees(workspace.objects, before.tree, capture.tree).map(({ path }) => path)
+    ? differences(workspace.objects, before, capture).changes.map(({ path }) => path)
     : [];
   // Some agents read files through the shell, so any word of a command may name one.
   const words = subject?.split(/[\s"';|&<>()]+/).map((word) => word.replace(/^\.\//, "")) ?? [];

@@ -1,9 +1,9 @@
+import { differences } from "../../files/differences.ts";
 import { patchOf } from "../../files/patch.ts";
 import { findCapture } from "../../history/lookup.ts";
 import type { Diff } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../workspace/context.ts";
-import { differences } from "./differences.ts";
 
 export async function diff(
   { workspace: { history, objects }, signal }: Context,
@@ -11,7 +11,7 @@ export async function diff(
 ): Promise<Diff> {
   const from = findCapture(history, params.from);
   const to = findCapture(history, params.to);
-  const { changes, skipped } = await differences(objects, from, to);
+  const { changes, skipped } = differences(objects, from, to);
   const files: Diff["files"] = [];
   for (const change of changes) {
     signal.throwIfAborted();

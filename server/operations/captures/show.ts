@@ -1,3 +1,4 @@
+import { differences } from "../../files/differences.ts";
 import { readManifest } from "../../files/manifest.ts";
 import { baselineOf, homeOf } from "../../history/lineage.ts";
 import { findCapture, findTarget } from "../../history/lookup.ts";
@@ -5,7 +6,6 @@ import type { Shown } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../workspace/context.ts";
 import { describeCapture, describeThread } from "../workspace/describe.ts";
-import { differences } from "./differences.ts";
 
 export async function show({ workspace }: Context, { target }: Parsed<"show">): Promise<Shown> {
   const { history, objects } = workspace;
@@ -13,7 +13,7 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
   const named =
     target === undefined ? { type: "thread" as const, thread: history.current } : findTarget(history, target);
   const before = baselineOf(history, capture);
-  const { changes } = await differences(objects, before, capture);
+  const { changes } = differences(objects, before, capture);
   return {
     capture: describeCapture(history, capture),
     thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),

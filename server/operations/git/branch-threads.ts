@@ -1,3 +1,4 @@
+import { ancestry } from "../../history/lineage.ts";
 import type { CaptureRecord, ThreadRecord } from "../../protocol/records.ts";
 import { chooseName } from "../threads/naming.ts";
 import { freshThread } from "../workspace/new-records.ts";
@@ -29,5 +30,8 @@ function lastPlaceOn({ history, turns }: Workspace, branch: string): Continuatio
   if (!leaving || !thread || !tip || thread === history.current) return undefined;
   const wentElsewhere = history.precedes(leaving, tip) && tip.git?.branch !== branch;
   if (wentElsewhere || thread.status === "abandoned" || turns.onThread(thread.id)) return undefined;
-  return { thread: thread.id, from: history.capture(leaving.left?.capture) ?? tip };
+  // Turns that ran in the background since then are not in the files that git brings back.
+  const left = history.capture(leaving.left?.capture);
+  const from = left ?? [...ancestry(history, tip)].find((capture) => history.precedes(capture, leaving));
+  return { thread: thread.id, from: from ?? tip };
 }

@@ -1,3 +1,4 @@
+import { differences } from "../../files/differences.ts";
 import { diffTrees, editTree, type FileVersion } from "../../files/trees.ts";
 import { ancestry } from "../../history/lineage.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
@@ -35,10 +36,18 @@ function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord)
   const [before, after] = line.some(({ author }) => author.type === "git")
     ? withoutGit(workspace, line.reverse(), tip.tree)
     : [base.tree, tip.tree];
+  const { changes, skipped } = differences(
+    objects,
+    { tree: before, manifest: null },
+    { ...tip, tree: after },
+  );
   return {
-    before,
+    before:
+      skipped.length > 0
+        ? editTree(objects, before, new Map(skipped.map(({ path }) => [path, null])))
+        : before,
     after,
-    files: diffTrees(objects, before, after).map(({ path, status }) => ({ path, status })),
+    files: changes.map(({ path, status }) => ({ path, status })),
   };
 }
 

@@ -5,7 +5,7 @@ import { fetchOf } from "../../agent/network.ts";
 import { connect } from "../../agent/providers/connect.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
-import { diffTrees } from "../../files/trees.ts";
+import { differences } from "../../files/differences.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure, toErrorValue } from "../../protocol/errors.ts";
@@ -76,7 +76,7 @@ function resultOf(
 ): TurnResult {
   const { status, error } = end.outcome ?? {};
   if (error) throw new Failure(error.code, error.message, error.hint);
-  const changes = diffTrees(objects, history.capture(view.before)?.tree ?? null, end.tree);
+  const { changes } = differences(objects, history.capture(view.before), end);
   return {
     status: status === "completed" ? status : "cancelled",
     thread: thread.name,

@@ -1,5 +1,5 @@
 import { toolItem } from "../../agent/tool-call.ts";
-import { countChanges } from "../../files/trees.ts";
+import { countDifferences } from "../../files/differences.ts";
 import type { Message, PromptBody } from "../../protocol/conversation.ts";
 import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
 import { addUsage, noUsage, type TurnItem, type TurnView } from "../../protocol/turn-view.ts";
@@ -44,7 +44,7 @@ export async function viewOf(workspace: Workspace, events: TurnEvents): Promise<
     before: before?.id ?? null,
     capture: end?.id,
     outcome: end?.outcome,
-    changed: end ? countChanges(workspace.objects, before?.tree ?? null, end.tree) : 0,
+    changed: end ? countDifferences(workspace.objects, before, end) : 0,
     durationMs: end && end.time - first.time,
   };
 }

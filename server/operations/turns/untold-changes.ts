@@ -1,4 +1,4 @@
-import { diffTrees } from "../../files/trees.ts";
+import { differences } from "../../files/differences.ts";
 import { timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
@@ -13,11 +13,7 @@ export function untoldChanges({ history, objects }: Workspace, thread: Thread): 
   const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
   for (const event of since < 0 ? [] : events.slice(since)) {
     if (event.type !== "capture" || event.changed === 0 || isAgentsOwn(event)) continue;
-    for (const { path, before, after } of diffTrees(
-      objects,
-      history.captureBefore(event)?.tree ?? null,
-      event.tree,
-    )) {
+    for (const { path, before, after } of differences(objects, history.captureBefore(event), event).changes) {
       const earlier = net.get(path);
       // Only if the agent did not touch the file in between can two changes cancel out.
       net.set(path, {

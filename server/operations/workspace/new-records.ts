@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { countChanges, despiteLosses } from "../../files/trees.ts";
+import { countDifferences } from "../../files/differences.ts";
+import { despiteLosses } from "../../files/trees.ts";
 import { knowledgeOf } from "../../history/knowledge.ts";
 import { turnUpTo } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
@@ -38,8 +39,9 @@ export function newCapture(
   const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
   const thread = history.thread(at.thread);
   const { turn, outcome } = details;
+  const readable = { ...despiteLosses(objects), readBlobNow: (id: string) => objects.readBlobNow(id) };
   const changedSince = (start: CaptureRecord | undefined): number =>
-    countChanges(despiteLosses(objects), start?.tree ?? null, tree);
+    countDifferences(readable, start, { tree, manifest });
   const opening =
     details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
   return {
