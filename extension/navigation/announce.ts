@@ -40,10 +40,13 @@ export async function reversal(folder: Folder): Promise<Button[]> {
   ]);
   const argument = { folder: folder.id, operation: last?.id };
   if (last?.name === "undo")
-    return redo
-      ? [{ title: `Redo “${clipped(redo, BUTTON_TEXT)}”`, command: "forkpoint.redo", argument }]
-      : [];
-  return undo ? [{ title: `Undo “${clipped(undo, BUTTON_TEXT)}”`, command: "forkpoint.undo", argument }] : [];
+    return redo ? [{ title: `Redo ${brief(redo)}`, command: "forkpoint.redo", argument }] : [];
+  return undo ? [{ title: `Undo ${brief(undo)}`, command: "forkpoint.undo", argument }] : [];
+}
+
+/** An operation's summary as a button has room for it: without a capture's id, and in one pair of quotes. */
+function brief(summary: string): string {
+  return `“${clipped(summary.replace(/ \(\w{8}\)$/, "").replaceAll('"', ""), BUTTON_TEXT)}”`;
 }
 
 function headline(outcome: Outcome): string | undefined {
