@@ -8,7 +8,7 @@ import { packageExtension } from "./distribution.ts";
 /** Builds once and runs both suites side by side, since the editor's works in one window at a time. */
 
 const vsix = await packageExtension();
-const passed = await Promise.all([runSuite("host", "--maxWorkers=50%"), runSuite("editor")]);
+const passed = await Promise.all([runSuite("host", "--maxWorkers=100%"), runSuite("editor")]);
 if (passed.includes(false)) process.exitCode = 1;
 
 /** A suite's report is printed whole when it ends, so that the two do not mix. */

@@ -1,29 +1,41 @@
-import { type BrowserContext, chromium } from "playwright-core";
+import { type BrowserContext, chromium, type Page } from "playwright-core";
 import { findProgram } from "./profile.ts";
 
 export const windowSize = { width: 1400, height: 900 };
 
-const cachesInUse = new Set<string>();
-
-/**
- * A headless Chromium that can reach loopback and nothing else. Its state is new each time, but for the folder
- * `cache`, which spares it fetching and compiling the editor again. Only one browser at a time gets that folder.
- */
-export async function launchBrowser(cache: string): Promise<BrowserContext> {
-  const hasCache = !cachesInUse.has(cache);
-  cachesInUse.add(cache);
-  const browser = await chromium.launchPersistentContext("", {
+/** A headless Chromium that can reach loopback and nothing else. Its profile, with its caches, ends with it. */
+export function launchBrowser(): Promise<BrowserContext> {
+  return chromium.launchPersistentContext("", {
     executablePath: findBrowser(),
     viewport: windowSize,
-    args: [
-      "--disable-gpu",
-      "--disable-quic",
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-      ...(hasCache ? [`--disk-cache-dir=${cache}`] : []),
-    ],
+    args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
-  if (hasCache) browser.once("close", () => cachesInUse.delete(cache));
-  return browser;
+}
+
+/** Opens an address in a blank tab if there is one, whose process still holds the code that it compiled. */
+export async function openTab(
+  browser: BrowserContext,
+  address: string,
+): Promise<{ page: Page; close(): Promise<void> }> {
+  const page = browser.pages().find(isBlank) ?? (await browser.newPage());
+  await page.goto(address);
+  const close = async (): Promise<void> => {
+    // Leaving the page ends its extension host; a browser that just vanishes is waited for.
+    await page.goto("about:blank");
+    if (!browser.pages().every(isBlank)) return page.close();
+    const session = await browser.newCDPSession(page);
+    const { origin } = new URL(address);
+    await session.send("Storage.clearDataForOrigin", {
+      origin,
+      storageTypes: "indexeddb,local_storage,cookies",
+    });
+    await session.detach();
+  };
+  return { page, close };
+}
+
+function isBlank(page: Page): boolean {
+  return page.url() === "about:blank";
 }
 
 function findBrowser(): string {

@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from "@vscode/test-electron";
-import { _electron, type Page } from "playwright-core";
+import { _electron, type BrowserContext, type Page } from "playwright-core";
 import { messageOf } from "../../server/protocol/errors.ts";
-import { launchBrowser, windowSize } from "./browser.ts";
+import { launchBrowser, openTab, windowSize } from "./browser.ts";
 import { type BuiltIns, startCodeServer } from "./code-server.ts";
 import { type Profile, profileArguments, writeSettings } from "./profile.ts";
 
@@ -36,8 +36,12 @@ export async function install(
   return { installation: { kind: "served", url: server.url, profile }, stop: () => server.stop() };
 }
 
-/** Opens a folder or a `.code-workspace` file in a window of its own. */
-export async function openWindow(installation: Installation, path: string): Promise<Window> {
+/** Opens a folder or a `.code-workspace` file in a window of its own. `shared` gives a browser that outlives it. */
+export async function openWindow(
+  installation: Installation,
+  path: string,
+  shared?: () => Promise<BrowserContext>,
+): Promise<Window> {
   if (installation.kind === "desktop") {
     const { executable, profile } = installation;
     const application = await _electron.launch({
@@ -49,15 +53,11 @@ export async function openWindow(installation: Installation, path: string): Prom
     await page.setViewportSize(windowSize);
     return { page, close: () => application.close() };
   }
-  const browser = await launchBrowser(installation.profile.browserCache);
-  const page = browser.pages()[0] ?? (await browser.newPage());
-  await page.goto(addressOf(installation.url, path));
-  const close = async (): Promise<void> => {
-    // Leaving the page ends its extension host; a browser that just vanishes is waited for.
-    await page.goto("about:blank").catch(() => undefined);
-    await browser.close();
-  };
-  return { page, close };
+  const address = addressOf(installation.url, path);
+  if (shared) return openTab(await shared(), address);
+  const browser = await launchBrowser();
+  const tab = await openTab(browser, address);
+  return { page: tab.page, close: () => tab.close().finally(() => browser.close()) };
 }
 
 export function addressOf(url: string, path: string): string {

@@ -9,8 +9,6 @@ export interface Profile {
   extensions: string;
   /** For `FORKPOINT_HOME`. */
   home: string;
-  /** For the browser that shows a served editor. */
-  browserCache: string;
 }
 
 export function profileAt(root: string): Profile {
@@ -19,7 +17,6 @@ export function profileAt(root: string): Profile {
     userData: join(root, "data"),
     extensions: join(root, "extensions"),
     home: join(root, "home"),
-    browserCache: join(root, "browser-cache"),
   };
 }
 
@@ -50,6 +47,7 @@ const quietSettings = {
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
+  "extensions.webWorker": false,
   "files.simpleDialog.enable": true,
   "json.schemaDownload.enable": false,
   "npm.fetchOnlinePackageInfo": false,

@@ -43,8 +43,7 @@ function executable(directory: string) {
   if (installation.kind === "desktop") return installation.executable;
   const launcher = join(import.meta.dirname, "support/served-launcher.ts");
   const command = `"${process.execPath}" --import tsx "${launcher}" --server=${installation.url}`;
-  const cache = `--cache="${installation.profile.browserCache}"`;
   const path = join(directory, "launch");
-  writeFileSync(path, `#!/bin/sh\ncd "${projectRoot}" && exec ${command} ${cache} "$@"\n`, { mode: 0o755 });
+  writeFileSync(path, `#!/bin/sh\ncd "${projectRoot}" && exec ${command} "$@"\n`, { mode: 0o755 });
   return path;
 }

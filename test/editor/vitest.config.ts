@@ -5,12 +5,12 @@ export default defineProject({
     name: "editor",
     include: ["**/*.test.ts"],
     globalSetup: "support/setup.ts",
-    // The files share one editor and its settings.
+    // The files share one editor, its settings and the browser that shows it.
     fileParallelism: false,
     isolate: false,
     server: { deps: { external: [/\/dist\//] } },
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    expect: { requireAssertions: true, poll: { timeout: 45_000 } },
+    expect: { requireAssertions: true, poll: { timeout: 45_000, interval: 150 } },
   },
 });

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 
 import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, inject, onTestFinished } from "vitest";
 import { projectRoot } from "../../../scripts/bundle.ts";
+import { launchBrowser } from "../../../scripts/editor/browser.ts";
 import { isolatedEnvironment, openWindow, type Window } from "../../../scripts/editor/installation.ts";
 import { writeSettings } from "../../../scripts/editor/profile.ts";
 import { Workbench } from "../../../scripts/editor/workbench.ts";
@@ -126,8 +127,11 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
   return editor;
 }
 
+/** Loading the editor is most of a window's cost, so one browser serves all files. It ends with this process. */
+let browser: ReturnType<typeof launchBrowser> | undefined;
+
 async function open(path: string) {
-  const window = await openWindow(installation, path);
+  const window = await openWindow(installation, path, () => (browser ??= launchBrowser()));
   const ui = new Workbench(window.page);
   await ui.ready();
   await ui.showSideBar();

@@ -12,7 +12,7 @@ const payload = ["extensionDevelopmentPath", "extensionTestsPath"].map((name) =>
 ]);
 const address = addressOf(String(values.server), String(positionals[0]));
 
-const browser = await launchBrowser(String(values.cache));
+const browser = await launchBrowser();
 const page = await browser.newPage();
 await page.exposeFunction("codeAutomationLog", () => undefined);
 await page.exposeFunction("codeAutomationExit", async (code: number) => {
