@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
-import { type CodeChange, type Provenance, spotTitle } from "../../server/protocol/notes.ts";
+import { changeTitle, type CodeChange, type Provenance, spotTitle } from "../../server/protocol/notes.ts";
 import { ago, authorName, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { captureTitle } from "../../server/protocol/views.ts";
 import type { Side } from "../diffs/open.ts";
@@ -133,12 +133,10 @@ function changeRows(folder: Folder, changes: CodeChange[]): HistoryRow[] {
   return changes.map((change) => {
     const { capture, before, after } = change;
     const path = after?.path ?? before?.path ?? "";
-    const was =
-      change.change === "renamed" ? before && spotTitle(before) : change.change === "moved" && before?.path;
     return changeRow(
       folder,
       change,
-      was ? `${change.change} from ${was}` : change.change,
+      changeTitle(change.change, before),
       { capture: capture.parent ?? undefined, path: before?.path ?? path },
       { capture: capture.id, path, line: after?.line ?? undefined },
     );

@@ -18,7 +18,6 @@ export interface FolderOwner {
   answers(folder: Folder): Answers;
   changed(folder: Folder): void;
   moved(folder: Folder, from: string): void;
-  turn(folder: Folder, event: TurnEvent): void;
   progress(folder: Folder, progress: Progress): void;
 }
 
@@ -57,10 +56,7 @@ export class Folder implements vscode.Disposable {
       answers: owner.answers(this),
       listeners: {
         changed: () => void this.refresh(),
-        turn: (event) => {
-          owner.turn(this, event);
-          this.#turned.fire(event);
-        },
+        turn: (event) => this.#turned.fire(event),
         progress: (progress) => owner.progress(this, progress),
       },
       connecting: () => owner.changed(this),

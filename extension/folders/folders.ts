@@ -105,14 +105,15 @@ export class Folders implements vscode.Disposable {
   }
 
   #open(root: vscode.WorkspaceFolder): Folder {
-    return new Folder(root, {
+    const opened = new Folder(root, {
       log: this.log,
       access: () => modelAccess(this.context),
       answers: (folder) => answerHost(folder, (question, token) => this.approver(folder, question, token)),
       changed: (folder) => this.#changed.fire(folder),
       moved: (folder, from) => this.#moved.fire({ folder, from }),
-      turn: (folder, event) => this.#turned.fire({ folder, event }),
       progress: (folder, progress) => this.#progressed.fire({ folder, progress }),
     });
+    opened.onTurn((event) => this.#turned.fire({ folder: opened, event }));
+    return opened;
   }
 }

@@ -128,3 +128,9 @@ export function spotTitle({ path, symbol, container }: Spot): string {
   if (symbol === null) return path;
   return container ? `${container}.${symbol}` : symbol;
 }
+
+/** What happened to a symbol or a file, with its old name or path if it was renamed or moved. */
+export function changeTitle(change: string, before: Spot | null | undefined): string {
+  if (before && change === "renamed") return `renamed from ${spotTitle(before)}`;
+  return before && change === "moved" ? `moved from ${before.path}` : change;
+}

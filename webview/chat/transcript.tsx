@@ -4,12 +4,12 @@ import { type ChatState, PAGE_OF_TURNS, sendWay } from "../../server/protocol/pa
 import { count } from "../../server/protocol/phrases.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { Button, Icon, IconButton } from "../page/controls.tsx";
+import { useFollowing } from "../page/use-following.ts";
 import type { Draft } from "./draft.ts";
 import { extension } from "./extension.ts";
 import { PromptBubble } from "./prompt.tsx";
 import { Turn } from "./turn.tsx";
 import { Versions } from "./turn-actions.tsx";
-import { useFollowing } from "../page/use-following.ts";
 import type { Outbox } from "./use-outbox.ts";
 import { Welcome } from "./welcome.tsx";
 

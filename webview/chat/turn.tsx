@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { memo } from "preact/compat";
 import { useEffect, useState } from "preact/hooks";
 import { authorName } from "../../server/protocol/phrases.ts";
-import type { LiveTurn, Pause, TurnView } from "../../server/protocol/turn-view.ts";
+import type { Pause, TurnView } from "../../server/protocol/turn-view.ts";
 import { Button, Icon } from "../page/controls.tsx";
 import { ErrorBox } from "../page/error-box.tsx";
 import { exactTime } from "../page/figures.ts";
@@ -51,28 +51,17 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry, running
         <Item key={item.id} item={item} thread={thread} />
       ))}
       {live && <Answer text={live.text} reasoning={live.reasoning} />}
-      {live && <Activity live={live} turn={turn} />}
-      {running && !live && (
-        <p class="aside">
-          <Icon name="loading" />
-          Working…
-        </p>
-      )}
+      {running && <Activity turn={turn} />}
       <Ending turn={turn} retry={canRetry ? () => extension.act("retry", { thread }) : undefined} />
       {!running && <TurnActions turn={turn} thread={thread} edit={() => setEditing(true)} />}
     </article>
   );
 });
 
-function Activity({
-  live: { pause, text, drafting },
-  turn,
-}: {
-  live: LiveTurn;
-  turn: TurnView;
-}): VNode | null {
+function Activity({ turn }: { turn: TurnView }): VNode | null {
+  const { pause, text, drafting } = turn.live ?? {};
   const toolRuns = turn.items.some((item) => item.kind === "tool" && item.status === "running");
-  if (!pause && !drafting && (toolRuns || text !== "")) return null;
+  if (turn.live && !pause && !drafting && (toolRuns || text !== "")) return null;
   return (
     <p class="aside">
       <Icon name={pause?.type === "question" ? "shield" : "loading"} />

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { ComparedThread } from "../../server/protocol/comparison.ts";
-import { spotTitle, type SymbolChange } from "../../server/protocol/notes.ts";
+import { changeTitle, type SymbolChange } from "../../server/protocol/notes.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import { runCommand } from "../page/bridge.ts";
 import { PathLabel, StatusLetter, useFirst } from "../page/changes.tsx";
@@ -28,7 +28,7 @@ export function Symbols(sides: Sides): VNode | null {
     symbols.map(({ path, status, from, symbol: { container, name } }) => ({
       path,
       status,
-      was: from && (status === "moved" ? from.path : spotTitle(from)),
+      from,
       symbol: container ? `${container}.${name}` : name,
     }));
   return (
@@ -41,7 +41,7 @@ export function Symbols(sides: Sides): VNode | null {
   );
 }
 
-type Change = Pick<SymbolChange, "path" | "status"> & { symbol?: string; was?: string };
+type Change = Pick<SymbolChange, "path" | "status" | "from"> & { symbol?: string };
 
 interface MatrixProps extends Sides {
   title: string;
@@ -111,8 +111,8 @@ function Cell({ change, base, thread }: CellProps): VNode {
       </span>
     );
   }
-  const { path, status, was, symbol = path } = change;
-  const what = was ? `${status} from ${was}` : status;
+  const { path, status, from, symbol = path } = change;
+  const what = changeTitle(status, from);
   return (
     <button
       type="button"

@@ -1,4 +1,3 @@
-import { ancestry } from "../../history/lineage.ts";
 import type { CaptureRecord, ThreadRecord } from "../../protocol/records.ts";
 import { chooseName } from "../threads/naming.ts";
 import { freshThread } from "../workspace/new-records.ts";
@@ -31,7 +30,7 @@ function lastPlaceOn({ history, turns }: Workspace, branch: string): Continuatio
   const wentElsewhere = history.precedes(leaving, tip) && tip.git?.branch !== branch;
   if (wentElsewhere || thread.status === "abandoned" || turns.onThread(thread.id)) return undefined;
   // Turns that ran in the background since then are not in the files that git brings back.
-  const left = history.capture(leaving.left?.capture);
-  const from = left ?? [...ancestry(history, tip)].find((capture) => history.precedes(capture, leaving));
-  return { thread: thread.id, from: from ?? tip };
+  let tipThen: CaptureRecord | undefined = tip;
+  while (tipThen && !history.precedes(tipThen, leaving)) tipThen = history.captureBefore(tipThen);
+  return { thread: thread.id, from: history.capture(leaving.left?.capture) ?? tipThen ?? tip };
 }
