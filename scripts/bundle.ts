@@ -20,6 +20,7 @@ const serverEntries = {
 const extensionEntries = {
   extension: "extension/main.ts",
   connection: "extension/connection/connection.ts",
+  "page-schemas": "server/protocol/panels/schemas.ts",
 };
 
 const webviewEntries = {

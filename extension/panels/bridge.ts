@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { errorCodes, Failure, toResult } from "../../server/protocol/errors.ts";
+import { errorCodes, Failure, toResult, unwrap } from "../../server/protocol/errors.ts";
 import type {
   Answer,
   CommonPage,
@@ -10,6 +10,7 @@ import type {
   RequestParams,
   ToPage,
 } from "../../server/protocol/panels/bridge.ts";
+import type { PageName } from "../../server/protocol/panels/schemas.ts";
 import { nextStepsFor } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
@@ -20,7 +21,7 @@ export type Handlers<P extends Page> = {
 
 export interface PageDefinition<P extends Page> {
   /** Names its script, its style sheet and its requests. */
-  name: "chat" | "compare" | "graph";
+  name: PageName;
   handlers: Handlers<P>;
 }
 
@@ -51,16 +52,11 @@ export class Bridge<P extends Page> implements vscode.Disposable {
 
   private async serve(message: unknown): Promise<void> {
     const { log } = this.services;
-    const { envelopeSchema, parseRequest, requestsOf } = await import(
-      "../../server/protocol/panels/schemas.ts"
-    );
-    const envelope = envelopeSchema.safeParse(message);
-    if (!envelope.success) return log.warn(`The ${this.page.name} view sent a malformed message.`);
-    const { id, name, params } = envelope.data;
-    const result = await toResult(() => {
-      const parsed = parseRequest(requestsOf[this.page.name], name, params);
-      return this.page.handlers[name as RequestName<P>](parsed as never);
-    });
+    const { readRequest } = await import("../../server/protocol/panels/schemas.ts");
+    const request = readRequest(this.page.name, message);
+    if (!request) return log.warn(`The ${this.page.name} view sent a malformed message.`);
+    const { id, name, params } = request;
+    const result = await toResult(() => this.page.handlers[name as RequestName<P>](unwrap(params) as never));
     if (!result.ok) log.error(`${this.page.name} ${name}: ${result.error.code}`, result.error.message);
     this.post({ id, result });
   }

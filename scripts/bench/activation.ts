@@ -9,7 +9,13 @@ import { duration, machine, markdownTable, median } from "./measure.ts";
 
 /** What activation costs the extension host, beside VS Code's git extension in the same window. */
 
-const WINDOWS = 5;
+const WINDOWS = 11;
+
+/** Milliseconds on the processor, and by the clock. */
+interface Spent {
+  busy: number;
+  passed: number;
+}
 
 const { installation, remove } = await installTemporarily();
 try {
@@ -23,7 +29,8 @@ try {
   }
   const table = markdownTable([
     ["", "Median"],
-    ["Loading Forkpoint and running `activate`", duration(median(ownTimes()))],
+    ["Loading and `activate`: processor time", duration(median(ownTimes().map(({ busy }) => busy)))],
+    ["Loading and `activate`: by the clock", duration(median(ownTimes().map(({ passed }) => passed)))],
     ["Forkpoint, by Show Running Extensions", duration(median(counts.map(({ forkpoint }) => forkpoint)))],
     ["Git, by Show Running Extensions", duration(median(counts.map(({ git }) => git)))],
   ]);
@@ -32,24 +39,33 @@ try {
   await remove();
 }
 
-/** The editor's own count includes a wait in which other extensions start, so the installed bundle is timed too. */
-function addStopwatch({ root, extensions }: Profile): () => number[] {
+/**
+ * The editor's own count includes a wait in which other extensions start, so the installed bundle is timed too.
+ * Its time by the clock includes waiting for a core, while the window is being drawn.
+ */
+function addStopwatch({ root, extensions }: Profile): () => Spent[] {
   const installed = readdirSync(extensions).find((name) => name.startsWith("forkpoint.")) ?? "";
   const [dist, times] = [join(extensions, installed, "dist"), join(root, "activations")];
   renameSync(join(dist, "extension.cjs"), join(dist, "timed.cjs"));
   const wrapper = `
-    const began = performance.now();
-    const { activate } = require("./timed.cjs");
-    const loading = performance.now() - began;
+    const spent = { busy: 0, passed: 0 };
+    const usage = process.threadCpuUsage ?? process.cpuUsage;
+    function timed(work) {
+      const [began, before] = [performance.now(), usage()];
+      const value = work();
+      const { user, system } = usage(before);
+      spent.busy += (user + system) / 1000;
+      spent.passed += performance.now() - began;
+      return value;
+    }
+    const { activate } = timed(() => require("./timed.cjs"));
     exports.activate = (context) => {
-      const called = performance.now();
-      const api = activate(context);
-      const total = loading + performance.now() - called;
-      require("node:fs").appendFileSync(${JSON.stringify(times)}, total + "\\n");
+      const api = timed(() => activate(context));
+      require("node:fs").appendFileSync(${JSON.stringify(times)}, JSON.stringify(spent) + "\\n");
       return api;
     };`;
   writeFileSync(join(dist, "extension.cjs"), wrapper);
-  return () => readFileSync(times, "utf8").trim().split("\n").map(Number);
+  return () => JSON.parse(`[${readFileSync(times, "utf8").trim().replaceAll("\n", ",")}]`) as Spent[];
 }
 
 async function countedByEditor(ui: Workbench, round: number): Promise<Record<"forkpoint" | "git", number>> {

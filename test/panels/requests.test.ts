@@ -1,12 +1,10 @@
 import { expect, test } from "vitest";
-import { toResult } from "../../server/protocol/errors.ts";
 import { limits } from "../../server/protocol/limits.ts";
-import { parseRequest } from "../../server/protocol/panels/bridge.ts";
-import { chatRequests } from "../../server/protocol/panels/chat.ts";
+import { readRequest } from "../../server/protocol/panels/schemas.ts";
 
-async function verdict(name: string, params: unknown) {
-  const result = await toResult(() => parseRequest(chatRequests, name, params));
-  return result.ok ? "served" : result.error.code;
+function verdict(name: string, params: unknown) {
+  const checked = readRequest("chat", { id: 1, name, params }).params;
+  return checked.ok ? "served" : checked.error.code;
 }
 
 test.each([
@@ -21,11 +19,11 @@ test.each([
   ["constructor", {}, "invalid_argument"],
   ["pickFile", {}, "invalid_argument"],
   ["stop", null, "invalid_argument"],
-])("%s %j is %s", async (name, params, expected) => {
-  expect(await verdict(name, params)).toBe(expected);
+])("%s %j is %s", (name, params, expected) => {
+  expect(verdict(name, params)).toBe(expected);
 });
 
-test("a prompt past the limit is refused as too long", async () => {
+test("a prompt past the limit is refused as too long", () => {
   const text = "x".repeat(limits.prompt + 1);
-  expect(await verdict("send", { text, attached: [], way: "here" })).toBe("limit_exceeded");
+  expect(verdict("send", { text, attached: [], way: "here" })).toBe("limit_exceeded");
 });

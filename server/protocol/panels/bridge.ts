@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
-import { type ErrorCode, errorCodes, Failure, type Result } from "../errors.ts";
+import { type ErrorCode, errorCodes, type Result } from "../errors.ts";
 import { limits } from "../limits.ts";
 
 /**
  * How a page and the extension talk. A page shows what it is sent and asks for what it wants done, from a
- * closed list. These schemas use zod's small build, because they are in the extension's own bundle.
+ * closed list.
  */
 export interface Page {
   /** The schema of each request's parameters. */
@@ -71,22 +71,4 @@ export const commonRequests = {
 
 export interface CommonPage extends Page {
   requests: typeof commonRequests;
-}
-
-export const envelopeSchema = z.strictObject({ id: z.int(), name: z.string(), params: z.unknown() });
-
-/** Checks a request against a page's list. */
-export function parseRequest(requests: Page["requests"], name: string, params: unknown): unknown {
-  const parsed = Object.hasOwn(requests, name) ? requests[name]?.safeParse(params) : undefined;
-  if (parsed?.success) return parsed.data;
-  const issue = parsed?.error.issues[0];
-  if (issue?.code === "too_big") {
-    const limit = Number(issue.maximum).toLocaleString("en");
-    throw new Failure("limit_exceeded", `That is over the limit of ${limit}.`, "Shorten it and try again.");
-  }
-  throw new Failure(
-    "invalid_argument",
-    "The view asked for something that it may not.",
-    "Reload the window.",
-  );
 }
