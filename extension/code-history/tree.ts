@@ -40,17 +40,27 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
   readonly onDidChangeTreeData = this.#changed.event;
   #cursor: Cursor | undefined;
   #asked: Section = "line";
+  /** What the rows were made from. */
+  #facts: unknown[] = [];
 
   /** The section that was asked for is open, and so are those above it. */
-  show(cursor: Cursor | undefined, section = this.#asked): void {
-    this.#cursor = cursor ?? this.#cursor;
+  show(cursor: Cursor, section: Section): void {
+    this.#cursor = cursor;
     this.#asked = section;
+    this.#facts = factsOf(cursor);
     this.#changed.fire();
+  }
+
+  /** Redraws only for news, since the editor loses a click on a row that is being replaced. */
+  follow(cursor = this.#cursor): void {
+    if (cursor && factsOf(cursor).some((fact, index) => fact !== this.#facts[index]))
+      this.show(cursor, this.#asked);
   }
 
   /** For when the files were replaced, so that the cursor's line means something else. */
   clear(): void {
     this.#cursor = undefined;
+    this.#facts = [];
     this.#changed.fire();
   }
 
@@ -92,6 +102,11 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
     };
     return { type: "section", item, children };
   }
+}
+
+/** A folder has a new status after each change to its history. */
+function factsOf({ folder, document, line, column }: Cursor): unknown[] {
+  return [folder.status, document, document.version, line, column];
 }
 
 const sections = {

@@ -3,6 +3,7 @@ import { registerCommand } from "../commands/register.ts";
 import { openDiff } from "../diffs/open.ts";
 import { cursorIn, requireCursor } from "../folders/cursor.ts";
 import type { Services } from "../services.ts";
+import { createTreeView } from "../tree-view.ts";
 import { type ChangeDiff, CodeHistoryTree, type Section } from "./tree.ts";
 
 /** How long the cursor rests before the view follows it. */
@@ -12,12 +13,12 @@ const CURSOR_PAUSE_MS = 400;
 export function registerCodeHistory(services: Services): vscode.Disposable[] {
   const { folders, selection } = services;
   const tree = new CodeHistoryTree();
-  const view = vscode.window.createTreeView("forkpoint.codeHistory", { treeDataProvider: tree });
+  const view = createTreeView("codeHistory", tree);
 
   let pause: NodeJS.Timeout | undefined;
   const follow = (): void => {
     clearTimeout(pause);
-    if (view.visible) pause = setTimeout(() => tree.show(cursorIn(folders)), CURSOR_PAUSE_MS);
+    if (view.visible) pause = setTimeout(() => tree.follow(cursorIn(folders)), CURSOR_PAUSE_MS);
   };
   const open = async (section: Section): Promise<void> => {
     tree.show(requireCursor(folders), section);

@@ -115,6 +115,8 @@ export class NoteComments implements vscode.Disposable {
     const line = (info.line ?? 1) - 1;
     const range = new vscode.Range(line, 0, line, 0);
     const thread = before?.thread ?? this.#controller.createCommentThread(uri, range, []);
+    // The editor moves a mark with its text and does not say so, and it skips a range that seems unchanged.
+    thread.range = undefined;
     thread.range = range;
     thread.canReply = false;
     thread.label = joined(`${noteKinds[info.kind].title} on ${spotTitle(info)}`, conditionOf(info));

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { registerCommand, registerCommands, setContext } from "../commands/register.ts";
 import type { Services } from "../services.ts";
+import { createTreeView } from "../tree-view.ts";
 import { noteCommands } from "./commands.ts";
 import { type NoteComment, NoteComments } from "./comments.ts";
 import { NotesTree } from "./tree.ts";
@@ -26,7 +27,7 @@ export function registerNotes(services: Services): vscode.Disposable[] {
   return [
     comments,
     tree,
-    vscode.window.createTreeView("forkpoint.notes", { treeDataProvider: tree }),
+    createTreeView("notes", tree),
     folders.onDidChange(() => tree.refresh()),
     vscode.workspace.onDidSaveTextDocument(() => tree.refresh()),
     registerCommand(services, "showAllNotes", () => showAll(true)),

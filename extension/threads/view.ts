@@ -5,6 +5,7 @@ import type { Folders } from "../folders/folders.ts";
 import type { Services } from "../services.ts";
 import { onDidChangeSettings } from "../settings.ts";
 import { plain } from "../text.ts";
+import { createTreeView } from "../tree-view.ts";
 import type { Row } from "./rows.ts";
 import { ThreadsTree } from "./tree.ts";
 
@@ -12,7 +13,7 @@ import { ThreadsTree } from "./tree.ts";
 export function registerThreadsView(services: Services): vscode.Disposable[] {
   const { folders, selection, log } = services;
   const tree = new ThreadsTree(folders);
-  const view = vscode.window.createTreeView("forkpoint.threads", { treeDataProvider: tree });
+  const view = createTreeView("threads", tree);
 
   let shown: string | undefined;
   const update = (): void => {

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { call } from "../support/model.ts";
 import { useEditor } from "./support/editor.ts";
 
@@ -27,6 +27,16 @@ function notedLine() {
     );
     return line?.textContent?.replaceAll("\u00a0", " ");
   });
+}
+
+/** Holds back the timer by which the editor would size a newly unfolded tree, so that its rows must come sooner. */
+async function withholdLateLayout() {
+  const restore = await editor.ui.page.evaluateHandle(() => {
+    const real = window.setTimeout;
+    window.setTimeout = (run, delay, ...rest) => real(run, delay === 2000 ? 600_000 : delay, ...rest);
+    return () => (window.setTimeout = real);
+  });
+  onTestFinished(() => restore.evaluate((run) => void run()));
 }
 
 test("a note follows its function through a rename and a move, on each thread alone", async () => {
@@ -67,17 +77,24 @@ test("a note follows its function through a rename and a move, on each thread al
   expect(folder.read("crypto.py")).toBeUndefined();
 });
 
-test("a note stays on its function while one types above it", async () => {
+test("a note stays on its function while one replaces the whole text, or types above it", async () => {
   const { ui } = editor;
   await ui.goToLine(1);
+  await ui.page.keyboard.press("ControlOrMeta+A");
+  await ui.page.keyboard.press("Delete");
+  await ui.page.keyboard.insertText("A = 1\nB = 2\n\n\ndef same_token(left, right): pass\n");
+  await expect.poll(notedLine).toBe("def same_token(left, right): pass");
+
+  await ui.goToLine(1);
   await ui.page.keyboard.insertText("import os\n\n\n");
-  await ui.page.locator(".tab.active.dirty").waitFor();
-  await expect.poll(notedLine).toBe("def same_token(left, right):");
+  await expect.poll(() => ui.editorText()).toContain("import os");
+  await expect.poll(notedLine).toBe("def same_token(left, right): pass");
   await ui.command("File: Revert File");
 });
 
 test("the Notes view shows where a note sits on each thread, and a note is edited in place", async () => {
   const { ui } = editor;
+  await withholdLateLayout();
   await ui.command("Forkpoint: Focus on Notes View");
   const note = ui.pane("Notes").getByRole("treeitem", { name: /Must stay/ });
   await ui.expand(note);
@@ -99,6 +116,7 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
   const prompt = "Move the comparison into its own module";
   await ui.openFile("auth.py");
   await ui.goToLine(7);
+  await withholdLateLayout();
   await ui.command("Forkpoint: Symbol History");
   await ui.row("same_token", "Code History").waitFor();
   await ui.select(ui.row(prompt, "Code History"));
