@@ -10,7 +10,22 @@ export async function openReport(name: string, lines: string[]): Promise<void> {
   await vscode.window.showTextDocument(reportUri(name, `${lines.join("\n")}\n`), { preview: true });
 }
 
-export function reportUri(name: string, text: string): vscode.Uri {
+/** Shows a change that is yet to be made as a diff, and gives the function that closes it. */
+export async function openPreview(
+  name: string,
+  title: string,
+  before: string,
+  after: string,
+): Promise<() => Thenable<unknown>> {
+  const [left, right] = [reportUri(name, before), reportUri(name, after)];
+  await vscode.commands.executeCommand("vscode.diff", left, right, title);
+  const showsIt = ({ input }: vscode.Tab): boolean =>
+    input instanceof vscode.TabInputTextDiff && input.modified.toString() === right.toString();
+  const { tabGroups } = vscode.window;
+  return () => tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(showsIt)));
+}
+
+function reportUri(name: string, text: string): vscode.Uri {
   const query = String(++serial);
   texts.set(query, text);
   return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
-import * as vscode from "vscode";
 import { offer } from "../errors.ts";
-import { reportUri } from "../reports.ts";
+import { openPreview } from "../reports.ts";
 import { withoutIcons } from "../text.ts";
 import { pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
@@ -34,14 +33,18 @@ async function changeHooks({ folder }: Invocation, operation: keyof typeof wordi
   const preview = await folder.call(operation, { agent });
   if (preview.before === preview.after) return offer("info", `${preview.title} is ${state} already.`);
   const name = basename(preview.file);
-  const sides = [preview.before, preview.after].map((text) => reportUri(name, text ?? ""));
-  await vscode.commands.executeCommand("vscode.diff", ...sides, `${name} (${title})`);
+  const closeDiff = await openPreview(name, `${name} (${title})`, preview.before ?? "", preview.after ?? "");
   const choices = [
     { label: `$(check) ${action} ${withoutIcons(preview.file)}`, value: true },
     { label: "$(close) Cancel" },
   ];
-  if (!(await pick(choices, { title, placeHolder: "The diff shows the change", ignoreFocusOut: true })))
-    return;
+  const agreed = await pick(choices, {
+    title,
+    placeHolder: "The diff shows the change",
+    ignoreFocusOut: true,
+  });
+  await closeDiff();
+  if (!agreed) return;
 
   const { next } = await folder.call(operation, { agent, yes: true });
   offer("info", `${preview.title} is ${state}. ${next ?? ""}`.trim());

@@ -28,8 +28,15 @@ async function exportBranch(invocation: Invocation): Promise<void> {
     { title },
   );
   if (!commits) return;
+  const message = await vscode.window.showInputBox({
+    title,
+    prompt: "The commit message",
+    value: thread.name,
+  });
+  if (message === undefined) return;
+  const params = { thread: thread.id, branch, commits, message: message.trim() || undefined };
   const exported = await whileWorking(`Writing ${branch}`, (signal) =>
-    invocation.folder.call("exportBranch", { thread: thread.id, branch, commits }, signal),
+    invocation.folder.call("exportBranch", params, signal),
   );
   offer(
     "info",

@@ -35,7 +35,7 @@ test("Enter sends, the answer streams in as Markdown, and a prompt typed meanwhi
   expect(folder.hasStore()).toBe(false);
   await box.press("Enter");
 
-  await turn("Make it shout").locator("pre code").waitFor();
+  await turn("Make it shout").locator("pre code .code-string", { hasText: "'HELLO'" }).waitFor();
   expect(await page.locator("article strong").innerText()).toBe("shout");
   expect(await box.inputValue()).toBe("");
   await chat().send("Thanks");

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
 import { call, write } from "../support/model.ts";
+import { chatOf } from "./support/chat.ts";
 import { withLibrary } from "./support/clients.ts";
 import { useEditor } from "./support/editor.ts";
 
@@ -104,8 +105,10 @@ test("a thread is exported to a branch", async () => {
   await ui.pick("current");
   await ui.answer("feature", "The new branch");
   await ui.pick("One commit");
+  await ui.answer("Add b", "The commit message");
   await ui.toast("git does not track: b.txt").waitFor();
   expect(folder.git("show", "feature:b.txt")).toBe("first\n");
+  expect(folder.git("log", "-1", "--format=%s", "feature")).toBe("Add b\n");
 });
 
 test("connecting an agent shows the change before it makes it", async () => {
@@ -119,6 +122,7 @@ test("connecting an agent shows the change before it makes it", async () => {
   await ui.pick("Add the hooks");
   await ui.toast("Claude Code is connected").waitFor();
   expect(readFileSync(settings, "utf8")).toContain("UserPromptSubmit");
+  await ui.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
 });
 
 test("a purge asks first, and the store verifies afterwards", async () => {
@@ -142,6 +146,25 @@ test("a switch of branch in a terminal shows in the status bar", async () => {
   await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).toBe(thread);
   folder.git("switch", "trunk");
   await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).not.toBe(thread);
+});
+
+test("a prompt that is sent just after a switch of branch never runs on the thread that was left", async () => {
+  const chat = chatOf(editor.ui);
+  const { thread } = await folder.cli("status");
+  await chat.page.getByRole("heading", { name: thread }).waitFor();
+  await chat.box.fill("Go on");
+  editor.model.script("Going on.");
+  folder.git("switch", "other");
+  await chat.box.press("Enter");
+  // The window may have heard of the switch in time, and then the prompt runs where the folder is.
+  const refusal = chat.page.getByText("so the prompt was not sent");
+  await refusal.or(chat.turn("Going on.")).waitFor();
+  if (await refusal.isVisible()) await chat.box.press("Enter");
+  await chat.finished("Going on.");
+  expect(JSON.stringify(await folder.cli("chat", thread))).not.toContain("Go on");
+  expect(JSON.stringify(await folder.cli("chat"))).toContain("Go on");
+  folder.git("switch", "trunk");
+  await chat.page.getByRole("heading", { name: thread }).waitFor();
 });
 
 test("a long list is paged", async () => {

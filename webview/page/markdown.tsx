@@ -1,8 +1,9 @@
 import DOMPurify from "dompurify";
-import type { VNode } from "preact";
+import type { ComponentChild, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { common } from "./bridge.ts";
 import { CopyButton } from "./controls.tsx";
+import { highlight, type Piece } from "./highlight.ts";
 import { fileOfLink, markdownBlocks } from "./markdown-blocks.ts";
 
 export function Markdown({ text }: { text: string }): VNode {
@@ -43,6 +44,7 @@ function Prose({ html }: { html: string }): VNode {
 }
 
 function Code({ code, language }: { code: string; language: string }): VNode {
+  const coloured = useMemo(() => highlight(code, language).map(draw), [code, language]);
   return (
     <div class="code-block">
       <div class="code-tools">
@@ -50,10 +52,14 @@ function Code({ code, language }: { code: string; language: string }): VNode {
         <CopyButton text={code} />
       </div>
       <pre>
-        <code>{code}</code>
+        <code>{coloured}</code>
       </pre>
     </div>
   );
+}
+
+function draw(piece: Piece): ComponentChild {
+  return typeof piece === "string" ? piece : <span class={piece.kind}>{piece.pieces.map(draw)}</span>;
 }
 
 function followFileLink({ target }: Event): void {
