@@ -133,7 +133,8 @@ async function lineRows({ folder, path, line, document }: Cursor): Promise<Histo
 }
 
 /** A prompt fills a side bar's width, so its author needs a row. */
-function authorRow({ capture: { author, time }, thread }: Provenance): HistoryRow {
+function authorRow({ capture: { author, time, parent }, thread }: Provenance): HistoryRow {
+  if (parent === null) return message("Already there when history began");
   const icon = { person: "account", agent: "sparkle", git: "git-commit" }[author.type];
   const item = {
     label: `By ${authorName(author)}`,
@@ -167,7 +168,9 @@ function changeRow(
 ): ChangeRow {
   const { capture, thread, prompt } = source;
   const title = oneLine(prompt ?? captureTitle(capture));
-  const description = joined(what, `on ${thread}`, authorName(capture.author), ago(capture.time));
+  const how =
+    capture.parent === null ? ["already there"] : [what, `on ${thread}`, authorName(capture.author)];
+  const description = joined(...how, ago(capture.time));
   const diff: ChangeDiff = { folder: folder.id, title, before, after };
   return {
     type: "change",

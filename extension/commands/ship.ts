@@ -5,7 +5,7 @@ import { count, oneLine } from "../../server/protocol/phrases.ts";
 import { captureTitle } from "../../server/protocol/views.ts";
 import { move } from "../navigation/move.ts";
 import { listed, withoutIcons } from "../text.ts";
-import { confirm, pick, threadOf } from "./pick.ts";
+import { confirm, isListed, pick, threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const shipCommands: Commands = { ship };
@@ -13,7 +13,11 @@ export const shipCommands: Commands = { ship };
 /** Asks only about what needs a person: the parent's later work, the other attempts, and notes that both changed. */
 async function ship(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
-  const thread = await threadOf(invocation, "Ship Thread", ({ status }) => status === "active");
+  const thread = await threadOf(
+    invocation,
+    "Ship Thread",
+    (each) => each.status === "active" && isListed(each),
+  );
   if (!thread) return;
   const preview = await folder.call("previewShip", { thread: thread.id });
   if (!(await acceptsLaterWork(thread.name, preview))) return;
@@ -31,7 +35,10 @@ async function ship(invocation: Invocation): Promise<void> {
 
 async function acceptsLaterWork(name: string, { parent, laterWork }: ShipPreview): Promise<boolean> {
   const work = [
-    ...laterWork.captures.map((capture) => oneLine(captureTitle(capture), 60)),
+    ...laterWork.captures
+      // A step is part of the turn that follows it.
+      .filter(({ kind }, index, all) => kind !== "step" || index === all.length - 1)
+      .map((capture) => oneLine(captureTitle(capture), 60)),
     ...laterWork.pending.map(({ path }) => `Your edits to ${path}`),
   ];
   if (!parent || work.length === 0) return true;

@@ -4,25 +4,33 @@ import { inSentence } from "../text.ts";
 
 /** Where a person's edits are once a move has taken them out of the folder. */
 
-/** A turn that is made again starts from its own files. This names the edits that came after it. */
+/** A turn that is rewound or made again goes back to its own start. This names what the person did after it. */
 export async function tellOfLaterEdits(folder: Folder, thread: string, start: string): Promise<void> {
   const captures = await folder.call("forkPoints", { thread });
   const from = captures.findIndex(({ id }) => id === start);
-  const edits = captures
-    .slice(from + 1)
-    .filter(({ author, changed }) => author.type === "person" && changed > 0);
-  const last = edits.at(-1);
-  if (from < 0 || !last) return;
+  const own = from < 0 ? [] : captures.slice(from + 1).filter(({ author }) => author.type === "person");
+  const edits = own.filter(({ changed }) => changed > 0);
   const shown = await Promise.all(edits.map(({ id }) => folder.call("show", { target: id })));
   const paths = [...new Set(shown.flatMap(({ files }) => files.map(({ path }) => path)))];
+  const left = [
+    paths.length > 0 && `edits to ${inSentence(paths)}`,
+    own.some(({ kind }) => kind === "note") && "changes to notes",
+  ].filter(Boolean);
+  if (left.length === 0) return;
+
+  const buttons: Button[] = [
+    ...edits.slice(-1).map(({ id }) => ({
+      title: "Open Changes",
+      command: "forkpoint.diff",
+      argument: { folder: folder.id, capture: id },
+    })),
+    { title: "Go Back", command: "forkpoint.goto", argument: { folder: folder.id, thread } },
+  ];
   const name = folder.thread(thread)?.name ?? thread;
   offer(
     "warning",
-    `Your later edits to ${inSentence(paths)} are not in this version. They are kept on ${name}.`,
-    [
-      { title: "Open Changes", command: "forkpoint.diff", argument: { folder: folder.id, capture: last.id } },
-      { title: "Go Back", command: "forkpoint.goto", argument: { folder: folder.id, thread } },
-    ],
+    `Your later ${left.join(" and ")} are not in this version. They are kept on ${name}.`,
+    buttons,
   );
 }
 

@@ -21,12 +21,16 @@ export async function move<Name extends Move>(
   params: Params<Name>,
 ): Promise<Value<Name> | undefined> {
   const { title }: Manner = moves[name];
+  const { chatOnly, thread = folder.status?.threadId } = params as Params<"rewind">;
+  const left = chatOnly ? undefined : thread;
   try {
     const value = await (title
       ? whileWorking(title, (signal) => folder.call(name, params, signal))
-      : redoTurn(folder, params as Params<"regenerate">, () => folder.call(name, params)));
+      : redoTurn(folder, left, () => folder.call(name, params)));
     await folder.refresh();
     if (title) await announce(folder, value as Outcome);
+    if (name === "rewind" && left !== undefined)
+      await tellOfLaterEdits(folder, left, (value as Value<"rewind">).base);
     return value;
   } catch (error) {
     const failure = toErrorValue(error);
@@ -41,14 +45,14 @@ export async function move<Name extends Move>(
 /** The folder moves as such a turn begins, long before its operation answers. */
 async function redoTurn<Result>(
   folder: Folder,
-  { chatOnly, thread = folder.status?.threadId }: Params<"regenerate">,
+  left: string | undefined,
   work: () => Promise<Result>,
 ): Promise<Result> {
   const listener = folder.onTurn((event) => {
     if (event.type !== "started" || !event.yours || !event.view.before) return;
     listener.dispose();
-    if (chatOnly || thread === undefined) return;
-    tellOfLaterEdits(folder, thread, event.view.before).catch((error: unknown) => showError(error, folder));
+    if (left === undefined) return;
+    tellOfLaterEdits(folder, left, event.view.before).catch((error: unknown) => showError(error, folder));
   });
   return work().finally(() => listener.dispose());
 }
@@ -108,7 +112,7 @@ async function askForWay(folder: Folder, name: Move, error: ErrorValue): Promise
     .map((way) => gitWays[way]);
   if (choices.length === 0) return "none";
   const question =
-    error.code === "git_moved" ? "Git has moved since then." : "Finish what git is doing first.";
+    error.code === "git_moved" ? "Which files should the folder get?" : "Finish what git is doing first.";
   const detail = [error.message, "", ...choices.map(({ title, meaning }) => `${title}: ${meaning}.`)].join(
     "\n",
   );

@@ -1,23 +1,10 @@
 import * as vscode from "vscode";
-import { type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
-import { authorName, joined } from "../../server/protocol/phrases.ts";
+import type { NoteInfo } from "../../server/protocol/notes.ts";
 import { coalesced } from "../folders/coalesced.ts";
 import { unsavedText } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
-import { conditionOf, flagsOf, markdownOf, noteKinds, originOf } from "./wording.ts";
-
-/** A note as a comment. The editor hands it to the commands of its menu, for which it is a target. */
-export interface NoteComment extends vscode.Comment {
-  folder: string;
-  note: string;
-}
-
-interface Shown {
-  thread: vscode.CommentThread;
-  comment: NoteComment;
-  info: NoteInfo;
-}
+import { ShownNote } from "./shown-note.ts";
 
 /** How long typing pauses before notes are anchored again. Until then the editor moves them with their lines. */
 const TYPING_PAUSE_MS = 400;
@@ -28,7 +15,7 @@ export class NoteComments implements vscode.Disposable {
 
   readonly #controller = vscode.comments.createCommentController("forkpoint", "Forkpoint Notes");
   /** By document URI, then by note. */
-  readonly #shown = new Map<string, Map<string, Shown>>();
+  readonly #shown = new Map<string, Map<string, ShownNote>>();
   readonly #subscriptions: vscode.Disposable[];
   #pause: NodeJS.Timeout | undefined;
 
@@ -37,23 +24,20 @@ export class NoteComments implements vscode.Disposable {
       this.#controller,
       services.folders.onDidChange(() => void this.refresh()),
       vscode.window.onDidChangeVisibleTextEditors(() => void this.refresh()),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => this.#afterTyping(document)),
+      vscode.workspace.onDidChangeTextDocument((change) => this.#afterTyping(change)),
     ];
   }
 
   async expand(note: string): Promise<void> {
     await this.refresh();
-    const shown = this.#find(note);
-    if (shown) shown.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    this.#find(note)?.open();
   }
 
   /** Turns a note that is shown into a text box, or back. False if it is not shown. */
   setMode(note: string, mode: vscode.CommentMode): boolean {
     const shown = this.#find(note);
-    if (!shown) return false;
-    const body = mode === vscode.CommentMode.Editing ? shown.info.text : markdownOf(shown.info);
-    shown.thread.comments = [Object.assign(shown.comment, { mode, body })];
-    return true;
+    shown?.setMode(mode);
+    return shown !== undefined;
   }
 
   dispose(): void {
@@ -61,12 +45,14 @@ export class NoteComments implements vscode.Disposable {
     for (const subscription of this.#subscriptions) subscription.dispose();
   }
 
-  #find(note: string): Shown | undefined {
+  #find(note: string): ShownNote | undefined {
     return [...this.#shown.values()].find((notes) => notes.has(note))?.get(note);
   }
 
-  #afterTyping({ uri }: vscode.TextDocument): void {
-    if (!this.#shown.has(uri.toString())) return;
+  #afterTyping({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const notes = this.#shown.get(document.uri.toString());
+    if (!notes) return;
+    for (const change of contentChanges) for (const shown of notes.values()) shown.follow(change);
     clearTimeout(this.#pause);
     this.#pause = setTimeout(() => void this.refresh(), TYPING_PAUSE_MS);
   }
@@ -76,8 +62,8 @@ export class NoteComments implements vscode.Disposable {
       vscode.window.visibleTextEditors.map(({ document }) => [document.uri.toString(), document]),
     );
     for (const [uri, notes] of this.#shown) {
-      if (documents.has(uri) || [...notes.values()].some(isBeingEdited)) continue;
-      for (const { thread } of notes.values()) thread.dispose();
+      if (documents.has(uri) || [...notes.values()].some(({ isBeingEdited }) => isBeingEdited)) continue;
+      for (const shown of notes.values()) shown.dispose();
       this.#shown.delete(uri);
     }
     await Promise.all([...documents.values()].map((document) => this.#readDocument(document)));
@@ -92,51 +78,26 @@ export class NoteComments implements vscode.Disposable {
     try {
       const notes = await folder.call("fileNotes", { path, unsaved: unsavedText(document) });
       // An answer about older text would put the notes on the wrong lines.
-      if (document.version === version) this.#show(folder, document.uri, notes);
+      if (document.version === version) this.#show(folder, document, notes);
       else void this.refresh();
     } catch (error) {
       log.warn(`The notes of ${path} could not be read.`, error);
     }
   }
 
-  #show(folder: Folder, uri: vscode.Uri, notes: NoteInfo[]): void {
-    const before = this.#shown.get(uri.toString());
+  #show(folder: Folder, document: vscode.TextDocument, notes: NoteInfo[]): void {
+    const before = this.#shown.get(document.uri.toString());
     // A file that has had notes stays listed, so that one orphaned by half-typed code comes back.
     if (!before && notes.length === 0) return;
-    const now = new Map<string, Shown>();
+    const now = new Map<string, ShownNote>();
     for (const info of notes.filter(({ status }) => status === "anchored")) {
-      now.set(info.id, this.#place(folder, uri, info, before?.get(info.id)));
+      const old = before?.get(info.id);
+      const stays = old && (old.isBeingEdited || old.shows(info));
+      const shown = stays ? old : new ShownNote(this.#controller, document, folder.id, info);
+      if (!stays && old?.isOpen) shown.open();
+      now.set(info.id, shown);
     }
-    for (const [id, { thread }] of before ?? []) if (!now.has(id)) thread.dispose();
-    this.#shown.set(uri.toString(), now);
+    for (const [id, old] of before ?? []) if (now.get(id) !== old) old.dispose();
+    this.#shown.set(document.uri.toString(), now);
   }
-
-  #place(folder: Folder, uri: vscode.Uri, info: NoteInfo, before: Shown | undefined): Shown {
-    const line = (info.line ?? 1) - 1;
-    const range = new vscode.Range(line, 0, line, 0);
-    const thread = before?.thread ?? this.#controller.createCommentThread(uri, range, []);
-    // The editor moves a mark with its text and does not say so, and it skips a range that seems unchanged.
-    thread.range = undefined;
-    thread.range = range;
-    thread.canReply = false;
-    thread.label = joined(`${noteKinds[info.kind].title} on ${spotTitle(info)}`, conditionOf(info));
-    if (before && isBeingEdited(before)) return { ...before, info };
-
-    const comment: NoteComment = Object.assign(before?.comment ?? {}, {
-      folder: folder.id,
-      note: info.id,
-      body: markdownOf(info),
-      mode: vscode.CommentMode.Preview,
-      author: { name: authorName(info.author) },
-      label: originOf(info),
-      timestamp: new Date(info.time),
-      contextValue: flagsOf(info),
-    });
-    thread.comments = [comment];
-    return { thread, comment, info };
-  }
-}
-
-function isBeingEdited({ comment }: Shown): boolean {
-  return comment.mode === vscode.CommentMode.Editing;
 }

@@ -3,7 +3,8 @@ import { registerCommand, registerCommands, setContext } from "../commands/regis
 import type { Services } from "../services.ts";
 import { createTreeView } from "../tree-view.ts";
 import { noteCommands } from "./commands.ts";
-import { type NoteComment, NoteComments } from "./comments.ts";
+import { NoteComments } from "./comments.ts";
+import type { NoteComment } from "./shown-note.ts";
 import { NotesTree } from "./tree.ts";
 
 /** Notes beside the code, the Notes view, and their commands. The host serves their CodeLens. */
@@ -22,6 +23,7 @@ export function registerNotes(services: Services): vscode.Disposable[] {
     await folders.get(comment.folder)?.call("editNote", { note: comment.note, text });
     stopEditing(comment);
     await comments.refresh();
+    await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
   };
 
   return [

@@ -122,11 +122,16 @@ function noteRow(folder: Folder, note: NoteInfo): NoteRow {
 /** Where one note sits on each thread that has it. */
 async function placesOf(folder: Folder, id: string): Promise<NoteRow[]> {
   const { threads } = await folder.call("showNote", { note: id });
-  return threads.map(({ name, current, tip, note }) => {
+  return threads.map(({ name, current, status, tip, note }) => {
     const start = new vscode.Position((note.line ?? 1) - 1, 0);
     const uri = current ? folder.uriOf(note.path) : capturedUri(folder, tip, note.path);
     const place = note.line === null ? note.path : `${note.path}:${note.line}`;
-    const description = joined(note.symbol && spotTitle(note), place, conditionOf(note));
+    const description = joined(
+      status === "abandoned" && status,
+      note.symbol && spotTitle(note),
+      place,
+      conditionOf(note),
+    );
     return {
       item: {
         label: name,

@@ -6,6 +6,10 @@ import type { Folder } from "../folders/folder.ts";
 /** Twice this is less than the host waits, so the text reaches it whatever the window does. */
 const PATIENCE_MS = 6000;
 
+/** How long a save that is under way gets to end, as when it waits for a formatter. */
+const OTHER_SAVE_MS = 2000;
+const POLL_MS = 25;
+
 /** The folder's files that have unsaved changes in this window: in text editors, notebooks or any other kind. */
 export function unsavedFiles(folder: Folder): string[] {
   const documents = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri);
@@ -38,13 +42,21 @@ async function save(folder: Folder, path: string): Promise<ClientRequests["saveF
   const document = vscode.workspace.textDocuments.find(
     (each) => each.isDirty && folder.pathOf(each.uri) === path,
   );
-  await patiently<unknown>(document ? document.save() : vscode.workspace.save(uri));
-  if (!unsavedFiles(folder).includes(path)) return [];
+  const isUnsaved = (): boolean => unsavedFiles(folder).includes(path);
+  await patiently(insist(() => (document ? document.save() : vscode.workspace.save(uri)), isUnsaved));
+  if (!isUnsaved()) return [];
 
   const unsaved = document ?? (await vscode.workspace.openTextDocument(uri));
   const text = unsaved.getText();
   const bytes = await patiently(vscode.workspace.encode(text, { encoding: unsaved.encoding }));
   return [{ path, base64: (bytes ? Buffer.from(bytes) : Buffer.from(text)).toString("base64") }];
+}
+
+/** The editor refuses a save while another is under way, as an auto-save may be, just as it refuses a conflict. */
+async function insist(trySave: () => Thenable<unknown>, isUnsaved: () => boolean): Promise<void> {
+  await trySave();
+  for (let waited = 0; waited < OTHER_SAVE_MS && isUnsaved(); waited += POLL_MS) await sleep(POLL_MS);
+  if (isUnsaved()) await trySave();
 }
 
 /** Undefined if the window fails or hangs, as a remote one does when its connection is down. */

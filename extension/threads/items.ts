@@ -63,7 +63,13 @@ function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeIt
   const flags = [info.status, position, busy && "running", info.settings.stub && "stub"];
   return {
     label: info.name,
-    description: joined(position, activity(info, attempt), info.settings.stub && "stub", threadSummary(info)),
+    description: joined(
+      position,
+      activity(info, attempt),
+      info.settings.stub && "stub",
+      // Next to "running", the thread's first prompt would read as the one that runs.
+      !(info.running && info.current) && threadSummary(info),
+    ),
     tooltip: lines(
       info.name,
       info.title?.slice(0, TOOLTIP_TEXT),
@@ -82,10 +88,11 @@ function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeIt
   };
 }
 
-function activity({ running }: ThreadInfo, attempt: AttemptStatus | undefined): string | undefined {
+function activity({ running, ended }: ThreadInfo, attempt: AttemptStatus | undefined): string | undefined {
   if (running) return running === "scratch" ? "running in the background" : "running";
   if (attempt?.passed !== undefined) return attempt.passed ? "check passed" : "check failed";
-  return attempt?.state === "completed" ? undefined : attempt?.state;
+  const state = attempt?.state ?? ended;
+  return state === "completed" ? undefined : state;
 }
 
 function attemptIcon({ state, passed }: AttemptStatus): vscode.ThemeIcon | undefined {
@@ -110,8 +117,11 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
   const origin = info.thread === row.thread ? undefined : folder.thread(info.thread)?.name;
   const changed = info.changed > 0 && count(info.changed, "file");
   const versions = info.turn && folder.threads.some(({ alternativeOf }) => alternativeOf === info.turn);
+  const { parent, base } = folder.thread(row.thread) ?? {};
+  // A new thread takes only files from the capture that it began at, and not that capture's prompt.
+  const isStart = origin !== undefined && parent === null && base === info.id;
   return {
-    label: oneLine(captureTitle(info)),
+    label: isStart ? "Start" : oneLine(captureTitle(info)),
     description: joined(
       here && "you are here",
       side > 0 && `${side} on the side`,

@@ -23,9 +23,7 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     shown = now;
     tree.refresh();
     const problem = folders.all.length === 1 ? folders.active?.problem : undefined;
-    const running = folders.all.reduce((sum, { status }) => sum + (status?.running.length ?? 0), 0);
     view.message = problem && plain(explain(problem));
-    view.badge = running > 0 ? { value: running, tooltip: `${running} running` } : undefined;
     setContext("state", stateOf(folders));
     scrollToCurrent();
   };

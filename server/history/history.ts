@@ -29,6 +29,7 @@ export class History {
   readonly #captureBefore = new Map<string, CaptureRecord>();
   readonly #threads = new Map<string, Thread>();
   readonly #threadsByName = new Map<string, Thread>();
+  readonly #formerNames = new Set<string>();
   /** For each family of versions, the one that the folder was last on. */
   readonly #lastShown = new Map<string, Thread>();
   readonly #order = new WeakMap<LogRecord, number>();
@@ -89,6 +90,11 @@ export class History {
     return this.#threadsByName.get(name);
   }
 
+  /** Whether a thread has this name, or had it before it was renamed. */
+  knowsName(name: string): boolean {
+    return this.#threadsByName.has(name) || this.#formerNames.has(name);
+  }
+
   /** Oldest first. */
   threads(): Thread[] {
     return [...this.#threads.values()];
@@ -147,6 +153,7 @@ export class History {
 
   #rename(thread: Thread, name: string): void {
     if (this.#threadsByName.get(thread.name) === thread) this.#threadsByName.delete(thread.name);
+    this.#formerNames.add(thread.name);
     thread.name = name;
     thread.renamed = true;
     this.#threadsByName.set(name, thread);

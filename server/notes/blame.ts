@@ -1,8 +1,11 @@
 import { diffArrays } from "diff";
+import type { SymbolInfo } from "../protocol/notes.ts";
 import type { CaptureKind, CaptureRecord } from "../protocol/records.ts";
 import { follow } from "./follow.ts";
 import type { Lineage } from "./lineage.ts";
+import { symbolAt } from "./outline.ts";
 import { pace } from "./pace.ts";
+import { placeIn } from "./place.ts";
 import type { Change, Sources, Version } from "./sources.ts";
 
 export interface Line extends Version {
@@ -18,8 +21,9 @@ export interface Blame {
 const BRINGERS = new Set<CaptureKind>(["restore", "revert", "carry", "git"]);
 const MAX_EARLIER_VERSIONS = 20;
 const MAX_CHANGED_LINES = 2000;
+const MAX_FILES_TO_SEARCH = 200;
 
-/** The capture that wrote a line of `capture`. Neither indenting it nor moving its file counts as writing it. */
+/** The capture that wrote a line of `capture`. Neither indenting it nor moving its file or its symbol counts as writing it. */
 export async function blame(sources: Sources, lineage: Lineage, start: Blame): Promise<Blame> {
   let found = start;
   for (let parent = lineage.parentOf(found.capture); parent; parent = lineage.parentOf(found.capture)) {
@@ -28,7 +32,7 @@ export async function blame(sources: Sources, lineage: Lineage, start: Blame): P
     const isUnchanged = lineage.blobAt(parent.tree, at.path) === at.blob;
     const before = isUnchanged
       ? at
-      : await lineAfter(sources, lineage.step(capture.tree, parent.tree).changesSince(capture.tree), at);
+      : await lineBefore(sources, lineage.step(capture.tree, parent.tree).changesSince(capture.tree), at);
     const earlier = before ? { capture: parent, at: before } : await broughtFrom(sources, lineage, found);
     if (!earlier) break;
     found = earlier;
@@ -41,6 +45,20 @@ export async function lineAfter(sources: Sources, changes: Change[], at: Line): 
   const file = { path: at.path, blob: at.blob };
   const outcome = (await follow(sources, changes, [file])).get(file);
   return outcome ? outcome.place && lineIn(sources, outcome.place, at) : at;
+}
+
+/** Where a line is once some changes are taken back: in the same file, or in its symbol wherever that was. */
+async function lineBefore(sources: Sources, changes: Change[], at: Line): Promise<Line | undefined> {
+  const inFile = await lineAfter(sources, changes, at);
+  if (inFile || changes.length > MAX_FILES_TO_SEARCH) return inFile;
+  const place = placeIn(at, symbolAt(await sources.outline(at), at.line));
+  const was = place.symbol && (await follow(sources, changes, [place])).get(place)?.place;
+  if (!place.symbol || !was?.symbol) return undefined;
+  const within = async (blob: string, { startLine, endLine }: SymbolInfo): Promise<string[]> =>
+    (await linesOf(sources, blob)).slice(startLine - 1, endLine);
+  const [earlier, now] = [await within(was.blob, was.symbol), await within(at.blob, place.symbol)];
+  const index = indexIn(earlier, now, at.line - place.symbol.startLine);
+  return index < 0 ? undefined : { path: was.path, blob: was.blob, line: was.symbol.startLine + index };
 }
 
 async function broughtFrom(
@@ -64,10 +82,12 @@ async function broughtFrom(
 }
 
 async function lineIn(sources: Sources, { path, blob }: Version, at: Line): Promise<Line | undefined> {
-  const linesOf = async (id: string): Promise<string[]> =>
-    (await sources.text(id)).split("\n").map((line) => line.trim());
-  const index = indexIn(await linesOf(blob), await linesOf(at.blob), at.line - 1);
+  const index = indexIn(await linesOf(sources, blob), await linesOf(sources, at.blob), at.line - 1);
   return index < 0 ? undefined : { path, blob, line: index + 1 };
+}
+
+async function linesOf(sources: Sources, blob: string): Promise<string[]> {
+  return (await sources.text(blob)).split("\n").map((line) => line.trim());
 }
 
 /** The index in `other` of `lines[index]`, or -1. */

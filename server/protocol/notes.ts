@@ -1,4 +1,4 @@
-import type { Author, NoteRevision } from "./records.ts";
+import type { Author, NoteRevision, ThreadStatus } from "./records.ts";
 import type { CaptureInfo } from "./views.ts";
 
 /** What operations say about notes and symbols. Lines and columns count from 1. */
@@ -69,8 +69,15 @@ export interface NoteDetails {
     capture: CaptureInfo;
     thread: string;
   })[];
-  /** The note as each thread that has it sees it. */
-  threads: { id: string; name: string; current: boolean; tip: string; note: NoteInfo }[];
+  /** The note as each thread that has it sees it, folded alternatives aside. */
+  threads: {
+    id: string;
+    name: string;
+    current: boolean;
+    status: ThreadStatus;
+    tip: string;
+    note: NoteInfo;
+  }[];
 }
 
 /** A note that both a fork and its parent changed. */

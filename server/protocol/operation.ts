@@ -45,7 +45,7 @@ export function answers<Value>(): Value | undefined {
 
 /** Checks what a caller sent. A null stands for a parameter that was left out. */
 export function parseParams(name: string, { params }: Operation, sent: unknown): unknown {
-  const parsed = params.safeParse(withoutNulls(sent ?? {}));
+  const parsed = params.safeParse(withoutNulls(sent ?? {}), { error: inPlainWords });
   if (parsed.success) return parsed.data;
   const issue = parsed.error.issues[0];
   const subject = issue?.path.length
@@ -59,6 +59,12 @@ export function parseParams(name: string, { params }: Operation, sent: unknown):
     `Forkpoint cannot use ${subject}. ${issue?.message}.`,
     `The operation ${name} takes ${describeParams(params.shape)}.`,
   );
+}
+
+/** The commonest slips. Undefined leaves any other to zod's own words. */
+function inPlainWords({ code, input }: z.core.$ZodRawIssue): string | undefined {
+  if (code === "invalid_type" && input === undefined) return "It is missing";
+  return code === "too_small" && input === "" ? "It is empty" : undefined;
 }
 
 function withoutNulls(sent: unknown): unknown {

@@ -1,4 +1,4 @@
-import type { CaptureRecord, ThreadRecord, ThreadStatus } from "./records.ts";
+import type { CaptureRecord, ThreadRecord, ThreadStatus, TurnOutcome } from "./records.ts";
 import type { FileChange, SkippedPath } from "./snapshot.ts";
 
 /** What operations say about captures and threads. */
@@ -29,6 +29,8 @@ export interface ThreadInfo
   title?: string;
   /** The agent that last answered on it. */
   agent?: ThreadRecord["author"];
+  /** How its own last turn ended, if that turn is its tip. */
+  ended?: TurnOutcome["status"];
   /** Where its turn runs, while one does. */
   running?: "workspace" | "scratch";
 }

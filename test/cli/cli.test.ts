@@ -116,3 +116,9 @@ test("every verb is in --help, and has output for people", async () => {
     expect(printers, name).toHaveProperty(name);
   }
 });
+
+test("a missing or empty argument is named in plain words", async () => {
+  const p = await project({ "a.txt": "one" });
+  expect((await p.cli("why", "a.txt")).stderr).toContain("write PATH:LINE");
+  expect((await p.cli("rename", "main", "")).stderr).toContain('"name". It is empty.');
+});

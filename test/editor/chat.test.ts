@@ -168,8 +168,11 @@ test("a turn can be edited and regenerated, and the arrows switch files and chat
   await actFromMenu("First.", "Regenerate Chat Only");
   await turn("Fourth.").getByText("4 / 4").waitFor();
   expect(folder.read("v.txt")).toBe("one");
+  await folder.cli("note", "add", "v.txt", "Keep it short");
   await act("Fourth.", "Rewind");
   await page.getByText("Rewound.").waitFor();
+  await editor.ui.toast("Your later changes to notes are not in this version").waitFor();
+  await editor.ui.clearToasts();
   expect([await chat().box.inputValue(), await prompts()]).toEqual(["Write one", []]);
 });
 

@@ -111,6 +111,29 @@ test("the Notes view shows where a note sits on each thread, and a note is edite
   await comment().getByText("No early return").waitFor();
 });
 
+test("an open note that was clicked leaves the keyboard to the code, and a closed one stays closed", async () => {
+  const { ui } = editor;
+  const [{ id }] = await folder.cli("notes");
+  await comment().click();
+  await ui.page.locator(".editor-group-container.active .view-line").first().click();
+  await ui.page.keyboard.press("End");
+  await folder.cli("note", "edit", id, "No early exit");
+  await comment().getByText("No early exit").waitFor();
+  await ui.page.keyboard.type("  # typed");
+  await ui.page.locator(".view-line", { hasText: /#\styped/ }).waitFor();
+  await ui.command("File: Revert File");
+
+  await ui.page
+    .locator(".review-widget")
+    .getByRole("button", { name: /^Collapse/ })
+    .click();
+  await comment().waitFor({ state: "hidden" });
+  await folder.cli("note", "edit", id, "No early return");
+  await lens().filter({ hasText: "No early return" }).waitFor();
+  await expect.poll(notedLine).toBe("def same_token(left, right):");
+  expect(await comment().count()).toBe(0);
+});
+
 test("Code History gives the turn behind a line and a symbol, with its diff and a fork", async () => {
   const { ui } = editor;
   const prompt = "Move the comparison into its own module";

@@ -95,6 +95,17 @@ test("why names the turn that wrote a line, through indenting, a move and a rest
   });
 });
 
+test("why follows a line whose function moved to another file under a new name", async () => {
+  const p = await project({ "a.ts": helper, "b.ts": "export const b = 1;\n" });
+  await p.ok.capture();
+  await p.change({ "a.ts": helper + verify() }, "write");
+  await p.change({ "a.ts": helper, "b.ts": `export const b = 1;\n${verify("matches")}` }, "move");
+  const writer = async (line) => (await p.ok.why({ path: "b.ts", line })).written;
+  expect(await writer(3)).toMatchObject({ capture: { label: "write" }, path: "a.ts" });
+  expect(await writer(2)).toMatchObject({ capture: { label: "move" } });
+  expect((await p.cli("why", "b.ts:1")).stdout).toContain("Already there");
+});
+
 test("a line that git brought is nobody's work", async () => {
   const p = await project({ "a.ts": helper });
   const commit = (message: string) => p.git("add", ".") + p.git("commit", "-qm", message);

@@ -109,6 +109,25 @@ test("a window's unsaved text is saved first, and what the save overwrites is ca
   expect(texts).toEqual(["one", "on disk", "typed"]);
 });
 
+test("a file that an auto-save has emptied and not yet filled is not captured so", async () => {
+  const p = await project();
+  const first = await p.change({ "a.txt": "one" });
+  const respond = {
+    unsavedFiles() {
+      p.write({ "a.txt": "" });
+      return ["a.txt"];
+    },
+    saveFiles() {
+      p.write({ "a.txt": "typed" });
+      return [];
+    },
+  };
+  await (await p.open({ respond })).status();
+  const { saved } = await p.ok.goto({ target: first });
+  expect((await p.ok.timeline()).map(({ id }) => id)).toEqual([first, saved]);
+  expect(atob((await p.ok.file({ target: saved, path: "a.txt" })).base64)).toBe("typed");
+});
+
 test("text that cannot be saved goes into a capture on the side, and its file is left alone", async () => {
   const p = await project();
   const first = await p.change({ "a.txt": "one", "b.txt": "one" });

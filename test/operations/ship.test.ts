@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { startModel } from "../support/model.ts";
 import { failure, project } from "../support/project.ts";
 
 const statuses = async (p) =>
@@ -74,4 +75,26 @@ test("a note that both sides changed waits for a choice, and both texts can be k
   expect((await noteTexts(p)).join()).toMatch(/(?=.*main's words)(?=.*the fork's words)/s);
   await p.ok.undo();
   expect(await noteTexts(p)).toEqual(["the fork's words"]);
+});
+
+test("a window's unsaved text counts as later work on the parent, and asking saves nothing", async () => {
+  const p = await project({ "a.txt": "one", ".gitignore": ".env" });
+  await twoAttempts(p);
+  await (await p.open({ respond: { unsavedFiles: () => ["a.txt", ".env"] } })).status();
+  const pending = [{ path: "a.txt", status: "modified" }];
+  expect((await p.ok.previewShip({ thread: "winner" })).laterWork).toEqual({ captures: [], pending });
+  expect((await p.ok.previewGoto({ target: "winner" })).pending).toEqual(pending);
+});
+
+test("the versions of a turn are siblings, so shipping a late one replaces the thread that they left", async () => {
+  const model = await startModel();
+  onTestFinished(() => model.close());
+  const p = await project({ "a.txt": "one" }, { env: model.env });
+  model.script("First.", "Second.", "Third.");
+  await p.ok.run({ prompt: "Answer" });
+  await p.ok.regenerate();
+  await p.ok.regenerate();
+  const { thread } = await p.ok.status();
+  expect((await p.ok.previewShip({ thread })).siblings).toMatchObject([{ name: "alternative-1" }]);
+  expect((await p.ok.ship({ thread })).abandoned).toEqual(["main"]);
 });

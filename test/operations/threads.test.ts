@@ -131,3 +131,9 @@ test("bad input is an error with a next step, and leaves no trace", async () => 
   expect(ids(await p.ok.timeline())).toEqual([only]);
   expect(await p.ok.operationLog()).toEqual([]);
 });
+
+test("a name that Forkpoint chose is not chosen again after a rename", async () => {
+  const p = await project({ "a.txt": "one" });
+  await p.ok.rename({ thread: (await p.ok.fork()).name, name: "mine" });
+  expect((await p.ok.fork()).name).toBe("fork-2");
+});

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Attached } from "../../server/protocol/panels/chat.ts";
 import { type ChatState, type SendWay, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import { runCommand } from "../page/bridge.ts";
@@ -9,7 +9,7 @@ import { extension } from "./extension.ts";
 import { Identity } from "./identity.tsx";
 import { MentionList, useMentions } from "./mentions.tsx";
 import { Chip } from "./prompt.tsx";
-import { fitToText, isComposing, isSendKey } from "./text-box.ts";
+import { isComposing, isSendKey, useFittingHeight } from "./text-box.ts";
 import type { Outbox } from "./use-outbox.ts";
 
 interface ComposerProps {
@@ -34,7 +34,7 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
   const mentions = useMentions(mention?.query, pick);
   const way = sendWay(state.shown);
 
-  useLayoutEffect(() => fitToText(box.current), [draft.text]);
+  useFittingHeight(box, draft.text);
   // What had the focus is gone when another thread is shown or a question is answered.
   useEffect(focusIfIdle, [state.shown?.thread.id, state.questions[0]?.id]);
   useEffect(() => extension.listen(({ type }) => type === "draft" && box.current?.focus()), []);

@@ -5,7 +5,7 @@ import { common } from "../page/bridge.ts";
 import { Button, Icon, IconButton } from "../page/controls.tsx";
 import { report } from "../page/problems.ts";
 import { extension } from "./extension.ts";
-import { fitToText, isSendKey } from "./text-box.ts";
+import { isSendKey, useFittingHeight } from "./text-box.ts";
 
 type Attachment = TurnView["attachments"][number];
 
@@ -68,7 +68,7 @@ export function PromptEditor({ turn, thread, close }: PromptEditorProps): VNode 
   const [sending, setSending] = useState(false);
   const disabled = sending || text.trim() === "";
 
-  useLayoutEffect(() => fitToText(box.current), [text]);
+  useFittingHeight(box, text);
   useLayoutEffect(() => {
     box.current?.focus();
     box.current?.setSelectionRange(text.length, text.length);

@@ -12,8 +12,8 @@ export function Tool({ tool }: { tool: ToolItem }): VNode {
     <>
       <Icon name={status === "running" ? "loading" : status === "failed" ? "error" : icon} />
       <span class="verb clipped">{verb}</span>
-      <span class="subject clipped" title={subject}>
-        {subject}
+      <span class={`subject clipped ${isAboutPath(tool) ? "path" : ""}`} title={subject}>
+        <bdi dir="ltr">{subject}</bdi>
       </span>
       {status !== "ok" && status !== "running" && <span class="tag">{status}</span>}
       {stubbed && (
@@ -31,6 +31,10 @@ export function Tool({ tool }: { tool: ToolItem }): VNode {
       content={() => <Details tool={tool} />}
     />
   );
+}
+
+function isAboutPath({ name }: ToolItem): boolean {
+  return name.endsWith("_file") || name === "get_diagnostics";
 }
 
 function wordsFor({ name, subject }: ToolItem): [icon: string, verb: string, subject: string] {

@@ -12,7 +12,7 @@ interface Actions {
 
 /** What can be done from a capture, and with the threads that end at it. */
 export function actionsOf({ capture, thread, tips }: Row, pick: (picked: Picked) => void): Actions {
-  const { id, changed, kind } = capture;
+  const { id, changed, parent } = capture;
   const target = { thread: thread?.id, capture: id };
   const fork = { title: "Fork from Here", run: () => runCommand("fork", target) };
   const goto = { title: "Go Here", run: () => runCommand("goto", target) };
@@ -33,7 +33,7 @@ export function actionsOf({ capture, thread, tips }: Row, pick: (picked: Picked)
     [
       { title: "Show Chat", run: () => common.act("look", target) },
       changed > 0 &&
-        kind !== "start" && { title: "Open Changes", run: () => runCommand("diff", { capture: id }) },
+        parent !== null && { title: "Open Changes", run: () => runCommand("diff", { capture: id }) },
       { title: "Select for Compare", run: () => pick({ selected: id, other: id }) },
     ],
     ...ofTips,

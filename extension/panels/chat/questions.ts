@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import type { Approval, Question } from "../../../server/protocol/caller.ts";
 import type { AskedQuestion } from "../../../server/protocol/panels/chat-state.ts";
 import { joined } from "../../../server/protocol/phrases.ts";
@@ -16,7 +16,8 @@ interface Waiting {
 export class Questions {
   private readonly waiting = new Map<string, Waiting>();
 
-  constructor(private readonly changed: () => void) {}
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
 
   get size(): number {
     return this.waiting.size;
@@ -25,17 +26,28 @@ export class Questions {
   ask(folder: Folder, question: Question, token: vscode.CancellationToken): Promise<Approval> {
     return new Promise((resolve) => {
       const entry = { folder, host: folder.status?.host.pid, question, settle };
-      const { waiting, changed } = this;
+      const { waiting, changes } = this;
       const withdrawal = token.onCancellationRequested(() => settle("deny"));
       waiting.set(question.id, entry);
-      changed();
+      changes.fire();
 
       function settle(approval: Approval): void {
         withdrawal.dispose();
         if (waiting.get(question.id) === entry) waiting.delete(question.id);
         resolve(approval);
-        changed();
+        changes.fire();
       }
+    });
+  }
+
+  /** Resolves once a question waits no longer, for whatever reason. */
+  settled(id: string): Promise<void> {
+    return new Promise((resolve) => {
+      const listener = this.onDidChange(() => {
+        if (this.waiting.has(id)) return;
+        listener.dispose();
+        resolve();
+      });
     });
   }
 
@@ -48,7 +60,7 @@ export class Questions {
     for (const [id, { folder, host }] of this.waiting) {
       if (host === undefined || folder.status?.host.pid === host) continue;
       this.waiting.delete(id);
-      this.changed();
+      this.changes.fire();
     }
   }
 

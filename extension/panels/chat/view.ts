@@ -4,9 +4,9 @@ import type { ChatPage } from "../../../server/protocol/panels/chat.ts";
 import type { ChatUpdate } from "../../../server/protocol/panels/chat-state.ts";
 import { count } from "../../../server/protocol/phrases.ts";
 import { registerCommand } from "../../commands/register.ts";
-import { offer } from "../../errors.ts";
 import type { Approver } from "../../folders/folders.ts";
 import type { Services } from "../../services.ts";
+import { plain } from "../../text.ts";
 import { Bridge, required } from "../bridge.ts";
 import { chatHandlers, type Prompt } from "./handlers.ts";
 import { attachAgain, selectionOf } from "./mentions.ts";
@@ -33,7 +33,7 @@ export function registerChat(services: Services): vscode.Disposable[] {
 /** The Chat view in the side bar. */
 class ChatView implements vscode.WebviewViewProvider {
   readonly presenter: Presenter;
-  private readonly questions = new Questions(() => this.showQuestions());
+  private readonly questions = new Questions();
   private view: vscode.WebviewView | undefined;
   /** Set once the page has loaded. */
   private bridge: Bridge<ChatPage> | undefined;
@@ -42,14 +42,18 @@ class ChatView implements vscode.WebviewViewProvider {
 
   constructor(private readonly services: Services) {
     this.presenter = new Presenter(services, this.questions, (update) => this.bridge?.update(update));
+    this.questions.onDidChange(() => this.showQuestions());
   }
 
   readonly ask: Approver = (folder, question, token) => {
+    const answer = this.questions.ask(folder, question, token);
     if (!this.view?.visible) {
-      const button = { title: "Show Chat", command: "forkpoint.chat.focus" };
-      offer("info", `The agent is waiting for an answer: ${question.title}`, [button]);
+      // Of all notifications, only one of progress can be taken away once it is out of date.
+      const title = `The agent waits for an answer: ${plain(question.title)} [Show Chat](command:forkpoint.chat.focus)`;
+      const location = vscode.ProgressLocation.Notification;
+      void vscode.window.withProgress({ title, location }, () => this.questions.settled(question.id));
     }
-    return this.questions.ask(folder, question, token);
+    return answer;
   };
 
   resolveWebviewView(view: vscode.WebviewView): void {

@@ -34,7 +34,8 @@ export function explainRefusal(
   { status, codes, message, headers }: Refusal,
   baseUrl: string,
 ): ProviderFailure {
-  const said = `${baseUrl} answered: ${[status, shorten(message, 600)].filter(Boolean).join(" ")}`;
+  const answer = [status, shorten(message, 600)].filter(Boolean).join(" ");
+  const said = `${baseUrl} answered: ${answer}${/[.!?]$/.test(answer) ? "" : "."}`;
   const details = `${codes} ${message}`;
   if (status === 403 && !/key|auth|token/i.test(details)) {
     return new ProviderFailure(

@@ -59,17 +59,18 @@ function noteBlock(note: NoteInfo): string {
 
 function details({ threads, revisions }: NoteDetails): string {
   return lines(
+    ...revisions.map(
+      ({ capture, thread, author, kind, state, text }) =>
+        `${id(capture.id)}  ${kind}, ${state}, by ${authorName(author)} on ${threadName(thread)}  ${style.dim(when(capture.time))}\n${indented(text)}\n`,
+    ),
+    style.bold("On each thread"),
     columns(
-      threads.map(({ name, current, note }) => [
-        `${current ? style.green("*") : " "} ${threadName(name)}`,
+      threads.map(({ name, current, status, note }) => [
+        `${current ? style.green("*") : " "} ${threadName(name)}${status === "abandoned" ? style.dim(" (abandoned)") : ""}`,
         note.state,
         note.state === "removed" ? "" : whereabouts(note),
         note.status === "anchored" ? style.dim(foundBy[note.found]) : "",
       ]),
-    ),
-    ...revisions.map(
-      ({ capture, thread, author, kind, state, text }) =>
-        `\n${id(capture.id)}  ${kind}, ${state}, by ${authorName(author)} on ${threadName(thread)}  ${style.dim(when(capture.time))}\n${indented(text)}`,
     ),
   );
 }
@@ -93,7 +94,7 @@ function history({ subject, changes }: CodeHistory): string {
 }
 
 function verbOf({ capture }: Provenance): string {
-  if (capture.kind === "start") return "Already there";
+  if (capture.parent === null) return "Already there";
   return capture.kind === "git" ? "Brought by git" : `Written by ${authorName(capture.author)}`;
 }
 

@@ -11,7 +11,7 @@ export function gitWarnings(workspace: Workspace): Warning[] {
     {
       code: "git_moved",
       message: `The files are based on ${old}, but HEAD is ${describeHead(git)}. Committing them would revert what came between.`,
-      hint: `Undo the goto, go to this thread again with \`--git carry\`, or bring HEAD to ${old}.`,
+      hint: `Undo the goto, go to this thread again and choose carry, or bring HEAD to ${old}.`,
     },
   ];
 }

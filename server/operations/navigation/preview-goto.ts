@@ -2,8 +2,8 @@ import { findTarget, placeOf } from "../../history/lookup.ts";
 import type { GotoPreview } from "../../protocol/operations/navigation.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../workspace/context.ts";
-import { pendingChanges } from "../workspace/news.ts";
 import { scanFolder } from "../workspace/scan.ts";
+import { pendingWork } from "../workspace/unsaved-text.ts";
 import { landingFor } from "./travel.ts";
 
 export function previewGoto(
@@ -16,7 +16,7 @@ export function previewGoto(
     const target = findTarget(history, name);
     const { thread, capture } = placeOf(history, target);
     const scan = await scanFolder(workspace, signal);
-    const pending = pendingChanges(workspace, scan);
+    const pending = await pendingWork(workspace, scan);
     const present = history.present ?? capture;
     // Pending edits become the new tip, so a capture that is named now is by then an earlier one.
     const outrun = pending.length > 0 && capture === present && target.type === "capture";

@@ -21,7 +21,7 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
       throw new Failure(
         "invalid_argument",
         `${mention(source)} is not in the past of where the folder is.`,
-        "Go to it or fork from it instead. To combine two threads, export them to git.",
+        "Threads are never merged. Go to it or fork from it, copy what you need from its diff, or export both to git.",
       );
     }
     await refuseLeftOut(objects, source, paths);

@@ -15,6 +15,7 @@ export async function showNote(
   const id = revisions.find(prefix);
   const threads: NoteDetails["threads"] = [];
   for (const thread of history.threads()) {
+    if (history.isFolded(thread)) continue;
     const tip = history.capture(thread.tip);
     const note = (await notesAt(workspace, tip)).get(id);
     if (!tip || !note) continue;
@@ -23,6 +24,7 @@ export async function showNote(
       id: thread.id,
       name: thread.name,
       current,
+      status: thread.status,
       tip: tip.id,
       note: describeNote(workspace, note),
     });

@@ -1,11 +1,11 @@
 import type { History } from "../../history/history.ts";
 import { Failure } from "../../protocol/errors.ts";
 
-/** The name that was asked for if it is free, or else the first free one like `fork-3`. */
+/** The name that was asked for if it is free, or else the first like `fork-3` that no thread ever had. */
 export function chooseName(history: History, wanted: string | undefined, stem: string): string {
   if (wanted !== undefined) return requireFreeName(history, wanted);
   let number = 1;
-  while (history.threadNamed(`${stem}-${number}`)) number++;
+  while (history.knowsName(`${stem}-${number}`)) number++;
   return `${stem}-${number}`;
 }
 

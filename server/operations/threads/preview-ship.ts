@@ -6,8 +6,8 @@ import type { Parsed } from "../../protocol/table.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
 import type { Context } from "../workspace/context.ts";
 import { describeCapture, describeThread } from "../workspace/describe.ts";
-import { pendingChanges } from "../workspace/news.ts";
 import { scanFolder } from "../workspace/scan.ts";
+import { pendingWork } from "../workspace/unsaved-text.ts";
 import { siblingsOf } from "./ship.ts";
 
 export async function previewShip(
@@ -29,7 +29,7 @@ export async function previewShip(
     if (capture.kind !== "note" && capture.kind !== "git") later.push(capture);
   }
   const pending = await queue.run(async () =>
-    history.current === parent ? pendingChanges(workspace, await scanFolder(workspace, signal)) : [],
+    history.current === parent ? pendingWork(workspace, await scanFolder(workspace, signal)) : [],
   );
   return {
     parent: describeThread(workspace, parent),

@@ -72,10 +72,11 @@ async function branchBefore(
     const answered = await answeredUnder(workspace, eventsBetween(history, thread.root, end?.id ?? null));
     const own =
       answered?.thread === events[0].thread ? undefined : history.thread(events[0].thread)?.settings;
+    const alternativeOf = originalOf(history, events[0]);
     const forked = await fork(context, {
       from: before.id,
-      parent: thread.id,
-      alternativeOf: originalOf(history, events[0]),
+      parent: (isMereVersion(thread, alternativeOf, before.id) && thread.parent) || thread.id,
+      alternativeOf,
       model: params.model ?? own?.model ?? answered?.configuration.model,
       instructions: own?.instructions ?? answered?.configuration.instructions,
       chatOnly: params.chatOnly,
@@ -92,6 +93,15 @@ async function branchBefore(
     `"${thread.name}" has no such turn to ${name}.`,
     "List its turns with `forkpoint chat`.",
   );
+}
+
+/** Whether a thread is nothing but one version of that turn, so that the next version is its sibling. */
+function isMereVersion(
+  { alternativeOf, base, turns, renamed, status }: Thread,
+  turn: string,
+  start: string,
+): boolean {
+  return alternativeOf === turn && base === start && turns <= 1 && !renamed && status === "active";
 }
 
 /** A thread's turns up to the one that is meant. One that is not on that thread is taken from its own. */

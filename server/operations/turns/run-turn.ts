@@ -40,7 +40,7 @@ export function runTurn(outer: Context, request: TurnRequest): Promise<TurnResul
       outcome = await converse(context, { ...open, live, attendant, forks, approve: request.approve });
       // Whatever changed since the last batch is the person's, and no part of the turn's own capture.
       await site.settle();
-      const label = promptLabel(open.prompt.text);
+      const label = promptLabel(`${open.prompt.retry ? "Tried again: " : ""}${open.prompt.text}`);
       const capture = await site.capture({ kind: "turn", author: running.author, label, outcome });
       const result = resultOf(workspace, thread, live.view, capture);
       return { ...result, stubs: (await recordingOf(workspace, thread))?.report() };

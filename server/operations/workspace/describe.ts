@@ -31,6 +31,7 @@ export function describeThread({ history, turns }: Workspace, thread: Thread): T
     settings,
     created: thread.time,
     updated: thread.updated,
+    ended: tip === base ? undefined : history.capture(tip)?.outcome?.status,
     running: turns.onThread(id)?.sandbox,
   };
 }

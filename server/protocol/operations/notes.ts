@@ -5,7 +5,14 @@ import { answers, operation } from "../operation.ts";
 import { pathParam, targetParam } from "../params.ts";
 
 const noteParam = z.string().min(1).describe("a note's id, or a unique prefix of it");
-const lineParam = z.number().int().positive().describe("a line, counted from 1");
+const lineParam = z
+  .number({
+    error: ({ input }) =>
+      input === undefined ? "It is missing; on the command line, write PATH:LINE" : undefined,
+  })
+  .int()
+  .positive()
+  .describe("a line, counted from 1; on the command line, PATH:LINE");
 const columnParam = z.number().int().positive().describe("a column, where symbols share the line");
 const kindParam = z.enum(["constraint", "rationale", "todo"]).describe("what kind of note it is");
 const patchParam = z.boolean().describe("include the changed lines");

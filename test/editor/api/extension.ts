@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import * as vscode from "vscode";
 import { type Cases, command, eventually, forkpoint, ok, read, root, workspace, write } from "./window.ts";
@@ -50,6 +51,20 @@ export const cases: Cases = {
     await command("newThread");
     assert.equal((await ok(library.threads())).length, 3);
     assert.deepEqual((await library.goto({ target: "nowhere" })).ok, false);
+  },
+
+  async "a capture waits for a save that is under way"() {
+    const library = await workspace();
+    const document = await vscode.workspace.openTextDocument(uriOf("a.txt"));
+    const shown = await vscode.window.showTextDocument(document);
+    await shown.edit((edit) => edit.insert(new vscode.Position(0, 0), "typed "));
+    const slowFormatter = vscode.workspace.onWillSaveTextDocument((event) => event.waitUntil(sleep(500)));
+    const saving = document.save();
+    const { id } = await ok(library.capture());
+    await saving;
+    slowFormatter.dispose();
+    assert.match(atob((await ok(library.file({ target: id, path: "a.txt" }))).base64), /^typed /);
+    assert.ok((await ok(library.graph())).captures.every(({ kind }) => kind !== "unsaved"));
   },
 
   async "a diff shows files with odd names and other encodings as they were"() {
