@@ -19,6 +19,8 @@ export interface ComparedThread {
   files: FileChange[];
   lines: { added: number; removed: number };
   symbols: SymbolChange[];
+  /** Where git moved on the way: the captures between which each file's own change lies. */
+  spans: Span[];
   /** Left-out files that it made in a scratch sandbox. A goto does not bring them. */
   leftOut: SkippedPath[];
   /** The latest check of its present files. */
@@ -30,6 +32,12 @@ export interface ComparedThread {
   attempt?: AttemptStatus;
   /** On a stub thread. */
   stubs?: StubReport;
+}
+
+export interface Span {
+  path: string;
+  from: string;
+  to: string;
 }
 
 export interface ComparedTurn {

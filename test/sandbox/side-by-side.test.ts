@@ -142,7 +142,7 @@ test("a comparison starts at the common fork point, and leaves out what git chan
   await p.ok.fork({ name: "side" });
   await p.change({ "side.txt": "1\n2\n" });
   await p.ok.goto({ target: "main" });
-  await p.change({ "a.txt": "mine\n" });
+  const mine = await p.change({ "a.txt": "mine\n" });
   p.git("merge", "-q", "--ff-only", "upstream");
   await p.ok.capture();
 
@@ -150,7 +150,12 @@ test("a comparison starts at the common fork point, and leaves out what git chan
   expect(await p.ok.compare({ threads: ["main", "side"] })).toMatchObject({
     base: { id: from },
     threads: [
-      { files: [{ path: "a.txt" }], lines: { added: 1, removed: 1 }, check: { exitCode: 1 } },
+      {
+        files: [{ path: "a.txt" }],
+        lines: { added: 1, removed: 1 },
+        spans: [{ path: "a.txt", from, to: mine }],
+        check: { exitCode: 1 },
+      },
       { files: [{ path: "side.txt" }], lines: { added: 2, removed: 0 }, check: { exitCode: 0 } },
     ],
   });

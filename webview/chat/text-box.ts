@@ -14,7 +14,7 @@ export function isComposing(event: KeyboardEvent): boolean {
 }
 
 /** Keeps a text box as high as its text needs at the page's width, up to the height that its style allows. */
-export function useFittingHeight(ref: RefObject<HTMLTextAreaElement>, text: string): void {
+export function useFittingHeight(ref: RefObject<HTMLTextAreaElement | null>, text: string): void {
   useLayoutEffect(() => {
     const fit = (): void => {
       const box = ref.current;

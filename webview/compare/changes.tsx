@@ -54,7 +54,7 @@ const FIRST_ROWS = 20;
 /** A row for each thing that any thread changed, so that it shows at a glance where they overlap. */
 function Matrix({ base, threads, title, total, changesOf }: MatrixProps): VNode {
   const columns = threads.map((compared) => ({
-    thread: compared.thread,
+    compared,
     changes: new Map(changesOf(compared).map((change) => [`${change.path}\0${change.symbol}`, change])),
   }));
   const all = [...new Map(columns.flatMap(({ changes }) => [...changes]))].sort(([a], [b]) =>
@@ -80,9 +80,9 @@ function Matrix({ base, threads, title, total, changesOf }: MatrixProps): VNode 
               </span>
             )}
           </th>
-          {columns.map(({ thread, changes }) => (
-            <td key={thread.id}>
-              <Cell change={changes.get(key)} base={base} thread={thread} />
+          {columns.map(({ compared, changes }) => (
+            <td key={compared.thread.id}>
+              <Cell change={changes.get(key)} base={base} compared={compared} />
             </td>
           ))}
         </tr>
@@ -100,10 +100,10 @@ function Matrix({ base, threads, title, total, changesOf }: MatrixProps): VNode 
 interface CellProps {
   change: Change | undefined;
   base: string;
-  thread: ComparedThread["thread"];
+  compared: ComparedThread;
 }
 
-function Cell({ change, base, thread }: CellProps): VNode {
+function Cell({ change, base, compared: { thread, spans } }: CellProps): VNode {
   if (!change) {
     return (
       <span class="change row">
@@ -119,7 +119,12 @@ function Cell({ change, base, thread }: CellProps): VNode {
       class="change row"
       aria-label={`${symbol}: ${what} on ${thread.name}`}
       title="Open Changes"
-      onClick={() => runCommand("diffBetween", { from: base, to: thread.id, path })}
+      onClick={() =>
+        runCommand(
+          "diffBetween",
+          spans.find((span) => span.path === path) ?? { from: base, to: thread.id, path },
+        )
+      }
     >
       <StatusLetter status={status} />
       <span class="muted clipped">{what}</span>

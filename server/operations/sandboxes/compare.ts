@@ -75,6 +75,7 @@ async function describeSince(
     files: work.files,
     lines: await countLines(workspace, work),
     symbols: await changedSymbols(workspace, work.before, work.after),
+    spans: work.spans,
     leftOut: await scratchOf(workspace).layers.listed(thread.id),
     check: await latestCheck(workspace, thread),
     attempt: attemptsOf(workspace).status(thread.id),

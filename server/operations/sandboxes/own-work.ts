@@ -1,6 +1,7 @@
 import { differences } from "../../files/differences.ts";
 import { diffTrees, editTree, type FileVersion } from "../../files/trees.ts";
 import { ancestry } from "../../history/lineage.ts";
+import type { Span } from "../../protocol/comparison.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -10,6 +11,7 @@ export interface Work {
   before: ObjectId;
   after: ObjectId;
   files: FileChange[];
+  spans: Span[];
 }
 
 /** What was done from `base` down to `tip`, without what git changed on the way. */
@@ -33,9 +35,9 @@ function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord)
     if (capture === base) break;
     line.push(capture);
   }
-  const [before, after] = line.some(({ author }) => author.type === "git")
+  const { before, after, spans } = line.some(({ author }) => author.type === "git")
     ? withoutGit(workspace, line.reverse(), tip.tree)
-    : [base.tree, tip.tree];
+    : { before: base.tree, after: tip.tree, spans: [] };
   const { changes, skipped } = differences(
     objects,
     { tree: before, manifest: null },
@@ -48,6 +50,7 @@ function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord)
         : before,
     after,
     files: changes.map(({ path, status }) => ({ path, status })),
+    spans,
   };
 }
 
@@ -58,17 +61,20 @@ function withoutGit(
   { history, objects }: Workspace,
   line: CaptureRecord[],
   tree: ObjectId,
-): [ObjectId, ObjectId] {
+): Omit<Work, "files"> {
   const [first, last] = [new Map<string, Entry>(), new Map<string, Entry>()];
+  const spans = new Map<string, Span>();
   for (const capture of line.filter(({ author }) => author.type !== "git")) {
-    for (const { path, before, after } of diffTrees(
-      objects,
-      history.captureBefore(capture)?.tree ?? null,
-      capture.tree,
-    )) {
+    const parent = history.captureBefore(capture);
+    for (const { path, before, after } of diffTrees(objects, parent?.tree ?? null, capture.tree)) {
       if (!first.has(path)) first.set(path, before ?? null);
       last.set(path, after ?? null);
+      if (parent) spans.set(path, { path, from: spans.get(path)?.from ?? parent.id, to: capture.id });
     }
   }
-  return [editTree(objects, tree, first), editTree(objects, tree, last)];
+  return {
+    before: editTree(objects, tree, first),
+    after: editTree(objects, tree, last),
+    spans: [...spans.values()],
+  };
 }
