@@ -31,9 +31,8 @@ async function goto(invocation: Invocation): Promise<void> {
     if (toErrorValue(error).code === "cancelled") throw error;
     return undefined;
   });
-  const deleted = preview?.changes.filter(({ status }) => status === "deleted") ?? [];
-  if (preview && deleted.length >= setting("confirmDeletions")) {
-    const question = `Going there removes ${count(deleted.length, "file")} from the folder.`;
+  if (preview && preview.removed >= setting("confirmDeletions")) {
+    const question = `Going there removes ${count(preview.removed, "file")} from the folder.`;
     if (!(await confirm(question, describe(preview), "Go There"))) return;
   }
   await move(folder, "goto", { target });
@@ -75,9 +74,9 @@ function describe({ changes, pending, kept }: GotoPreview): string {
 }
 
 async function restore(invocation: Invocation): Promise<void> {
-  const { folder, path } = invocation;
+  const { folder, path, paths = path ? [path] : undefined } = invocation;
   const from = await captureOf(invocation, path ? `Restore ${path} From` : "Restore Files From");
-  if (from !== undefined) await move(folder, "restore", { from, paths: path ? [path] : undefined });
+  if (from !== undefined) await move(folder, "restore", { from, paths });
 }
 
 async function revert(invocation: Invocation): Promise<void> {

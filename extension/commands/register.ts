@@ -13,6 +13,8 @@ export interface Invocation extends Omit<Target, "folder"> {
   from?: string;
   to?: string;
   note?: string;
+  /** The files to restore, where there are several. */
+  paths?: string[];
   /** The entry of the operation log that an Undo button was made for. */
   operation?: string;
 }

@@ -28,6 +28,7 @@ export async function announce(folder: Folder, arrival: Outcome): Promise<void> 
   ];
   const buttons = [...(await reversal(folder)), ...(edits?.buttons ?? [])];
   offer(kept.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "), buttons);
+  offerToFinish(folder, arrival);
   offerInstall(folder, changes);
   if (conflicts.length > 0) offerConflicts(folder, conflicts);
 }
@@ -56,6 +57,19 @@ function headline(outcome: Outcome): string | undefined {
   return "name" in outcome && outcome.name !== outcome.thread
     ? `Forked ${outcome.name} in the background.`
     : undefined;
+}
+
+/** A file that could not be replaced would pass for an edit on this thread, which undoes the thread's work there. */
+function offerToFinish(folder: Folder, { kept, capture, thread }: Arrival): void {
+  const paths = kept
+    .filter(({ reason }) => reason === "unsaved" || reason === "unwritable")
+    .map(({ path }) => path);
+  if (paths.length === 0) return;
+  offer(
+    "warning",
+    `The folder lacks ${thread}'s version of ${inSentence(paths)}. Until you restore it, what is there counts as your edit.`,
+    [{ title: "Restore", command: "forkpoint.restore", argument: { folder: folder.id, capture, paths } }],
+  );
 }
 
 function offerConflicts(folder: Folder, paths: string[]): void {

@@ -47,15 +47,8 @@ async function show(folder: Folder, editors: OpenEditor[] | undefined): Promise<
     wanted ? wanted.some((each) => each.path === path && each.column === group.viewColumn) : exists(path);
 
   // Opening comes first, so that no editor group closes for being empty.
-  for (const { path, column, active } of wanted?.toSorted((a, b) => Number(a.active) - Number(b.active)) ??
-    []) {
-    const isOpen = tabsOf(folder).some((each) => each.path === path && each.tab.group.viewColumn === column);
-    // A graph, a comparison or a diff that the person went from stays in front.
-    const front = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn === column)?.activeTab;
-    const background = !active || (front !== undefined && fileOf(front) === undefined);
-    if (isOpen && background) continue;
-    const options = { viewColumn: column, preview: false, preserveFocus: true, background };
-    await vscode.commands.executeCommand("vscode.open", folder.uriOf(path), options);
+  for (const column of new Set(wanted?.map((each) => each.column))) {
+    await openGroup(folder, column, wanted?.filter((each) => each.column === column) ?? []);
   }
   const unwanted = tabsOf(folder).filter(
     ({ tab, path }) => !tab.isDirty && !tab.isPinned && !isWanted(path, tab),
@@ -64,6 +57,30 @@ async function show(folder: Folder, editors: OpenEditor[] | undefined): Promise<
     unwanted.map(({ tab }) => tab),
     true,
   );
+}
+
+async function openGroup(
+  folder: Folder,
+  viewColumn: vscode.ViewColumn,
+  editors: OpenEditor[],
+): Promise<void> {
+  const front = vscode.window.tabGroups.all.find((group) => group.viewColumn === viewColumn)?.activeTab;
+  // A graph, a comparison or a diff that the person went from stays in front.
+  const keepsFront = front !== undefined && fileOf(front) === undefined;
+  const open = async ({ path }: OpenEditor, background: boolean): Promise<void> => {
+    const isOpen = tabsOf(folder).some(
+      (each) => each.path === path && each.tab.group.viewColumn === viewColumn,
+    );
+    if (isOpen && background) return;
+    const options = { viewColumn, preview: false, preserveFocus: true, background };
+    await vscode.commands.executeCommand("vscode.open", folder.uriOf(path), options);
+  };
+  // A new tab lands just to the right of the one in front.
+  const [first] = editors;
+  if (first && !keepsFront) await open(first, false);
+  for (const editor of editors.toReversed()) await open(editor, true);
+  const active = editors.find((editor) => editor.active);
+  if (active && active !== first && !keepsFront) await open(active, false);
 }
 
 function tabsOf(folder: Folder): { tab: vscode.Tab; path: string }[] {

@@ -96,6 +96,8 @@ test("text that cannot be saved is captured on the side, and its file is left al
   expect(await versionsOf("a.txt")).toContain("in conflict this window first\n");
 
   await ui.command("File: Revert File");
+  await ui.toast("counts as your edit").getByRole("button", { name: "Restore" }).click();
+  await expect.poll(() => folder.read("a.txt")).toBe("first\n");
   await folder.cli("goto", "main");
   await ui.clearToasts();
 });

@@ -98,3 +98,21 @@ test("a goto during a turn offers to stop it", async () => {
   await expect.poll(currentThread).toBe("main");
   expect(folder.read("two.txt")).toBeUndefined();
 });
+
+test("a thread's editors come back in their order", async () => {
+  const { ui } = editor;
+  const names = ["one.txt", "two.txt", "three.txt"];
+  const { thread } = await folder.cli("status");
+  await ui.command("View: Close All Editors");
+  await folder.cli("fork", "--name", "tabs");
+  await expect.poll(currentThread).toBe("tabs");
+  for (const name of names) folder.write(name, name);
+  for (const name of names) await ui.openFile(name);
+  await expect.poll(() => ui.tabs()).toEqual(names);
+
+  await folder.cli("goto", thread);
+  await expect.poll(() => ui.tabs()).toEqual([]);
+  await folder.cli("goto", "tabs");
+  await expect.poll(() => ui.tabs()).toEqual(names);
+  await expect.poll(() => ui.editorText()).toBe("three.txt");
+});

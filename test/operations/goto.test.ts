@@ -109,6 +109,14 @@ test("a window's unsaved text is saved first, and what the save overwrites is ca
   expect(texts).toEqual(["one", "on disk", "typed"]);
 });
 
+test("a preview does not count a moved file as removed", async () => {
+  const p = await project();
+  const first = await p.change({ "old/a.txt": "one" });
+  p.remove("old/a.txt");
+  await p.change({ "new/a.txt": "one", "b.txt": "two" });
+  expect((await p.ok.previewGoto({ target: first })).removed).toBe(1);
+});
+
 test("a file that an auto-save has emptied and not yet filled is not captured so", async () => {
   const p = await project();
   const first = await p.change({ "a.txt": "one" });

@@ -25,12 +25,14 @@ export function previewGoto(
     const keepsEdits = landing.snapshot === present && (chatOnly || !outrun);
     const snapshot = keepsEdits ? scan : landing.snapshot;
     const { changes, kept } = await workspace.directory.plan(scan, snapshot, []);
+    const arriving = new Set(changes.map(({ after }) => after?.id));
     return {
       thread: thread.name,
       capture: capture.id,
       visiting: thread.tip !== capture.id || (outrun && thread.id === capture.thread),
       pending,
       changes: changes.map(({ path, status }) => ({ path, status })),
+      removed: changes.filter(({ before, after }) => before && !after && !arriving.has(before.id)).length,
       kept,
     };
   });

@@ -72,6 +72,8 @@ export interface GotoPreview {
   /** Pending edits, which would be captured first. */
   pending: FileChange[];
   changes: FileChange[];
+  /** How many of the deleted files would not just turn up under another path. */
+  removed: number;
   kept: SkippedPath[];
 }
 
