@@ -43,7 +43,7 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
   /** What the rows were made from. */
   #facts: unknown[] = [];
 
-  /** The section that was asked for is open, and so are those above it. */
+  /** Those above the section that was asked for are folded, so that it is in view. */
   show(cursor: Cursor, section: Section): void {
     this.#cursor = cursor;
     this.#asked = section;
@@ -98,7 +98,8 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
       label,
       description,
       iconPath: new vscode.ThemeIcon(icon),
-      collapsibleState: name === "file" && this.#asked !== "file" ? Collapsed : Expanded,
+      collapsibleState:
+        name === this.#asked || (name === "symbol" && this.#asked === "line") ? Expanded : Collapsed,
     };
     return { type: "section", item, children };
   }

@@ -120,9 +120,12 @@ async function askForWay(folder: Folder, name: Move, error: ErrorValue): Promise
 }
 
 async function askAboutTurn(folder: Folder, name: Move, { message }: ErrorValue): Promise<Way | undefined> {
-  const stop = "Stop the Turn";
+  const isExternal = folder.status?.running.some(({ external }) => external);
+  const stop = isExternal ? "Close the Turn" : "Stop the Turn";
   const choices = name === "fork" ? [stop, "Fork in Background"] : [stop];
-  const detail = "Stopping it captures what it has done so far.";
+  const detail = isExternal
+    ? "Closing it captures what it has done so far. The agent itself goes on, so stop it in its own window first."
+    : "Stopping it captures what it has done so far.";
   const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, ...choices);
   if (choice !== stop) return choice ? { sandbox: "scratch" } : undefined;
   const { running } = await folder.call("status", {});

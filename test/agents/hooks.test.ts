@@ -163,6 +163,18 @@ test("an open turn holds the folder, through a dead host, until a prompt or a ca
   expect((await p.ok.show()).files).toEqual([{ path: "b.txt", status: "added" }]);
 });
 
+test("the last words of a closed turn leave the folder where it has gone", async () => {
+  const p = await started();
+  const codex = playing(p, "codex");
+  await codex.prompt("Add teal");
+  await codex.write("a.txt", "teal");
+  await p.ok.cancel();
+  await p.ok.goto({ target: "main" });
+  await codex.end("Added teal.");
+  expect(await p.ok.status()).toMatchObject({ thread: "main", running: [] });
+  expect(atob((await p.ok.file({ target: "codex-1", path: "a.txt" })).base64)).toBe("teal");
+});
+
 test("a turn that falls silent is closed, and so is one whose agent exits", async () => {
   const p = await started({ env: { FORKPOINT_AGENT_IDLE_SECONDS: "0.2" } });
   await playing(p, "gemini").prompt("Silent");

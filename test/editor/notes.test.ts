@@ -142,6 +142,7 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
   await withholdLateLayout();
   await ui.command("Forkpoint: Symbol History");
   await ui.row("same_token", "Code History").waitFor();
+  expect((await ui.rows("Code History")).slice(0, 2)).toEqual(["Line 7", "same_token"]);
   await ui.select(ui.row(prompt, "Code History"));
   await ui.page.locator(".monaco-diff-editor").getByText("secure_equals").first().waitFor();
   await editor.screenshot("symbol-history");

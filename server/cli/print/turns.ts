@@ -31,7 +31,7 @@ export const turnPrinters: Printers<typeof turnOperations> = {
 
 function printConversation({ name, turns, usage, agent }: Conversation): string {
   if (turns.length === 0) return `${threadName(name)} has no turns yet.`;
-  const model = agent ? `, ${agent.pinned ? "pinned to" : "with"} ${line(agent.model)}` : "";
+  const model = agent ? `, ${agent.pinned ? "pinned to" : "going on with"} ${line(agent.model)}` : "";
   const total = `${count(turns.length, "turn")} on ${threadName(name)}${model}. ${style.dim(usageLine(usage))}`;
   return [...turns.map(printTurn), total.trimEnd()].join("\n\n");
 }

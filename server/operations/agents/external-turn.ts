@@ -20,6 +20,7 @@ export class ExternalTurn implements RunningTurn {
   readonly id: string;
   readonly thread: string;
   readonly sandbox = "workspace";
+  readonly external = true;
   readonly hint: string;
   author: Extract<Author, { type: "agent" }>;
   acting = true;

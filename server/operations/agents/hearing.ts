@@ -77,6 +77,7 @@ export async function hearEnding(
   conversation: Conversation,
   event: AgentEvent,
 ): Promise<void> {
+  if (wasLeftBehind(workspace, conversation)) return;
   const turn = await goOn(workspace, conversation, event);
   const { text } = event;
   if (text && turn.latest !== text) await turn.say({ kind: "answer", body: { text, calls: [] } });
@@ -87,6 +88,13 @@ export async function hearEnding(
   const { directory } = workspace.store;
   const failure = readHookFailure(directory);
   if (failure && turn.prompt.label && failure.time < turn.prompt.time) clearHookFailure(directory);
+}
+
+/** Whether its turn was closed for it and the folder has gone elsewhere. Its last words must not fetch the folder back. */
+function wasLeftBehind({ history }: Workspace, conversation: Conversation): boolean {
+  const last = lastTurnOf(history, conversation);
+  if (!last || last.outcome?.status === "completed") return false;
+  return history.current.id !== last.thread || history.present?.id !== history.current.tip;
 }
 
 /** The workspace's files that a tool names. */

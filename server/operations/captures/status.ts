@@ -20,7 +20,9 @@ export function status({ workspace }: Context): Status {
     visiting: isVisiting(workspace),
     protected: protectedNow(workspace),
     watching: workspace.directory.watching(),
-    running: workspace.turns.all().map(({ thread, id, sandbox }) => ({ thread, turn: id, sandbox })),
+    running: workspace.turns
+      .all()
+      .map(({ thread, id, sandbox, external }) => ({ thread, turn: id, sandbox, external })),
     undo: history.journal.next("undo")?.summary ?? null,
     redo: history.journal.next("redo")?.summary ?? null,
     warnings: [...warningsOf(workspace), ...gitWarnings(workspace), ...hookWarnings(workspace)],

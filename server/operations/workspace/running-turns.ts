@@ -8,6 +8,8 @@ export interface RunningTurn {
   readonly author: Author;
   /** Whether changes in the folder are this turn's doing right now, and not the person's. */
   acting: boolean;
+  /** It is another agent's, which Forkpoint cannot stop. */
+  readonly external?: true;
   /** How to get past it, where `forkpoint cancel` is not the whole answer. */
   readonly hint?: string;
   /** Ends the turn, and resolves once its last capture is recorded. Never call it from the folder's queue. */

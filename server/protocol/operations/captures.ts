@@ -98,7 +98,8 @@ export interface Status {
   protected: string[];
   /** How changes are found, and why when it is by a full scan. */
   watching: { mode: "watch" | "scan"; reason?: string };
-  running: { thread: string; turn: string; sandbox: "workspace" | "scratch" }[];
+  /** `external` marks another agent's turn, which Forkpoint can close and not stop. */
+  running: { thread: string; turn: string; sandbox: "workspace" | "scratch"; external?: true }[];
   /** What undo and redo would do. */
   undo: string | null;
   redo: string | null;
