@@ -77,32 +77,37 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
     const symbol = await folder.call("symbolHistory", { path, line, column, unsaved }).catch(unlessMissing);
     const file = async (): Promise<CodeChange[]> =>
       (await folder.call("fileHistory", { path }).catch(unlessMissing))?.changes ?? [];
+    const asked = this.#asked === "symbol" && !symbol?.subject.symbol ? "file" : this.#asked;
     return [
-      this.#section("line", `Line ${line}`, () => lineRows(cursor)),
+      sectionRow(asked, "line", `Line ${line}`, () => lineRows(cursor)),
       ...(symbol?.subject.symbol
-        ? [this.#section("symbol", spotTitle(symbol.subject), () => changeRows(folder, symbol.changes))]
+        ? [sectionRow(asked, "symbol", spotTitle(symbol.subject), () => changeRows(folder, symbol.changes))]
         : []),
-      this.#section("file", posix.basename(path), async () => changeRows(folder, await file())),
+      sectionRow(asked, "file", posix.basename(path), async () => changeRows(folder, await file())),
     ];
   }
 
   dispose(): void {
     this.#changed.dispose();
   }
+}
 
-  #section(name: Section, label: string, children: SectionRow["children"]): SectionRow {
-    const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    const [icon, description] = sections[name];
-    const item = {
-      id: `${this.#asked} ${name}`,
-      label,
-      description,
-      iconPath: new vscode.ThemeIcon(icon),
-      collapsibleState:
-        name === this.#asked || (name === "symbol" && this.#asked === "line") ? Expanded : Collapsed,
-    };
-    return { type: "section", item, children };
-  }
+function sectionRow(
+  asked: Section,
+  name: Section,
+  label: string,
+  children: SectionRow["children"],
+): SectionRow {
+  const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  const [icon, description] = sections[name];
+  const item = {
+    id: `${asked} ${name}`,
+    label,
+    description,
+    iconPath: new vscode.ThemeIcon(icon),
+    collapsibleState: name === asked || (name === "symbol" && asked === "line") ? Expanded : Collapsed,
+  };
+  return { type: "section", item, children };
 }
 
 /** A folder has a new status after each change to its history. */

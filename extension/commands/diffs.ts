@@ -30,7 +30,8 @@ async function diff(invocation: Invocation): Promise<void> {
 /** Between any two threads or captures, whole or for one path. */
 async function diffBetween({ folder, from, to, path }: Invocation): Promise<void> {
   if (to === undefined) return;
-  const nameOf = (target: string): string => folder.thread(target)?.name ?? shortId(target);
+  const nameOf = (target: string): string =>
+    folder.thread(target)?.name ?? (target === folder.status?.capture ? "Current" : shortId(target));
   const title = from === undefined ? nameOf(to) : `${nameOf(from)} ↔ ${nameOf(to)}`;
   if (path !== undefined) {
     const pinned = (target: string | undefined): string | undefined => folder.thread(target)?.tip ?? target;

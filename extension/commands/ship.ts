@@ -2,13 +2,17 @@ import * as vscode from "vscode";
 import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/protocol/notes.ts";
 import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
 import { count, oneLine } from "../../server/protocol/phrases.ts";
-import { captureTitle } from "../../server/protocol/views.ts";
+import { type CaptureInfo, captureTitle } from "../../server/protocol/views.ts";
+import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
-import { listed, withoutIcons } from "../text.ts";
+import { inSentence, listed, withoutIcons } from "../text.ts";
 import { confirm, isListed, pick, threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const shipCommands: Commands = { ship };
+
+/** How much of the parent's later work the question lists. */
+const NAMED = 6;
 
 /** Asks only about what needs a person: the parent's later work, the other attempts, and notes that both changed. */
 async function ship(invocation: Invocation): Promise<void> {
@@ -20,7 +24,7 @@ async function ship(invocation: Invocation): Promise<void> {
   );
   if (!thread) return;
   const preview = await folder.call("previewShip", { thread: thread.id });
-  if (!(await acceptsLaterWork(thread.name, preview))) return;
+  if (!(await acceptsLaterWork(folder, thread.name, preview))) return;
   const siblings = await askAboutSiblings(thread.name, preview);
   if (!siblings) return;
 
@@ -33,16 +37,25 @@ async function ship(invocation: Invocation): Promise<void> {
   await move(folder, "ship", { thread: thread.id, dropSiblings: siblings === "drop", notes });
 }
 
-async function acceptsLaterWork(name: string, { parent, laterWork }: ShipPreview): Promise<boolean> {
+async function acceptsLaterWork(
+  folder: Folder,
+  name: string,
+  { parent, laterWork }: ShipPreview,
+): Promise<boolean> {
+  const { captures, pending } = laterWork;
+  const describe = async (capture: CaptureInfo, index: number): Promise<string> => {
+    if (capture.kind !== "edits" || index >= NAMED) return oneLine(captureTitle(capture), 60);
+    const { files } = await folder.call("show", { target: capture.id });
+    return `Your edits to ${inSentence(files.map(({ path }) => path))}`;
+  };
+  // A step is part of the turn that follows it.
+  const whole = captures.filter(({ kind }, index) => kind !== "step" || index === captures.length - 1);
   const work = [
-    ...laterWork.captures
-      // A step is part of the turn that follows it.
-      .filter(({ kind }, index, all) => kind !== "step" || index === all.length - 1)
-      .map((capture) => oneLine(captureTitle(capture), 60)),
-    ...laterWork.pending.map(({ path }) => `Your edits to ${path}`),
+    ...(await Promise.all(whole.map(describe))),
+    ...pending.map(({ path }) => `Your edits to ${path}`),
   ];
   if (!parent || work.length === 0) return true;
-  const detail = `${listed(work, 6)}\n\nIt stays on ${parent.name}, which is abandoned and can be reopened. Nothing is merged.`;
+  const detail = `${listed(work, NAMED)}\n\nIt stays on ${parent.name}, which is abandoned and can be reopened. Nothing is merged.`;
   return confirm(`${parent.name} has later work that ${name} lacks.`, detail, "Ship Anyway");
 }
 

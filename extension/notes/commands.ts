@@ -50,6 +50,7 @@ function onNote(title: string, fits: (note: NoteInfo) => boolean, act: NoteActio
     const { folder, note: id, thread } = invocation;
     const notes = await folder.call("notes", {
       resolved: true,
+      removed: true,
       others: id === undefined || thread !== undefined,
     });
     const note =

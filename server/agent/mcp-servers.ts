@@ -53,7 +53,8 @@ export class McpServers {
         .then(({ connectMcp }) => connectMcp(server, launch, forget))
         .catch((error: unknown) => {
           forget();
-          const hint = "Correct its entry among the MCP servers, or remove it, and try again.";
+          const hint =
+            "Correct its entry among the MCP servers (in the editor, the setting forkpoint.mcpServers), or remove it, and try again.";
           throw new Failure("io_failed", `The MCP server "${name}" did not start: ${messageOf(error)}`, hint);
         });
     this.#open.set(key, connection);

@@ -66,6 +66,8 @@ export interface CaptureRecord extends Snapshot {
   outcome?: TurnOutcome;
   /** The user's repository at that moment, if there is one. */
   git?: GitHead;
+  /** A carry that left conflicts in its files. */
+  conflicted?: true;
   /** The note revisions that this capture adds. */
   notes?: NoteRevision[];
   /** The capture whose notes this one goes on from, where that is not the one before it. */

@@ -67,6 +67,18 @@ test("a conflict is reported and marked, and both sides are kept", async () => {
   expect(p.files()).toEqual(p.forked);
 });
 
+test("undoing a carry takes its conflicts off the thread", async () => {
+  const p = await withOldFork({ "a.txt": text({ 3: "idea" }) });
+  p.teammate({ "a.txt": text({ 3: "theirs" }) });
+  p.pull();
+  await p.ok.goto({ target: "idea", git: "carry" });
+  await p.ok.undo();
+  expect(p.read("a.txt")).toBe(text({ 3: "theirs" }));
+  expect((await p.ok.diff({ from: p.tip, to: "idea" })).files).toEqual([]);
+  expect((await failure(p.workspace.redo())).code).toBe("git_moved");
+  expect((await p.ok.redo({ git: "carry" })).conflicts).toEqual(["a.txt"]);
+});
+
 test("chat only keeps today's files, and a fork can carry", async () => {
   const p = await withOldFork({ "a.txt": "idea" });
   p.teammate({ "b.txt": "theirs" });

@@ -143,6 +143,45 @@ test("captured work that is committed on a new branch takes its thread there", a
   expect((await p.ok.diff({ from: tip, to: "main" })).files).toEqual([]);
 });
 
+test.each(["seen", "unseen"])(
+  "a %s `switch -c` outdates the thread that its branch was last left on",
+  async (kind) => {
+    const p = await started();
+    const feature = async (name: string) => {
+      p.git("switch", "-c", name);
+      if (kind === "seen") await p.ok.status();
+    };
+    await feature("old");
+    await p.change({ "a.txt": "old" });
+    p.commit();
+    for (const branch of ["main", "old", "main"]) {
+      p.git("switch", branch);
+      await p.ok.status();
+    }
+    await p.ok.newThread({ name: "task" });
+    await p.change({ "b.txt": "committed on main" });
+    p.commit();
+    await p.ok.addNote({ path: "b.txt", text: "Keep" });
+    await p.change({ "c.txt": "feature" });
+    await feature("new");
+    p.commit();
+    p.git("switch", "main");
+
+    expect((await p.ok.capture()).created).toBe(false);
+    expect(await p.ok.notes()).toMatchObject([{ text: "Keep" }]);
+  },
+);
+
+test("switching back finds the thread that `switch -c` left, if the work went on in another", async () => {
+  const p = await started();
+  p.git("switch", "-c", "feature");
+  await p.ok.newThread({ name: "task" });
+  await p.change({ "a.txt": "feature" });
+  p.commit();
+  p.git("switch", "main");
+  expect(await p.ok.status()).toMatchObject({ thread: "main", capture: p.first });
+});
+
 test("after an exact goto to another branch's thread, switching to that branch stays on it", async () => {
   const p = await started();
   p.git("switch", "-c", "feature");

@@ -176,3 +176,11 @@ test("the command line adds and lists notes, as text", async () => {
     /^let difference = .*\nAlready there in \w+ on main/,
   );
 });
+
+test("a removed note is listed only when asked for, and can be reopened from there", async () => {
+  const p = await project({ "a.txt": "one" });
+  await p.ok.removeNote({ note: (await p.ok.addNote({ path: "a.txt", text: "Keep" })).id });
+  expect(await p.ok.notes({ resolved: true })).toEqual([]);
+  const [{ id }] = await p.ok.notes({ removed: true });
+  expect(await p.ok.reopenNote({ note: id })).toMatchObject({ text: "Keep", state: "open" });
+});

@@ -55,7 +55,11 @@ function Standing({
     const inBackground = thread.running === "scratch" && !earlier;
     return (
       <div class="standing">
-        <span>{inBackground ? "Running in the background." : "Only looking: the folder is elsewhere."}</span>
+        <span>
+          {inBackground
+            ? "Running in the background."
+            : `Only looking: the folder is ${thread.current ? "at another capture" : "elsewhere"}.`}
+        </span>
         {!inBackground && <Button look="link" title="Go Here" run={() => runCommand("goto", target)} />}
         {selected && <Button look="link" title="Back to Current" run={() => extension.act("follow", {})} />}
       </div>

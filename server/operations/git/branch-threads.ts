@@ -23,8 +23,9 @@ export function continuationOn(workspace: Workspace, branch: string, present: Ca
 
 function lastPlaceOn({ history, turns }: Workspace, branch: string): Continuation | undefined {
   const { heads } = history.journal;
-  const leaving = heads.findLast(({ left }) => left?.branch === branch);
-  const thread = history.thread(leaving?.left?.thread);
+  // If the folder has been on the branch since, that leaving is out of date.
+  const leaving = heads.findLast((head) => head.left?.branch === branch || head.branch === branch);
+  const thread = history.thread(leaving?.left?.branch === branch ? leaving.left.thread : undefined);
   const tip = history.capture(thread?.tip);
   if (!leaving || !thread || !tip || thread === history.current) return undefined;
   const wentElsewhere = history.precedes(leaving, tip) && tip.git?.branch !== branch;

@@ -77,9 +77,15 @@ async function carry(
     const move = { from: await startOfOwnChanges(workspace, capture, head), to: head.commit };
     const { snapshot, conflicts } = await applyMove(workspace, { move, files: capture, scan }, labels);
     workspace.objects.keepTree(snapshot.tree);
-    const label = `Carried onto ${describeHead(head)}${conflicts.length > 0 ? ", with conflicts" : ""}`;
+    const conflicted = conflicts.length > 0 || undefined;
+    const label = `Carried onto ${describeHead(head)}${conflicted ? ", with conflicts" : ""}`;
     // What it adds to the capture before it is git's doing, and nobody's work.
-    return { snapshot, conflicts, git: head, carried: { author: { type: "git" }, git: head, label } };
+    return {
+      snapshot,
+      conflicts,
+      git: head,
+      carried: { author: { type: "git" }, git: head, label, conflicted },
+    };
   } catch (error) {
     if (!(error instanceof Failure) || error.code !== "git_failed") throw error;
     throw new Failure(

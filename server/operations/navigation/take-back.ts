@@ -26,6 +26,6 @@ export async function takeBack(
   throw new Failure(
     "conflict",
     `Later edits changed the same lines in ${paths.slice(0, PATHS_NAMED).join(", ")}${more}. Nothing was written.`,
-    "Take back those edits first, or bring back whole files with `forkpoint restore`.",
+    "Take back those edits first, or restore whole files from the capture before.",
   );
 }

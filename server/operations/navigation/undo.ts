@@ -90,6 +90,7 @@ async function goBack(
   };
   return travel(context, departure, destination, [
     ...(notes ? [notes] : []),
+    ...conflictsTakenBack(reversing),
     ...statusChanges(reversing),
     entry({
       position: returnPoint(workspace),
@@ -98,6 +99,24 @@ async function goBack(
       capture: notes?.id,
     }),
   ]);
+}
+
+/** A carry whose conflicts were never touched would leave their markers as its thread's tip. */
+function conflictsTakenBack({ context: { workspace }, direction, label }: Reversing): CaptureRecord[] {
+  const { history } = workspace;
+  const { current, present } = history;
+  const entry = history.journal.next(direction);
+  const source = present && history.captureBefore(present);
+  if (!entry || !source || !present.conflicted || present.id !== current.tip) return [];
+  if (!history.precedes(entry, present)) return [];
+  const details = {
+    kind: "carry",
+    author: present.author,
+    label,
+    git: source.git,
+    notesFrom: source.id,
+  } as const;
+  return [nextCapture(workspace, current, source, details)];
 }
 
 async function putFilesBack({ context, label, entry }: Reversing, made: CaptureRecord): Promise<Arrival> {

@@ -18,13 +18,13 @@ export interface Elsewhere {
 
 export async function notes(
   context: Context,
-  { thread, path, resolved, others }: Parsed<"notes">,
+  { thread, path, resolved, removed, others }: Parsed<"notes">,
 ): Promise<NoteInfo[]> {
   const { workspace } = context;
   const { history } = workspace;
   const view = await viewOf(context, thread);
   const isWanted = ({ revision: { state }, anchor: { place } }: Note): boolean =>
-    (state === "open" || (state === "resolved" && resolved === true)) &&
+    ({ open: true, resolved, removed })[state] === true &&
     (path === undefined || place.path === path || place.path.startsWith(`${path}/`));
   const listed = describeNotes(workspace, [...view.values()].filter(isWanted));
   for (const id of others ? notesOf(workspace).revisions.all().keys() : []) {

@@ -22,7 +22,12 @@ export const person: Author = { type: "person" };
 
 /** What the maker of a capture says about it. The rest follows from where it is made. */
 export type CaptureDetails = Pick<CaptureRecord, "kind" | "author"> &
-  Partial<Pick<CaptureRecord, "label" | "turn" | "outcome" | "git" | "notes" | "notesFrom" | "knowledge">>;
+  Partial<
+    Pick<
+      CaptureRecord,
+      "label" | "turn" | "outcome" | "git" | "notes" | "notesFrom" | "knowledge" | "conflicted"
+    >
+  >;
 
 export function newId(): string {
   return randomBytes(12).toString("hex");

@@ -46,6 +46,7 @@ export const noteOperations = {
       thread: targetParam.describe("a thread or a capture; by default, the folder as it is").optional(),
       path: pathParam.describe("only those in this file or folder").optional(),
       resolved: z.boolean().describe("include resolved notes").optional(),
+      removed: z.boolean().describe("include removed notes").optional(),
       others: z.boolean().describe("include notes that only other threads have, labelled").optional(),
     },
     value: answers<NoteInfo[]>(),
