@@ -44,7 +44,8 @@ async function acceptsLaterWork(
 ): Promise<boolean> {
   const { captures, pending } = laterWork;
   const describe = async (capture: CaptureInfo, index: number): Promise<string> => {
-    if (capture.kind !== "edits" || index >= NAMED) return oneLine(captureTitle(capture), 60);
+    if (capture.kind !== "edits" || capture.changed === 0 || index >= NAMED)
+      return oneLine(captureTitle(capture), 60);
     const { files } = await folder.call("show", { target: capture.id });
     return `Your edits to ${inSentence(files.map(({ path }) => path))}`;
   };

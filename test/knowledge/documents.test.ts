@@ -80,3 +80,13 @@ test("a missing source, and one that is too large, are refused and change nothin
   expect((await failure(p.workspace.addKnowledge({ path: folder }))).code).toBe("limit_exceeded");
   expect((await p.ok.knowledge({})).revision).toBeNull();
 });
+
+test("a regenerated turn has the documents that were added just before the original", async () => {
+  const p = await withModel({ "a.txt": "a" });
+  await p.ok.capture();
+  await p.ok.addKnowledge({ path: documents(p, { "api.md": "The rate limit is sixty." }) });
+  p.model.script("First.", "Second.");
+  await p.ok.run({ prompt: "Look it up" });
+  await p.ok.regenerate();
+  expect((await p.ok.knowledge()).documents).toHaveLength(1);
+});

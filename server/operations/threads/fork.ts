@@ -6,10 +6,9 @@ import { refreshKnowledge } from "../knowledge/revisions.ts";
 import { type Departure, requireFolder, secureWork } from "../navigation/departure.ts";
 import { travel } from "../navigation/travel.ts";
 import { prepareScratchFork, requireMode } from "../sandboxes/prepare-fork.ts";
-import { capturePending } from "../workspace/capture-folder.ts";
+import { captureKnowledge } from "../workspace/capture-folder.ts";
 import type { Context } from "../workspace/context.ts";
 import { newCapture, newOperation } from "../workspace/new-records.ts";
-import { hasNewKnowledge } from "../workspace/news.ts";
 import { arrival, isVisiting, returnPoint } from "../workspace/position.ts";
 import { requireFreeName } from "./naming.ts";
 import { forkSource, newFork } from "./new-fork.ts";
@@ -48,10 +47,8 @@ export async function startFork(
   const isNow = target
     ? target.type === "thread" && target.thread === history.current
     : !isVisiting(workspace);
-  if (isNow && hasNewKnowledge(workspace)) {
-    const { capture, scan } = await capturePending(workspace, { when: () => true });
-    departure = { ...departure, capture, scan };
-  }
+  const named = isNow && (await captureKnowledge(workspace));
+  if (named) departure = { ...departure, capture: named.capture, scan: named.scan };
   const source = forkSource(history, target, parent);
   requireMode(source.thread, request);
   return { source, departure, pinnedAt: isNow ? Date.now() : undefined };

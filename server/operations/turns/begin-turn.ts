@@ -9,6 +9,7 @@ import type { Author } from "../../protocol/records.ts";
 import { secureWork } from "../navigation/departure.ts";
 import { refreshKnowledge } from "../knowledge/revisions.ts";
 import { openSandbox, sandboxKind } from "../sandboxes/open-sandbox.ts";
+import { captureKnowledge } from "../workspace/capture-folder.ts";
 import type { Context } from "../workspace/context.ts";
 import { newId } from "../workspace/new-records.ts";
 import { isVisiting } from "../workspace/position.ts";
@@ -52,7 +53,10 @@ export async function beginTurn(
   await chooseConfiguration(context, readyThread(context, request), request.model);
   await refreshKnowledge(workspace);
   const claim = await workspace.queue.run(async () => {
-    if (readyThread(context, request) === workspace.history.current) await secureWork(context);
+    if (readyThread(context, request) === workspace.history.current) {
+      await secureWork(context);
+      await captureKnowledge(workspace);
+    }
     return claimThread(context, request, cancel);
   });
   return open(context, request, claim);

@@ -1,7 +1,7 @@
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { scanFollowingGit } from "../git/follow.ts";
 import { type CaptureDetails, person } from "./new-records.ts";
-import { hasEdits } from "./news.ts";
+import { hasEdits, hasNewKnowledge } from "./news.ts";
 import { captureHere } from "./position.ts";
 import { lapsedProtection } from "./protection.ts";
 import type { Scan } from "./scan.ts";
@@ -32,6 +32,13 @@ export function capturePending(workspace: Workspace, options: CaptureOptions = {
     ? { kind: "step", author: acting.author }
     : { kind: workspace.history.present ? "edits" : "start", author: person };
   return captureFolder(workspace, details, options);
+}
+
+/** Makes a capture that names the latest knowledge, if none does, since a fork is pinned to what its capture names. */
+export async function captureKnowledge(workspace: Workspace): Promise<FolderCapture | undefined> {
+  if (!hasNewKnowledge(workspace)) return undefined;
+  const details = { kind: "edits", author: person, label: "Knowledge changed" } as const;
+  return captureFolder(workspace, details, { when: always });
 }
 
 export async function captureFolder(
