@@ -67,12 +67,13 @@ async function check(invocation: Invocation): Promise<void> {
   const results = await whileWorking(`Running ${command}`, (signal) =>
     folder.call("check", { command, threads }, signal),
   );
-  const sections = results.map(({ thread, exitCode, output }) => {
+  const verdicts = results.map(({ thread, exitCode }) => {
     const verdict =
       exitCode === 0 ? "passed" : exitCode === null ? "was stopped" : `failed with exit code ${exitCode}`;
-    return `${folder.thread(thread)?.name ?? thread}: ${command} ${verdict}\n\n${output}`;
+    return `${folder.thread(thread)?.name ?? thread}: ${command} ${verdict}`;
   });
-  await openReport("Check", sections);
+  const sections = results.map(({ output }, index) => `${verdicts[index]}\n\n${output}`);
+  await openReport("Check", results.length > 1 ? [...verdicts, "", ...sections] : sections);
 }
 
 /** Runs a past turn again with another prompt or model, while the record answers its external operations. */

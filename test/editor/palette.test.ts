@@ -85,6 +85,22 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
   await ui.clearToasts();
 });
 
+test("a prompt on a stub thread in the folder offers its result", async () => {
+  const { ui, model } = editor;
+  const chat = chatOf(ui);
+  const { thread } = await folder.cli("status");
+  await folder.cli("fork", "--mode", "stub", "--name", "stubbed");
+  await folder.cli("goto", "stubbed");
+  await chat.page.getByRole("heading", { name: "stubbed" }).waitFor();
+  model.script(write("stubbed.txt", "made\n"), "Made it.");
+  await chat.send("Make it");
+  await ui.toast("run in a sandbox").getByRole("button", { name: "Bring the Result" }).click();
+  await chat.finished("Made it.");
+  await expect.poll(() => folder.read("stubbed.txt")).toBe("made\n");
+  await folder.cli("goto", thread);
+  await ui.clearToasts();
+});
+
 test("knowledge is searched from the palette", async () => {
   const { ui } = editor;
   folder.write("../handbook.md", "# Retries\n\nBack off exponentially.\n");

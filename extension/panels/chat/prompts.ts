@@ -2,6 +2,7 @@ import { Failure } from "../../../server/protocol/errors.ts";
 import type { RequestParams } from "../../../server/protocol/panels/bridge.ts";
 import type { Attached, ChatPage } from "../../../server/protocol/panels/chat.ts";
 import type { Params } from "../../../server/protocol/table.ts";
+import { offer } from "../../errors.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { move } from "../../navigation/move.ts";
 import type { Services } from "../../services.ts";
@@ -33,7 +34,24 @@ export async function sendPrompt(
   }
   if (way !== "background") services.selection.set(undefined);
   const params = { prompt: text, thread: runOn, model, ...attachmentParams(attached) };
-  return untilStarted(services, folder, text, () => folder.call("run", params, signal));
+  const isStubInFolder = way !== "background" && folder.thread(runOn ?? thread)?.settings.stub !== undefined;
+  return untilStarted(services, folder, text, async () => {
+    const result = await folder.call("run", params, signal);
+    if (isStubInFolder) offerResult(folder, result.thread);
+    return result;
+  });
+}
+
+/** A stub thread runs in a sandbox, so the folder and its chat stay where the turn began. */
+function offerResult(folder: Folder, thread: string): void {
+  const button = {
+    title: "Bring the Result",
+    command: "forkpoint.goto",
+    argument: { folder: folder.id, thread },
+  };
+  offer("info", "A stub thread's turns run in a sandbox. To go on live, use New Thread afterwards.", [
+    button,
+  ]);
 }
 
 /**
