@@ -17,13 +17,15 @@ export function registerNotes(services: Services): vscode.Disposable[] {
     setContext("showsAllNotes", (tree.showsAll = shown));
     tree.refresh();
   };
-  const stopEditing = ({ note }: NoteComment): boolean => comments.setMode(note, vscode.CommentMode.Preview);
+  const stopEditing = async ({ note }: NoteComment): Promise<void> => {
+    comments.setMode(note, vscode.CommentMode.Preview);
+    await comments.refresh();
+    await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+  };
   const save = async (comment: NoteComment): Promise<void> => {
     const text = typeof comment.body === "string" ? comment.body : comment.body.value;
     await folders.get(comment.folder)?.call("editNote", { note: comment.note, text });
-    stopEditing(comment);
-    await comments.refresh();
-    await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+    await stopEditing(comment);
   };
 
   return [

@@ -54,9 +54,12 @@ async function save(folder: Folder, path: string): Promise<ClientRequests["saveF
 
 /** The editor refuses a save while another is under way, as an auto-save may be, just as it refuses a conflict. */
 async function insist(trySave: () => Thenable<unknown>, isUnsaved: () => boolean): Promise<void> {
+  const began = performance.now();
+  const waited = (): number => performance.now() - began;
   await trySave();
-  for (let waited = 0; waited < OTHER_SAVE_MS && isUnsaved(); waited += POLL_MS) await sleep(POLL_MS);
-  if (isUnsaved()) await trySave();
+  while (isUnsaved() && waited() < OTHER_SAVE_MS) await sleep(POLL_MS);
+  // Any later, the host may have gone on without it.
+  if (isUnsaved() && waited() < PATIENCE_MS / 2) await trySave();
 }
 
 /** Undefined if the window fails or hangs, as a remote one does when its connection is down. */

@@ -172,14 +172,15 @@ test.each(["seen", "unseen"])(
   },
 );
 
-test("switching back finds the thread that `switch -c` left, if the work went on in another", async () => {
+test("work that `switch -c` took along is not put down as deleted by the person on the way back", async () => {
   const p = await started();
-  p.git("switch", "-c", "feature");
-  await p.ok.newThread({ name: "task" });
   await p.change({ "a.txt": "feature" });
+  p.git("switch", "-c", "feature");
   p.commit();
+  await p.ok.newThread({ name: "task" });
   p.git("switch", "main");
-  expect(await p.ok.status()).toMatchObject({ thread: "main", capture: p.first });
+  expect((await p.ok.capture()).created).toBe(false);
+  expect(await p.story("main")).toEqual(["manual a.txt"]);
 });
 
 test("after an exact goto to another branch's thread, switching to that branch stays on it", async () => {

@@ -98,3 +98,15 @@ test("the versions of a turn are siblings, so shipping a late one replaces the t
   expect((await p.ok.previewShip({ thread })).siblings).toMatchObject([{ name: "alternative-1" }]);
   expect((await p.ok.ship({ thread })).abandoned).toEqual(["main"]);
 });
+
+test("shipping a version brings the notes that were made on the version before it", async () => {
+  const model = await startModel();
+  onTestFinished(() => model.close());
+  const p = await project({ "a.txt": "one" }, { env: model.env });
+  model.script("First.", "Second.", "Third.");
+  await p.ok.run({ prompt: "Answer" });
+  await p.ok.regenerate();
+  await p.ok.addNote({ path: "a.txt", text: "Keep" });
+  await p.ok.ship({ thread: (await p.ok.regenerate()).thread });
+  expect(await noteTexts(p)).toEqual(["Keep"]);
+});

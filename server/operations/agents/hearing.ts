@@ -90,10 +90,10 @@ export async function hearEnding(
   if (failure && turn.prompt.label && failure.time < turn.prompt.time) clearHookFailure(directory);
 }
 
-/** Whether its turn was closed for it and the folder has gone elsewhere. Its last words must not fetch the folder back. */
+/** Whether a person closed its turn and the folder has gone elsewhere. Its last words must not fetch the folder back. */
 function wasLeftBehind({ history }: Workspace, conversation: Conversation): boolean {
   const last = lastTurnOf(history, conversation);
-  if (!last || last.outcome?.status === "completed") return false;
+  if (last?.outcome?.status !== "cancelled") return false;
   return history.current.id !== last.thread || history.present?.id !== history.current.tip;
 }
 

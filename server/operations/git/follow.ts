@@ -83,8 +83,7 @@ async function follow(workspace: Workspace, sighting: Sighting, scan: Scan): Pro
   const isHome = movesSince(now.steps, commitUnder(present)).length === 0;
   // A branch that came and went between two scans matters only if captured work stayed behind on it. And a
   // switch to where the files of an exact goto belong finds the folder on the right thread already.
-  const before = history.journal.heads.at(-1)?.branch;
-  const cameAndWent = branch === before;
+  const cameAndWent = branch === history.journal.heads.at(-1)?.branch;
   const matters = cameAndWent
     ? work && isHome
     : moves.length > 0 && !(isHome && gitOfFolder(workspace)?.filesFrom);
@@ -93,10 +92,8 @@ async function follow(workspace: Workspace, sighting: Sighting, scan: Scan): Pro
     const arrival = await goOn(workspace, branch, { present, work }, now);
     await workspace.record(() => [{ ...record, left }, ...arrival]);
   } else {
-    // The folder stays on its thread, as after `switch -c`, and that is still where it left the other branch.
-    const left = before && !cameAndWent ? { branch: before, ...returnPoint(workspace) } : undefined;
     await workspace.record(() => [
-      ...(sighting.isNews ? [{ ...record, left }] : []),
+      ...(sighting.isNews ? [record] : []),
       ...(work ? captureHere(workspace, work.snapshot, work.details) : []),
     ]);
   }

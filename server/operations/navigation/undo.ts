@@ -89,8 +89,7 @@ async function goBack(
     git,
   };
   return travel(context, departure, destination, [
-    ...(notes ? [notes] : []),
-    ...conflictsTakenBack(reversing),
+    ...(notes ? [notes] : thread === history.current ? [] : conflictsTakenBack(reversing)),
     ...statusChanges(reversing),
     entry({
       position: returnPoint(workspace),

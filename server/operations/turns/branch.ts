@@ -75,7 +75,7 @@ async function branchBefore(
     const alternativeOf = originalOf(history, events[0]);
     const forked = await fork(context, {
       from: before.id,
-      parent: (isMereVersion(thread, alternativeOf, before.id) && thread.parent) || thread.id,
+      parent: (isMereVersion(history, thread, alternativeOf, before.id) && thread.parent) || thread.id,
       alternativeOf,
       model: params.model ?? own?.model ?? answered?.configuration.model,
       instructions: own?.instructions ?? answered?.configuration.instructions,
@@ -96,12 +96,12 @@ async function branchBefore(
 }
 
 /** Whether a thread is nothing but one version of that turn, so that the next version is its sibling. */
-function isMereVersion(
-  { alternativeOf, base, turns, renamed, status }: Thread,
-  turn: string,
-  start: string,
-): boolean {
-  return alternativeOf === turn && base === start && turns <= 1 && !renamed && status === "active";
+function isMereVersion(history: History, thread: Thread, turn: string, start: string): boolean {
+  const { id, alternativeOf, base, parent, turns, renamed, status } = thread;
+  const isPlain = alternativeOf === turn && base === start && turns <= 1 && !renamed && status === "active";
+  const hasOwnWork = history.captures.some((each) => each.thread === id && each.author.type === "person");
+  // A parent on which the conversation has gone on since is no longer what these are versions of.
+  return isPlain && !hasOwnWork && history.thread(parent)?.superseded === true;
 }
 
 /** A thread's turns up to the one that is meant. One that is not on that thread is taken from its own. */
