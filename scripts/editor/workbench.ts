@@ -18,10 +18,13 @@ export class Workbench {
 
   /** Opens the Forkpoint side bar, unless it is open. */
   async showSideBar(): Promise<void> {
-    if (!(await this.pane("Threads").isVisible())) {
+    const pane = this.pane("Threads");
+    // A click closes a side bar that a window was just bringing back, and then it takes another.
+    for (let clicks = 0; clicks < 3 && !(await pane.isVisible()); clicks++) {
       await this.page.locator('.activitybar a[aria-label^="Forkpoint"]').click();
+      await pane.waitFor({ timeout: 10_000 }).catch(() => undefined);
     }
-    await this.pane("Threads").waitFor();
+    await pane.waitFor();
   }
 
   /** Runs a command from the palette, by its title there: `Forkpoint: Capture Now`. */
