@@ -1,5 +1,5 @@
-import { expect, onTestFinished, test } from "vitest";
-import { startModel } from "../support/model.ts";
+import { expect, test } from "vitest";
+import { withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
 
 const statuses = async (p) =>
@@ -87,10 +87,8 @@ test("a window's unsaved text counts as later work on the parent, and asking sav
 });
 
 test("the versions of a turn are siblings, so shipping a late one replaces the thread that they left", async () => {
-  const model = await startModel();
-  onTestFinished(() => model.close());
-  const p = await project({ "a.txt": "one" }, { env: model.env });
-  model.script("First.", "Second.", "Third.");
+  const p = await withModel({ "a.txt": "one" });
+  p.model.script("First.", "Second.", "Third.");
   await p.ok.run({ prompt: "Answer" });
   await p.ok.regenerate();
   await p.ok.regenerate();
@@ -100,10 +98,8 @@ test("the versions of a turn are siblings, so shipping a late one replaces the t
 });
 
 test("shipping a version brings the notes that were made on the version before it", async () => {
-  const model = await startModel();
-  onTestFinished(() => model.close());
-  const p = await project({ "a.txt": "one" }, { env: model.env });
-  model.script("First.", "Second.", "Third.");
+  const p = await withModel({ "a.txt": "one" });
+  p.model.script("First.", "Second.", "Third.");
   await p.ok.run({ prompt: "Answer" });
   await p.ok.regenerate();
   await p.ok.addNote({ path: "a.txt", text: "Keep" });

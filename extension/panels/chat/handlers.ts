@@ -31,7 +31,7 @@ export function chatHandlers(
   let starting: AbortController | undefined;
 
   async function branch(prompt: string | undefined, work: () => Promise<unknown>): Promise<boolean> {
-    if (hasModel()) return untilStarted(services, folder(), prompt, work);
+    if (hasModel()) return untilStarted(folder(), prompt, work);
     throw new Failure("provider_failed", "No model is set up.", "Set one up, and try again.");
   }
 

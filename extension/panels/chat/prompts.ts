@@ -35,7 +35,7 @@ export async function sendPrompt(
   if (way !== "background") services.selection.set(undefined);
   const params = { prompt: text, thread: runOn, model, ...attachmentParams(attached) };
   const isStubInFolder = way !== "background" && folder.thread(runOn ?? thread)?.settings.stub !== undefined;
-  return untilStarted(services, folder, text, async () => {
+  return untilStarted(folder, text, async () => {
     const result = await folder.call("run", params, signal);
     if (isStubInFolder) offerResult(folder, result.thread);
     return result;
@@ -59,7 +59,6 @@ function offerResult(folder: Folder, thread: string): void {
  * included, is part of the conversation. False when the work ended with no turn.
  */
 export async function untilStarted(
-  { folders }: Services,
   folder: Folder,
   prompt: string | undefined,
   work: () => Promise<unknown>,
@@ -67,8 +66,8 @@ export async function untilStarted(
   let listener: { dispose(): void } | undefined;
   try {
     return await new Promise<boolean>((resolve, reject) => {
-      listener = folders.onTurn(({ folder: source, event }) => {
-        if (source !== folder || event.type !== "started" || !event.yours) return;
+      listener = folder.onTurn((event) => {
+        if (event.type !== "started" || !event.yours) return;
         if (prompt === undefined || event.view.prompt === prompt) resolve(true);
       });
       work().then((value) => resolve(value !== undefined), reject);

@@ -88,8 +88,11 @@ async function goBack(
     capture: history.capture(position.capture) ?? tip,
     git,
   };
+  // Both would follow the same tip, and a folder that stays on its thread keeps what it has.
+  const clearsConflicts = !notes && thread !== history.current;
   return travel(context, departure, destination, [
-    ...(notes ? [notes] : thread === history.current ? [] : conflictsTakenBack(reversing)),
+    ...(notes ? [notes] : []),
+    ...(clearsConflicts ? conflictsTakenBack(reversing) : []),
     ...statusChanges(reversing),
     entry({
       position: returnPoint(workspace),

@@ -2,7 +2,7 @@ import { editTree, entryAt } from "../../files/trees.ts";
 import type { ClientRequests } from "../../protocol/connection.ts";
 import { pathParam } from "../../protocol/params.ts";
 import type { FileChange } from "../../protocol/snapshot.ts";
-import { blobId } from "../../store/objects/object.ts";
+import { blobId } from "../../store/objects.ts";
 import { capturePending } from "./capture-folder.ts";
 import type { Client } from "./context.ts";
 import { newCapture, person } from "./new-records.ts";
