@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { pathInside } from "../protocol/containment.ts";
 import { limits } from "../protocol/limits.ts";
 import type { SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import { isLoss } from "../store/lost.ts";
@@ -162,10 +162,7 @@ class Directory {
   }
 }
 
-function pathsInside(root: string, absolutePaths: string[]): Set<string> {
-  const paths = absolutePaths.map((path) =>
-    relative(root, ifPresent(() => realpathSync.native(path)) ?? path),
-  );
-  const inside = paths.filter((path) => !isAbsolute(path) && path.split(sep)[0] !== "..");
-  return new Set(inside.map((path) => path.replaceAll(sep, "/")));
+function pathsInside(root: string, locations: string[]): Set<string> {
+  const real = locations.map((location) => ifPresent(() => realpathSync.native(location)) ?? location);
+  return new Set(real.flatMap((location) => pathInside(root, location) ?? []));
 }

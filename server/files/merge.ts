@@ -3,9 +3,8 @@ import type { Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore, TreeEntry } from "../store/objects.ts";
 import { putManifest, readManifest } from "./manifest.ts";
 import { mergeLines, type SideLabels, type Sides } from "./merge-lines.ts";
-import { diffTrees, editTree, entryAt } from "./trees.ts";
-
-type Entry = Pick<TreeEntry, "id" | "mode">;
+import { foldersAbove } from "./paths.ts";
+import { diffTrees, editTree, entryAt, type FileVersion, fileAt } from "./trees.ts";
 
 export interface Merged {
   /** Where there is a conflict, text has git's markers and anything else is as in `ours`. */
@@ -26,11 +25,11 @@ export async function mergeSnapshots(
   ]);
   // A file that either side left out is not known to have been added or deleted.
   const unknown = new Set([...baseManifest.skipped, ...theirManifest.skipped].map(({ path }) => path));
-  const edits = new Map<string, Entry | null>();
+  const edits = new Map<string, FileVersion | null>();
   const conflicts: string[] = [];
   for (const { path, before, after } of diffTrees(objects, base.tree, theirs.tree)) {
     if (isCoveredBy(unknown, path)) continue;
-    const entries = { base: before, ours: fileAt(objects, ours, path), theirs: after };
+    const entries = { base: before, ours: fileAt(objects, ours.tree, path), theirs: after };
     const { entry, clean } = await mergeEntry(objects, entries, labels);
     if (!same(entry, entries.ours)) edits.set(path, entry ?? null);
     if (!clean) conflicts.push(path);
@@ -82,9 +81,9 @@ export async function takePaths(
 
 async function mergeEntry(
   objects: ObjectStore,
-  { base, ours, theirs }: Sides<Entry | undefined>,
+  { base, ours, theirs }: Sides<FileVersion | undefined>,
   labels: SideLabels,
-): Promise<{ entry: Entry | undefined; clean: boolean }> {
+): Promise<{ entry: FileVersion | undefined; clean: boolean }> {
   if (same(ours, base) || same(ours, theirs)) return { entry: theirs, clean: true };
   const conflict = { entry: ours, clean: false };
   if (!ours || !theirs || [base, ours, theirs].some((entry) => entry?.mode === "symlink")) return conflict;
@@ -105,18 +104,15 @@ async function mergeEntry(
 function applyEdits(
   objects: ObjectStore,
   into: Snapshot,
-  edits: Map<string, Entry | null>,
+  edits: Map<string, FileVersion | null>,
 ): { tree: string; blocked: string[] } {
-  const cleared = {
-    ...into,
-    tree: editTree(objects, into.tree, new Map([...edits].filter(([, entry]) => !entry))),
-  };
+  const cleared = editTree(objects, into.tree, new Map([...edits].filter(([, entry]) => !entry)));
   const writes = [...edits].filter(([, entry]) => entry);
   const hasRoom = ([path]: [string, unknown]): boolean =>
-    entryAt(objects, cleared.tree, path)?.mode !== "tree" &&
-    [...path.matchAll(/\//g)].every(({ index }) => !fileAt(objects, cleared, path.slice(0, index)));
+    entryAt(objects, cleared, path)?.mode !== "tree" &&
+    [...foldersAbove(path)].every((folder) => !fileAt(objects, cleared, folder));
   return {
-    tree: editTree(objects, cleared.tree, new Map(writes.filter(hasRoom))),
+    tree: editTree(objects, cleared, new Map(writes.filter(hasRoom))),
     blocked: writes.filter((write) => !hasRoom(write)).map(([path]) => path),
   };
 }
@@ -125,11 +121,6 @@ function modesIn(objects: ObjectStore, tree: string, modes: Map<string, number>)
   return Object.fromEntries([...modes].filter(([path]) => entryAt(objects, tree, path)));
 }
 
-function fileAt(objects: ObjectStore, { tree }: Snapshot, path: string): Entry | undefined {
-  const entry = entryAt(objects, tree, path);
-  return entry?.mode === "tree" ? undefined : entry;
-}
-
-function same(a: Entry | undefined, b: Entry | undefined): boolean {
+function same(a: Omit<TreeEntry, "name"> | undefined, b: Omit<TreeEntry, "name"> | undefined): boolean {
   return a?.id === b?.id && a?.mode === b?.mode;
 }

@@ -3,7 +3,7 @@ import type { ObjectStore } from "../store/objects.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 import { byPath, foldersAbove, foldersHolding } from "./paths.ts";
 import type { Policy } from "./policy.ts";
-import { diffTrees, entryAt, type TreeChange, versionOf } from "./trees.ts";
+import { diffTrees, entryAt, fileAt, type TreeChange } from "./trees.ts";
 
 /** The way from one snapshot to another, for a directory that holds the first. */
 export interface Plan {
@@ -99,8 +99,8 @@ function pathsWithOtherModes(source: Manifest, target: Manifest): string[] {
 /** Files that differ in their private mode alone, which their trees do not show. */
 function modeChanges(objects: ObjectStore, from: Snapshot, to: Snapshot, paths: string[]): TreeChange[] {
   return paths.flatMap((path) => {
-    const before = versionOf(entryAt(objects, from.tree, path));
-    const after = before && versionOf(entryAt(objects, to.tree, path));
+    const before = fileAt(objects, from.tree, path);
+    const after = before && fileAt(objects, to.tree, path);
     const same = after && before.id === after.id && before.mode === after.mode;
     return same ? [{ path, status: "modified" as const, before, after }] : [];
   });

@@ -59,6 +59,16 @@ export function entryAt(objects: TreeReader, tree: ObjectId, path: string): Tree
   return entry;
 }
 
+/** The file or link at `path`. */
+export function fileAt(objects: TreeReader, tree: ObjectId, path: string): FileVersion | undefined {
+  return versionOf(entryAt(objects, tree, path));
+}
+
+/** Changes as callers are told of them, without the ids of the contents. */
+export function fileChanges(changes: readonly TreeChange[]): FileChange[] {
+  return changes.map(({ path, status }) => ({ path, status }));
+}
+
 /** Every file and link, in git's order. */
 export function listFiles(objects: TreeReader, tree: ObjectId): (FileVersion & { path: string })[] {
   const list = (folder: string, id: ObjectId): (FileVersion & { path: string })[] =>
@@ -101,7 +111,7 @@ export function editTree(
   return objects.putTree(edit(tree ?? undefined, edits));
 }
 
-export function versionOf(entry: TreeEntry | undefined): FileVersion | undefined {
+function versionOf(entry: TreeEntry | undefined): FileVersion | undefined {
   return entry && entry.mode !== "tree" ? { id: entry.id, mode: entry.mode } : undefined;
 }
 

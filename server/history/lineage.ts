@@ -22,6 +22,20 @@ export function* ancestry(history: History, capture: CaptureRecord | undefined):
   for (let at = capture; at; at = history.captureBefore(at)) yield at;
 }
 
+/** The captures after `base` that lead to `tip`, oldest first. */
+export function capturesSince(
+  history: History,
+  base: CaptureRecord | undefined,
+  tip: CaptureRecord,
+): CaptureRecord[] {
+  const line: CaptureRecord[] = [];
+  for (const capture of ancestry(history, tip)) {
+    if (capture === base) break;
+    line.push(capture);
+  }
+  return line.reverse();
+}
+
 /** Whether `ancestor` is `capture` or lies above it. */
 export function isAncestor(
   history: History,

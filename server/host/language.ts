@@ -1,5 +1,4 @@
 import { existsSync, realpathSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { CancellationToken, MessageConnection } from "vscode-jsonrpc/node";
 import type {
@@ -13,6 +12,7 @@ import type {
 } from "vscode-languageserver-protocol";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { codeLensesOf } from "../operations/notes/code-lens.ts";
+import { pathInside } from "../protocol/containment.ts";
 import type { Result } from "../protocol/errors.ts";
 import type { OperationName, Value } from "../protocol/table.ts";
 import { version } from "../protocol/version.ts";
@@ -86,12 +86,10 @@ export class LanguageService {
 
   async #lenses({ textDocument: { uri } }: CodeLensParams, token: CancellationToken): Promise<CodeLens[]> {
     const file = pathOf(uri);
-    const path = this.#roots
-      .map((root) => (file ? relative(root, file) : ".."))
-      .find((way) => way.split(sep)[0] !== ".." && !isAbsolute(way));
+    const path = file && this.#roots.map((root) => pathInside(root, file)).find(Boolean);
     if (!path) return [];
     this.#showsLenses = true;
-    const params = { path: path.replaceAll(sep, "/"), unsaved: this.#documents.get(uri)?.getText() };
+    const params = { path, unsaved: this.#documents.get(uri)?.getText() };
     const notes = await this.session.perform("fileNotes", params, token);
     return notes.ok ? codeLensesOf(notes.value as Value<"fileNotes">) : [];
   }

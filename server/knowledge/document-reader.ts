@@ -34,8 +34,9 @@ type Reading = { text: ObjectId } | Pick<SkippedDocument, "reason">;
 export class DocumentReader {
   private known = new Map<string, Reading>();
 
+  /** `home` is the real path of the stores. */
   constructor(
-    private readonly place: { workspace: string /** The real path of the stores. */; home: string },
+    private readonly place: { workspace: string; home: string },
     private readonly putBlob: (text: string) => ObjectId,
   ) {}
 

@@ -36,10 +36,7 @@ export async function perform(
   const handler = handlers[name] as (context: Context, params: unknown) => unknown;
   try {
     const params = parseParams(name, operations[name], sent);
-    // Looking at history must work even when following git does not, as on a full disk.
-    await catchUpWithGit(context.workspace).catch((error: unknown) =>
-      console.error("Following git failed:", error),
-    );
+    await catchUpWithGit(context.workspace);
     return { ok: true, value: await handler(context, params) };
   } catch (error) {
     if (!(error instanceof Failure) && !context.signal.aborted) console.error(`${name} failed:`, error);

@@ -16,6 +16,8 @@ export const nameParam = z
 
 export const labelParam = z.string().max(limits.label);
 
+export const promptParam = z.string().max(limits.prompt).regex(/\S/, "A prompt cannot be empty");
+
 export const modelParam = z.string().trim().min(1).max(limits.name);
 
 /** A path in the workspace. `./a//b/` means `a/b`. */
@@ -43,5 +45,17 @@ export const gitParam = z
 export const chatOnlyParam = z
   .boolean()
   .describe("take only the conversation, and keep today's files and notes");
+
+export const knowledgeParam = z
+  .enum(["pinned", "current"])
+  .describe("search knowledge as it was at the fork point, or as it is today");
+
+export const modeParam = z
+  .enum(["live", "stub"])
+  .describe("stub answers external operations from the record");
+
+export const patchParam = z.boolean().describe("include the changed lines");
+
+export const latestParam = z.number().int().positive().describe("only the latest this many");
 
 export type GitChoice = z.output<typeof gitParam>;

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { pathInside } from "../protocol/containment.ts";
 import { readText } from "./metadata.ts";
 
 /** Where the parts of a repository are. */
@@ -19,8 +20,8 @@ export function findLayout(folder: string): Layout | undefined {
   for (let top = folder; ; top = dirname(top)) {
     const layout = layoutAt(top);
     if (layout) {
-      const below = relative(top, folder);
-      return { ...layout, prefix: below && `${below.split(sep).join("/")}/` };
+      const below = pathInside(top, folder);
+      return { ...layout, prefix: below ? `${below}/` : "" };
     }
     if (dirname(top) === top) return undefined;
   }

@@ -1,4 +1,5 @@
-import type { SkippedPath, Snapshot } from "../protocol/snapshot.ts";
+import type { Scan } from "../files/directory.ts";
+import type { SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import type { Command, CommandResult } from "./command.ts";
 
 /** Gives a thread a place for its files and its commands. */
@@ -23,8 +24,8 @@ export interface Sandbox {
   readRoot(path: string): string;
   run(command: Command): Promise<CommandResult>;
   /** Stores the files as they are now. The objects are not flushed yet. */
-  snapshot(): Promise<Snapshot & { skipped: SkippedPath[] }>;
+  snapshot(): Promise<Scan>;
   /** Why a capture would leave `path` out, if it would. */
-  leftOut(path: string): Promise<SkippedPath["reason"] | undefined>;
+  leftOut(path: string): Promise<SkipReason | undefined>;
   release(): Promise<void>;
 }

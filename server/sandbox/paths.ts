@@ -1,11 +1,6 @@
-import { lstatSync, realpathSync, type Stats } from "node:fs";
-import { dirname, isAbsolute, relative, sep } from "node:path";
-
-/** Whether `path` is `directory` or lies under it. */
-export function isWithin(directory: string, path: string): boolean {
-  const way = relative(directory, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
+import { realpathSync } from "node:fs";
+import { dirname, isAbsolute } from "node:path";
+import { isWithin } from "../protocol/containment.ts";
 
 /** Undefined when nothing can be reached at `path`. */
 export function realPath(path: string): string | undefined {
@@ -27,13 +22,4 @@ export function outermost(paths: readonly (string | undefined)[]): string[] {
     ...new Set(paths.flatMap((path) => (path && isAbsolute(path) ? (realPath(path) ?? []) : []))),
   ];
   return real.filter((path) => !real.some((other) => other !== path && isWithin(other, path)));
-}
-
-/** What is at `path`, without following a link there. */
-export function entryStats(path: string | Buffer): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
 }

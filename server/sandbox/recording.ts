@@ -1,6 +1,7 @@
 import type { RecordedCall, StubReport } from "../protocol/comparison.ts";
 import type { ToolBody, ToolCall, ToolResult } from "../protocol/conversation.ts";
 import { Failure } from "../protocol/errors.ts";
+import { clipped } from "../protocol/phrases.ts";
 
 const quotedCharacters = 500;
 
@@ -78,8 +79,7 @@ function canonical(text: string): string {
 }
 
 function quote(call: Omit<RecordedCall, "id">): string {
-  const isLong = call.arguments.length > quotedCharacters;
-  return `${call.tool} ${call.arguments.slice(0, quotedCharacters)}${isLong ? "…" : ""}`;
+  return `${call.tool} ${clipped(call.arguments, quotedCharacters)}`;
 }
 
 function letterPairs(text: string): Set<string> {

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { isWithin } from "../protocol/containment.ts";
 import { Failure } from "../protocol/errors.ts";
 import { PRIVATE_DIRECTORY } from "./durable.ts";
 import { identityOf, type Metadata, readMetadata } from "./metadata.ts";
@@ -54,7 +55,7 @@ export function refuseUnsuitableFolder(home: string, folder: string): void {
   };
   if (folder === dirname(folder)) refuse("the root of the file system");
   if (folder === realPath(homedir())) refuse("your home folder");
-  if (folder === home || isInside(join(home, "stores"), folder)) refuse("where Forkpoint keeps its stores");
+  if (folder === home || isWithin(join(home, "stores"), folder)) refuse("where Forkpoint keeps its stores");
 }
 
 /** Where the store's host listens. Node cuts a long socket path short, so it is not in the store. */
@@ -119,11 +120,6 @@ function realPath(path: string): string {
   const real = ifPresent(() => realpathSync.native(path));
   if (real !== undefined || path === dirname(path)) return real ?? path;
   return join(realPath(dirname(path)), basename(path));
-}
-
-function isInside(parent: string, path: string): boolean {
-  const way = relative(parent, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
 function digest(text: string): string {

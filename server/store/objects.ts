@@ -5,6 +5,7 @@ import { KeepChain, type Roots } from "./objects/keep.ts";
 import { asBlob, damagedObject, type GitObject, idOf } from "./objects/object.ts";
 import { decodeTree, encodeTree, sortEntries, type TreeEntry } from "./objects/tree.ts";
 import { TreeCache } from "./objects/tree-cache.ts";
+import { Queue } from "./queue.ts";
 
 export { blobId } from "./objects/object.ts";
 export { gitModes, type Mode, type TreeEntry } from "./objects/tree.ts";
@@ -26,7 +27,7 @@ export class ObjectStore {
   /** What was put since the last flush, and is in no tree that was put after it. */
   #roots: Roots = new Map();
   readonly #kept = new Set<ObjectId>();
-  #flushes: Promise<unknown> = Promise.resolve();
+  readonly #flushes = new Queue();
 
   /** `repository` is the bare repository's directory. */
   constructor(readonly repository: string) {
@@ -106,7 +107,7 @@ export class ObjectStore {
 
   /** Makes all that was put so far durable, and reachable from a ref. */
   flush(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#flushes.run(async () => {
       const roots = this.#roots;
       if (roots.size === 0) return this.database.loose.sync();
       this.#roots = new Map();
@@ -128,7 +129,7 @@ export class ObjectStore {
 
   /** From now on only these roots, and what is put later, are reachable. */
   keepOnly(history: Iterable<Roots>): Promise<void> {
-    return this.#inTurn(() => {
+    return this.#flushes.run(() => {
       this.#roots.clear();
       this.#kept.clear();
       this.#trees.clear();
@@ -141,11 +142,5 @@ export class ObjectStore {
     this.database.putNow(id, object);
     if (!this.#kept.has(id)) this.#roots.set(id, mode);
     return id;
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#flushes.then(work);
-    this.#flushes = done.catch(() => undefined);
-    return done;
   }
 }

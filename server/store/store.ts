@@ -72,7 +72,7 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
   const { log, records, damage } = Log.open(directory);
   const caches = join(directory, "cache");
   const states = new Map<string, Promise<unknown>>();
-  let closing: Promise<void> | undefined;
+  let isOpen = true;
   const store: Store = {
     directory,
     objects,
@@ -96,12 +96,11 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
         rmSync(path, { recursive: true, force: true });
       mkdirSync(caches, { mode: PRIVATE_DIRECTORY });
     },
-    close: () => (closing ??= close()),
+    async close() {
+      log.close();
+      if (isOpen) lock.release();
+      isOpen = false;
+    },
   };
   return { store, records };
-
-  async function close(): Promise<void> {
-    log.close();
-    lock.release();
-  }
 }

@@ -1,3 +1,4 @@
+import type { Scan } from "../../files/directory.ts";
 import type { Thread } from "../../history/thread.ts";
 import { agentTitles } from "../../protocol/agents.ts";
 import type { MessageContent } from "../../protocol/conversation.ts";
@@ -8,7 +9,6 @@ import { type CaptureDetails, nextCapture } from "../workspace/new-records.ts";
 import { hasEdits } from "../workspace/news.ts";
 import { isVisiting } from "../workspace/position.ts";
 import type { RunningTurn } from "../workspace/running-turns.ts";
-import type { Scan } from "../workspace/scan.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Conversation } from "./conversations.ts";
 import { moveFolderTo } from "./placing.ts";

@@ -1,13 +1,15 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { differences } from "../../files/differences.ts";
 import { type AgentName, agentTitles } from "../../protocol/agents.ts";
+import { pathInside } from "../../protocol/containment.ts";
 import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";
 import { clearHookFailure, readHookFailure } from "../../store/hook-failure.ts";
 import { ifPresent } from "../../store/optional.ts";
 import { appendMessages } from "../turns/messages.ts";
 import { capturePending } from "../workspace/capture-folder.ts";
 import { newId, person } from "../workspace/new-records.ts";
+import { isVisiting } from "../workspace/position.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { filesBriefing, type Touched } from "./briefing.ts";
 import { type AgentEvent, type Conversation, lastTurnOf } from "./conversations.ts";
@@ -91,10 +93,11 @@ export async function hearEnding(
 }
 
 /** Whether a person closed its turn and the folder has gone elsewhere. Its last words must not fetch the folder back. */
-function wasLeftBehind({ history }: Workspace, conversation: Conversation): boolean {
+function wasLeftBehind(workspace: Workspace, conversation: Conversation): boolean {
+  const { history } = workspace;
   const last = lastTurnOf(history, conversation);
   if (last?.outcome?.status !== "cancelled") return false;
-  return history.current.id !== last.thread || history.present?.id !== history.current.tip;
+  return history.current.id !== last.thread || isVisiting(workspace);
 }
 
 /** The workspace's files that a tool names. */
@@ -102,8 +105,7 @@ function pathsOf({ root }: Workspace, { tool }: AgentEvent): string[] {
   return (tool?.paths ?? []).flatMap((given) => {
     // The agent may know the folder by a path that leads through a link.
     const real = ifPresent(() => realpathSync.native(dirname(given))) ?? dirname(given);
-    const steps = relative(root, join(real, basename(given))).split(sep);
-    return steps[0] === ".." || steps[0] === "" || isAbsolute(steps.join(sep)) ? [] : [steps.join("/")];
+    return pathInside(root, join(real, basename(given))) || [];
   });
 }
 

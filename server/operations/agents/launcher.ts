@@ -48,7 +48,7 @@ function originPath(home: string): string {
 }
 
 /** What only the editor or a compiler loads. */
-const unneeded = /^(types|webview|(extension|connection|library)\.cjs)$/;
+const unneeded = /^(types|webview|(extension|connection|page-schemas|library)\.cjs)$/;
 
 async function copyRuntime(from: string, to: string): Promise<void> {
   for (const entry of await readdir(from, { withFileTypes: true })) {

@@ -1,15 +1,14 @@
 import { isAncestor } from "../../history/lineage.ts";
 import { agentTitles, isAgentName } from "../../protocol/agents.ts";
+import { DAY_MS } from "../../protocol/phrases.ts";
 import type { Warning } from "../../protocol/views.ts";
 import { readHookFailure } from "../../store/hook-failure.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { originOf } from "./conversations.ts";
 
-const FAILURE_SHOWN_MS = 24 * 60 * 60 * 1000;
-
 export function hookWarnings({ store }: Workspace): Warning[] {
   const failure = readHookFailure(store.directory);
-  if (!failure || Date.now() - failure.time > FAILURE_SHOWN_MS) return [];
+  if (!failure || Date.now() - failure.time > DAY_MS) return [];
   const { agent, message, hint } = failure;
   return [{ code: "hook_failed", message: `A hook of ${titleOf(agent)} failed. ${message}`, hint }];
 }

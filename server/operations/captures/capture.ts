@@ -1,9 +1,9 @@
+import type { Scan } from "../../files/directory.ts";
 import type { Captured } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { captureFolder } from "../workspace/capture-folder.ts";
 import type { Context } from "../workspace/context.ts";
 import { hasEdits, hasNewKnowledge, hasNewSkips } from "../workspace/news.ts";
-import type { Scan } from "../workspace/scan.ts";
 import { saveUnsavedText } from "../workspace/unsaved-text.ts";
 
 export function capture(

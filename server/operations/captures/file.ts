@@ -1,4 +1,4 @@
-import { entryAt } from "../../files/trees.ts";
+import { fileAt } from "../../files/trees.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { CapturedFile } from "../../protocol/operations/captures.ts";
@@ -12,8 +12,8 @@ export async function file(
   { target, path }: Parsed<"file">,
 ): Promise<CapturedFile> {
   const capture = findCapture(history, target);
-  const entry = entryAt(objects, capture.tree, path);
-  if (!entry || entry.mode === "tree") {
+  const entry = fileAt(objects, capture.tree, path);
+  if (!entry) {
     await refuseLeftOut(objects, capture, [path]);
     throw new Failure(
       "not_found",

@@ -1,5 +1,6 @@
 import { differences } from "../../files/differences.ts";
 import { readManifest } from "../../files/manifest.ts";
+import { fileChanges } from "../../files/trees.ts";
 import { baselineOf, homeOf } from "../../history/lineage.ts";
 import { findCapture, findTarget } from "../../history/lookup.ts";
 import type { Shown } from "../../protocol/operations/captures.ts";
@@ -18,7 +19,7 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
     capture: describeCapture(history, capture),
     thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),
     before: before?.id ?? null,
-    files: changes.map(({ path, status }) => ({ path, status })),
+    files: fileChanges(changes),
     skipped: (await readManifest(objects, capture.manifest)).skipped,
   };
 }

@@ -1,13 +1,13 @@
 import { readManifest } from "../../files/manifest.ts";
 import type { SideLabels } from "../../files/merge-lines.ts";
 import { mergeSnapshots, takePaths } from "../../files/merge.ts";
-import { editTree, type FileVersion } from "../../files/trees.ts";
+import { editTree, type FileVersion, fileAt } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
 import { type CommittedChange, changesBetween, sparsePaths } from "../../repository/commits.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Move } from "./heads.ts";
-import { type CommitSide, capturedAt, importFiles, pathsAsCommitted } from "./versions.ts";
+import { type CommitSide, importFiles, pathsAsCommitted } from "./versions.ts";
 
 export interface Moving {
   move: Move;
@@ -68,7 +68,8 @@ export async function tookEffect(workspace: Workspace, { move, files, scan }: Ev
   const changes = await capturable(workspace, all, files ? [files, scan] : [scan]);
   const rewritten = changes.filter(
     ({ path }) =>
-      !files || capturedAt(workspace, files.tree, path)?.id !== capturedAt(workspace, scan.tree, path)?.id,
+      !files ||
+      fileAt(workspace.objects, files.tree, path)?.id !== fileAt(workspace.objects, scan.tree, path)?.id,
   );
   const arrived = await pathsAsCommitted(workspace, scan.tree, sideOf(move, rewritten, "after"));
   if (arrived.size === 0) return false;
@@ -99,7 +100,7 @@ async function capturable(
   const kept: CommittedChange[] = [];
   for (const change of changes) {
     if (isSubmodule(change) || isCoveredBy(unknown, change.path)) continue;
-    const captured = snapshots.some(({ tree }) => capturedAt(workspace, tree, change.path));
+    const captured = snapshots.some(({ tree }) => fileAt(workspace.objects, tree, change.path));
     if (captured || !(await workspace.directory.leftOut(change.path))) kept.push(change);
   }
   return kept;
@@ -119,7 +120,7 @@ async function versionsOf(
   const imported = await importFiles(workspace, commit, missing);
   const versions: Versions = new Map();
   for (const [path, file] of files) {
-    const found = known.paths.has(path) ? capturedAt(workspace, known.tree, path) : undefined;
+    const found = known.paths.has(path) ? fileAt(workspace.objects, known.tree, path) : undefined;
     const id = imported.get(path);
     if (found) versions.set(path, found);
     else if (id && file && file.mode !== "submodule") versions.set(path, { id, mode: file.mode });
@@ -129,15 +130,15 @@ async function versionsOf(
 
 /** Moves each edited file that git renamed, in `base` too, so that the edits go with it. Gives the edits to the tree. */
 function followRenames(
-  workspace: Workspace,
+  { objects }: Workspace,
   tree: ObjectId,
   edited: CommittedChange[],
   base: Versions,
 ): Map<string, FileVersion | null> {
   const edits = new Map<string, FileVersion | null>();
   for (const { path, renamedTo } of edited) {
-    const [ours, original] = [capturedAt(workspace, tree, path), base.get(path)];
-    if (!renamedTo || !ours || !original || capturedAt(workspace, tree, renamedTo)) continue;
+    const [ours, original] = [fileAt(objects, tree, path), base.get(path)];
+    if (!renamedTo || !ours || !original || fileAt(objects, tree, renamedTo)) continue;
     edits.set(path, null).set(renamedTo, ours);
     base.set(renamedTo, original).delete(path);
   }
@@ -146,13 +147,12 @@ function followRenames(
 
 /** Under `autocrlf` a file can be saved with other line endings than git writes, and every line would conflict. */
 async function matchLineEndings(
-  workspace: Workspace,
+  { objects }: Workspace,
   tree: ObjectId,
   path: string,
   sides: Versions[],
 ): Promise<void> {
-  const { objects } = workspace;
-  const ours = capturedAt(workspace, tree, path);
+  const ours = fileAt(objects, tree, path);
   const wanted = ours && lineEndingOf(await objects.readBlob(ours.id));
   if (!wanted) return;
   for (const versions of sides) {

@@ -2,6 +2,7 @@ import { eventsBetween } from "../../history/lineage.ts";
 import { findTarget, type Place, placeOf } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { ExportedBranch } from "../../protocol/operations/git.ts";
+import { authorName } from "../../protocol/phrases.ts";
 import type { Author, CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -103,8 +104,6 @@ async function underTip(
 }
 
 function trailers(authors: Author[]): string {
-  const names = authors.flatMap((author) =>
-    author.type === "agent" ? [author.model ? `${author.name} (${author.model})` : author.name] : [],
-  );
+  const names = authors.filter(({ type }) => type === "agent").map(authorName);
   return [...new Set(names)].map((name) => `Assisted-by: ${name.replaceAll(/\s+/g, " ")}`).join("\n");
 }

@@ -1,3 +1,4 @@
+import type { Scan } from "../../files/directory.ts";
 import { takePaths } from "../../files/merge.ts";
 import type { CaptureRecord, GitHead, HeadStep, LogRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
@@ -5,7 +6,7 @@ import { unmergedPaths } from "../../repository/commits.ts";
 import { commandInProgress } from "../../repository/progress.ts";
 import { type CaptureDetails, newCapture } from "../workspace/new-records.ts";
 import { captureHere, returnPoint } from "../workspace/position.ts";
-import { type Scan, scanFolder } from "../workspace/scan.ts";
+import { scanFolder } from "../workspace/scan.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { applyMove, tookEffect } from "./apply-move.ts";
 import { continuationOn } from "./branch-threads.ts";
@@ -38,9 +39,9 @@ export async function scanFollowingGit(workspace: Workspace, signal?: AbortSigna
 export async function catchUpWithGit(workspace: Workspace): Promise<void> {
   const { history, repository, turns, queue } = workspace;
   const followed = workspace.state(lastFollowed);
-  const stamp = repository.stamp();
-  if (stamp === followed.stamp || !history.present || turns.inFolder().length > 0) return;
   try {
+    const stamp = repository.stamp();
+    if (stamp === followed.stamp || !history.present || turns.inFolder().length > 0) return;
     if (sight(workspace)?.isNews) await queue.run(() => scanFollowingGit(workspace));
     else followed.stamp = stamp;
   } catch (error) {

@@ -1,4 +1,4 @@
-import { entryAt, type FileVersion, versionOf } from "../../files/trees.ts";
+import { type FileVersion, fileAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { CommittedFile } from "../../repository/commits.ts";
@@ -23,7 +23,7 @@ export async function pathsAsCommitted(
   const same = new Set<string>();
   const unsure: WorkingFile[] = [];
   for (const [path, committed] of files) {
-    const captured = capturedAt(workspace, tree, path);
+    const captured = fileAt(workspace.objects, tree, path);
     if (captured?.id === committed?.id) same.add(path);
     else if (captured && committed && captured.mode !== "symlink")
       unsure.push(workingFile(workspace, path, captured));
@@ -48,10 +48,6 @@ export async function importFiles(
     }
   });
   return ids;
-}
-
-export function capturedAt({ objects }: Workspace, tree: ObjectId, path: string): FileVersion | undefined {
-  return versionOf(entryAt(objects, tree, path));
 }
 
 export function workingFile({ objects }: Workspace, path: string, { id, mode }: FileVersion): WorkingFile {

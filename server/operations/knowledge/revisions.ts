@@ -1,8 +1,8 @@
 import { DocumentReader } from "../../knowledge/document-reader.ts";
 import type { KnowledgeRevision } from "../../protocol/documents.ts";
 import { unlessLost } from "../../store/lost.ts";
+import { Queue } from "../../store/queue.ts";
 import { newId } from "../workspace/new-records.ts";
-import { Queue } from "../workspace/queue.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 const empty: KnowledgeRevision = { sources: [], documents: [], skipped: [] };

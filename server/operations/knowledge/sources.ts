@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
+import { resolve, sep } from "node:path";
 import { knowledgeOf } from "../../history/knowledge.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { knowledgeLimits } from "../../knowledge/document-reader.ts";
+import { pathInside } from "../../protocol/containment.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Knowledge } from "../../protocol/operations/knowledge.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { isWithin } from "../../sandbox/paths.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readRevision, refreshKnowledge, revise } from "./revisions.ts";
@@ -59,7 +59,7 @@ export async function listKnowledge({ workspace }: Context, params: Parsed<"know
 /** A source inside the workspace is named relative to it, so that it follows a rename. */
 function sourceName({ root }: Workspace, path: string): string {
   const location = resolve(root, path);
-  return (isWithin(root, location) ? relative(root, location) || "." : location).replaceAll(sep, "/");
+  return (pathInside(root, location) ?? location.replaceAll(sep, "/")) || ".";
 }
 
 function describeLatest(workspace: Workspace): Promise<Knowledge> {

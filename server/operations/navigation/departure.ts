@@ -1,8 +1,7 @@
-import { Failure } from "../../protocol/errors.ts";
+import type { Scan } from "../../files/directory.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { capturePending } from "../workspace/capture-folder.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Scan } from "../workspace/scan.ts";
+import { type Context, requireSandbox } from "../workspace/context.ts";
 import { saveUnsavedText } from "../workspace/unsaved-text.ts";
 
 /** The folder, with all of its work safely captured. It holds for as long as the folder's queue is held. */
@@ -23,13 +22,7 @@ export function depart(context: Context): Promise<Departure> {
 
 /** Fails unless this caller may rewrite the folder now. */
 export function requireFolder({ workspace, client }: Context): void {
-  if (!client.sandboxes.includes("workspace")) {
-    throw new Failure(
-      "sandbox_required",
-      "This workspace was opened with no sandbox to restore files into.",
-      'Open it with the "workspace" sandbox.',
-    );
-  }
+  requireSandbox(client, "workspace");
   workspace.turns.requireFolderFree();
 }
 

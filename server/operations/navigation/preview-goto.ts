@@ -1,3 +1,4 @@
+import { fileChanges } from "../../files/trees.ts";
 import { findTarget, placeOf } from "../../history/lookup.ts";
 import type { GotoPreview } from "../../protocol/operations/navigation.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -31,7 +32,7 @@ export function previewGoto(
       capture: capture.id,
       visiting: thread.tip !== capture.id || (outrun && thread.id === capture.thread),
       pending,
-      changes: changes.map(({ path, status }) => ({ path, status })),
+      changes: fileChanges(changes),
       removed: changes.filter(({ before, after }) => before && !after && !arriving.has(before.id)).length,
       kept,
     };

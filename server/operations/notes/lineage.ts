@@ -1,4 +1,4 @@
-import { diffTrees, entryAt } from "../../files/trees.ts";
+import { diffTrees, fileAt } from "../../files/trees.ts";
 import type { Lineage } from "../../notes/lineage.ts";
 import type { Step } from "../../notes/step.ts";
 import type { Change, Version } from "../../notes/sources.ts";
@@ -6,10 +6,7 @@ import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export function lineageOf({ history, objects }: Workspace): Lineage {
-  const blobAt = (tree: ObjectId, path: string): ObjectId | undefined => {
-    const entry = entryAt(objects, tree, path);
-    return entry?.mode === "tree" ? undefined : entry?.id;
-  };
+  const blobAt = (tree: ObjectId, path: string): ObjectId | undefined => fileAt(objects, tree, path)?.id;
   const changesBetween = (from: ObjectId, to: ObjectId): Change[] =>
     diffTrees(objects, from, to)
       .map(({ path, before, after }) => ({ path, before: before?.id, after: after?.id }))

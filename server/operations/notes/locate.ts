@@ -1,10 +1,11 @@
 import { realpath } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { entryAt } from "../../files/trees.ts";
 import { symbolAt } from "../../notes/outline.ts";
 import { type Place, placeIn } from "../../notes/place.ts";
 import type { Version } from "../../notes/sources.ts";
 import { countLines } from "../../notes/text.ts";
+import { pathInside } from "../../protocol/containment.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type ObjectId, skipReasons } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -81,7 +82,7 @@ async function capturedFile(workspace: Workspace, tree: ObjectId, path: string):
 /** An editor shows a file under whichever link it was opened through. */
 async function linkedFile(workspace: Workspace, tree: ObjectId, link: string): Promise<Version | undefined> {
   const real = await realpath(join(workspace.root, link)).catch(() => undefined);
-  const path = real && relative(workspace.root, real).split(sep).join("/");
+  const path = real && pathInside(workspace.root, real);
   const blob = path && notesOf(workspace).lineage.blobAt(tree, path);
   return path && blob ? { path, blob } : undefined;
 }

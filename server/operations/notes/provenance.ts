@@ -1,8 +1,7 @@
 import { homeOf, turnUpTo } from "../../history/lineage.ts";
-import type { PromptBody } from "../../protocol/conversation.ts";
-import { limits } from "../../protocol/limits.ts";
 import type { Provenance } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
+import { promptLabel, readBodies } from "../turns/messages.ts";
 import { describeCapture } from "../workspace/describe.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { notesOf } from "./state.ts";
@@ -18,12 +17,7 @@ export async function provenanceOf(workspace: Workspace, capture: CaptureRecord)
   };
 }
 
-async function promptOf(
-  { history, objects }: Workspace,
-  capture: CaptureRecord,
-): Promise<string | undefined> {
-  const prompt = turnUpTo(history, capture).find(({ kind }) => kind === "prompt");
-  if (prompt?.type !== "message") return undefined;
-  const { text }: PromptBody = JSON.parse((await objects.readBlob(prompt.body)).toString());
-  return text.slice(0, limits.label);
+async function promptOf(workspace: Workspace, capture: CaptureRecord): Promise<string | undefined> {
+  const [prompt] = await readBodies(workspace, turnUpTo(workspace.history, capture), "prompt");
+  return prompt && promptLabel(prompt.text);
 }

@@ -4,7 +4,7 @@ import { isUnderway } from "../../protocol/comparison.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Sandbox } from "../../sandbox/adapter.ts";
 import { workspaceAdapter } from "../../sandbox/workspace-adapter.ts";
-import type { Client, Context } from "../workspace/context.ts";
+import { type Context, requireSandbox } from "../workspace/context.ts";
 import { scanFolder } from "../workspace/scan.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { attemptsOf } from "./attempts.ts";
@@ -35,15 +35,6 @@ export async function openSandbox(
           leftOut: (path) => queue.run(() => directory.leftOut(path)),
         });
   return adapter.open({ thread: thread.id, snapshot: tipOf(history, thread) });
-}
-
-export function requireSandbox(client: Client, kind: Sandbox["kind"]): void {
-  if (client.sandboxes.includes(kind)) return;
-  throw new Failure(
-    "sandbox_required",
-    `This needs a ${kind} sandbox to restore files into, and the workspace was opened without one.`,
-    `Open it with the "${kind}" sandbox.`,
-  );
 }
 
 /** A stub thread promises that nothing goes live, and only confinement can hold its commands to that. */

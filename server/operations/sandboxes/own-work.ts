@@ -1,6 +1,6 @@
 import { differences } from "../../files/differences.ts";
-import { diffTrees, editTree, type FileVersion } from "../../files/trees.ts";
-import { ancestry } from "../../history/lineage.ts";
+import { diffTrees, editTree, type FileVersion, fileChanges } from "../../files/trees.ts";
+import { capturesSince } from "../../history/lineage.ts";
 import type { Span } from "../../protocol/comparison.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
@@ -30,13 +30,9 @@ const REMEMBERED = 100;
 
 function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
   const { history, objects } = workspace;
-  const line: CaptureRecord[] = [];
-  for (const capture of ancestry(history, tip)) {
-    if (capture === base) break;
-    line.push(capture);
-  }
+  const line = capturesSince(history, base, tip);
   const { before, after, spans } = line.some(({ author }) => author.type === "git")
-    ? withoutGit(workspace, line.reverse(), tip.tree)
+    ? withoutGit(workspace, line, tip.tree)
     : { before: base.tree, after: tip.tree, spans: [] };
   const { changes, skipped } = differences(
     objects,
@@ -49,7 +45,7 @@ function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord)
         ? editTree(objects, before, new Map(skipped.map(({ path }) => [path, null])))
         : before,
     after,
-    files: changes.map(({ path, status }) => ({ path, status })),
+    files: fileChanges(changes),
     spans,
   };
 }

@@ -5,8 +5,8 @@ import { Failure } from "../../protocol/errors.ts";
 import type { ThreadSettings } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import { requireConfinement, requireSandbox } from "./open-sandbox.ts";
+import { type Context, requireSandbox } from "../workspace/context.ts";
+import { requireConfinement } from "./open-sandbox.ts";
 import { scratchOf } from "./scratch.ts";
 
 /** Refuses a mode that a fork of `parent` cannot have. */

@@ -7,6 +7,7 @@ import type { ToolBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { Recording } from "../../sandbox/recording.ts";
+import { readMessages } from "../turns/messages.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -36,14 +37,11 @@ export async function recordingOf(workspace: Workspace, thread: Thread): Promise
 }
 
 async function toolMessages(
-  { history, objects }: Workspace,
+  workspace: Workspace,
   from: string,
   to: string | null,
 ): Promise<Map<string, ToolBody>> {
-  const bodies = new Map<string, ToolBody>();
-  for (const event of eventsBetween(history, from, to)) {
-    if (event.kind === "tool")
-      bodies.set(event.id, JSON.parse((await objects.readBlob(event.body)).toString()));
-  }
-  return bodies;
+  const calls = eventsBetween(workspace.history, from, to).filter(({ kind }) => kind === "tool");
+  const messages = await readMessages(workspace, calls);
+  return new Map(messages.flatMap(({ id, kind, body }) => (kind === "tool" ? [[id, body]] : [])));
 }

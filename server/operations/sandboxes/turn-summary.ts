@@ -1,9 +1,9 @@
 import { timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { ComparedThread, ComparedTurn } from "../../protocol/comparison.ts";
-import type { MessageBodies } from "../../protocol/conversation.ts";
-import type { EventRecord, MessageKind, MessageRecord } from "../../protocol/records.ts";
-import { addUsage, noUsage } from "../../protocol/turn-view.ts";
+import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
+import { readBodies } from "../turns/messages.ts";
+import { usageOf } from "../turns/turn-views.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** The turns among some events of one line, with their tokens and their time. */
@@ -18,20 +18,16 @@ export async function summarizeTurns(
   const turns: ComparedTurn[] = [];
   let durationMs = 0;
   for (const [id, own] of byTurn) {
-    const end = own.find((event) => event.type === "capture" && event.kind === "turn");
-    const closing = end?.type === "capture" ? end : undefined;
-    const prompt = (await bodiesOf(workspace, own, "prompt"))[0]?.text ?? closing?.label ?? "";
-    const answer = (await bodiesOf(workspace, own, "answer")).findLast(({ text }) => text.trim())?.text ?? "";
+    const closing = own.find((event): event is CaptureRecord => event.kind === "turn");
+    const prompt = (await readBodies(workspace, own, "prompt"))[0]?.text ?? closing?.label ?? "";
+    const answer =
+      (await readBodies(workspace, own, "answer")).findLast(({ text }) => text.trim())?.text ?? "";
     turns.push({ id, prompt, answer, outcome: closing?.outcome });
     // An interrupted turn is closed by the next host, which may start days later.
     const last = own.at(closing?.outcome?.status === "interrupted" ? -2 : -1);
     durationMs += Math.max(0, (last?.time ?? 0) - (own[0]?.time ?? 0));
   }
-  const usage = events.reduce(
-    (sum, event) => (event.type === "message" ? addUsage(sum, event.usage) : sum),
-    noUsage,
-  );
-  return { turns, usage, durationMs };
+  return { turns, usage: usageOf(events), durationMs };
 }
 
 /** The model and the instructions that a thread runs with, or will. */
@@ -39,19 +35,8 @@ export async function agentOf(
   workspace: Workspace,
   thread: Thread,
 ): Promise<Pick<ComparedThread, "model" | "instructions">> {
-  const pinned = (await bodiesOf(workspace, timelineOf(workspace.history, thread), "configuration")).at(-1);
+  const pinned = (await readBodies(workspace, timelineOf(workspace.history, thread), "configuration")).at(-1);
   const { model, instructions } = thread.turns === 0 ? thread.settings : {};
   const recorded = thread.agent?.type === "agent" ? thread.agent.model : undefined;
   return { model: model ?? recorded ?? pinned?.model, instructions: instructions ?? pinned?.instructions };
-}
-
-function bodiesOf<Kind extends MessageKind>(
-  { objects }: Workspace,
-  events: EventRecord[],
-  kind: Kind,
-): Promise<MessageBodies[Kind][]> {
-  const messages = events.filter(
-    (event): event is MessageRecord => event.type === "message" && event.kind === kind,
-  );
-  return Promise.all(messages.map(async ({ body }) => JSON.parse((await objects.readBlob(body)).toString())));
 }

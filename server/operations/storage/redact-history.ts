@@ -1,5 +1,6 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { pathInside } from "../../protocol/containment.ts";
 import type { KnowledgeRevision } from "../../protocol/documents.ts";
 import type { MessageContent } from "../../protocol/conversation.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
@@ -27,7 +28,7 @@ export async function redactHistory(
   for (const id of versions) if (!quotes.full) quotes.learn((await read(id)) ?? Buffer.alloc(0));
   const purged = new Set([path]);
   const covers = (other: string): boolean =>
-    isCoveredBy(purged, isAbsolute(other) ? relative(root, other).split(sep).join("/") : other);
+    isCoveredBy(purged, pathInside(root, resolve(root, other)) ?? "");
   const erasure: Erasure = { path, covers, quotes };
 
   const texts = new Map<ObjectId, string>();

@@ -8,11 +8,6 @@ export async function startStorage(workspace: Workspace): Promise<void> {
   const upkeep = upkeepOf(workspace);
   workspace.onRecorded(() => upkeep.packSoon());
   upkeep.packSoon();
-  try {
-    if (!workspace.objects.isKept && workspace.history.captures.length > 0) await keepNamedObjects(workspace);
-    await finishErasing(workspace);
-  } catch (error) {
-    // History still opens. `verify` names what is left, and `repair` tries again.
-    console.error("Finishing the store's upkeep failed:", error);
-  }
+  if (!workspace.objects.isKept && workspace.history.captures.length > 0) await keepNamedObjects(workspace);
+  await finishErasing(workspace);
 }

@@ -1,5 +1,5 @@
 import { isPackingDue, packRecent } from "../../store/packing.ts";
-import { Queue } from "../workspace/queue.ts";
+import { Queue } from "../../store/queue.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** How long after a record the store is looked at. No timer runs while nothing is recorded. */

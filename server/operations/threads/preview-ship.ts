@@ -1,7 +1,6 @@
-import { ancestry, commonAncestor } from "../../history/lineage.ts";
+import { capturesSince, commonAncestor } from "../../history/lineage.ts";
 import { findThread, tipOf } from "../../history/lookup.ts";
 import type { ShipPreview } from "../../protocol/operations/threads.ts";
-import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
 import type { Context } from "../workspace/context.ts";
@@ -22,18 +21,16 @@ export async function previewShip(
 
   const tips = { fork: tipOf(history, thread), parent: tipOf(history, parent) };
   const shared = commonAncestor(history, tips.fork, tips.parent);
-  const later: CaptureRecord[] = [];
-  for (const capture of ancestry(history, tips.parent)) {
-    if (capture === shared) break;
-    // Notes come along, and what git changed is nobody's work.
-    if (capture.kind !== "note" && capture.kind !== "git") later.push(capture);
-  }
+  // Notes come along, and what git changed is nobody's work.
+  const later = capturesSince(history, shared, tips.parent).filter(
+    ({ kind }) => kind !== "note" && kind !== "git",
+  );
   const pending = await queue.run(async () =>
     history.current === parent ? pendingWork(workspace, await scanFolder(workspace, signal)) : [],
   );
   return {
     parent: describeThread(workspace, parent),
-    laterWork: { captures: later.reverse().map((capture) => describeCapture(history, capture)), pending },
+    laterWork: { captures: later.map((capture) => describeCapture(history, capture)), pending },
     siblings: siblingsOf(history, thread).map((sibling) => describeThread(workspace, sibling)),
     noteConflicts: (await reconcileNotes(workspace, { ...tips, author: client.author })).conflicts,
   };

@@ -4,7 +4,7 @@ import type { ApprovalRule, Question } from "../../protocol/caller.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Attendant } from "./windows.ts";
+import type { Attendant } from "./attendant.ts";
 
 /** The rules live in the store, where nothing in the folder can add to them. */
 function savedRules({ store }: Workspace): Promise<Low<{ rules: ApprovalRule[] }>> {

@@ -12,7 +12,7 @@ import { captureTitle } from "../../protocol/views.ts";
 import { fork } from "../threads/fork.ts";
 import type { Context } from "../workspace/context.ts";
 import { firstEventOf, originalOf } from "./alternatives.ts";
-import { readMessages } from "./messages.ts";
+import { readBodies } from "./messages.ts";
 import { answeredUnder, defaultEndpoint } from "./pinning.ts";
 import { runTurn } from "./run-turn.ts";
 import { promptView, type TurnEvents, turnsAmong } from "./turn-views.ts";
@@ -62,13 +62,10 @@ async function branchBefore(
   const end = turns.at(-1)?.at(-1);
   // A retry is part of the turn that it takes up.
   for (const events of turns.toReversed()) {
-    const [message] = await readMessages(
-      workspace,
-      events.filter(({ kind }) => kind === "prompt"),
-    );
+    const [prompt] = await readBodies(workspace, events, "prompt");
     const before = history.captureBefore(events[0]);
-    if (message?.kind !== "prompt" || !before) break;
-    if (message.body.retry) continue;
+    if (!prompt || !before) break;
+    if (prompt.retry) continue;
     const answered = await answeredUnder(workspace, eventsBetween(history, thread.root, end?.id ?? null));
     const own =
       answered?.thread === events[0].thread ? undefined : history.thread(events[0].thread)?.settings;
@@ -83,10 +80,10 @@ async function branchBefore(
       git: params.git,
       logAs: {
         name,
-        summary: `${name} "${captureTitle({ kind: "turn", label: message.body.text.slice(0, 60) })}"`,
+        summary: `${name} "${captureTitle({ kind: "turn", label: prompt.text.slice(0, 60) })}"`,
       },
     });
-    return { forked, prompt: message.body };
+    return { forked, prompt };
   }
   throw new Failure(
     "not_found",

@@ -4,13 +4,13 @@ import type { Thread } from "../../history/thread.ts";
 import type { AgentIdentity, Conversation } from "../../protocol/operations/turns.ts";
 import type { EventRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { addUsage, noUsage, type TurnView } from "../../protocol/turn-view.ts";
+import type { TurnView } from "../../protocol/turn-view.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Versions } from "./alternatives.ts";
 import { liveTurns } from "./live-turn.ts";
 import { answeredUnder } from "./pinning.ts";
-import { turnsAmong, viewOf } from "./turn-views.ts";
+import { turnsAmong, usageOf, viewOf } from "./turn-views.ts";
 
 export async function conversation(
   context: Context,
@@ -36,10 +36,7 @@ export async function conversation(
     earlier,
     turns,
     omitted: all.length - turns.length,
-    usage: events.reduce(
-      (sum, event) => (event.type === "message" ? addUsage(sum, event.usage) : sum),
-      noUsage,
-    ),
+    usage: usageOf(events),
     agent: await identityOf(context, thread, events),
     rewound: versions.rewound(),
   };

@@ -6,7 +6,7 @@ import { cancel } from "./cancel.ts";
 import { conversation } from "./conversation.ts";
 import { checkModel, editorText, models } from "./models.ts";
 import { retry, run } from "./run.ts";
-import { adoptTurns } from "./windows.ts";
+import { adoptTurns } from "./attendant.ts";
 
 export const turnHandlers: Handlers<typeof turnOperations> = {
   run,

@@ -1,8 +1,8 @@
 import { parseArguments } from "../../agent/tool-call.ts";
 import type { Thread } from "../../history/thread.ts";
-import type { Message, MessageContent } from "../../protocol/conversation.ts";
+import type { Message, MessageBodies, MessageContent } from "../../protocol/conversation.ts";
 import { limits } from "../../protocol/limits.ts";
-import type { EventRecord, MessageRecord } from "../../protocol/records.ts";
+import type { EventRecord, MessageKind, MessageRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { newId } from "../workspace/new-records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -21,6 +21,19 @@ export async function readMessages(workspace: Workspace, events: readonly EventR
     if (event.type === "message") messages.push(toMessage(event, await bodies.read(event.body)));
   }
   return messages;
+}
+
+/** The bodies of one kind of message among some events. */
+export async function readBodies<Kind extends MessageKind>(
+  workspace: Workspace,
+  events: readonly EventRecord[],
+  kind: Kind,
+): Promise<MessageBodies[Kind][]> {
+  const messages = await readMessages(
+    workspace,
+    events.filter((event) => event.kind === kind),
+  );
+  return messages.map(({ body }) => body as MessageBodies[Kind]);
 }
 
 /** Logs messages at the end of a thread, all or none. */

@@ -11,7 +11,7 @@ import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Context } from "../workspace/context.ts";
 import { newId } from "../workspace/new-records.ts";
 import { defaultEndpoint, noModel, providerOf } from "./pinning.ts";
-import { Attendant } from "./windows.ts";
+import { Attendant } from "./attendant.ts";
 
 /** Where the text of each open request to an editor's model goes. */
 const editorStreams = (): Map<string, (delta: string) => void> => new Map();

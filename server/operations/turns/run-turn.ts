@@ -6,6 +6,7 @@ import { connect } from "../../agent/providers/connect.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
 import { differences } from "../../files/differences.ts";
+import { fileChanges } from "../../files/trees.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure, toErrorValue } from "../../protocol/errors.ts";
@@ -24,7 +25,7 @@ import { promptLabel } from "./messages.ts";
 import { askEditor } from "./models.ts";
 import { surroundingsOf, type TurnParts } from "./surroundings.ts";
 import { untoldChanges } from "./untold-changes.ts";
-import { Attendant } from "./windows.ts";
+import { Attendant } from "./attendant.ts";
 
 /** Runs one turn to its last capture. A turn that failed is thrown, once all that it did is recorded. */
 export function runTurn(outer: Context, request: TurnRequest): Promise<TurnResult> {
@@ -84,7 +85,7 @@ function resultOf(
     capture: end.id,
     text: view.items.filter((item) => item.kind === "answer").findLast(({ text }) => text !== "")?.text ?? "",
     usage: view.usage,
-    changes: changes.map((change) => ({ path: change.path, status: change.status })),
+    changes: fileChanges(changes),
   };
 }
 

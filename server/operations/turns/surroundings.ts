@@ -14,7 +14,7 @@ import type { OpenTurn } from "./begin-turn.ts";
 import type { LiveTurn } from "./live-turn.ts";
 import { mcpToolsOf } from "./mcp.ts";
 import type { Site } from "./site.ts";
-import type { Attendant } from "./windows.ts";
+import type { Attendant } from "./attendant.ts";
 
 export interface TurnParts extends OpenTurn {
   live: LiveTurn;

@@ -1,7 +1,7 @@
 import { toolItem } from "../../agent/tool-call.ts";
 import { countDifferences } from "../../files/differences.ts";
 import type { Message, PromptBody } from "../../protocol/conversation.ts";
-import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
+import type { CaptureRecord, EventRecord, Usage } from "../../protocol/records.ts";
 import { addUsage, noUsage, type TurnItem, type TurnView } from "../../protocol/turn-view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readMessages } from "./messages.ts";
@@ -40,13 +40,20 @@ export async function viewOf(workspace: Workspace, events: TurnEvents): Promise<
     agent: (events.find(({ kind, author }) => kind !== "prompt" && author.type === "agent") ?? first).author,
     ...promptView(prompt ?? { text: "" }),
     items: [...items, ...unanswered(messages)],
-    usage: messages.reduce((sum, { usage }) => addUsage(sum, usage), noUsage),
+    usage: usageOf(events),
     before: before?.id ?? null,
     capture: end?.id,
     outcome: end?.outcome,
     changed: end ? countDifferences(workspace.objects, before, end) : 0,
     durationMs: end && end.time - first.time,
   };
+}
+
+export function usageOf(events: readonly EventRecord[]): Usage {
+  return events.reduce(
+    (sum, event) => (event.type === "message" ? addUsage(sum, event.usage) : sum),
+    noUsage,
+  );
 }
 
 export function promptView({

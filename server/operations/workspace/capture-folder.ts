@@ -1,10 +1,10 @@
+import type { Scan } from "../../files/directory.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { scanFollowingGit } from "../git/follow.ts";
 import { type CaptureDetails, person } from "./new-records.ts";
 import { hasEdits, hasNewKnowledge } from "./news.ts";
 import { captureHere } from "./position.ts";
 import { lapsedProtection } from "./protection.ts";
-import type { Scan } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** All of these run in the folder's queue. */

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { ModelAccess } from "../../protocol/caller.ts";
 import type { ClientRequestName, ClientRequests, Notifications } from "../../protocol/connection.ts";
+import { Failure } from "../../protocol/errors.ts";
 import type { Operation } from "../../protocol/operation.ts";
 import type { Author } from "../../protocol/records.ts";
 import type { Workspace } from "./workspace.ts";
@@ -37,3 +38,12 @@ export type Handlers<Rows extends Record<keyof Rows, Operation>> = {
     params: z.output<Rows[Name]["params"]>,
   ) => Exclude<Rows[Name]["value"], undefined> | Promise<Exclude<Rows[Name]["value"], undefined>>;
 };
+
+export function requireSandbox(client: Client, kind: Client["sandboxes"][number]): void {
+  if (client.sandboxes.includes(kind)) return;
+  throw new Failure(
+    "sandbox_required",
+    `This needs a ${kind} sandbox to restore files into, and the workspace was opened without one.`,
+    `Open it with the "${kind}" sandbox.`,
+  );
+}

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Scan } from "../../files/directory.ts";
 import { readManifest } from "../../files/manifest.ts";
 import { foldersHolding } from "../../files/paths.ts";
-import { despiteLosses, diffTrees, type TreeReader } from "../../files/trees.ts";
+import { despiteLosses, diffTrees, fileChanges, type TreeReader } from "../../files/trees.ts";
 import { knowledgeOf } from "../../history/knowledge.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
 import type { ObjectStore } from "../../store/objects.ts";
 import { isVisiting } from "./position.ts";
-import type { Scan } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** How the folder's files differ from the present capture. */
@@ -48,9 +48,9 @@ function editsSince(objects: TreeReader, tree: ObjectId | null, scan: Scan): Fil
   let occupied: Set<string> | undefined;
   const isOccupied = (path: string): boolean =>
     (occupied ??= foldersHolding(scan.skipped.map((skip) => skip.path))).has(path);
-  return diffTrees(objects, tree, scan.tree)
-    .filter(({ path, status }) => status !== "deleted" || !(isSkipped(path) || isOccupied(path)))
-    .map(({ path, status }) => ({ path, status }));
+  const isEdit = ({ path, status }: FileChange): boolean =>
+    status !== "deleted" || !(isSkipped(path) || isOccupied(path));
+  return fileChanges(diffTrees(objects, tree, scan.tree).filter(isEdit));
 }
 
 async function hasOtherModes(objects: ObjectStore, manifest: ObjectId | null, scan: Scan): Promise<boolean> {

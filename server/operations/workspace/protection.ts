@@ -1,10 +1,10 @@
 import { lstatSync } from "node:fs";
+import type { Scan } from "../../files/directory.ts";
 import { readManifest } from "../../files/manifest.ts";
 import { locate } from "../../files/paths.ts";
 import { systemCode } from "../../protocol/errors.ts";
 import type { ProtectionRecord } from "../../protocol/records.ts";
 import type { FileChange, Snapshot } from "../../protocol/snapshot.ts";
-import type { Scan } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
 
 const IGNORE_FILE = /(^|\/)\.(git|forkpoint)ignore$/i;

@@ -1,4 +1,5 @@
 import type { Plan } from "../../files/directory.ts";
+import { fileChanges } from "../../files/trees.ts";
 import type { IntentRecord } from "../../protocol/records.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import { isLoss } from "../../store/lost.ts";
@@ -55,7 +56,7 @@ async function carryOut(workspace: Workspace, intent: IntentRecord, plan: Plan):
     await workspace.record(() => [{ type: "settled" }, ...intent.effects, ...protection]);
     const untouched = new Set(kept.map(({ path }) => path));
     const changes = plan.changes.filter(({ path }) => !untouched.has(path));
-    return { changes: changes.map(({ path, status }) => ({ path, status })), kept };
+    return { changes: fileChanges(changes), kept };
   } catch (error) {
     await settleRewrite(workspace).catch((cause: unknown) => console.error("Rolling back failed:", cause));
     throw error;

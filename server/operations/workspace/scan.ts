@@ -1,8 +1,6 @@
-import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
+import type { Scan } from "../../files/directory.ts";
 import { settleRewrite } from "./rewrite-folder.ts";
 import type { Workspace } from "./workspace.ts";
-
-export type Scan = Snapshot & { skipped: SkippedPath[] };
 
 const PROGRESS_INTERVAL_MS = 200;
 

@@ -1,3 +1,4 @@
+import type { Scan } from "../../files/directory.ts";
 import { editTree, entryAt } from "../../files/trees.ts";
 import type { ClientRequests } from "../../protocol/connection.ts";
 import { pathParam } from "../../protocol/params.ts";
@@ -7,7 +8,6 @@ import { capturePending } from "./capture-folder.ts";
 import type { Client } from "./context.ts";
 import { newCapture, person } from "./new-records.ts";
 import { hasEdits, pendingChanges } from "./news.ts";
-import type { Scan } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A window that hangs keeps its text, and its editor asks before saving over a file that changed. */

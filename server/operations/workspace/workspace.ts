@@ -4,10 +4,10 @@ import type { Notifications } from "../../protocol/connection.ts";
 import type { LogRecord } from "../../protocol/records.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { ObjectStore } from "../../store/objects.ts";
+import { Queue } from "../../store/queue.ts";
 import type { Store } from "../../store/store.ts";
 import { Activity } from "./activity.ts";
 import type { Client } from "./context.ts";
-import { Queue } from "./queue.ts";
 import { RunningTurns } from "./running-turns.ts";
 
 export interface WorkspaceParts {

@@ -1,6 +1,5 @@
-import * as z from "zod";
 import { answers, operation } from "../operation.ts";
-import { labelParam, pathParam, targetParam, threadParam } from "../params.ts";
+import { labelParam, latestParam, patchParam, pathParam, targetParam, threadParam } from "../params.ts";
 import type { CaptureKind, EventRecord, MessageKind, ThreadStatus } from "../records.ts";
 import type { FileChange, SkippedPath } from "../snapshot.ts";
 import type { CaptureInfo, ThreadInfo, Warning } from "../views.ts";
@@ -35,7 +34,7 @@ export const captureOperations = {
     effect: "reads",
     params: {
       thread: threadParam.optional(),
-      limit: z.number().int().positive().describe("only the latest this many").optional(),
+      limit: latestParam.optional(),
     },
     value: answers<ForkPoint[]>(),
     cli: { verb: "fork-points", arguments: ["thread"] },
@@ -61,7 +60,7 @@ export const captureOperations = {
     params: {
       from: targetParam,
       to: targetParam,
-      patch: z.boolean().describe("include the changed lines").optional(),
+      patch: patchParam.optional(),
     },
     value: answers<Diff>(),
     cli: { verb: "diff", arguments: ["from", "to"], flags: { patch: "-p, --patch" } },

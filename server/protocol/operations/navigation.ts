@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { answers, operation } from "../operation.ts";
-import { chatOnlyParam, gitParam, pathParam, targetParam } from "../params.ts";
+import { chatOnlyParam, gitParam, latestParam, pathParam, targetParam } from "../params.ts";
 import type { FileChange, SkippedPath } from "../snapshot.ts";
 import type { Arrival } from "../views.ts";
 
@@ -58,7 +58,7 @@ export const navigationOperations = {
   operationLog: operation({
     summary: "List what was done, latest first.",
     effect: "reads",
-    params: { limit: z.number().int().positive().describe("only the latest this many").optional() },
+    params: { limit: latestParam.optional() },
     value: answers<OperationEntry[]>(),
     cli: { verb: "log" },
   }),

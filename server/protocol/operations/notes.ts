@@ -2,7 +2,7 @@ import * as z from "zod";
 import { limits } from "../limits.ts";
 import type { CodeHistory, LineOrigin, NoteDetails, NoteInfo } from "../notes.ts";
 import { answers, operation } from "../operation.ts";
-import { pathParam, targetParam } from "../params.ts";
+import { patchParam, pathParam, targetParam } from "../params.ts";
 
 const noteParam = z.string().min(1).describe("a note's id, or a unique prefix of it");
 const lineParam = z
@@ -15,7 +15,6 @@ const lineParam = z
   .describe("a line, counted from 1; on the command line, PATH:LINE");
 const columnParam = z.number().int().positive().describe("a column, where symbols share the line");
 const kindParam = z.enum(["constraint", "rationale", "todo"]).describe("what kind of note it is");
-const patchParam = z.boolean().describe("include the changed lines");
 
 const textParam = z
   .string()

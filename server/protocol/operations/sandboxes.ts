@@ -3,7 +3,15 @@ import type { AttemptStatus, CheckResult, Comparison, StubReport } from "../comp
 import type { ConfinementInfo } from "../confinement.ts";
 import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
-import { modelParam, nameParam, targetParam, threadParam } from "../params.ts";
+import {
+  knowledgeParam,
+  modelParam,
+  modeParam,
+  nameParam,
+  promptParam,
+  targetParam,
+  threadParam,
+} from "../params.ts";
 import type { SkippedPath } from "../snapshot.ts";
 
 export const sideBySideLimits = {
@@ -14,7 +22,6 @@ export const sideBySideLimits = {
   atOnceByDefault: 8,
 } as const;
 
-const promptParam = z.string().max(limits.prompt).regex(/\S/, "A prompt cannot be empty");
 const commandParam = z.string().max(limits.label).regex(/\S/, "A command cannot be empty");
 const several = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
   z.array(item).max(sideBySideLimits.threads);
@@ -42,11 +49,8 @@ export const sandboxOperations = {
       from: targetParam.describe("the fork point; by default, now").optional(),
       check: commandParam.describe("a command that judges each result, such as `npm test`").optional(),
       limit: z.number().int().min(1).max(sideBySideLimits.atOnce).describe("how many run at once").optional(),
-      knowledge: z
-        .enum(["pinned", "current"])
-        .describe("search knowledge as it was at the fork point, or today")
-        .optional(),
-      mode: z.enum(["live", "stub"]).describe("stub answers external operations from the record").optional(),
+      knowledge: knowledgeParam.optional(),
+      mode: modeParam.optional(),
       approve: z.boolean().describe("say yes to every question of these runs").optional(),
     },
     value: answers<Comparison>(),

@@ -5,8 +5,10 @@ import { answers, operation } from "../operation.ts";
 import {
   chatOnlyParam,
   gitParam,
+  knowledgeParam,
   labelParam,
   modelParam,
+  modeParam,
   nameParam,
   targetParam,
   threadParam,
@@ -41,11 +43,8 @@ export const threadOperations = {
       name: nameParam.describe("its name").optional(),
       model: modelParam.describe("another model").optional(),
       instructions: z.string().max(limits.prompt).describe("other instructions for the agent").optional(),
-      knowledge: z
-        .enum(["pinned", "current"])
-        .describe("search knowledge as it was at the fork point, or as it is today")
-        .optional(),
-      mode: z.enum(["live", "stub"]).describe("stub answers external operations from the record").optional(),
+      knowledge: knowledgeParam.optional(),
+      mode: modeParam.optional(),
       sandbox: z.enum(["workspace", "scratch"]).describe("scratch leaves the folder where it is").optional(),
       parent: threadParam.describe("the thread to fork, where several share the capture").optional(),
       git: gitParam.optional(),

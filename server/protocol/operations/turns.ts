@@ -4,7 +4,15 @@ import type { StubReport } from "../comparison.ts";
 import type { Provider } from "../conversation.ts";
 import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
-import { chatOnlyParam, gitParam, modelParam, pathParam, targetParam, threadParam } from "../params.ts";
+import {
+  chatOnlyParam,
+  gitParam,
+  modelParam,
+  pathParam,
+  promptParam,
+  targetParam,
+  threadParam,
+} from "../params.ts";
 import type { Usage } from "../records.ts";
 import type { FileChange } from "../snapshot.ts";
 import type { Alternatives, TurnView } from "../turn-view.ts";
@@ -13,11 +21,7 @@ import type { Forked } from "./threads.ts";
 const MAX_FILES = 100;
 
 const promptParams = {
-  prompt: z
-    .string()
-    .max(limits.prompt)
-    .regex(/\S/, "A prompt cannot be empty")
-    .describe("what to ask; @PATH sends a file along"),
+  prompt: promptParam.describe("what to ask; @PATH sends a file along"),
   files: z.array(pathParam).max(MAX_FILES).describe("a file to send along").optional(),
   selection: z
     .object({

@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { entryStats } from "../paths.ts";
+import { statsOf } from "../../files/read-file.ts";
 import type { Enclosure } from "./confinement.ts";
 import { copyCleaned } from "./credentials.ts";
 
@@ -27,7 +27,7 @@ export async function readOnlyDependencies({ workspace, layer, dependencies }: E
   const mounts: string[] = [];
   for (const { path, source } of dependencies.borrowed()) {
     mounts.push("--ro-bind", source, join(workspace, path));
-    for (const cache of toolCaches.filter((name) => entryStats(join(source, name))?.isDirectory())) {
+    for (const cache of toolCaches.filter((name) => statsOf(join(source, name))?.isDirectory())) {
       const own = join(layer, "tool-caches", path, cache);
       await mkdir(own, { recursive: true });
       mounts.push("--bind", own, join(workspace, path, cache));
@@ -39,8 +39,8 @@ export async function readOnlyDependencies({ workspace, layer, dependencies }: E
 /** Shows the user's repository read-only, since builds ask git for versions and agents ask it for diffs. */
 export async function repositoryMounts({ workspace, layer, dependencies }: Enclosure): Promise<string[]> {
   const repository = join(workspace, ".git");
-  if (!entryStats(repository)?.isDirectory() || !dependencies.isVacant(".git")) return [];
+  if (!statsOf(repository)?.isDirectory() || !dependencies.isVacant(".git")) return [];
   const [config, cleaned] = [join(repository, "config"), join(layer, "repository-config")];
-  if (!entryStats(config)?.isFile() || !(await copyCleaned(config, cleaned))) return [];
+  if (!statsOf(config)?.isFile() || !(await copyCleaned(config, cleaned))) return [];
   return ["--ro-bind", repository, repository, "--ro-bind", cleaned, config];
 }

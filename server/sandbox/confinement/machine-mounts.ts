@@ -1,8 +1,10 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { statsOf } from "../../files/read-file.ts";
+import { isWithin } from "../../protocol/containment.ts";
 import type { Environment } from "../environment.ts";
-import { entryStats, isWithin, outermost, realPath } from "../paths.ts";
+import { outermost, realPath } from "../paths.ts";
 import { removeTree } from "../scratch/move.ts";
 import type { Enclosure } from "./confinement.ts";
 import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
@@ -56,7 +58,7 @@ export async function machineView(env: Environment, enclosure: Enclosure): Promi
       ...links.map((path) => ["--symlink", realPath(path) ?? path, path]),
     ].flat(),
     masks: secret.flatMap((path) =>
-      entryStats(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", blank, path],
+      statsOf(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", blank, path],
     ),
     env: { ...(await withoutCredentials(env, settings, settingsShownAt)), TMPDIR: "/tmp" },
   };
@@ -84,7 +86,7 @@ function neededPaths(env: Environment): string[] {
 async function boundSockets(): Promise<string[]> {
   const table = await readFile("/proc/net/unix", "utf8").catch(() => "");
   const paths = new Set(table.match(/(?<=^(?:\S+ +){7})\/.*/gm));
-  return [...paths].filter((path) => entryStats(path)?.isSocket());
+  return [...paths].filter((path) => statsOf(path)?.isSocket());
 }
 
 /** An earlier command may have left a link where bubblewrap is about to make a folder. */

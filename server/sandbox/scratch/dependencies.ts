@@ -1,7 +1,9 @@
 import { constants, existsSync, readdirSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { entryStats, hasRealParent, isWithin, realPath } from "../paths.ts";
+import { statsOf } from "../../files/read-file.ts";
+import { isWithin } from "../../protocol/containment.ts";
+import { hasRealParent, realPath } from "../paths.ts";
 import type { ForkPaths } from "./layers.ts";
 import { moveInto, removeTree } from "./move.ts";
 
@@ -20,7 +22,7 @@ export function findDependencies(workspace: string, leftOut: readonly string[]):
   const paths = new Set(leftOut.flatMap((path) => folderNames.exec(path)?.[0] ?? []));
   return [...paths].flatMap((path) => {
     const source = realPath(join(workspace, path));
-    return source !== undefined && entryStats(source)?.isDirectory() ? [{ path, source }] : [];
+    return source !== undefined && statsOf(source)?.isDirectory() ? [{ path, source }] : [];
   });
 }
 
@@ -44,7 +46,7 @@ export class Dependencies {
   isVacant(path: string): boolean {
     const target = join(this.place.root, path);
     if (!hasRealParent(target)) return false;
-    const stats = entryStats(target);
+    const stats = statsOf(target);
     return stats === undefined || (stats.isDirectory() && readdirSync(target).length === 0);
   }
 
@@ -67,7 +69,7 @@ export class Dependencies {
     const { root, workspace, overlay } = this.place;
     const lent = this.borrowed().find((folder) => `${path}/`.startsWith(`${folder.path}/`));
     if (!lent) return root;
-    const own = entryStats(join(overlay, path));
+    const own = statsOf(join(overlay, path));
     // A listing can come from one side only, and the workspace has the fuller one.
     const isOwn = own !== undefined && !(own.isDirectory() && existsSync(join(workspace, path)));
     if (isOwn) return overlay;

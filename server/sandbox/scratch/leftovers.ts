@@ -1,10 +1,10 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, type Stats } from "node:fs";
-import { pacer } from "../../store/pace.ts";
+import { statsOf } from "../../files/read-file.ts";
 import { childPath, locate } from "../../files/paths.ts";
 import type { TreeReader } from "../../files/trees.ts";
 import { decodePath } from "../../protocol/path-bytes.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { entryStats } from "../paths.ts";
+import { pacer } from "../../store/pace.ts";
 
 export interface Clearing {
   root: string;
@@ -29,7 +29,7 @@ export async function moveLeftovers(
 
   const visit = async (folder: string, id: ObjectId): Promise<void> => {
     await pace();
-    const stats = entryStats(locate(root, folder));
+    const stats = statsOf(locate(root, folder));
     if (!stats?.isDirectory()) return;
     if (!isAsRestored(stats)) isPristine = false;
     unlock(locate(root, folder), stats);
@@ -45,7 +45,7 @@ export async function moveLeftovers(
       const stats = lstatSync(locate(root, path));
       if (staying.has(name)) {
         isPristine &&= isAsRestored(stats);
-      } else if (entryStats(locate(kept, path))) {
+      } else if (statsOf(locate(kept, path))) {
         // A host died while it was moving this back.
         isPristine = false;
       } else {

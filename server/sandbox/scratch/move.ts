@@ -1,19 +1,19 @@
 import { chmod, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { sep } from "node:path";
-import { entryStats } from "../paths.ts";
+import { statsOf } from "../../files/read-file.ts";
 
 /** Commands make names that are not valid text, so paths here are bytes. */
-export function childPath(directory: Buffer, name: Buffer): Buffer {
+function childPath(directory: Buffer, name: Buffer): Buffer {
   return Buffer.concat([directory, Buffer.from(sep), name]);
 }
 
 /** Moves what `from` holds into `to`. What `to` has already stays, and no link is followed. */
 export async function moveInto(from: string | Buffer, to: string | Buffer): Promise<void> {
-  if (!entryStats(from)?.isDirectory()) return;
+  if (!statsOf(from)?.isDirectory()) return;
   await mkdir(to, { recursive: true });
   for (const name of await readdir(from, "buffer")) {
     const [source, target] = [childPath(Buffer.from(from), name), childPath(Buffer.from(to), name)];
-    const existing = entryStats(target);
+    const existing = statsOf(target);
     if (existing === undefined) await rename(source, target);
     else if (existing.isDirectory()) await moveInto(source, target);
   }
@@ -30,7 +30,7 @@ export async function removeTree(path: string): Promise<void> {
 }
 
 async function unlockFolders(path: Buffer): Promise<void> {
-  if (!entryStats(path)?.isDirectory()) return;
+  if (!statsOf(path)?.isDirectory()) return;
   await chmod(path, 0o700);
   for (const name of await readdir(path, "buffer")) await unlockFolders(childPath(path, name));
 }
