@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { blobId } from "../store/objects.ts";
 import { ChangedWords, searchWords } from "./changed-words.ts";
 import { groupBy } from "./groups.ts";
 import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
@@ -8,7 +9,7 @@ import { closest, Namesakes } from "./namesakes.ts";
 import type { Outcome } from "./place.ts";
 import { type Change, type Sources, type Version, versionsOf } from "./sources.ts";
 
-const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+const EMPTY_BLOB = blobId("");
 /** The likeness of contents, plus a share of that of the paths, which a renamed file must reach. */
 const RENAMED = 0.65;
 const PATH_SHARE = 0.35;

@@ -1,12 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { pacer } from "../store/pace.ts";
 
-const SLICE_MS = 10;
-
-let sliceStart = 0;
-
-/** Awaited inside long loops, it lets the host answer other requests in between. */
-export async function pace(): Promise<void> {
-  if (performance.now() - sliceStart < SLICE_MS) return;
-  await setImmediate();
-  sliceStart = performance.now();
-}
+/** One for all of notes: their loops nest, and many a short one would never use up a slice of its own. */
+export const pace = pacer();

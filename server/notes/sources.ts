@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import type { ObjectId } from "../protocol/snapshot.ts";
+import { blobId } from "../store/objects.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { pace } from "./pace.ts";
 import { Recent } from "./recent.ts";
@@ -36,7 +36,7 @@ export class Sources {
 
   /** Makes contents that are not in the store readable for a while, under the id that they would have there. */
   hold(bytes: Buffer): ObjectId {
-    const blob = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+    const blob = blobId(bytes);
     this.#unstored.set(blob, bytes, Math.min(bytes.length, CACHED_CHARACTERS / 8));
     return blob;
   }
