@@ -40,7 +40,7 @@ export function confirmed(anchor: Anchor): Anchor {
   return anchor.lost ? anchor : { ...anchor, baseline: anchor.place, review: false, extracted: undefined };
 }
 
-export async function rebased(sources: Sources, anchor: Anchor, baseline: Place): Promise<Anchor> {
+export async function withBaseline(sources: Sources, anchor: Anchor, baseline: Place): Promise<Anchor> {
   return { ...anchor, baseline, review: await changedMuch(sources, baseline, anchor.place) };
 }
 

@@ -23,7 +23,7 @@ const MAX_EARLIER_VERSIONS = 20;
 const MAX_CHANGED_LINES = 2000;
 const MAX_FILES_TO_SEARCH = 200;
 
-/** The capture that wrote a line of `capture`. Neither indenting it nor moving its file or its symbol counts as writing it. */
+/** The capture that wrote a line. Neither indenting it nor moving its file or its symbol counts as writing it. */
 export async function blame(sources: Sources, lineage: Lineage, start: Blame): Promise<Blame> {
   let found = start;
   for (let parent = lineage.parentOf(found.capture); parent; parent = lineage.parentOf(found.capture)) {

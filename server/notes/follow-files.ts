@@ -7,7 +7,7 @@ import { pathLikeness } from "./matching/paths.ts";
 import { wordsOf } from "./matching/tokens.ts";
 import { closest, Namesakes } from "./namesakes.ts";
 import type { Outcome } from "./place.ts";
-import { type Change, type Sources, type Version, versionsOf } from "./sources.ts";
+import { addsOrDeletes, type Change, type Sources, type Version, versionsOf } from "./sources.ts";
 
 const EMPTY_BLOB = blobId("");
 /** The likeness of contents, plus a share of that of the paths, which a renamed file must reach. */
@@ -55,7 +55,7 @@ export async function followFiles(
   }
   if (gone.size === 0) return outcomes;
 
-  const whole = changes.filter(({ before, after }) => before === undefined || after === undefined);
+  const whole = changes.filter(addsOrDeletes);
   const wanted = new Set([...gone.values()].flatMap((words) => [...words]));
   const index = await ChangedWords.index(sources, whole, wanted);
   const namesakes = new Namesakes(whole);

@@ -1,13 +1,13 @@
 import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
-import { type Anchor, attachedAt, confirmed, rebased } from "./anchor.ts";
+import { type Anchor, attachedAt, confirmed, withBaseline } from "./anchor.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Lineage } from "./lineage.ts";
 import type { Note, NoteView } from "./note.ts";
 import { symbolAt } from "./outline.ts";
 import { pace } from "./pace.ts";
 import { placeIn, unreadable } from "./place.ts";
-import { carry, reanchor } from "./reanchor.ts";
+import { reanchor, transplant } from "./reanchor.ts";
 import { Recent } from "./recent.ts";
 import type { Sources } from "./sources.ts";
 import { LOOK_BACK, type Step } from "./step.ts";
@@ -159,10 +159,10 @@ export class Ledger {
     // A removed note is not followed, so it waits like an orphan in case it is opened again.
     if (revision.state === "removed") return { ...anchor, lost: { tree: seenIn, candidates: [] } };
     if (current?.anchor.attachedIn !== anchor.attachedIn || current.revision.state === "removed") {
-      return carry(this.sources, this.lineage.step(seenIn, capture.tree), anchor);
+      return transplant(this.sources, this.lineage.step(seenIn, capture.tree), anchor);
     }
     // Following it capture by capture is surer than one leap, so this line's own place stands.
-    if (taken) return rebased(this.sources, current.anchor, taken.baseline);
+    if (taken) return withBaseline(this.sources, current.anchor, taken.baseline);
     return revision.state === current.revision.state ? confirmed(anchor) : anchor;
   }
 

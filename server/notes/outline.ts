@@ -63,7 +63,7 @@ export function isCallable({ kind }: SymbolInfo): boolean {
   return kind === "function" || kind === "method";
 }
 
-export function describe(symbol: Definition): SymbolInfo {
+export function infoOf(symbol: Definition): SymbolInfo {
   const { name, container, kind, line, column, startLine, endLine } = symbol;
   return { name, container, kind, line, column, startLine, endLine };
 }

@@ -1,6 +1,6 @@
 import type { Found, Spot, SymbolInfo } from "../protocol/notes.ts";
 import type { NoteRevision } from "../protocol/records.ts";
-import { type Definition, describe } from "./outline.ts";
+import { type Definition, infoOf } from "./outline.ts";
 import type { Sources, Version } from "./sources.ts";
 
 /** A symbol in one version of a file, or that whole file. It is plain data, and can be cached on disk. */
@@ -24,7 +24,7 @@ export type Outcome =
 export function placeIn({ path, blob }: Version, symbol: Definition | undefined): Place {
   if (!symbol) return { path, blob };
   const { start, nameStart, end, broken } = symbol;
-  return { path, blob, symbol: { ...describe(symbol), start, nameStart, end, broken } };
+  return { path, blob, symbol: { ...infoOf(symbol), start, nameStart, end, broken } };
 }
 
 /** What a revision alone says of its place, when the contents are gone. It can be found again by its name. */

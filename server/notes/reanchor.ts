@@ -29,7 +29,7 @@ export async function reanchor(
   const copies = await copiesOf(sources, step, missing);
   for (const anchor of touched) {
     const outcome = copies.get(anchor) ?? outcomes.get(anchor.place) ?? NOWHERE;
-    next.set(anchor, await after(sources, anchor, outcome, step.from));
+    next.set(anchor, await anchorAfter(sources, anchor, outcome, step.from));
   }
 
   // A person picks a candidate by its line, so candidates are followed too.
@@ -52,24 +52,29 @@ export async function reanchor(
     for (const orphan of group) {
       const outcome = found.get(orphan.place) ?? NOWHERE;
       if (outcome.place || outcome.candidates.length > 0)
-        next.set(orphan, await after(sources, orphan, outcome, tree));
+        next.set(orphan, await anchorAfter(sources, orphan, outcome, tree));
     }
   }
 
   for (const [anchor, outcome] of await repaired(sources, step, changes, [...touched, ...orphans])) {
-    next.set(anchor, await after(sources, anchor, outcome, step.from));
+    next.set(anchor, await anchorAfter(sources, anchor, outcome, step.from));
   }
   return next;
 }
 
 /** Takes an anchor from the tree that it was last seen in to quite another state, such as another thread's. */
-export async function carry(sources: Sources, step: Step, anchor: Anchor): Promise<Anchor> {
+export async function transplant(sources: Sources, step: Step, anchor: Anchor): Promise<Anchor> {
   if (step.blobAt(anchor.place.path) === anchor.place.blob) return { ...anchor, lost: undefined };
   const outcomes = await follow(sources, step.changesSince(step.from), [anchor.place]);
-  return after(sources, anchor, outcomes.get(anchor.place) ?? NOWHERE, step.from);
+  return anchorAfter(sources, anchor, outcomes.get(anchor.place) ?? NOWHERE, step.from);
 }
 
-async function after(sources: Sources, anchor: Anchor, outcome: Outcome, tree: ObjectId): Promise<Anchor> {
+async function anchorAfter(
+  sources: Sources,
+  anchor: Anchor,
+  outcome: Outcome,
+  tree: ObjectId,
+): Promise<Anchor> {
   if (!outcome.place) return { ...anchor, lost: { tree, candidates: outcome.candidates } };
   const { place, found, extracted = [] } = outcome;
   const isSameCode = place.blob === anchor.place.blob || (place.symbol && !found);

@@ -78,6 +78,10 @@ export function versionsOf(changes: Change[], side: "before" | "after"): Version
   return changes.flatMap(({ path, [side]: blob }) => (blob === undefined ? [] : [{ path, blob }]));
 }
 
+export function addsOrDeletes({ before, after }: Change): boolean {
+  return before === undefined || after === undefined;
+}
+
 /** The changes that lead back. */
 export function reversed(changes: Change[]): Change[] {
   return changes.map(({ path, before, after }) => ({ path, before: after, after: before }));

@@ -2,7 +2,7 @@ import type { SymbolChange } from "../protocol/notes.ts";
 import { mayBeSource } from "./languages/index.ts";
 import type { Entity } from "./matching/entity.ts";
 import { matchSymbols } from "./matching/match.ts";
-import { describe } from "./outline.ts";
+import { infoOf } from "./outline.ts";
 import { placeIn, spotOf } from "./place.ts";
 import { type Change, type Sources, versionsOf } from "./sources.ts";
 
@@ -56,5 +56,5 @@ function ownText({ symbol, children, file }: Entity): string {
 }
 
 function entry(status: SymbolChange["status"], { file, symbol }: Entity): SymbolChange {
-  return { status, path: file.path, symbol: describe(symbol) };
+  return { status, path: file.path, symbol: infoOf(symbol) };
 }

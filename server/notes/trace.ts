@@ -6,7 +6,7 @@ import type { Lineage } from "./lineage.ts";
 import { pace } from "./pace.ts";
 import { type Place, textOf } from "./place.ts";
 import { reanchor } from "./reanchor.ts";
-import type { Change, Sources } from "./sources.ts";
+import { addsOrDeletes, type Change, type Sources } from "./sources.ts";
 import { LOOK_BACK } from "./step.ts";
 
 /** What one capture did to a symbol or a file. */
@@ -79,12 +79,11 @@ async function advance(
 
 /** Where a whole directory of dependencies comes or goes, reading it all for each lookup would take many seconds. */
 function withinReach(changes: Change[], { path, blob }: Place): Change[] {
-  const isWhole = ({ before, after }: Change): boolean => before === undefined || after === undefined;
-  if (changes.filter(isWhole).length <= MAX_WHOLE_FILES) return changes;
+  if (changes.filter(addsOrDeletes).length <= MAX_WHOLE_FILES) return changes;
   const { dir, base } = posix.parse(path);
   return changes.filter(
     (change) =>
-      !isWhole(change) ||
+      !addsOrDeletes(change) ||
       change.after === blob ||
       posix.dirname(change.path) === (dir || ".") ||
       posix.basename(change.path) === base,

@@ -7,7 +7,7 @@ export interface Language {
   grammar: string;
   /** Code can move between the languages of one family. By default each is alone. */
   family?: string;
-  /** Matches a file's name. */
+  /** Matches a file's name, in lower case. */
   files: RegExp;
   /** Matches the `#!` line of a script that has no such name. */
   interpreter?: RegExp;

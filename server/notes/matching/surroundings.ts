@@ -24,7 +24,6 @@ export class Surroundings {
   /** By name, the edited symbols that no longer mention it, or mention it less. */
   readonly #formerUsers = new Map<string, Entity[]>();
   readonly #gained = new Map<Entity, Set<string>>();
-
   readonly #successors: Map<SourceFile, SourceFile | undefined>;
 
   constructor(before: SourceFile[], after: SourceFile[]) {
