@@ -2,9 +2,9 @@ import type { Attachment } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
 import { shorten } from "./shorten.ts";
 import type { Sandbox } from "./surroundings.ts";
-import { inFolder, type Place, placeToRead } from "./tools/paths.ts";
-import { excerpt } from "./tools/read-file.ts";
-import { readText, versionOf } from "./tools/reading.ts";
+import { inFolder, type Place, placeToRead } from "./tools/files/paths.ts";
+import { excerpt, readText } from "./tools/files/reading.ts";
+import { versionOf } from "./tools/files/seen.ts";
 
 interface PromptParts {
   prompt: string;

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import * as z from "zod";
 import { type McpServer, mcpServerSchema } from "../protocol/caller.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
-import { decodeText } from "./tools/encoding.ts";
+import { decodeText } from "./tools/files/encoding.ts";
 
 const servers = z.record(z.string(), mcpServerSchema);
 /** Most agents call the list `mcpServers`, and VS Code calls it `servers`. */

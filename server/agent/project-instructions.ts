@@ -3,9 +3,10 @@ import { join } from "node:path";
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
 import { shorten } from "./shorten.ts";
 import type { Sandbox } from "./surroundings.ts";
-import { placeToRead } from "./tools/paths.ts";
-import { filesSeen, readText, versionOf } from "./tools/reading.ts";
-import { withPlainEndings } from "./tools/replace.ts";
+import { withPlainEndings } from "./tools/files/lines.ts";
+import { placeToRead } from "./tools/files/paths.ts";
+import { readText } from "./tools/files/reading.ts";
+import { filesSeen, versionOf } from "./tools/files/seen.ts";
 import { inContext } from "./transcript.ts";
 
 const NAME = "AGENTS.md";

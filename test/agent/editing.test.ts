@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeText } from "../../server/agent/tools/encoding.ts";
-import { findAll, replaceSpans } from "../../server/agent/tools/replace.ts";
+import { decodeText } from "../../server/agent/tools/files/encoding.ts";
+import { findAll, replaceSpans } from "../../server/agent/tools/files/replace.ts";
 
 function edit(bytes: Buffer, old: string, replacement: string) {
   const file = decodeText(bytes);

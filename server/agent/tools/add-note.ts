@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { limits } from "../../protocol/limits.ts";
-import { pathParameter, placeToWrite } from "./paths.ts";
+import { pathParameter, placeToWrite } from "./files/paths.ts";
 import { defineTool } from "./tool.ts";
 
 export const addNote = defineTool({

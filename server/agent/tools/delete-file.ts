@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, unlinkSync } from "node:fs";
-import { clearChange, holdForNotes, preserve, refuseIfChanged, refuseUnless } from "./changing.ts";
-import { pathParameter, placeToDelete } from "./paths.ts";
-import { readBytes } from "./reading.ts";
+import { clearChange, holdForNotes, preserve, refuseIfChanged, refuseUnless } from "./files/changing.ts";
+import { pathParameter, placeToDelete } from "./files/paths.ts";
+import { readBytes } from "./files/reading.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 export const deleteFile = defineTool({

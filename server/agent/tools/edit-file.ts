@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../surroundings.ts";
-import { clearChange, encodeLike, holdForNotes, preserve, replaceFile } from "./changing.ts";
-import { pathParameter, placeToWrite } from "./paths.ts";
-import { knownVersion, readText, versionOf } from "./reading.ts";
-import { findAll, lineAt, replaceSpans, type Span, withPlainEndings } from "./replace.ts";
+import { clearChange, encodeLike, holdForNotes, preserve, replaceFile } from "./files/changing.ts";
+import { lineAt, withPlainEndings } from "./files/lines.ts";
+import { pathParameter, placeToWrite } from "./files/paths.ts";
+import { readText } from "./files/reading.ts";
+import { findAll, replaceSpans, type Span } from "./files/replace.ts";
+import { knownVersion, versionOf } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 /** Past this many places, working out the line of each costs more than it tells. */

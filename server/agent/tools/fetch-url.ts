@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { ToolResult } from "../../protocol/conversation.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { ApprovalRequest } from "../surroundings.ts";
-import { decodeText } from "./encoding.ts";
+import { decodeText } from "./files/encoding.ts";
 import { htmlToText } from "./html-text.ts";
 import { defineTool, external, requireApproval, type ToolContext, ToolError } from "./tool.ts";
 

@@ -1,4 +1,4 @@
-import { inFolder, pathParameter } from "./paths.ts";
+import { inFolder, pathParameter } from "./files/paths.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 const MAX_DIAGNOSTICS = 100;

@@ -1,12 +1,9 @@
 import * as z from "zod";
 import { describeNotes } from "../note-text.ts";
-import { pathParameter, placeToRead } from "./paths.ts";
-import { readText, versionOf } from "./reading.ts";
-import { withPlainEndings } from "./replace.ts";
-import { defineTool, requireApproval, ToolError } from "./tool.ts";
-
-const MAX_LINES = 2000;
-const MAX_CHARACTERS = 40_000;
+import { pathParameter, placeToRead } from "./files/paths.ts";
+import { excerpt, readText } from "./files/reading.ts";
+import { versionOf } from "./files/seen.ts";
+import { defineTool, requireApproval } from "./tool.ts";
 
 export const readFile = defineTool({
   name: "read_file",
@@ -35,24 +32,3 @@ export const readFile = defineTool({
     };
   },
 });
-
-/** As many of the asked lines as one result can hold, with a marker that says what is missing. */
-export function excerpt(text: string, start = 1, end = Number.POSITIVE_INFINITY): string {
-  if (text === "") return "[The file is empty.]";
-  const lines = withPlainEndings(text).split(/(?<=\n)/);
-  if (start > Math.min(end, lines.length)) {
-    throw new ToolError("failed", `That range is empty: the file has ${lines.length} lines.`);
-  }
-  const asked = lines.slice(start - 1, Math.min(end, start - 1 + MAX_LINES));
-  let size = 0;
-  const shown = asked.filter((line) => (size += line.length) <= MAX_CHARACTERS);
-  if (shown.length === lines.length) return shown.join("");
-  if (shown.length === 0) {
-    const [line = ""] = asked;
-    const marker = `[Truncated: line ${start} of ${lines.length} has ${line.length} characters.]`;
-    return `${line.slice(0, MAX_CHARACTERS)}\n${marker}`;
-  }
-  const last = start + shown.length - 1;
-  const more = last < Math.min(end, lines.length) ? ` Truncated: go on with start_line ${last + 1}.` : "";
-  return `${shown.join("")}\n[Lines ${start} to ${last} of ${lines.length}.${more}]`;
-}

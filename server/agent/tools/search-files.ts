@@ -4,9 +4,9 @@ import { setImmediate as yieldToHost } from "node:timers/promises";
 import { createContext, Script } from "node:vm";
 import * as z from "zod";
 import { messageOf } from "../../protocol/errors.ts";
-import { decodeText } from "./encoding.ts";
-import { filesIn, scopeParameters } from "./list-files.ts";
-import { withPlainEndings } from "./replace.ts";
+import { decodeText } from "./files/encoding.ts";
+import { withPlainEndings } from "./files/lines.ts";
+import { filesIn, scopeParameters } from "./files/scope.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 const MAX_MATCHES = 100;

@@ -1,11 +1,19 @@
 import * as z from "zod";
 import { HIDDEN } from "../secrets.ts";
 import { wholeCharacters } from "../shorten.ts";
-import { clearChange, encodeLike, holdForNotes, preserve, refuseIfChanged, replaceFile } from "./changing.ts";
-import { decodeText } from "./encoding.ts";
-import { type Place, pathParameter, placeToWrite } from "./paths.ts";
-import { readBytes, versionOf, wasShown } from "./reading.ts";
-import { replaceSpans } from "./replace.ts";
+import {
+  clearChange,
+  encodeLike,
+  holdForNotes,
+  preserve,
+  refuseIfChanged,
+  replaceFile,
+} from "./files/changing.ts";
+import { decodeText } from "./files/encoding.ts";
+import { type Place, pathParameter, placeToWrite } from "./files/paths.ts";
+import { readBytes } from "./files/reading.ts";
+import { replaceSpans } from "./files/replace.ts";
+import { versionOf, wasShown } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 export const writeFile = defineTool({

@@ -1,12 +1,9 @@
+import { withPlainEndings } from "./lines.ts";
+
 /** A stretch of a text, by offsets. */
 export interface Span {
   start: number;
   end: number;
-}
-
-/** The text with each line ending as LF. A lone CR counts as one only in a file that has no LF. */
-export function withPlainEndings(text: string): string {
-  return text.replace(text.includes("\n") ? /\r\n/g : /\r/g, "\n");
 }
 
 /** Every place where `old` stands, whatever line endings each side has. Places may overlap. */
@@ -39,10 +36,6 @@ export function replaceSpans(text: string, spans: Span[], replacement: string): 
     done = end;
   }
   return result + text.slice(done);
-}
-
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split(text.includes("\n") ? "\n" : "\r").length;
 }
 
 /** In a file of mixed endings, a line that the edit repeats unchanged keeps its own. */

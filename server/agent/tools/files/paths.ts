@@ -1,10 +1,10 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
-import { systemCode } from "../../protocol/errors.ts";
-import type { SkipReason } from "../../protocol/snapshot.ts";
-import type { Sandbox } from "../surroundings.ts";
-import { ToolError } from "./tool.ts";
+import { systemCode } from "../../../protocol/errors.ts";
+import type { SkipReason } from "../../../protocol/snapshot.ts";
+import type { Sandbox } from "../../surroundings.ts";
+import { ToolError } from "../tool.ts";
 
 export const pathParameter = z
   .string()

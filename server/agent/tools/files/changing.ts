@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { skipReasons } from "../../protocol/snapshot.ts";
-import { describeNotes, unreadNotes } from "../note-text.ts";
-import type { FileNote } from "../surroundings.ts";
+import { skipReasons } from "../../../protocol/snapshot.ts";
+import { describeNotes, unreadNotes } from "../../note-text.ts";
+import type { FileNote } from "../../surroundings.ts";
+import { requireApproval, type ToolContext, ToolError } from "../tool.ts";
 import type { TextFile } from "./encoding.ts";
 import type { Place } from "./paths.ts";
-import { knownVersion, versionOf } from "./reading.ts";
-import { requireApproval, type ToolContext, ToolError } from "./tool.ts";
+import { knownVersion, versionOf } from "./seen.ts";
 
 /** A file with unsaved text is left alone, and a change that no capture could take back needs consent. */
 export async function clearChange(

@@ -1,0 +1,56 @@
+import { readFile, stat } from "node:fs/promises";
+import { systemCode } from "../../../protocol/errors.ts";
+import { limits } from "../../../protocol/limits.ts";
+import { ToolError } from "../tool.ts";
+import { decodeText, type TextFile } from "./encoding.ts";
+import { withPlainEndings } from "./lines.ts";
+import type { Place } from "./paths.ts";
+
+const MAX_LINES = 2000;
+const MAX_CHARACTERS = 40_000;
+
+/** A regular file's bytes, or undefined if nothing is there. */
+export async function readBytes({ path, absolute }: Place): Promise<Buffer | undefined> {
+  try {
+    const stats = await stat(absolute);
+    if (stats.isDirectory())
+      throw new ToolError("failed", `${path || "."} is a folder. Use list_files on it.`);
+    if (!stats.isFile()) throw new ToolError("failed", `${path} is not a regular file.`);
+    if (stats.size > limits.fileBytes)
+      throw new ToolError("failed", `${path} is too large: ${stats.size} bytes.`);
+    return await readFile(absolute);
+  } catch (error) {
+    if (systemCode(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export async function readText(place: Place): Promise<TextFile & { bytes: Buffer }> {
+  const bytes = await readBytes(place);
+  if (!bytes)
+    throw new ToolError("failed", `${place.path} does not exist. Use list_files to find the right path.`);
+  const file = decodeText(bytes);
+  if (!file) throw new ToolError("failed", `${place.path} is a binary file of ${bytes.length} bytes.`);
+  return { ...file, bytes };
+}
+
+/** As many of the asked lines as one result can hold, with a marker that says what is missing. */
+export function excerpt(text: string, start = 1, end = Number.POSITIVE_INFINITY): string {
+  if (text === "") return "[The file is empty.]";
+  const lines = withPlainEndings(text).split(/(?<=\n)/);
+  if (start > Math.min(end, lines.length)) {
+    throw new ToolError("failed", `That range is empty: the file has ${lines.length} lines.`);
+  }
+  const asked = lines.slice(start - 1, Math.min(end, start - 1 + MAX_LINES));
+  let size = 0;
+  const shown = asked.filter((line) => (size += line.length) <= MAX_CHARACTERS);
+  if (shown.length === lines.length) return shown.join("");
+  if (shown.length === 0) {
+    const [line = ""] = asked;
+    const marker = `[Truncated: line ${start} of ${lines.length} has ${line.length} characters.]`;
+    return `${line.slice(0, MAX_CHARACTERS)}\n${marker}`;
+  }
+  const last = start + shown.length - 1;
+  const more = last < Math.min(end, lines.length) ? ` Truncated: go on with start_line ${last + 1}.` : "";
+  return `${shown.join("")}\n[Lines ${start} to ${last} of ${lines.length}.${more}]`;
+}
