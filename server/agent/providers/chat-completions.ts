@@ -3,7 +3,7 @@ import type { CompletionUsage } from "openai/resources/completions";
 import { noUsage } from "../../protocol/turn-view.ts";
 import { parseArguments } from "../tool-call.ts";
 import { ChatAssembler, type ChatDelta } from "./chat-assembler.ts";
-import { chatRequest, dispensable, type Refusals, SHAPES } from "./chat-request.ts";
+import { chatRequest, dispensable, SHAPES, type Unsupported } from "./chat-request.ts";
 import { readEvents, type Server } from "./http.ts";
 import {
   endedEarly,
@@ -20,22 +20,22 @@ interface Chunk {
 }
 
 /** What each origin has refused since the host started, so that it is asked only once. */
-const learned = new Map<string, Refusals>();
+const learned = new Map<string, Unsupported>();
 
 /** Any OpenAI-compatible server. One that names an optional field in its refusal is asked again without it. */
 export function chatCompletions(endpoint: Server): Model {
   return async (request) => {
     const origin = originOf(request.configuration);
-    const refusals = new Set(learned.get(origin));
+    const unsupported = new Set(learned.get(origin));
     for (;;) {
       try {
-        const answer = await stream(endpoint, request, refusals);
-        learned.set(origin, refusals);
+        const answer = await stream(endpoint, request, unsupported);
+        learned.set(origin, unsupported);
         return answer;
       } catch (error) {
-        const refused = blamedBy(error, request).find((name) => !refusals.has(name));
+        const refused = blamedBy(error, request).find((name) => !unsupported.has(name));
         if (refused === undefined) throw error;
-        refusals.add(refused);
+        unsupported.add(refused);
       }
     }
   };
@@ -50,11 +50,15 @@ function blamedBy(error: unknown, { entries }: ModelRequest): string[] {
   return [...shapes, ...fields.filter((name) => message.includes(name))];
 }
 
-async function stream(endpoint: Server, request: ModelRequest, refusals: Refusals): Promise<ModelAnswer> {
+async function stream(
+  endpoint: Server,
+  request: ModelRequest,
+  unsupported: Unsupported,
+): Promise<ModelAnswer> {
   const body = chatRequest(
     request.configuration,
     request.entries,
-    refusals,
+    unsupported,
   ) as ChatCompletionCreateParamsStreaming;
   const assembler = new ChatAssembler(request.configuration.tools.map(({ name }) => name));
   let finish = "";

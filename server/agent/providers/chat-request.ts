@@ -4,7 +4,7 @@ import type { Entry } from "../transcript.ts";
 import { originOf } from "./model.ts";
 
 /** What a server turned out not to accept: a field's name, or one of the {@link SHAPES}. */
-export type Refusals = ReadonlySet<string>;
+export type Unsupported = ReadonlySet<string>;
 
 /** What only some servers refuse in a history, with the words in which they do. */
 export const SHAPES = {
@@ -21,20 +21,24 @@ interface ChatMessage {
 }
 
 /** The body of a Chat Completions request. The messages come last, so that a fork shares all bytes up to its own. */
-export function chatRequest(configuration: Configuration, entries: Entry[], refusals: Refusals): object {
+export function chatRequest(
+  configuration: Configuration,
+  entries: Entry[],
+  unsupported: Unsupported,
+): object {
   const { model, system, tools, cacheKey, provider } = configuration;
   const origin = originOf(configuration);
-  const ordered = refusals.has("unalternated") ? alternating(entries) : entries;
-  const sent = refusals.has("foreignIds") ? ordered.map(withPlainIds) : ordered;
+  const ordered = unsupported.has("unalternated") ? alternating(entries) : entries;
+  const sent = unsupported.has("foreignIds") ? ordered.map(withPlainIds) : ordered;
   const messages = [
     { role: "system", content: system },
-    ...sent.map((entry) => toMessage(entry, origin, refusals)),
+    ...sent.map((entry) => toMessage(entry, origin, unsupported)),
   ];
-  const marksCache = provider.cacheBreakpoints && !refusals.has("cache_control");
+  const marksCache = provider.cacheBreakpoints && !unsupported.has("cache_control");
   return {
     model,
     stream: true,
-    ...without(refusals, { stream_options: { include_usage: true }, prompt_cache_key: cacheKey }),
+    ...without(unsupported, { stream_options: { include_usage: true }, prompt_cache_key: cacheKey }),
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", function: tool })) }),
     messages: marksCache ? withBreakpoints(messages) : messages,
   };
@@ -48,7 +52,7 @@ export function dispensable(entries: Entry[]): string[] {
   return ["stream_options", "prompt_cache_key", "cache_control", ...new Set(native.flatMap(Object.keys))];
 }
 
-function toMessage(entry: Entry, origin: string, refusals: Refusals): ChatMessage {
+function toMessage(entry: Entry, origin: string, unsupported: Unsupported): ChatMessage {
   if (entry.role === "user") return { role: "user", content: entry.text };
   if (entry.role === "tool") return { role: "tool", tool_call_id: entry.call, content: entry.text };
   const native = entry.native?.origin === origin ? entry.native : undefined;
@@ -56,18 +60,18 @@ function toMessage(entry: Entry, origin: string, refusals: Refusals): ChatMessag
     id,
     type: "function",
     function: { name, arguments: args },
-    ...without(refusals, native?.callFields?.[index]),
+    ...without(unsupported, native?.callFields?.[index]),
   }));
   return {
     role: "assistant",
     content: entry.text.trim() === "" ? null : entry.text,
-    ...without(refusals, native?.fields),
+    ...without(unsupported, native?.fields),
     ...(calls.length > 0 && { tool_calls: calls }),
   };
 }
 
-function without(refusals: Refusals, fields: Record<string, unknown> = {}): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(fields).filter(([name]) => !refusals.has(name)));
+function without(unsupported: Unsupported, fields: Record<string, unknown> = {}): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !unsupported.has(name)));
 }
 
 function alternating(entries: Entry[]): Entry[] {

@@ -1,5 +1,11 @@
 import { lstatSync, readlinkSync, unlinkSync } from "node:fs";
-import { clearChange, holdForNotes, preserve, refuseIfChanged, refuseUnless } from "./files/changing.ts";
+import {
+  holdForNotes,
+  preserve,
+  refuseIfChangedMeanwhile,
+  refuseIfChangedSinceRead,
+  requireChangeable,
+} from "./files/changing.ts";
 import { pathParameter, placeToDelete } from "./files/paths.ts";
 import { readBytes } from "./files/reading.ts";
 import { defineTool, ToolError } from "./tool.ts";
@@ -10,16 +16,16 @@ export const deleteFile = defineTool({
   parameters: { path: pathParameter },
   async run({ path }, context) {
     const place = await placeToDelete(context.sandbox, path);
-    await clearChange(context, place, "Delete");
+    await requireChangeable(context, place, "Delete");
     if (lstatSync(place.absolute, { throwIfNoEntry: false })?.isSymbolicLink()) {
       await preserve(context, place, readlinkSync(place.absolute, "buffer"));
     } else {
       const present = await readBytes(place);
       if (!present) throw new ToolError("failed", `${place.path} does not exist.`);
-      refuseIfChanged(context, place, present);
+      refuseIfChangedSinceRead(context, place, present);
       await holdForNotes(context, place);
       await preserve(context, place, present);
-      refuseUnless(place, present);
+      refuseIfChangedMeanwhile(place, present);
     }
     unlinkSync(place.absolute);
     return { output: `Deleted ${place.path}.`, files: [{ path: place.path, version: null }] };

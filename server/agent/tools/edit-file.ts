@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../surroundings.ts";
-import { clearChange, encodeLike, holdForNotes, preserve, replaceFile } from "./files/changing.ts";
+import { encodeLike, holdForNotes, preserve, replaceFile, requireChangeable } from "./files/changing.ts";
 import { lineAt, withPlainEndings } from "./files/lines.ts";
 import { pathParameter, placeToWrite } from "./files/paths.ts";
 import { readText } from "./files/reading.ts";
@@ -26,7 +26,7 @@ export const editFile = defineTool({
   async run(args, context) {
     const place = await placeToWrite(context.sandbox, args.path);
     const { path } = place;
-    await clearChange(context, place, "Edit");
+    await requireChangeable(context, place, "Edit");
     const file = await readText(place);
     const spans = findAll(file.text, wholeCharacters(args.old));
     if (spans.length === 0) throw notFound(path, file.text, args.old);

@@ -2,12 +2,12 @@ import * as z from "zod";
 import { HIDDEN } from "../secrets.ts";
 import { wholeCharacters } from "../shorten.ts";
 import {
-  clearChange,
   encodeLike,
   holdForNotes,
   preserve,
-  refuseIfChanged,
+  refuseIfChangedSinceRead,
   replaceFile,
+  requireChangeable,
 } from "./files/changing.ts";
 import { decodeText } from "./files/encoding.ts";
 import { type Place, pathParameter, placeToWrite } from "./files/paths.ts";
@@ -24,7 +24,7 @@ export const writeFile = defineTool({
   parameters: { path: pathParameter, content: z.string().describe("The file's complete text.") },
   async run({ path, content }, context) {
     const place = await placeToWrite(context.sandbox, path);
-    await clearChange(context, place, "Write");
+    await requireChangeable(context, place, "Write");
     const present = await readBytes(place);
     const bytes =
       present && wasShown(context.messages, place.path)
@@ -33,7 +33,7 @@ export const writeFile = defineTool({
     const files = [{ path: place.path, version: versionOf(bytes) }];
     if (present?.equals(bytes)) return { output: `${place.path} already holds that text.`, files };
     if (present) {
-      refuseIfChanged(context, place, present);
+      refuseIfChangedSinceRead(context, place, present);
       if (content.includes(HIDDEN) && !present.includes(HIDDEN)) {
         const problem = `Refused: ${HIDDEN} stands for text that you were not shown, which this would erase.`;
         throw new ToolError("refused", `${problem} Use edit_file on the other lines.`);

@@ -9,7 +9,7 @@ import type { Place } from "./paths.ts";
 import { knownVersion, versionOf } from "./seen.ts";
 
 /** A file with unsaved text is left alone, and a change that no capture could take back needs consent. */
-export async function clearChange(
+export async function requireChangeable(
   context: ToolContext,
   { path, leftOut }: Place,
   verb: string,
@@ -24,7 +24,7 @@ export async function clearChange(
 }
 
 /** The model must not replace or delete work that it has not seen. */
-export function refuseIfChanged({ messages }: ToolContext, { path }: Place, present: Buffer): void {
+export function refuseIfChangedSinceRead({ messages }: ToolContext, { path }: Place, present: Buffer): void {
   const known = knownVersion(messages, path);
   if (known === undefined || known === versionOf(present)) return;
   const advice = "Read it again, then make your change on top of what it holds now.";
@@ -93,7 +93,7 @@ export function replaceFile(
   try {
     fs.writeFileSync(temporary, bytes, { flag: "wx", mode: stats ? 0o600 : 0o666 });
     if (stats) fs.chmodSync(temporary, stats.mode);
-    refuseUnless(place, expected);
+    refuseIfChangedMeanwhile(place, expected);
     fs.renameSync(temporary, place.absolute);
   } finally {
     fs.rmSync(temporary, { force: true });
@@ -101,7 +101,7 @@ export function replaceFile(
 }
 
 /** The last check before a file is touched. */
-export function refuseUnless({ path, absolute }: Place, expected: Buffer | undefined): void {
+export function refuseIfChangedMeanwhile({ path, absolute }: Place, expected: Buffer | undefined): void {
   const exists = fs.existsSync(absolute);
   if (expected ? exists && fs.readFileSync(absolute).equals(expected) : !exists) return;
   throw new ToolError("refused", `Refused: ${path} changed while this call ran. Read it again.`);

@@ -42,7 +42,7 @@ export function placeToDelete(sandbox: Sandbox, given: string): Promise<Place> {
 /** Spells a path as captures do, and refuses one that plainly leaves the folder. */
 export function inFolder(sandbox: Sandbox, given: string): string {
   if (given.includes("\0")) throw new ToolError("failed", "A path cannot hold a NUL character.");
-  return confined(sandbox.folder, resolve(sandbox.folder, given), given);
+  return relativeInside(sandbox.folder, resolve(sandbox.folder, given), given);
 }
 
 async function follow(
@@ -52,13 +52,13 @@ async function follow(
   resolveLinks: (path: string) => Promise<string>,
 ): Promise<Place> {
   const absolute = await resolveLinks(join(root, inFolder(sandbox, given)));
-  const path = confined(root, absolute, given);
+  const path = relativeInside(root, absolute, given);
   const leftOut = path === "" ? undefined : await sandbox.leftOut(path);
   if (leftOut === "repository" || leftOut === "store") throw notForTools(given);
   return { path, absolute, leftOut };
 }
 
-function confined(root: string, absolute: string, given: string): string {
+function relativeInside(root: string, absolute: string, given: string): string {
   const path = relative(root, absolute).split(sep).join("/");
   if (path === ".." || path.startsWith("../") || isAbsolute(path)) {
     throw new ToolError(
