@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Message, ToolBody, ToolCall } from "../protocol/conversation.ts";
 import type { ToolItem } from "../protocol/turn-view.ts";
+import { isRecord } from "./json.ts";
 
 /** Undefined unless the arguments are a JSON object. */
 export function parseArguments(call: Pick<ToolCall, "arguments">): Record<string, unknown> | undefined {
@@ -10,10 +11,6 @@ export function parseArguments(call: Pick<ToolCall, "arguments">): Record<string
   } catch {
     return undefined;
   }
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Some providers send no id, and some the same one in every answer. */

@@ -14,6 +14,8 @@ interface ResultEntry {
   text: string;
 }
 
+const GO_ON = "Go on.";
+const NO_PROMPT = "(The prompt was not recorded.)";
 const NO_RESULT =
   "This call has no result: the turn was interrupted, or this thread was forked before it finished. " +
   "It may have run in part or not at all. Check the state of things before you repeat it.";
@@ -33,8 +35,8 @@ export function toTranscript(messages: readonly Message[]): Entry[] {
       case "answer": {
         const { text, calls, native } = message.body;
         if (text.trim() === "" && calls.length === 0) break;
-        if (!last) entries.push({ role: "user", text: "(The prompt was not recorded.)" });
-        if (last?.role === "assistant") entries.push({ role: "user", text: "Go on." });
+        if (!last) entries.push({ role: "user", text: NO_PROMPT });
+        if (last?.role === "assistant") entries.push({ role: "user", text: GO_ON });
         results = calls.map(({ id }) => ({ role: "tool", call: id, text: NO_RESULT }));
         answeredIn = message.turn;
         entries.push({ role: "assistant", text, calls: calls.map(wellFormed), native }, ...results);
@@ -54,7 +56,7 @@ export function toTranscript(messages: readonly Message[]): Entry[] {
         break;
       case "prompt":
         if (!message.body.retry) entries.push((prompt = { role: "user", text: promptText(message.body) }));
-        else if (last?.role === "assistant") entries.push({ role: "user", text: "Go on." });
+        else if (last?.role === "assistant") entries.push({ role: "user", text: GO_ON });
         break;
       case "summary":
         entries.push({ role: "user", text: message.body.text });
@@ -77,7 +79,7 @@ export function inContext(messages: readonly Message[]): readonly Message[] {
 }
 
 function promptText({ text, attachments = [] }: PromptBody): string {
-  return [text || "(The prompt was not recorded.)", ...attachments.map((each) => each.text)].join("\n\n");
+  return [text || NO_PROMPT, ...attachments.map((each) => each.text)].join("\n\n");
 }
 
 /** Continuing from a response that came before the summary would bring back all that it replaced. */

@@ -1,5 +1,6 @@
 import type { AnswerBody, ToolCall } from "../../protocol/conversation.ts";
-import { isRecord, parseArguments } from "../tool-call.ts";
+import { isRecord } from "../json.ts";
+import { parseArguments } from "../tool-call.ts";
 
 /** A streamed piece of an assistant message, as loosely as servers really send it. */
 export interface ChatDelta {

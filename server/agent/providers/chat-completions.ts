@@ -4,15 +4,9 @@ import { noUsage } from "../../protocol/turn-view.ts";
 import { parseArguments } from "../tool-call.ts";
 import { ChatAssembler, type ChatDelta } from "./chat-assembler.ts";
 import { chatRequest, dispensable, SHAPES, type Unsupported } from "./chat-request.ts";
+import { endedEarly } from "./failures.ts";
 import { readEvents, type Server } from "./http.ts";
-import {
-  endedEarly,
-  type Model,
-  type ModelAnswer,
-  type ModelRequest,
-  originOf,
-  ProviderFailure,
-} from "./model.ts";
+import { type Model, type ModelAnswer, type ModelRequest, originOf, ProviderFailure } from "./model.ts";
 
 interface Chunk {
   choices?: { delta?: ChatDelta; message?: ChatDelta; finish_reason?: string | null }[] | null;

@@ -8,6 +8,7 @@ const OVERFLOW =
   /context[_ ](length|size|window)|(prompt|input|request) (is )?too (long|large)|too many (input )?tokens|maximum (prompt length|model length|number of tokens)|model token limit|reduce the length|>= n_ctx/i;
 
 const CHECK_THE_URL = "Check the base URL, which usually ends in /v1, and that the model can call tools.";
+const CHECK_THE_CONNECTION = "Nothing of it was applied. Check the connection and the server, then retry.";
 
 /** Says what went wrong with a request, and what to do next. */
 export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string): ProviderFailure {
@@ -26,7 +27,7 @@ export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string)
   return new ProviderFailure(
     "transient",
     `The answer from ${baseUrl} broke off: ${rootCause(error)}.`,
-    "Nothing of it was applied. Check the connection and the server, then retry.",
+    CHECK_THE_CONNECTION,
   );
 }
 
@@ -80,6 +81,27 @@ export function explainRefusal(
     ? "Check the model's name; `forkpoint models` lists them. To use another, regenerate the turn or fork with it."
     : CHECK_THE_URL;
   return new ProviderFailure("rejected", said, hint);
+}
+
+export function endedEarly(baseUrl: string): ProviderFailure {
+  return new ProviderFailure(
+    "transient",
+    `The answer from ${baseUrl} ended before it was complete.`,
+    CHECK_THE_CONNECTION,
+  );
+}
+
+export function stalled(baseUrl: string, seconds: number): ProviderFailure {
+  return new ProviderFailure(
+    "transient",
+    `${baseUrl} sent nothing for ${seconds} s.`,
+    "Check the server, then retry.",
+  );
+}
+
+export function notAnApi(baseUrl: string): ProviderFailure {
+  const hint = "Check the base URL, which usually ends in /v1.";
+  return new ProviderFailure("fatal", `${baseUrl} does not answer like an OpenAI-compatible API.`, hint);
 }
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {

@@ -1,8 +1,7 @@
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
+import { isRecord } from "../json.ts";
 import type { Fetch } from "../network.ts";
-import { isRecord } from "../tool-call.ts";
-import { explainFailure, explainRefusal } from "./failures.ts";
-import { ProviderFailure } from "./model.ts";
+import { explainFailure, explainRefusal, notAnApi, stalled } from "./failures.ts";
 import type * as Sdk from "./openai-sdk.ts";
 import { refusalIn } from "./refusal.ts";
 
@@ -35,7 +34,7 @@ export async function readEvents<Event>(
   const seconds = endpoint.stallSeconds ?? STALL_SECONDS;
   const request = new AbortController();
   const cancel = (): void => request.abort(signal.reason);
-  const watchdog = setTimeout(() => request.abort(stalled(endpoint, seconds)), seconds * 1000);
+  const watchdog = setTimeout(() => request.abort(stalled(endpoint.baseUrl, seconds)), seconds * 1000);
   signal.addEventListener("abort", cancel);
   const tap = new TransformStream<Uint8Array, Uint8Array>({
     transform(bytes, next): void {
@@ -48,7 +47,7 @@ export async function readEvents<Event>(
   try {
     const response = await reader.send(clientFor(sdk, endpoint), { signal: request.signal }).asResponse();
     const type = response.headers.get("content-type") ?? "";
-    if (type.includes("html")) throw notAnApi(endpoint);
+    if (type.includes("html")) throw notAnApi(endpoint.baseUrl);
     if (type.includes("application/json")) {
       reader.onEvent(eventIn(await response.text(), endpoint) as Event);
       return { markedDone: false };
@@ -76,7 +75,7 @@ export async function listModels(endpoint: Server): Promise<ModelInfo[]> {
     const list = await clientFor(sdk, endpoint).get<{ data?: Listed[] } | undefined>("/models", {
       timeout: LIST_TIMEOUT_MS,
     });
-    if (!Array.isArray(list?.data)) throw notAnApi(endpoint);
+    if (!Array.isArray(list?.data)) throw notAnApi(endpoint.baseUrl);
     return list.data.map((model) => ({
       id: model.id,
       contextTokens: model.context_length ?? model.max_model_len,
@@ -89,7 +88,7 @@ export async function listModels(endpoint: Server): Promise<ModelInfo[]> {
 /** A server that has already answered 200 reports a failure in the body. */
 function eventIn(json: string, endpoint: Endpoint): object {
   const event: unknown = JSON.parse(json);
-  if (!isRecord(event)) throw notAnApi(endpoint);
+  if (!isRecord(event)) throw notAnApi(endpoint.baseUrl);
   if (event.error) throw explainRefusal(refusalIn(event), endpoint.baseUrl);
   return event;
 }
@@ -104,17 +103,4 @@ function clientFor({ Client }: typeof Sdk, { baseUrl, key, fetch }: Server): Sdk
     // The SDK would add headers from the host's own environment, and follow a redirect to any address.
     fetch: (url, init) => fetch(url, { ...init, headers, redirect: "manual" }),
   });
-}
-
-function stalled({ baseUrl }: Endpoint, seconds: number): ProviderFailure {
-  return new ProviderFailure(
-    "transient",
-    `${baseUrl} sent nothing for ${seconds} s.`,
-    "Check the server, then retry.",
-  );
-}
-
-function notAnApi({ baseUrl }: Endpoint): ProviderFailure {
-  const hint = "Check the base URL, which usually ends in /v1.";
-  return new ProviderFailure("fatal", `${baseUrl} does not answer like an OpenAI-compatible API.`, hint);
 }

@@ -47,11 +47,3 @@ export class ProviderFailure extends Failure {
 export function originOf({ provider, model }: Configuration): string {
   return `${provider.api} ${provider.baseUrl} ${model}`;
 }
-
-export function endedEarly(baseUrl: string): ProviderFailure {
-  return new ProviderFailure(
-    "transient",
-    `The answer from ${baseUrl} ended before it was complete.`,
-    "Nothing of it was applied. Check the connection and the server, then retry.",
-  );
-}

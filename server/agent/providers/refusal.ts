@@ -1,4 +1,4 @@
-import { isRecord } from "../tool-call.ts";
+import { isRecord } from "../json.ts";
 
 /** An error that the provider sent. Inside a stream it may have no status. */
 export interface Refusal {

@@ -6,16 +6,9 @@ import type {
 } from "openai/resources/responses/responses";
 import type { AnswerBody } from "../../protocol/conversation.ts";
 import type { Entry } from "../transcript.ts";
-import { explainRefusal } from "./failures.ts";
+import { endedEarly, explainRefusal } from "./failures.ts";
 import { readEvents, type Server } from "./http.ts";
-import {
-  endedEarly,
-  type Model,
-  type ModelAnswer,
-  type ModelRequest,
-  originOf,
-  ProviderFailure,
-} from "./model.ts";
+import { type Model, type ModelAnswer, type ModelRequest, originOf, ProviderFailure } from "./model.ts";
 import { refusalIn } from "./refusal.ts";
 
 /**

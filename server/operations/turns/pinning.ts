@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { checkedEndpoint, plainBaseUrl } from "../../agent/providers/connect.ts";
+import { checkedEndpoint, plainBaseUrl } from "../../agent/providers/endpoint.ts";
 import { systemPrompt } from "../../agent/system-prompt.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import { timelineOf } from "../../history/lineage.ts";
