@@ -5,6 +5,7 @@ import { addOperationVerbs } from "./operation-verbs.ts";
 import { plain } from "./print/style.ts";
 
 const BAD_USAGE = 2;
+const USAGE_HINT = "Add --help to see how it is used.";
 
 export async function main(args: string[]): Promise<void> {
   // A reader such as `head` may leave before all is printed.
@@ -16,7 +17,7 @@ export async function main(args: string[]): Promise<void> {
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(plain(text)) })
-    .showHelpAfterError("Add --help to see how it is used.")
+    .showHelpAfterError(USAGE_HINT)
     .exitOverride();
   addOperationVerbs(program);
   addHostVerbs(program.commandsGroup("Host:"));
@@ -33,6 +34,6 @@ export async function main(args: string[]): Promise<void> {
 
 function reportBadUsage({ code, message }: CommanderError): void {
   const cause = code === "commander.help" ? "A verb is missing." : message.replace(/^error: /, "");
-  const error = { code: "invalid_argument", message: cause, hint: "Add --help to see how it is used." };
+  const error = { code: "invalid_argument", message: cause, hint: USAGE_HINT };
   process.stdout.write(`${JSON.stringify({ ok: false, error })}\n`);
 }

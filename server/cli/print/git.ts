@@ -10,7 +10,7 @@ export const gitPrinters: Printers<typeof gitOperations> = {
       `Made the branch ${threadName(branch)}${base ? ` from ${commit(base)}` : ""}, with ${count(commits.length, "commit")}.`,
       ...commits.map(({ id, subject }) => `  ${commit(id)} ${line(subject)}`),
       section(`It changes ${count(files.length, "file")}:`, files, changeLine),
-      section("Git did not track these, so check that they belong:", untracked, (path) => line(path)),
+      section("Git did not track these, so check that they belong:", untracked, line),
     ),
   exportPatch({ base64 }) {
     const bytes = Buffer.from(base64, "base64");

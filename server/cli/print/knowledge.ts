@@ -9,15 +9,15 @@ import { count } from "../../protocol/phrases.ts";
 import { shortId } from "../../protocol/views.ts";
 import { authorName, changeLine, section, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { line, lines, plain, style } from "./style.ts";
+import { indent, line, lines, plain, style } from "./style.ts";
 
 export const knowledgePrinters: Printers<typeof knowledgeOperations> = {
   addKnowledge: printChange,
   removeKnowledge: printChange,
   knowledge: (knowledge) =>
     lines(
-      section("Sources:", knowledge.sources, (path) => line(path)),
-      section(`${count(knowledge.documents.length, "document")}:`, knowledge.documents, (path) => line(path)),
+      section("Sources:", knowledge.sources, line),
+      section(`${count(knowledge.documents.length, "document")}:`, knowledge.documents, line),
       skipped(knowledge),
       pinned(knowledge),
     ) || "There is no knowledge yet. Add some with `forkpoint knowledge add PATH`.",
@@ -48,7 +48,7 @@ function pinned({ pinned: thread }: Knowledge): string {
 }
 
 function printPassage({ path, line: number, text }: PassageHit): string {
-  return `${style.bold(`${line(path)}:${number}`)}\n${plain(text).replace(/^(?=.)/gm, "  ")}`;
+  return `${style.bold(`${line(path)}:${number}`)}\n${indent(plain(text))}`;
 }
 
 function printThread({ thread, decided, matches, files }: ThreadHit): string {
@@ -64,6 +64,6 @@ function printThread({ thread, decided, matches, files }: ThreadHit): string {
   );
   return lines(
     `${threadName(thread.name)}  ${style.dim(`started by ${authorName(thread.author)} ${when(thread.created)}${fate}`)}`,
-    body.replace(/^(?=.)/gm, "  "),
+    indent(body),
   );
 }

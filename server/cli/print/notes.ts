@@ -11,7 +11,7 @@ import type { noteOperations } from "../../protocol/operations/notes.ts";
 import { captureTitle } from "../../protocol/views.ts";
 import { authorName, id, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { columns, line, lines, plain, style } from "./style.ts";
+import { columns, indent, line, lines, plain, style } from "./style.ts";
 
 export const notePrinters: Printers<typeof noteOperations> = {
   addNote: confirmation("Added"),
@@ -39,7 +39,7 @@ export const notePrinters: Printers<typeof noteOperations> = {
 
 function confirmation(verb: string): (note: NoteInfo) => string {
   return (note) =>
-    `${verb} the note ${id(note.id)}${note.status === "orphaned" ? "," : " on"} ${whereabouts(note)}.`;
+    `${verb} the note ${id(note.id)}${note.status === "orphaned" ? "," : " on"} ${anchorLine(note)}.`;
 }
 
 function noteBlock(note: NoteInfo): string {
@@ -49,7 +49,7 @@ function noteBlock(note: NoteInfo): string {
     note.review && style.yellow("review: its code changed much"),
   ];
   return lines(
-    [id(note.id), whereabouts(note), ...marks].filter(Boolean).join("  "),
+    [id(note.id), anchorLine(note), ...marks].filter(Boolean).join("  "),
     indented(note.text),
     style.dim(`  ${note.kind}, by ${authorName(note.author)} on ${line(note.origin)}`),
     note.extracted && style.dim(`  split off: ${line(note.extracted.join(", "))}`),
@@ -68,7 +68,7 @@ function details({ threads, revisions }: NoteDetails): string {
       threads.map(({ name, current, status, note }) => [
         `${current ? style.green("*") : " "} ${threadName(name)}${status === "abandoned" ? style.dim(" (abandoned)") : ""}`,
         note.state,
-        note.state === "removed" ? "" : whereabouts(note),
+        note.state === "removed" ? "" : anchorLine(note),
         note.status === "anchored" ? style.dim(foundBy[note.found]) : "",
       ]),
     ),
@@ -98,7 +98,7 @@ function verbOf({ capture }: Provenance): string {
   return capture.kind === "git" ? "Brought by git" : `Written by ${authorName(capture.author)}`;
 }
 
-function whereabouts(note: NoteInfo): string {
+function anchorLine(note: NoteInfo): string {
   return note.status === "orphaned" ? `${style.red("orphaned")} from ${spotLine(note)}` : spotLine(note);
 }
 
@@ -108,5 +108,5 @@ function spotLine(spot: Spot): string {
 }
 
 function indented(text: string): string {
-  return plain(text.trimEnd()).replace(/^(?=.)/gm, "  ");
+  return indent(plain(text.trimEnd()));
 }

@@ -41,6 +41,11 @@ export function columns(rows: string[][]): string {
     .join("\n");
 }
 
+/** Empty lines stay empty. */
+export function indent(text: string): string {
+  return text.replace(/^(?=.)/gm, "  ");
+}
+
 /** Joins the parts that are there. */
 export function lines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n");

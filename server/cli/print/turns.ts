@@ -4,7 +4,7 @@ import { count } from "../../protocol/phrases.ts";
 import type { TurnItem, TurnView } from "../../protocol/turn-view.ts";
 import { arrivalLines, authorName, id, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { columns, line, lines, plain, style } from "./style.ts";
+import { columns, indent, line, lines, plain, style } from "./style.ts";
 import { toolLine, usageLine, watchTurn } from "./turn-watcher.ts";
 
 export const turnPrinters: Printers<typeof turnOperations> = {
@@ -74,5 +74,5 @@ function printRules(rules: ApprovalRule[]): string {
 }
 
 function indented(text: string): string {
-  return plain(text.trim()).replace(/^(?=.)/gm, "  ");
+  return indent(plain(text.trim()));
 }
