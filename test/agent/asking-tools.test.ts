@@ -1,12 +1,12 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { call } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure } from "../support/project.ts";
+import { listen } from "./support.ts";
 
 const run = (command: string, more = {}) => call("run_command", { command, ...more });
 
@@ -18,10 +18,7 @@ async function answering(...answers: string[]) {
 }
 
 async function serve(handler) {
-  const server = createServer(handler);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return `http://127.0.0.1:${server.address().port}`;
+  return `http://${await listen(createServer(handler))}`;
 }
 
 test("a command asks; always allow outlives the host, covers no chained command, and can be removed", async () => {

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure } from "../support/project.ts";
+import { listen, never } from "./support.ts";
 
-const never = new Promise(() => {});
 const piece = (fields: object, name: string | undefined, args: string) => ({
   tool_calls: [{ ...fields, function: { name, arguments: args } }],
 });
@@ -275,9 +275,7 @@ test("a server's own way to end a stream, to keep it alive or to fail is underst
     response[open ? "write" : "end"](isText ? reply : JSON.stringify(reply));
   };
   const server = createServer((request, response) => void answer(request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const p = await withModel({}, { env: { OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}` } });
+  const p = await withModel({}, { env: { OPENAI_BASE_URL: `http://${await listen(server)}` } });
 
   const halfACall = { choices: [{ delta: piece({ index: 0 }, "write_file", '{"path":') }] };
   for (const attempts of [

@@ -1,10 +1,10 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "node:net";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { call } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure } from "../support/project.ts";
+import { listen } from "./support.ts";
 
 /** It leads every name to loopback, and notes what it was asked for. */
 async function startProxy() {
@@ -16,9 +16,7 @@ async function startProxy() {
     for (const end of [client, server]) end.on("error", () => undefined);
     client.pipe(server).pipe(client);
   });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void proxy.close());
-  return { asked, address: `127.0.0.1:${proxy.address().port}` };
+  return { asked, address: await listen(proxy) };
 }
 
 test("the model and fetch_url are reached through the caller's proxy, and loopback never is", async () => {

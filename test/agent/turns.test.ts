@@ -6,17 +6,22 @@ import { applyTurnEvent } from "../../server/protocol/turn-view.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure } from "../support/project.ts";
+import { never } from "./support.ts";
 
-const never = new Promise(() => {});
+/** The latest turn, as a client builds it from the events. */
+function followTurns(workspace) {
+  let view;
+  workspace.on(
+    "turn",
+    (event) => (view = event.type === "started" ? event.view : applyTurnEvent(view, event)),
+  );
+  return () => view;
+}
 
 test("a turn streams, edits, and ends with a capture; the person's edits stay their own", async () => {
   const p = await withModel({ "a.txt": "one\n", "mine.txt": "1" });
   await p.ok.capture();
-  let view;
-  p.workspace.on(
-    "turn",
-    (event) => (view = event.type === "started" ? event.view : applyTurnEvent(view, event)),
-  );
+  const liveView = followTurns(p.workspace);
   p.write({ "mine.txt": "2" });
   p.model.script(
     { ...write("a.txt", "two\n"), text: "Writing.", usage: { input: 100, cached: 0, output: 5 } },
@@ -37,7 +42,7 @@ test("a turn streams, edits, and ends with a capture; the person's edits stay th
   const { turns, agent } = await p.ok.conversation();
   expect(agent).toMatchObject({ model: "scripted", pinned: true });
   expect(turns[0]).toMatchObject({ capture: result.capture, changed: 3, usage: result.usage });
-  expect(view).toMatchObject({
+  expect(liveView()).toMatchObject({
     items: turns[0].items,
     usage: result.usage,
     outcome: { status: "completed" },
@@ -217,11 +222,7 @@ test("the command line streams a turn, shows control characters as text, and pri
 
 test("a step that is captured while a call waits for approval stands before it, live as in the log", async () => {
   const p = await withModel({}, { respond: { approve: () => "allow" } });
-  let view;
-  p.workspace.on(
-    "turn",
-    (event) => (view = event.type === "started" ? event.view : applyTurnEvent(view, event)),
-  );
+  const liveView = followTurns(p.workspace);
   const calls = [
     call("write_file", { path: "b.txt", content: "b" }),
     call("run_command", { command: "echo" }),
@@ -229,8 +230,8 @@ test("a step that is captured while a call waits for approval stands before it, 
   p.model.script({ calls }, "Done.");
   await p.ok.run({ prompt: "Write and run" });
   const kinds = ({ items }) => items.map(({ kind }) => kind);
-  expect(kinds(view)).toEqual(["answer", "tool", "capture", "tool", "answer"]);
-  expect(kinds((await p.ok.conversation()).turns[0])).toEqual(kinds(view));
+  expect(kinds(liveView())).toEqual(["answer", "tool", "capture", "tool", "answer"]);
+  expect(kinds((await p.ok.conversation()).turns[0])).toEqual(kinds(liveView()));
 });
 
 test("files that a new rule ignores are neither counted nor reported as deleted", async () => {

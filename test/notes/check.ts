@@ -4,7 +4,7 @@ import { symbolAt } from "../../server/notes/outline.ts";
 import { placeIn } from "../../server/notes/place.ts";
 import { Sources } from "../../server/notes/sources.ts";
 
-export type Files = Record<string, string>;
+type Files = Record<string, string>;
 
 /** Marks the line that a note is on. It is taken out before the text is parsed. */
 export const MARK = "📌";

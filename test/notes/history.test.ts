@@ -1,22 +1,21 @@
 import fs from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { Sources } from "../../server/notes/sources.ts";
 import { symbolChanges } from "../../server/notes/symbol-changes.ts";
-import { startModel, write } from "../support/model.ts";
+import { write } from "../support/model.ts";
+import { withModel } from "../support/model-project.ts";
 import { project } from "../support/project.ts";
 import { helper, verify } from "./code.ts";
 
 const strict = (name?: string) => verify(name).replace("difference === 0", "Object.is(difference, 0)");
 
 test("a symbol's history lists the captures that changed it, on any thread", async () => {
-  const model = await startModel();
-  onTestFinished(() => model.close());
-  const p = await project({ "a.ts": helper }, { env: model.env });
+  const p = await withModel({ "a.ts": helper });
   await p.ok.capture();
   await p.change({ "a.ts": helper + verify() }, "write it");
   await p.change({ "a.ts": `// Tokens.\n${helper}${verify()}` }, "a comment elsewhere");
   await p.ok.fork({ name: "idea" });
-  model.script(write("b.ts", verify("matches")), "Done.");
+  p.model.script(write("b.ts", verify("matches")), "Done.");
   await p.ok.run({ prompt: "Copy it", approve: true });
   await p.change({ "a.ts": helper }, "delete the original");
   await p.ok.goto({ target: "main" });
@@ -69,10 +68,8 @@ test("a file's history goes through its renames, and to its end on another threa
 });
 
 test("why names the turn that wrote a line, through indenting, a move and a restore", async () => {
-  const model = await startModel();
-  onTestFinished(() => model.close());
-  const p = await project({ "a.ts": helper }, { env: model.env });
-  model.script(write("b.ts", verify()), "Done.");
+  const p = await withModel({ "a.ts": helper });
+  p.model.script(write("b.ts", verify()), "Done.");
   await p.ok.run({ prompt: "Compare tokens safely", approve: true });
   p.remove("b.ts");
   const moved = await p.change({ "c.ts": `// Mine.\n${verify().replaceAll("  ", "\t")}` }, "tidy");
