@@ -7,21 +7,30 @@ const ROUTINE =
 /** With this, `git diff` and `git log` overwrite any file. So a star never stands for it. */
 const WRITES_A_FILE = /^--output(=|$)/;
 
-/** A separator, or a word that means the same to sh and to cmd, and that neither expands into a command. */
+/** A separator, or a word that neither sh nor cmd expands into a command. */
 const TOKEN =
   /[ \t]*(?:(&&|\|\||[;|\n])|2>&1(?=[\s;|]|&&|$)|((?:[\p{L}\p{N}_./:@+,=*?~-]|"[^"$`\\!%\n]*"|'[^'"&|<>^%\n]*')+)(?=[\s;|]|&&|$))/uy;
 
+/** To cmd a semicolon ends no command and a single quote joins no words, so it sees other commands than sh. */
+const MISREAD_BY_CMD = /^(?:[^"';]|"[^"]*")*[';]/;
+
 /** True only if the line is a plain chain of commands, and a rule covers every one of them. */
-export function commandAllowed(line: string, rules: readonly ApprovalRule[]): boolean {
-  const patterns = rules.filter(({ kind }) => kind === "command").map(({ pattern }) => splitChain(pattern));
+export function commandAllowed(
+  line: string,
+  rules: readonly ApprovalRule[],
+  platform = process.platform,
+): boolean {
+  const patterns = rules
+    .filter(({ kind }) => kind === "command")
+    .map(({ pattern }) => splitChain(pattern, platform));
   const covered = (words: string[]): boolean =>
     patterns.some((chain) => chain?.length === 1 && matches(words, chain[0] ?? []));
-  return splitChain(line)?.every(covered) ?? false;
+  return splitChain(line, platform)?.every(covered) ?? false;
 }
 
 /** The narrowest rules that would let this line run again. None for a line that no rule can cover. */
-export function rulesForCommand(line: string): ApprovalRule[] {
-  const patterns = (splitChain(line) ?? []).map((words) => {
+export function rulesForCommand(line: string, platform = process.platform): ApprovalRule[] {
+  const patterns = (splitChain(line, platform) ?? []).map((words) => {
     const routine = ROUTINE.exec(words.join(" "))?.[0];
     if (routine && !words.some(writesAFile)) return `${routine} *`;
     // As a rule, a final star would stand for any arguments.
@@ -33,12 +42,13 @@ export function rulesForCommand(line: string): ApprovalRule[] {
 
 /** Whether a pattern is one plain command, as a rule must be to match anything. */
 export function isCommandPattern(pattern: string): boolean {
-  const chain = splitChain(pattern);
+  const chain = splitChain(pattern, process.platform);
   return chain?.length === 1 && chain[0]?.[0] !== "*";
 }
 
 /** The words of each command, or undefined if there is a substitution, a redirection or any other syntax. */
-function splitChain(line: string): string[][] | undefined {
+function splitChain(line: string, platform: NodeJS.Platform): string[][] | undefined {
+  if (platform === "win32" && MISREAD_BY_CMD.test(line)) return undefined;
   const text = line.trim();
   const chain: string[][] = [[]];
   for (TOKEN.lastIndex = 0; TOKEN.lastIndex < text.length; ) {

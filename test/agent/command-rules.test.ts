@@ -13,7 +13,7 @@ test.each([
   "git status; echo HEAD~1\n",
   'echo "a; b" | echo',
 ])("allows %j", (line) => {
-  expect(commandAllowed(line, rules)).toBe(true);
+  expect(commandAllowed(line, rules, "linux")).toBe(true);
 });
 
 test.each([
@@ -58,4 +58,14 @@ test.each([
   ["ls > out", []],
 ])("offers the narrowest rules for %j", (line, patterns) => {
   expect(rulesForCommand(line).map(({ pattern }) => pattern)).toEqual(patterns);
+});
+
+test.each([
+  ["git status ; echo src", false],
+  ["npm test 'a --output=x '", false],
+  ['git status && echo "it\'s; fine"', true],
+])("where cmd runs it, a rule covers %j: %s", (line, covered) => {
+  expect(commandAllowed(line, rules, "linux")).toBe(true);
+  expect(commandAllowed(line, rules, "win32")).toBe(covered);
+  expect(rulesForCommand(line, "win32").length > 0).toBe(covered);
 });
