@@ -46,6 +46,21 @@ export async function connectMcp(
   }
 }
 
+/**
+ * Of names that differ only in case, Node on Windows passes on the one in capitals. The SDK adds the host's own
+ * `PATH`, which would so win over the `Path` of the caller or of the server's entry.
+ */
+export function serverEnvironment(
+  caller: Record<string, string>,
+  own: Record<string, string> = {},
+  platform = process.platform,
+): Record<string, string> {
+  const variables = [...Object.entries(caller), ...Object.entries(own)];
+  return Object.fromEntries(
+    variables.map(([name, value]) => [platform === "win32" ? name.toUpperCase() : name, value]),
+  );
+}
+
 function transportFor(
   server: McpServer,
   { directory, env, fetch }: McpLaunch,
@@ -59,7 +74,7 @@ function transportFor(
   }
   const transport = new StdioClientTransport({
     ...server,
-    env: { ...env, ...server.env },
+    env: serverEnvironment(env, server.env),
     cwd: directory,
     stderr: "pipe",
   });
