@@ -1,3 +1,4 @@
+import { lstatSync } from "node:fs";
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
@@ -34,9 +35,7 @@ export function placeToRead(sandbox: Sandbox, given: string): Promise<Place> {
 
 /** The entry itself, which may be a link. */
 export function placeToDelete(sandbox: Sandbox, given: string): Promise<Place> {
-  return follow(sandbox, sandbox.root, given, async (path) =>
-    join(await realPath(dirname(path)), basename(path)),
-  );
+  return follow(sandbox, sandbox.root, given, realEntry);
 }
 
 /** Spells a path as captures do, and refuses one that plainly leaves the folder. */
@@ -74,12 +73,19 @@ function notForTools(given: string): ToolError {
   return new ToolError("refused", `Refused: ${given} is version control data, which file tools never touch.`);
 }
 
+/** A link stays itself. Anything else gets the disk's spelling of its name, which may differ in case. */
+async function realEntry(path: string): Promise<string> {
+  const entry = join(await realPath(dirname(path)), basename(path));
+  return lstatSync(entry, { throwIfNoEntry: false })?.isSymbolicLink() ? entry : realPath(entry);
+}
+
 /** Also for a path that does not exist yet, where a dangling link still says where a write would land. */
 async function realPath(path: string, links = 0): Promise<string> {
   try {
     return await realpath(path);
   } catch (error) {
-    if (systemCode(error) !== "ENOENT" || links > MAX_LINKS) throw error;
+    // On Windows even a root can be missing, as when a link leads to a drive that is gone.
+    if (systemCode(error) !== "ENOENT" || links > MAX_LINKS || dirname(path) === path) throw error;
   }
   const entry = join(await realPath(dirname(path), links), basename(path));
   const target = await readlink(entry).catch(() => undefined);
