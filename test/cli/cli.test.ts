@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { eventOf } from "../../server/cli/hook/formats.ts";
 import { printers } from "../../server/cli/print/index.ts";
 import { operations } from "../../server/protocol/table.ts";
 import { bin, project, runCli } from "../support/project.ts";
@@ -105,6 +106,14 @@ test("labels and file names cannot steer the terminal, and colour obeys NO_COLOR
   expect(coloured.stdout).toContain("\x1b[33m");
   expect(bare.stdout).not.toMatch(/[^\P{Cc}\n]/u);
   expect(bare.stdout).toContain(String.raw`A evil\u001b[2J\n.txt`);
+});
+
+test("the first line of a label or of a hook's command ends before its CRLF", async () => {
+  const p = await project();
+  await p.change({ "a.txt": "one" }, "Title\r\nMore");
+  expect((await p.cli("timeline")).stdout).toMatch(/ Title\n/);
+  const payload = { hook_event_name: "PostToolUse", session_id: "1", tool_input: { command: "dir\r\ncls" } };
+  expect(eventOf("claude", payload).tool.subject).toBe("dir");
 });
 
 test("every verb is in --help, and has output for people", async () => {

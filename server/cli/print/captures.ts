@@ -67,7 +67,7 @@ function printStatus(status: Status): string {
 }
 
 function timelineRow({ id: event, kind, forkPoint, time, label = "", changed }: TimelineEntry): string[] {
-  const text = line(label.trim().split("\n", 1)[0] ?? "", TITLE_WIDTH);
+  const text = line(label.trim().split(/\r?\n/, 1)[0] ?? "", TITLE_WIDTH);
   if (!forkPoint) return ["", "", style.dim(kind), "", style.dim(text)];
   return [id(event), style.dim(when(time)), kind, changed ? count(changed, "file") : "", text];
 }

@@ -81,7 +81,7 @@ function show(screen: Screen, event: TurnEvent): void {
 
 /** The gist of a result, without its advice to the model. */
 function whatWentWrong({ name, status, output }: ToolItem): string {
-  const told = output.trim().split("\n");
+  const told = output.trim().split(/\r?\n/);
   if (name === "run_command" && status !== "refused") return told.at(-1) ?? "";
   const gist = told[0]?.split(/(?<=\.) /, 1)[0] ?? "";
   return !canAsk() && gist.includes("approval") ? `${gist} Give --approve to allow such calls.` : gist;
