@@ -1,4 +1,3 @@
-import nativePaths, { type PlatformPath } from "node:path";
 import type { AnswerBody, FileUse, MessageContent, ToolCall } from "../protocol/conversation.ts";
 import { parseArguments } from "./tool-call.ts";
 
@@ -6,20 +5,17 @@ const PURGED = "[Purged: this held the contents of a file that was erased from t
 
 /**
  * The message without what it read from or wrote to the purged paths, or undefined if it holds nothing of them.
- * `covers` is given each path with `/`, and absolute where the model wrote it so.
+ * `covers` is given each path as the model spelled it, which may be absolute.
  */
 export function withoutPaths(
   content: MessageContent,
   covers: (path: string) => boolean,
-  paths: PlatformPath = nativePaths,
 ): MessageContent | undefined {
   const quotes = (files: FileUse[] = []): boolean => files.some(({ path }) => covers(path));
   const pathOf = (call: ToolCall): string | undefined => {
     const args = parseArguments(call);
     const path = args?.path ?? args?.file_path;
-    return typeof path === "string" && covers(paths.normalize(path).replaceAll(paths.sep, "/"))
-      ? path
-      : undefined;
+    return typeof path === "string" && covers(path) ? path : undefined;
   };
   const emptied = (call: ToolCall): ToolCall => ({
     ...call,
