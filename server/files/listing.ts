@@ -3,7 +3,7 @@ import { decodePath } from "../protocol/path-bytes.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import type { EntryKind } from "./git-refusals.ts";
 import { childPath, locate } from "./paths.ts";
-import { readEntry, skipReasonOf } from "./read-file.ts";
+import { readEntry, skipReasonOf, statsOf } from "./read-file.ts";
 
 export interface Listing {
   mode: number;
@@ -17,6 +17,11 @@ export function listFolder(root: string, folder: string): Listing | SkipReason {
     const stats = lstatSync(location);
     if (!stats.isDirectory()) return "vanished";
     const kinds = readKinds(location);
+    // A listing on Windows takes every reparse point for a link, such as each file and folder in OneDrive.
+    for (const [name, kind] of kinds) {
+      const link = kind === "link" && statsOf(locate(root, childPath(folder, name)));
+      if (link) kinds.set(name, kindOf(link));
+    }
     return isGitDirectory(root, folder, kinds) ? "repository" : { mode: stats.mode, kinds };
   } catch (error) {
     return skipReasonOf(error);

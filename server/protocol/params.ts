@@ -20,15 +20,15 @@ export const promptParam = z.string().max(limits.prompt).regex(/\S/, "A prompt c
 
 export const modelParam = z.string().trim().min(1).max(limits.name);
 
-/** A path in the workspace. `./a//b/` means `a/b`. */
+const onWindows = process.platform === "win32";
+
+/** A path in the workspace. `./a//b/` means `a/b`, and so does `.\a\b` on Windows. */
 export const pathParam = z
   .string()
   .min(1)
   .max(limits.path)
-  .refine(
-    (path) => !path.startsWith("/") && !path.includes("\0") && !path.split("/").includes(".."),
-    "A path is relative to the workspace, and stays inside it",
-  )
+  .overwrite((path) => (onWindows ? path.replaceAll("\\", "/") : path))
+  .refine(staysInside, "A path is relative to the workspace, and stays inside it")
   .overwrite((path) =>
     path
       .split("/")
@@ -59,3 +59,9 @@ export const patchParam = z.boolean().describe("include the changed lines");
 export const latestParam = z.number().int().positive().describe("only the latest this many");
 
 export type GitChoice = z.output<typeof gitParam>;
+
+function staysInside(path: string): boolean {
+  // On Windows a colon names a drive, or a stream inside a file.
+  if (onWindows && path.includes(":")) return false;
+  return !path.startsWith("/") && !path.includes("\0") && !path.split("/").includes("..");
+}

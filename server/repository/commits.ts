@@ -1,5 +1,6 @@
 import { gitModes, type Mode } from "../store/objects.ts";
 import type { Git } from "./git.ts";
+import { flag } from "./settings.ts";
 
 /** Questions about the user's commits. Paths are those in the folder where `git` runs, and relative to it. */
 
@@ -79,7 +80,7 @@ export async function commitsMissingFrom(
 
 /** The tracked paths that a sparse checkout keeps out of the folder. */
 export async function sparsePaths(git: Git): Promise<Set<string>> {
-  if ((await git.ask(["config", "--type=bool", "core.sparseCheckout"])) !== "true") return new Set();
+  if (!(await flag(git, "core.sparseCheckout"))) return new Set();
   const entries = await git.fields(["ls-files", "-z", "-t"]);
   return new Set(entries.filter((entry) => entry.startsWith("S ")).map((entry) => entry.slice(2)));
 }

@@ -1,5 +1,4 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
-import { devNull } from "node:os";
 import { Failure, systemCode } from "../protocol/errors.ts";
 import { decodePath } from "../protocol/path-bytes.ts";
 
@@ -65,7 +64,7 @@ export function fieldsOf(output: Buffer): string[] {
   return decodePath(output).split("\0").slice(0, -1);
 }
 
-const safeguards = ["core.fsmonitor=false", `core.hooksPath=${devNull}`, "log.showSignature=false"].flatMap(
+const safeguards = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false"].flatMap(
   (setting) => ["-c", setting],
 );
 

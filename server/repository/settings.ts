@@ -39,5 +39,11 @@ export async function readIgnoreSettings(
   return { excludesFile, ignoreCase, sources: [...sources] };
 }
 
+/** A yes-or-no setting. Undefined where it is not set. */
+export async function flag(git: Git, name: string): Promise<boolean | undefined> {
+  const value = await git.ask(["config", "--type=bool", name]);
+  return value === undefined ? undefined : value === "true";
+}
+
 // oxlint-disable-next-line no-control-regex -- git separates fields with NUL
 const entryInFile = /(?<=^|\0)file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?(?=\0)/g;

@@ -2,7 +2,8 @@ import { holdsKey } from "../protocol/keys.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-const withheld = new Set(["OPENAI_API_KEY", "ELECTRON_RUN_AS_NODE"]);
+/** Without `PWD`, a shell names the folder by its real path, as the file tools do. */
+const withheld = new Set(["OPENAI_API_KEY", "ELECTRON_RUN_AS_NODE", "PWD"]);
 
 /** Nobody is at a command's terminal to page through output or to type a password. */
 const unattended = { PAGER: "cat", GIT_PAGER: "cat", GIT_TERMINAL_PROMPT: "0" };

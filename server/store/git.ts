@@ -1,4 +1,3 @@
-import { devNull } from "node:os";
 import { simpleGit } from "simple-git";
 import { Failure, messageOf } from "../protocol/errors.ts";
 
@@ -30,7 +29,8 @@ export async function runGit(repository: string, args: string[], signal?: AbortS
 const fixedEnvironment = {
   GIT_DIR: ".",
   GIT_CONFIG_NOSYSTEM: "1",
-  GIT_CONFIG_GLOBAL: process.platform === "win32" ? "NUL" : devNull,
+  // Git for Windows knows this name too, and some of its builds refuse `NUL`.
+  GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_TEMPLATE_DIR: "",
   GIT_DEFAULT_HASH: "sha1",
   GIT_DEFAULT_REF_FORMAT: "files",
@@ -42,7 +42,8 @@ function withoutProgress(output: string): string {
 }
 
 function explain([verb]: string[], message: string): Failure {
-  if (/spawn git (ENOENT|EACCES)/.test(message)) {
+  // Without the developer tools, the git of macOS only says that they are missing.
+  if (/spawn git (ENOENT|EACCES)|invalid active developer path|no developer tools/i.test(message)) {
     return new Failure(
       "git_missing",
       "Forkpoint needs git, and found none on the PATH.",

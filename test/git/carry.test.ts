@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { failure, project } from "../support/project.ts";
 import { cloned, text } from "./cloned.ts";
@@ -195,4 +197,14 @@ test("a carry leaves a sparse checkout sparse, and sees through a filter", async
   expect(p.read("a.rot")).toBe("two\n");
   expect(p.git("status", "--short")).toBe("?? mine.txt\n");
   expect(p.exists("far")).toBe(false);
+});
+
+test("where git writes a link as a plain file, as on Windows, a carry does too", async () => {
+  const p = await withOldFork({ "new.txt": "new" }, "-c", "core.symlinks=false");
+  fs.symlinkSync("a.txt", join(p.base, "origin/link"));
+  p.teammate({});
+  p.pull();
+  p.write({ link: "edited on main" });
+  await p.ok.goto({ target: "idea", git: "carry" });
+  expect(p.files().link).toBe("a.txt");
 });

@@ -132,3 +132,12 @@ test("a patch from a subfolder applies byte for byte, and adds nothing to the re
   const status = execFileSync("git", ["status", "--short"], { cwd: origin, env: p.env, encoding: "utf8" });
   expect(status).toBe("M  app/a.txt\nD  app/gone.txt\nA  app/new.bin\n");
 });
+
+test("where git joins a name's accents, as on macOS, a file saved with them apart is the same file", async () => {
+  const [joined, apart] = ["caf\u00e9.txt", "cafe\u0301.txt"];
+  const p = cloned(await project(), { [joined]: text() }, "-c", "core.precomposeUnicode=true");
+  p.remove(joined);
+  await p.change({ [apart]: text({ 1: "mine" }) });
+  const { files: exported } = await p.ok.exportBranch({ thread: "main", branch: "idea" });
+  expect(exported).toEqual([{ path: joined, status: "modified" }]);
+});

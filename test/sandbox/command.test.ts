@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { describe, expect, test } from "vitest";
 import { type Command, runCommand } from "../../server/sandbox/command.ts";
@@ -31,6 +31,11 @@ describe.runIf(process.platform === "linux")("a command", () => {
     const { output } = await run("env", { env });
     expect(output).toContain("MINE=yes");
     expect(output).not.toMatch(/sk-0123|ELECTRON_RUN_AS_NODE|OPENAI_API_KEY/);
+  });
+
+  test("knows its folder by the real path, also when its caller came through a link", async () => {
+    const { output } = await run("pwd", { env: { PWD: `/proc/self/root${tmpdir()}` } });
+    expect(output).toBe(`${realpathSync(tmpdir())}\n`);
   });
 
   test("keeps the start and the end of a flood", async () => {

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { Quotes } from "../../server/operations/storage/quotes.ts";
 import { everythingIn, expectSound, expectToRestore, storeOf } from "../faults/support.ts";
@@ -94,6 +95,24 @@ test("a purge erases what tools read and wrote, and the conversation goes on", a
     expect(text).not.toMatch(/sk-live|PIN=7731/);
   expect(model.rejected).toEqual([]);
   await expectSound(p);
+});
+
+test("a purge finds what was written through a link, or named with backslashes", async () => {
+  const model = await startModel();
+  onTestFinished(() => model.close());
+  const p = await project({ "config/key.env": "" }, { env: model.env });
+  fs.symlinkSync("config/key.env", p.path("alias"));
+  model.script(
+    { calls: [call("read_file", { path: "alias" })] },
+    write("alias", `KEY=${secret}\n`),
+    { calls: [call("run_command", { command: "echo PIN=7731 'config\\key.env'" })] },
+    "Done.",
+  );
+  await p.ok.run({ prompt: "Set up the key.", approve: true });
+  expect(p.read("config/key.env")).toContain(secret);
+
+  await p.ok.purge({ path: "config/key.env", yes: true });
+  expect(everythingIn((await storeOf(p)).directory)).not.toMatch(/sk-live|PIN=7731/);
 });
 
 test.for([

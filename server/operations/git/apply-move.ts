@@ -116,14 +116,11 @@ async function versionsOf(
   { commit, files }: CommitSide,
   known: { tree: ObjectId; paths: ReadonlySet<string> },
 ): Promise<Versions> {
-  const missing = [...files].filter(([path, file]) => file && !known.paths.has(path)).map(([path]) => path);
-  const imported = await importFiles(workspace, commit, missing);
-  const versions: Versions = new Map();
-  for (const [path, file] of files) {
-    const found = known.paths.has(path) ? fileAt(workspace.objects, known.tree, path) : undefined;
-    const id = imported.get(path);
+  const missing = new Map([...files].filter(([path]) => !known.paths.has(path)));
+  const versions = await importFiles(workspace, { commit, files: missing });
+  for (const path of known.paths) {
+    const found = fileAt(workspace.objects, known.tree, path);
     if (found) versions.set(path, found);
-    else if (id && file && file.mode !== "submodule") versions.set(path, { id, mode: file.mode });
   }
   return versions;
 }

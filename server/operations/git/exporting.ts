@@ -6,6 +6,7 @@ import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import { type CommittedFile, committedFiles, sparsePaths } from "../../repository/commits.ts";
 import { fieldsOf } from "../../repository/git.ts";
+import { flag } from "../../repository/settings.ts";
 import type { Staging } from "../../repository/staging.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { commitUnder } from "./heads.ts";
@@ -28,14 +29,20 @@ export async function stager(
   const staged = new Map<string, FileVersion | CommittedFile>(await committedFiles(repository.git, base));
   const submodules = [...staged].filter(([, { mode }]) => mode === "submodule").map(([path]) => path);
   const sparse = await sparsePaths(repository.git);
+  // On macOS a name may be saved with its accents apart, and git then joins them.
+  const composes = await flag(repository.git, "core.precomposeUnicode");
+  const asGitNames = <Entry extends { path: string }>(entries: Entry[]): Entry[] =>
+    composes ? entries.map((entry) => ({ ...entry, path: entry.path.normalize("NFC") })) : entries;
   const tracked = [...staged.keys()];
   const holdsTracked = (folder: string): boolean => tracked.some((path) => path.startsWith(`${folder}/`));
   return async (snapshot) => {
-    const { skipped } = await readManifest(objects, snapshot.manifest);
+    const skipped = asGitNames((await readManifest(objects, snapshot.manifest)).skipped);
     // A repository inside this one keeps its own files.
     const nested = skipped.flatMap(({ path }) => /^(.+)\/\.git$/.exec(path)?.slice(1) ?? []);
     const foreign = new Set([...submodules, ...nested.filter((folder) => !holdsTracked(folder))]);
-    const files = listFiles(objects, snapshot.tree).filter(({ path }) => !isCoveredBy(foreign, path));
+    const files = asGitNames(listFiles(objects, snapshot.tree)).filter(
+      ({ path }) => !isCoveredBy(foreign, path),
+    );
     // What a capture left out was not deleted.
     const kept = new Set([...foreign, ...sparse, ...skipped.map(({ path }) => path)]);
     const present = new Set(files.map(({ path }) => path));

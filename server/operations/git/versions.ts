@@ -3,6 +3,7 @@ import { Failure } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { CommittedFile } from "../../repository/commits.ts";
 import type { Layout } from "../../repository/layout.ts";
+import { flag } from "../../repository/settings.ts";
 import { type Staging, type WorkingFile, withStaging } from "../../repository/staging.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -37,17 +38,24 @@ export async function pathsAsCommitted(
 /** Stores committed files as a checkout would write them, but for those over the size cap. */
 export async function importFiles(
   workspace: Workspace,
-  commit: string | null,
-  paths: string[],
-): Promise<Map<string, ObjectId>> {
-  const ids = new Map<string, ObjectId>();
-  if (paths.length === 0) return ids;
+  { commit, files }: CommitSide,
+): Promise<Map<string, FileVersion>> {
+  const { maxFileBytes, objects, repository } = workspace;
+  const versions = new Map<string, FileVersion>();
+  const paths = [...files].filter(([, file]) => file).map(([path]) => path);
+  if (paths.length === 0) return versions;
+  const writesLinks = (await flag(repository.git, "core.symlinks")) !== false;
+  const modeOf = (file: CommittedFile | undefined): FileVersion["mode"] => {
+    if (file?.mode === "symlink" && writesLinks) return "symlink";
+    return file?.mode === "executable" && process.platform !== "win32" ? "executable" : "file";
+  };
   await inStaging(workspace, commit, async (staging) => {
     for await (const [path, bytes] of staging.checkOut(paths)) {
-      if (bytes.length <= workspace.maxFileBytes) ids.set(path, workspace.objects.putBlob(bytes));
+      if (bytes.length <= maxFileBytes)
+        versions.set(path, { id: objects.putBlob(bytes), mode: modeOf(files.get(path)) });
     }
   });
-  return ids;
+  return versions;
 }
 
 export function workingFile({ objects }: Workspace, path: string, { id, mode }: FileVersion): WorkingFile {

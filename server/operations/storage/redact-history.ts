@@ -9,7 +9,7 @@ import { unlessLost } from "../../store/lost.ts";
 import { pacer } from "../../store/pace.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Quotes } from "./quotes.ts";
-import { type Erasure, redactMessage } from "./redact-message.ts";
+import { type Erasure, nameWrittenUnder, redactMessage } from "./redact-message.ts";
 
 /** The new text of each message, check result and knowledge revision that holds something of the path. */
 export async function redactHistory(
@@ -29,7 +29,6 @@ export async function redactHistory(
   const purged = new Set([path]);
   const covers = (other: string): boolean =>
     isCoveredBy(purged, pathInside(root, resolve(root, other)) ?? "");
-  const erasure: Erasure = { path, covers, quotes };
 
   const texts = new Map<ObjectId, string>();
   const redact = async (id: ObjectId, change: (text: string) => string): Promise<void> => {
@@ -37,13 +36,23 @@ export async function redactHistory(
     const changed = text === undefined ? text : change(text);
     if (changed !== undefined && changed !== text) texts.set(id, changed);
   };
-  for (const event of history.events()) {
+  // Latest first, since only a call's result says which file its path led to, as through a link.
+  const otherNames = new Set<string>();
+  for (const event of [...history.events()].reverse()) {
     if (event.type !== "message") continue;
-    const { kind } = event;
-    await redact(
-      event.body,
-      inJson((body) => redactMessage({ kind, body } as MessageContent, erasure).body),
-    );
+    const { kind, turn } = event;
+    const erasure = {
+      path,
+      quotes,
+      covers: (other: string) => covers(other) || otherNames.has(`${turn} ${other}`),
+    };
+    const change = (body: unknown): unknown => {
+      const content = { kind, body } as MessageContent;
+      const name = nameWrittenUnder(content, covers);
+      if (name !== undefined) otherNames.add(`${turn} ${name}`);
+      return redactMessage(content, erasure).body;
+    };
+    await redact(event.body, inJson(change));
   }
   for (const { output } of history.checks) await redact(output, (text) => quotes.strikeFrom(text));
   for (const { index } of history.knowledge) {

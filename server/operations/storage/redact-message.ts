@@ -31,6 +31,17 @@ export function redactMessage(original: MessageContent, erasure: Erasure): Messa
   }
 }
 
+/** The path by which a tool's call named a purged file that it wrote. */
+export function nameWrittenUnder(
+  { kind, body }: MessageContent,
+  covers: Erasure["covers"],
+): string | undefined {
+  if (kind !== "tool" || !["write_file", "edit_file"].includes(body.call.name)) return undefined;
+  const args = parseArguments(body.call);
+  const name = args?.path ?? args?.file_path;
+  return typeof name === "string" && body.files?.some(({ path }) => covers(path)) ? name : undefined;
+}
+
 function redactAnswer(body: AnswerBody, erasure: Erasure): AnswerBody {
   const text = erasure.quotes.strikeFrom(body.text);
   const reasoning = body.reasoning && erasure.quotes.strikeFrom(body.reasoning);
@@ -64,6 +75,6 @@ function redactCall(call: ToolCall, { path, quotes }: Erasure): ToolCall {
 
 function isCommandOn(call: ToolCall, path: string): boolean {
   const command = parseArguments(call)?.command;
-  const escaped = path.replaceAll(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const escaped = path.replaceAll(/[$()*+.?[\\\]^{|}]/g, "\\$&").replaceAll("/", "[/\\\\]");
   return typeof command === "string" && new RegExp(`(?<![\\w.-])${escaped}(?![\\w.-])`).test(command);
 }
