@@ -1,14 +1,7 @@
 import * as vscode from "vscode";
 import { type ErrorCode, type ErrorValue, Failure, toErrorValue } from "../server/protocol/errors.ts";
 import type { Folder } from "./folders/folder.ts";
-import { plain } from "./text.ts";
-
-export interface Button {
-  title: string;
-  /** A command's id, with the argument to pass to it. */
-  command: string;
-  argument?: unknown;
-}
+import { type Button, offer } from "./notifications.ts";
 
 export const showLogButton: Button = { title: "Show Log", command: "forkpoint.showLog" };
 
@@ -27,13 +20,6 @@ export function explain({ message, hint }: Pick<ErrorValue, "message" | "hint">)
   return hint ? `${message} ${hint}` : message;
 }
 
-/** Shows a notification, and does not wait for it: a person may never answer one. */
-export function offer(severity: keyof typeof notifications, message: string, buttons: Button[] = []): void {
-  void notifications[severity](plain(message), ...buttons).then(
-    (chosen) => chosen && vscode.commands.executeCommand(chosen.command, chosen.argument),
-  );
-}
-
 export function noFolder(): Failure {
   return new Failure("not_found", "Forkpoint works on a folder, and none is open.", "Open a folder first.");
 }
@@ -45,12 +31,6 @@ export function restrictedMode(): Failure {
     "Trust this workspace first.",
   );
 }
-
-const notifications = {
-  info: (text: string, ...buttons: Button[]) => vscode.window.showInformationMessage(text, ...buttons),
-  warning: (text: string, ...buttons: Button[]) => vscode.window.showWarningMessage(text, ...buttons),
-  error: (text: string, ...buttons: Button[]) => vscode.window.showErrorMessage(text, ...buttons),
-};
 
 const restart: Button = { title: "Restart Host", command: "forkpoint.restartHost" };
 const verify: Button = { title: "Verify Store", command: "forkpoint.verify" };

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { offer } from "../errors.ts";
+import { pick } from "../ask.ts";
+import { offer } from "../notifications.ts";
 import { openPreview } from "../reports.ts";
 import { withoutIcons } from "../text.ts";
-import { pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const agentCommands: Commands = {

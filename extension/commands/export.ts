@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { Exported } from "../../server/protocol/operations/git.ts";
 import { count } from "../../server/protocol/phrases.ts";
-import { offer } from "../errors.ts";
+import { pick } from "../ask.ts";
+import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { inSentence } from "../text.ts";
-import { pick, threadOf } from "./pick.ts";
+import { threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const exportCommands: Commands = { exportBranch, exportPatch };

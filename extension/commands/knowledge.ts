@@ -1,17 +1,16 @@
 import { isAbsolute } from "node:path";
 import * as vscode from "vscode";
 import { documentSkipReasons } from "../../server/protocol/documents.ts";
-import { messageOf } from "../../server/protocol/errors.ts";
 import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
-import { offer } from "../errors.ts";
+import { confirm, pick, search } from "../ask.ts";
 import { openAt } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
+import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
-import { plain, withoutIcons } from "../text.ts";
+import { withoutIcons } from "../text.ts";
 import { threadIcon } from "../threads/icons.ts";
-import { type Choice, confirm, pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const knowledgeCommands: Commands = {
@@ -115,29 +114,4 @@ async function searchHistory({ folder }: Invocation): Promise<void> {
   );
   if (thread !== undefined)
     await vscode.commands.executeCommand("forkpoint.showThread", { folder: folder.id, thread });
-}
-
-/** A picker that asks the host again as the person types. */
-function search<Value>(
-  title: string,
-  placeholder: string,
-  find: (query: string) => Promise<Choice<Value>[]>,
-): Promise<Value | undefined> {
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { value?: Value }>();
-  Object.assign(picker, { title, placeholder });
-  picker.onDidChangeValue(async (query) => {
-    picker.busy = true;
-    const found = query.trim()
-      ? await find(query).catch((error) => [{ label: plain(messageOf(error)) }])
-      : [];
-    if (picker.value !== query) return;
-    const items = found.length > 0 || !query.trim() ? found : [{ label: "Nothing matches" }];
-    picker.items = items.map((item) => ({ ...item, alwaysShow: true }));
-    picker.busy = false;
-  });
-  picker.show();
-  return new Promise<Value | undefined>((resolve) => {
-    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.value));
-    picker.onDidHide(() => resolve(undefined));
-  }).finally(() => picker.dispose());
 }

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
-import { offer } from "../errors.ts";
+import { confirm, pick } from "../ask.ts";
 import { addressesWithKeys, forgetKey } from "../models/access.ts";
 import { pickModel } from "../models/pick.ts";
 import { setUpModel } from "../models/set-up.ts";
 import { move } from "../navigation/move.ts";
+import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { changeSettings } from "../settings.ts";
 import { withoutIcons } from "../text.ts";
-import { confirm, pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const modelCommands: Commands = { setUpModel, selectModel, checkModel, removeKey, manageApprovals };

@@ -2,13 +2,14 @@ import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
 import type { GotoPreview } from "../../server/protocol/operations/navigation.ts";
 import { ago, count, operationTitle } from "../../server/protocol/phrases.ts";
-import { offer } from "../errors.ts";
+import { confirm, pick, separator } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
+import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
 import { listed, withoutIcons } from "../text.ts";
-import { captureOf, confirm, destinationOf, pick, separator } from "./pick.ts";
+import { captureOf, destinationOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const navigationCommands: Commands = {

@@ -2,12 +2,11 @@ import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { type CaptureInfo, captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
+import { type Choice, pick, separator } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { withoutIcons } from "../text.ts";
 import { captureIcon, threadIcon } from "../threads/icons.ts";
 import type { Invocation } from "./register.ts";
-
-export type Choice<Value> = vscode.QuickPickItem & { value: Value };
 
 /** A picker offers no more of a thread's captures than this; the graph has them all. */
 const MAX_CAPTURES = 500;
@@ -59,18 +58,6 @@ export async function destinationOf(
   return pick<string>(choices, { title, placeHolder: `Pick a thread or a capture of ${folder.name}` });
 }
 
-export async function pick<Value>(
-  choices: (Choice<Value> | vscode.QuickPickItem)[],
-  options: vscode.QuickPickOptions,
-): Promise<Value | undefined> {
-  const chosen = await vscode.window.showQuickPick(choices, { matchOnDescription: true, ...options });
-  return chosen && "value" in chosen ? chosen.value : undefined;
-}
-
-export function separator(label: string): vscode.QuickPickItem {
-  return { label, kind: vscode.QuickPickItemKind.Separator };
-}
-
 /** Whether lists show a thread unasked. */
 export function isListed({ current, status, folded }: ThreadInfo): boolean {
   return current || (status !== "abandoned" && !folded);
@@ -114,9 +101,4 @@ async function captureChoices(folder: Folder, thread: string | undefined): Promi
       iconPath: captureIcon(capture),
       value: capture.id,
     }));
-}
-
-/** Asks a question that needs a deliberate answer. */
-export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
-  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) === action;
 }

@@ -3,6 +3,7 @@ import { toErrorValue } from "../../server/protocol/errors.ts";
 import { noFolder, restrictedMode, showError } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Target } from "../folders/selection.ts";
+import { flash } from "../notifications.ts";
 import type { Services } from "../services.ts";
 
 /** A {@link Target} with its folder looked up. From the palette, it has only the active folder. */
@@ -39,10 +40,7 @@ export function registerCommand<Argument>(
     const [argument] = given;
     // The editor passes `undefined` for a row that was clicked in the instant that its tree was being replaced.
     if (given.length > 0 && argument === undefined && actOnThePresent.has(name)) {
-      return void vscode.window.setStatusBarMessage(
-        "$(sync) That row was being updated. Click it again.",
-        4000,
-      );
+      return flash("sync", "That row was being updated. Click it again.");
     }
     try {
       return await run(argument);

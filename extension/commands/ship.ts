@@ -3,10 +3,11 @@ import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/prot
 import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
 import { count, oneLine } from "../../server/protocol/phrases.ts";
 import { type CaptureInfo, captureTitle } from "../../server/protocol/views.ts";
+import { confirm, pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
 import { inSentence, listed, withoutIcons } from "../text.ts";
-import { confirm, isListed, pick, threadOf } from "./pick.ts";
+import { isListed, threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const shipCommands: Commands = { ship };

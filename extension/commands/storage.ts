@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
 import { byteSize, count } from "../../server/protocol/phrases.ts";
-import { explain, offer } from "../errors.ts";
+import { confirm } from "../ask.ts";
+import { explain } from "../errors.ts";
+import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
 import { inSentence } from "../text.ts";
-import { confirm } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const storageCommands: Commands = { showStorage, verify, repair, purge };

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { count } from "../../server/protocol/phrases.ts";
-import { offer } from "../errors.ts";
 import { pickModel } from "../models/pick.ts";
 import { reversal } from "../navigation/announce.ts";
 import { worthTelling } from "../navigation/left-out.ts";
 import { move } from "../navigation/move.ts";
+import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { inSentence, skipText } from "../text.ts";
 import { threadOf } from "./pick.ts";
@@ -38,7 +38,7 @@ async function capture({ folder }: Invocation, label: string | undefined): Promi
   );
   await folder.refresh();
   const summary = created ? `Captured: ${count(changed, "file")} changed` : "Nothing new to capture";
-  vscode.window.setStatusBarMessage(`$(check) ${summary}`, 4000);
+  flash("check", summary);
 
   if (!created) return;
   const expected = ["ignored", "repository", "store"];

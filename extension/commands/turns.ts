@@ -2,9 +2,9 @@ import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { isUnderway } from "../../server/protocol/comparison.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
-import { offer } from "../errors.ts";
 import { pickModel } from "../models/pick.ts";
 import { move } from "../navigation/move.ts";
+import { offer } from "../notifications.ts";
 import { threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 

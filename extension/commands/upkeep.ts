@@ -1,9 +1,9 @@
 import { count } from "../../server/protocol/phrases.ts";
-import { offer } from "../errors.ts";
+import { pick } from "../ask.ts";
+import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
 import { skipText, withoutIcons } from "../text.ts";
-import { pick } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const upkeepCommands: Commands = {

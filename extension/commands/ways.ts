@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Variant } from "../../server/protocol/operations/sandboxes.ts";
 import { joined, oneLine } from "../../server/protocol/phrases.ts";
+import { type Choice, pick, separator } from "../ask.ts";
 import { pickModel } from "../models/pick.ts";
 import { withoutIcons } from "../text.ts";
-import { type Choice, pick, separator } from "./pick.ts";
 import type { Invocation } from "./register.ts";
 
 export interface Plan {

@@ -5,7 +5,8 @@ import { hasHistory } from "../../server/client/locate.ts";
 import type { Caller } from "../../server/protocol/connection.ts";
 import { type ErrorValue, messageOf, type Result, unwrap } from "../../server/protocol/errors.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
-import { offer, showLogButton } from "../errors.ts";
+import { showLogButton } from "../errors.ts";
+import { offer } from "../notifications.ts";
 import type { Connection, ConnectionOptions, Ending } from "./connection.ts";
 
 export interface SupervisorOptions extends Omit<ConnectionOptions, "closed"> {

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { oneLine } from "../../server/protocol/phrases.ts";
 import type { FileChange } from "../../server/protocol/snapshot.ts";
-import { offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
+import { offer } from "../notifications.ts";
 import { capturedUri } from "./captured-files.ts";
 
 /** One file in one capture. */

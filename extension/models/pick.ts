@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Endpoint, ModelInfo } from "../../server/protocol/caller.ts";
 import { joined } from "../../server/protocol/phrases.ts";
-import { type Choice, pick } from "../commands/pick.ts";
+import { type Choice, pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
 import { withoutIcons } from "../text.ts";

@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import type { Endpoint } from "../../server/protocol/caller.ts";
 import { Failure, toErrorValue } from "../../server/protocol/errors.ts";
-import { type Choice, confirm, pick } from "../commands/pick.ts";
+import { type Choice, confirm, pick } from "../ask.ts";
 import type { Invocation } from "../commands/register.ts";
-import { offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
+import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
 import { keyOf, normalAddress, type Place, useEndpoint } from "./access.ts";

@@ -1,5 +1,5 @@
-import { type Button, offer } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
+import { type Button, offer } from "../notifications.ts";
 import { inSentence } from "../text.ts";
 
 /** Where a person's edits are once a move has taken them out of the folder. */

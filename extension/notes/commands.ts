@@ -2,12 +2,12 @@ import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { type NoteInfo, type Spot, spotTitle } from "../../server/protocol/notes.ts";
 import { joined, noteTitle } from "../../server/protocol/phrases.ts";
-import { type Choice, pick } from "../commands/pick.ts";
+import { type Choice, pick } from "../ask.ts";
 import type { Commands, Invocation } from "../commands/register.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
-import { offer } from "../errors.ts";
 import { cursorIn, openAt, requireCursor } from "../folders/cursor.ts";
 import { reversal } from "../navigation/announce.ts";
+import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { withoutIcons } from "../text.ts";
 import { askForNote } from "./add.ts";
@@ -71,7 +71,7 @@ async function addNote({ services }: Invocation): Promise<void> {
   const note = await whileWorking("Adding the note", (signal) =>
     folder.call("addNote", { ...draft, path, line, column }, signal),
   );
-  vscode.window.setStatusBarMessage(`$(check) Note added to ${withoutIcons(spotTitle(note))}`, 4000);
+  flash("check", `Note added to ${spotTitle(note)}`);
 }
 
 async function showNote(comments: NoteComments, invocation: Invocation, note: NoteInfo): Promise<void> {

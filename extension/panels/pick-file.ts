@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Choice } from "../commands/pick.ts";
+import type { Choice } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { withoutIcons } from "../text.ts";
 import { findFiles } from "./find-files.ts";

@@ -3,7 +3,7 @@ import { Failure } from "../../../server/protocol/errors.ts";
 import type { ChatPage } from "../../../server/protocol/panels/chat.ts";
 import { isPinned } from "../../../server/protocol/panels/chat-state.ts";
 import type { TurnView } from "../../../server/protocol/turn-view.ts";
-import { confirm } from "../../commands/pick.ts";
+import { confirm } from "../../ask.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { hasModel } from "../../models/access.ts";
 import { pickModel } from "../../models/pick.ts";

@@ -2,9 +2,9 @@ import { Failure } from "../../../server/protocol/errors.ts";
 import type { RequestParams } from "../../../server/protocol/panels/bridge.ts";
 import type { Attached, ChatPage } from "../../../server/protocol/panels/chat.ts";
 import type { Params } from "../../../server/protocol/table.ts";
-import { offer } from "../../errors.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { move } from "../../navigation/move.ts";
+import { offer } from "../../notifications.ts";
 import type { Services } from "../../services.ts";
 
 /** Goes or forks where the prompt needs it, and runs it. False when the person thought better of that. */
