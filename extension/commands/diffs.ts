@@ -1,7 +1,7 @@
 import { captureTitle, shortId } from "../../server/protocol/views.ts";
 import { openChanges, openDiff } from "../diffs/open.ts";
-import { captureOf, destinationOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
+import { captureOf, destinationOf } from "./targets.ts";
 
 export const diffCommands: Commands = { diff, diffBetween, diffWithFolder };
 

@@ -5,8 +5,8 @@ import { pick } from "../ask.ts";
 import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { inSentence } from "../text.ts";
-import { threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
+import { threadOf } from "./targets.ts";
 
 export const exportCommands: Commands = { exportBranch, exportPatch };
 

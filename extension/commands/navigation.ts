@@ -9,8 +9,8 @@ import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
 import { listed, withoutIcons } from "../text.ts";
-import { captureOf, destinationOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
+import { captureOf, destinationOf } from "./targets.ts";
 
 export const navigationCommands: Commands = {
   goto,

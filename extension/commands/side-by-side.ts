@@ -11,10 +11,9 @@ import { pickModel } from "../models/pick.ts";
 import { type Button, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
-import { isListed, threadChoices, threadOf } from "./pick.ts";
+import { isListed } from "../threads/listing.ts";
 import type { Commands, Invocation } from "./register.ts";
-import { forkPointOf } from "./threads.ts";
-import { turnOf } from "./turns.ts";
+import { forkPointOf, threadChoices, threadOf, turnOf } from "./targets.ts";
 import { askForCheck, askForWays } from "./ways.ts";
 
 export const sideBySideCommands: Commands = { forkInBackground, tryWays, compare, check, replay, showStubs };

@@ -7,8 +7,8 @@ import { move } from "../navigation/move.ts";
 import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { inSentence, skipText } from "../text.ts";
-import { threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
+import { forkPointOf, threadOf } from "./targets.ts";
 
 export const threadCommands: Commands = {
   capture: (invocation) => capture(invocation, undefined),
@@ -21,16 +21,6 @@ export const threadCommands: Commands = {
   drop,
   reopen,
 };
-
-/** Where "here" is: the row that a command was given, else the selected one, else now. */
-export function forkPointOf(invocation: Invocation): { from?: string; parent?: string } {
-  const { folder, services } = invocation;
-  const { current } = services.selection;
-  const given = invocation.thread ?? invocation.capture;
-  const { thread, capture } = given === undefined && current?.folder === folder.id ? current : invocation;
-  if (capture !== undefined) return { from: capture, parent: thread };
-  return folder.thread(thread)?.current && !folder.status?.visiting ? {} : { from: thread };
-}
 
 async function capture({ folder }: Invocation, label: string | undefined): Promise<void> {
   const { created, changed, skipped } = await whileWorking("Capturing", (signal) =>

@@ -1,12 +1,10 @@
 import * as vscode from "vscode";
-import { Failure } from "../../server/protocol/errors.ts";
 import { isUnderway } from "../../server/protocol/comparison.ts";
-import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { pickModel } from "../models/pick.ts";
 import { move } from "../navigation/move.ts";
 import { offer } from "../notifications.ts";
-import { threadOf } from "./pick.ts";
 import type { Commands, Invocation } from "./register.ts";
+import { threadOf, turnOf } from "./targets.ts";
 
 export const turnCommands: Commands = {
   stop,
@@ -16,13 +14,6 @@ export const turnCommands: Commands = {
   regenerate: ({ folder, thread, capture }) => move(folder, "regenerate", { thread, turn: capture }),
   regenerateWithModel,
 };
-
-/** The turn that ends at the given capture, or else the thread's last. */
-export async function turnOf({ folder, thread, capture }: Invocation): Promise<TurnView> {
-  const turn = (await folder.call("conversation", { target: capture ?? thread })).turns.at(-1);
-  if (turn) return turn;
-  throw new Failure("not_found", "This thread has no turn yet.", "Send a prompt in the Chat view first.");
-}
 
 async function stop(invocation: Invocation): Promise<void> {
   const { folder } = invocation;

@@ -11,6 +11,14 @@ export interface Target {
   path?: string;
 }
 
+/** A tip stands for its thread, since other threads may share that capture and a turn may go on from it. */
+export function threadOrCapture(
+  folder: Folder,
+  { thread, capture }: Omit<Target, "folder">,
+): string | undefined {
+  return capture === undefined || folder.thread(thread)?.tip === capture ? thread : capture;
+}
+
 /** The thread or capture that the person is looking at. Without one, views follow the folder. */
 export class Selection implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<void>();
@@ -18,10 +26,10 @@ export class Selection implements vscode.Disposable {
   #target: Target | undefined;
   /** Someone who selected the very capture that the folder was at is not left behind by the next one. */
   #wasPresent = false;
-  readonly #moves: vscode.Disposable;
+  readonly #subscriptions: vscode.Disposable;
 
   constructor(private readonly folders: Folders) {
-    this.#moves = vscode.Disposable.from(
+    this.#subscriptions = vscode.Disposable.from(
       folders.onDidMove(({ folder }) => this.#leave(folder)),
       folders.onDidChange(() => {
         const target = this.#target;
@@ -43,7 +51,7 @@ export class Selection implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.#moves.dispose();
+    this.#subscriptions.dispose();
     this.#changed.dispose();
   }
 

@@ -3,11 +3,11 @@ import * as vscode from "vscode";
 import { type AttemptStatus, isUnderway } from "../../server/protocol/comparison.ts";
 import { authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { captureTitle, shortId, type ThreadInfo } from "../../server/protocol/views.ts";
-import { threadSummary } from "../commands/pick.ts";
 import { changeUri } from "../diffs/decorations.ts";
 import { explain } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { captureIcon, hereIcon, threadIcon } from "./icons.ts";
+import { threadSummary } from "./listing.ts";
 import type { CaptureGroup, CaptureRow, FileRow, LinkRow, Row, ThreadRow } from "./rows.ts";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
 import { DAY_MS } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
-import { isListed } from "../commands/pick.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
 import { setting } from "../settings.ts";
 import { itemOf } from "./items.ts";
+import { isListed } from "./listing.ts";
 import {
   type CaptureGroup,
   type CaptureRow,

@@ -3,7 +3,7 @@ import type { Conversation } from "../../../server/protocol/operations/turns.ts"
 import { PAGE_OF_TURNS, withTurnEvent } from "../../../server/protocol/panels/chat-state.ts";
 import type { TurnEvent } from "../../../server/protocol/turn-view.ts";
 import type { Folder } from "../../folders/folder.ts";
-import type { Target } from "../../folders/selection.ts";
+import { type Target, threadOrCapture } from "../../folders/selection.ts";
 
 /** Keeps one conversation up to date: by its running turn's events, and else by reading it again. */
 export class Feed {
@@ -26,7 +26,7 @@ export class Feed {
       this.problem = folder?.problem;
       return;
     }
-    const target = targetOf(folder, selected);
+    const target = selected && threadOrCapture(folder, selected);
     const key = placeKey(folder, target);
     if (this.place?.key !== key) this.place = { key };
     const { from = -PAGE_OF_TURNS } = this.place;
@@ -75,10 +75,4 @@ export class Feed {
 
 function placeKey({ id, status }: Folder, target: string | undefined): string {
   return JSON.stringify([id, target ?? [status?.threadId, status?.visiting && status.capture]]);
-}
-
-/** A tip stands for its thread, since other threads may share that capture and a turn may go on from it. */
-function targetOf(folder: Folder, selected: Target | undefined): string | undefined {
-  const isTip = folder.thread(selected?.thread)?.tip === selected?.capture;
-  return isTip ? selected?.thread : (selected?.capture ?? selected?.thread);
 }

@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
-import { type CaptureInfo, captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
+import type { TurnView } from "../../server/protocol/turn-view.ts";
+import { captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
 import { type Choice, pick, separator } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
+import { threadOrCapture } from "../folders/selection.ts";
 import { withoutIcons } from "../text.ts";
 import { captureIcon, threadIcon } from "../threads/icons.ts";
+import { isListed, threadSummary } from "../threads/listing.ts";
 import type { Invocation } from "./register.ts";
 
 /** A picker offers no more of a thread's captures than this; the graph has them all. */
@@ -41,9 +44,8 @@ export async function destinationOf(
   { folder, thread, capture }: Invocation,
   title: string,
 ): Promise<string | undefined> {
-  // A tip stands for its thread, since other threads may share that capture.
-  if (capture !== undefined) return folder.thread(thread)?.tip === capture ? thread : capture;
-  if (thread !== undefined) return thread;
+  const given = threadOrCapture(folder, { thread, capture });
+  if (given !== undefined) return given;
   await folder.refresh();
   const threads = (fits: typeof isListed): vscode.QuickPickItem[] =>
     threadChoices(folder.threads.filter(fits)).map((choice) => ({ ...choice, value: choice.value.id }));
@@ -58,9 +60,21 @@ export async function destinationOf(
   return pick<string>(choices, { title, placeHolder: `Pick a thread or a capture of ${folder.name}` });
 }
 
-/** Whether lists show a thread unasked. */
-export function isListed({ current, status, folded }: ThreadInfo): boolean {
-  return current || (status !== "abandoned" && !folded);
+/** Where "here" is: the row that a command was given, else the selected one, else now. */
+export function forkPointOf(invocation: Invocation): { from?: string; parent?: string } {
+  const { folder, services } = invocation;
+  const { current } = services.selection;
+  const given = invocation.thread ?? invocation.capture;
+  const { thread, capture } = given === undefined && current?.folder === folder.id ? current : invocation;
+  if (capture !== undefined) return { from: capture, parent: thread };
+  return folder.thread(thread)?.current && !folder.status?.visiting ? {} : { from: thread };
+}
+
+/** The turn that ends at the given capture, or else the thread's last. */
+export async function turnOf({ folder, thread, capture }: Invocation): Promise<TurnView> {
+  const turn = (await folder.call("conversation", { target: capture ?? thread })).turns.at(-1);
+  if (turn) return turn;
+  throw new Failure("not_found", "This thread has no turn yet.", "Send a prompt in the Chat view first.");
 }
 
 /** The current thread first, so that Enter takes it. */
@@ -77,19 +91,13 @@ export function threadChoices(threads: ThreadInfo[]): Choice<ThreadInfo>[] {
     }));
 }
 
-/** Why it was dropped, or else what it is about. */
-export function threadSummary({ status, reason, title }: ThreadInfo): string {
-  if (status === "abandoned") return reason ? `abandoned: ${oneLine(reason)}` : "abandoned";
-  return joined(status === "shipped" && "shipped", oneLine(title ?? ""));
-}
-
 async function captureChoices(folder: Folder, thread: string | undefined): Promise<Choice<string>[]> {
   const captures = await folder.call("forkPoints", { thread, limit: MAX_CAPTURES });
   // Steps all read alike in a list. The tree, the chat and the graph show each within its turn.
   return captures
     .filter(({ kind }) => kind !== "step")
     .reverse()
-    .map((capture: CaptureInfo) => ({
+    .map((capture) => ({
       label: withoutIcons(oneLine(captureTitle(capture))),
       description: withoutIcons(
         joined(
