@@ -2,6 +2,8 @@ import * as vscode from "vscode";
 import { type Api, createApi } from "./api.ts";
 import { registerCodeHistory } from "./code-history/view.ts";
 import { agentCommands } from "./commands/agents.ts";
+import { backgroundCommands } from "./commands/background.ts";
+import { compareCommands } from "./commands/compare.ts";
 import { diffCommands } from "./commands/diffs.ts";
 import { exportCommands } from "./commands/export.ts";
 import { knowledgeCommands } from "./commands/knowledge.ts";
@@ -9,11 +11,12 @@ import { modelCommands } from "./commands/models.ts";
 import { navigationCommands } from "./commands/navigation.ts";
 import { registerCommand, registerCommands } from "./commands/register.ts";
 import { shipCommands } from "./commands/ship.ts";
-import { sideBySideCommands } from "./commands/side-by-side.ts";
 import { storageCommands } from "./commands/storage.ts";
+import { stubCommands } from "./commands/stubs.ts";
 import { threadCommands } from "./commands/threads.ts";
 import { turnCommands } from "./commands/turns.ts";
 import { upkeepCommands } from "./commands/upkeep.ts";
+import { waysCommands } from "./commands/ways.ts";
 import { registerCapturedFiles } from "./diffs/captured-files.ts";
 import { registerChangeDecorations } from "./diffs/decorations.ts";
 import { followGit } from "./folders/follow-git.ts";
@@ -61,7 +64,10 @@ export function activate(context: vscode.ExtensionContext): Api {
       ...diffCommands,
       ...turnCommands,
       ...modelCommands,
-      ...sideBySideCommands,
+      ...backgroundCommands,
+      ...waysCommands,
+      ...compareCommands,
+      ...stubCommands,
       ...shipCommands,
       ...knowledgeCommands,
       ...exportCommands,

@@ -1,20 +1,42 @@
 import * as vscode from "vscode";
 import type { Variant } from "../../server/protocol/operations/sandboxes.ts";
-import { joined, oneLine } from "../../server/protocol/phrases.ts";
+import { count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { type Choice, pick, separator } from "../ask.ts";
 import { pickModel } from "../models/pick.ts";
+import { offer } from "../notifications.ts";
 import { withoutIcons } from "../text.ts";
-import type { Invocation } from "./register.ts";
+import { warnIfUnconfined } from "./background.ts";
+import { askForCheck, lastCheck } from "./compare.ts";
+import type { Commands, Invocation } from "./register.ts";
+import { forkPointOf } from "./targets.ts";
 
-export interface Plan {
+export const waysCommands: Commands = { tryWays };
+
+interface Plan {
   variants: Variant[];
   check: string | undefined;
 }
 
 const title = "Try Several Ways";
 
+async function tryWays(invocation: Invocation): Promise<void> {
+  const { folder } = invocation;
+  const { from } = forkPointOf(invocation);
+  const plan = await askForWays(invocation);
+  if (!plan) return;
+  await warnIfUnconfined(folder);
+  const { threads } = await folder.call("tryWays", { ...plan, from });
+  const passed = threads.filter(({ check }) => check?.exitCode === 0).length;
+  const failed = threads.filter(({ attempt }) => attempt?.state === "failed").length;
+  const outcome = joined(plan.check && `${passed} passed the check`, failed > 0 && `${failed} failed`);
+  const argument = { folder: folder.id, threads: threads.map(({ thread }) => thread.id) };
+  offer("info", `${count(threads.length, "way")} tried${outcome && `: ${outcome}`}.`, [
+    { title: "Compare", command: "forkpoint.openCompare", argument },
+  ]);
+}
+
 /** Collects two or more ways and a check command, on one list that the person adds to until it is right. */
-export async function askForWays(invocation: Invocation): Promise<Plan | undefined> {
+async function askForWays(invocation: Invocation): Promise<Plan | undefined> {
   const first = await ask("The first way: what should the agent do?");
   if (!first) return undefined;
   const plan: Plan = { variants: [{ prompt: first }], check: lastCheck(invocation) };
@@ -25,20 +47,6 @@ export async function askForWays(invocation: Invocation): Promise<Plan | undefin
     if (step === "run") return plan;
     await step();
   }
-}
-
-/** Empty for none. It is remembered in the editor's own state: a workspace's files never choose a command. */
-export async function askForCheck(invocation: Invocation): Promise<string | undefined> {
-  const typed = await vscode.window.showInputBox({
-    title: "Check Command",
-    prompt: "It runs on each thread's files, in a sandbox",
-    placeHolder: "npm test",
-    value: lastCheck(invocation),
-    ignoreFocusOut: true,
-  });
-  if (typed !== undefined)
-    await invocation.services.context.workspaceState.update(checkKey(invocation), typed.trim());
-  return typed?.trim();
 }
 
 type Step = "run" | (() => unknown);
@@ -82,12 +90,4 @@ function stepsOf(plan: Plan, invocation: Invocation): (Choice<Step> | vscode.Qui
 
 async function ask(prompt: string, value?: string): Promise<string | undefined> {
   return (await vscode.window.showInputBox({ title, prompt, value, ignoreFocusOut: true }))?.trim();
-}
-
-function lastCheck(invocation: Invocation): string | undefined {
-  return invocation.services.context.workspaceState.get<string>(checkKey(invocation)) || undefined;
-}
-
-function checkKey({ folder }: Invocation): string {
-  return `check ${folder.id}`;
 }
