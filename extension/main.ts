@@ -28,6 +28,7 @@ import { registerNotes } from "./notes/register.ts";
 import { registerPanels } from "./panels/index.ts";
 import { showHostProgress } from "./progress.ts";
 import { registerReports } from "./reports.ts";
+import { Questions } from "./requests/questions.ts";
 import type { Services } from "./services.ts";
 import { registerStatusBar } from "./threads/status-bar.ts";
 import { registerThreadsView } from "./threads/view.ts";
@@ -36,9 +37,10 @@ import { showWalkthrough } from "./walkthrough.ts";
 /** Registers every surface. It reads no file and starts no process; a folder connects when it has a store. */
 export function activate(context: vscode.ExtensionContext): Api {
   const log = vscode.window.createOutputChannel("Forkpoint", { log: true });
-  const folders = new Folders(context, log);
+  const questions = new Questions();
+  const folders = new Folders(context, log, questions);
   const selection = new Selection(folders);
-  const services: Services = { context, log, folders, selection };
+  const services: Services = { context, log, folders, selection, questions };
 
   context.subscriptions.push(
     folders,

@@ -1,6 +1,7 @@
 import type { ExtensionContext, LogOutputChannel } from "vscode";
 import type { Folders } from "./folders/folders.ts";
 import type { Selection } from "./folders/selection.ts";
+import type { Questions } from "./requests/questions.ts";
 
 /** What every surface of the extension is handed. */
 export interface Services {
@@ -8,4 +9,5 @@ export interface Services {
   log: LogOutputChannel;
   folders: Folders;
   selection: Selection;
+  questions: Questions;
 }

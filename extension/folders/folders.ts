@@ -1,17 +1,10 @@
 import * as vscode from "vscode";
-import type { Approval, Question } from "../../server/protocol/caller.ts";
 import type { Progress } from "../../server/protocol/connection.ts";
 import type { TurnEvent } from "../../server/protocol/turn-view.ts";
 import { modelAccess, onDidChangeAccess } from "../models/access.ts";
-import { askInDialog } from "../requests/approval.ts";
 import { answerHost } from "../requests/answers.ts";
+import type { Questions } from "../requests/questions.ts";
 import { Folder } from "./folder.ts";
-
-export type Approver = (
-  folder: Folder,
-  question: Question,
-  token: vscode.CancellationToken,
-) => Promise<Approval>;
 
 /** The roots of the workspace. An untrusted workspace has none, so nothing runs in it. */
 export class Folders implements vscode.Disposable {
@@ -27,9 +20,6 @@ export class Folders implements vscode.Disposable {
   readonly onTurn = this.#turned.event;
   readonly onProgress = this.#progressed.event;
 
-  /** Puts the agent's questions to the person. */
-  approver: Approver = askInDialog;
-
   #roots: Folder[] = [];
   #activeId: string | undefined;
   readonly #subscriptions: vscode.Disposable[];
@@ -37,6 +27,7 @@ export class Folders implements vscode.Disposable {
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
+    private readonly questions: Questions,
   ) {
     this.#subscriptions = [
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.#followWorkspace()),
@@ -108,7 +99,7 @@ export class Folders implements vscode.Disposable {
     const opened = new Folder(root, {
       log: this.log,
       access: () => modelAccess(this.context),
-      answers: (folder) => answerHost(folder, (question, token) => this.approver(folder, question, token)),
+      answers: (folder) => answerHost(folder, this.questions),
       changed: (folder) => this.#changed.fire(folder),
       moved: (folder, from) => this.#moved.fire({ folder, from }),
       progress: (folder, progress) => this.#progressed.fire({ folder, progress }),

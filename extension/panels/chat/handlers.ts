@@ -14,7 +14,6 @@ import { commonHandlers, type Handlers, required } from "../bridge.ts";
 import { findMentions } from "./mentions.ts";
 import type { Presenter } from "./presenter.ts";
 import { sendPrompt, untilStarted } from "./prompts.ts";
-import type { Questions } from "./questions.ts";
 
 /** For the text box. */
 export type Prompt = { text: string } & Partial<Pick<TurnView, "attachments">>;
@@ -23,7 +22,6 @@ export type Prompt = { text: string } & Partial<Pick<TurnView, "attachments">>;
 export function chatHandlers(
   services: Services,
   presenter: Presenter,
-  questions: Questions,
   setPrompt: (prompt: Prompt) => Promise<void>,
 ): Omit<Handlers<ChatPage>, "ready"> {
   const folder = (): Folder => required(presenter.folder);
@@ -77,7 +75,7 @@ export function chatHandlers(
     async forkChatOnly({ thread, capture }) {
       await move(folder(), "fork", { from: capture, parent: thread, chatOnly: true });
     },
-    answer: ({ question, approval }) => questions.answer(question, approval),
+    answer: ({ question, approval }) => services.questions.answer(question, approval),
     chooseModel: () => chooseModel(presenter),
     mentions: ({ query }) => findMentions(folder(), query),
     showFrom: ({ turn }) => presenter.showFrom(turn),

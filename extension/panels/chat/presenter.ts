@@ -15,7 +15,6 @@ import type { Services } from "../../services.ts";
 import { setting } from "../../settings.ts";
 import { nextStepTitles } from "../bridge.ts";
 import { Feed } from "./feed.ts";
-import type { Questions } from "./questions.ts";
 
 /** Streamed text is passed on about once a frame, however small its pieces. */
 const BATCH_MS = 16;
@@ -37,7 +36,6 @@ export class Presenter {
 
   constructor(
     private readonly services: Services,
-    private readonly questions: Questions,
     private readonly post: (update: ChatUpdate) => void,
   ) {}
 
@@ -77,7 +75,7 @@ export class Presenter {
   }
 
   private async read(): Promise<void> {
-    const { folders, selection } = this.services;
+    const { folders, selection, questions } = this.services;
     const folder = folders.active;
     await this.feed.read(folder, selection.current);
     const { conversation, problem } = this.feed;
@@ -93,7 +91,7 @@ export class Presenter {
       problem,
       model: hasModel() ? (this.chosenModel ?? own ?? (setting("model") || "Default model")) : undefined,
       shown: this.shown,
-      questions: this.questions.list(folder, conversation?.thread),
+      questions: questions.list(folder, conversation?.thread),
       nextSteps: nextStepTitles(),
     };
     // The turns include what the batch would add.

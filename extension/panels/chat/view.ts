@@ -1,22 +1,20 @@
 import * as vscode from "vscode";
+import type { Question } from "../../../server/protocol/caller.ts";
 import { Failure } from "../../../server/protocol/errors.ts";
 import type { ChatPage } from "../../../server/protocol/panels/chat.ts";
 import type { ChatUpdate } from "../../../server/protocol/panels/chat-state.ts";
 import { count } from "../../../server/protocol/phrases.ts";
 import { registerCommand } from "../../commands/register.ts";
-import type { Approver } from "../../folders/folders.ts";
 import type { Services } from "../../services.ts";
 import { plain } from "../../text.ts";
 import { Bridge, required } from "../bridge.ts";
 import { chatHandlers, type Prompt } from "./handlers.ts";
 import { attachAgain, selectionOf } from "./mentions.ts";
 import { Presenter } from "./presenter.ts";
-import { Questions } from "./questions.ts";
 
 export function registerChat(services: Services): vscode.Disposable[] {
-  const { folders, selection } = services;
+  const { folders, selection, questions } = services;
   const chat = new ChatView(services);
-  folders.approver = chat.ask;
   return [
     // The page is kept while hidden, so that it comes back at once and where it was scrolled to.
     vscode.window.registerWebviewViewProvider("forkpoint.chat", chat, {
@@ -24,6 +22,8 @@ export function registerChat(services: Services): vscode.Disposable[] {
     }),
     folders.onDidChange(() => chat.refresh()),
     selection.onDidChange(() => chat.refresh()),
+    questions.onDidChange(() => chat.showQuestions()),
+    questions.onDidAsk((question) => chat.pointOut(question)),
     folders.onTurn(({ folder, event }) => chat.presenter.pass(folder, event)),
     registerCommand(services, "setPrompt", chat.setPrompt),
     registerCommand(services, "addToChat", (uri: unknown) => chat.attach(uri)),
@@ -33,7 +33,6 @@ export function registerChat(services: Services): vscode.Disposable[] {
 /** The Chat view in the side bar. */
 class ChatView implements vscode.WebviewViewProvider {
   readonly presenter: Presenter;
-  private readonly questions = new Questions();
   private view: vscode.WebviewView | undefined;
   /** Set once the page has loaded. */
   private bridge: Bridge<ChatPage> | undefined;
@@ -41,20 +40,8 @@ class ChatView implements vscode.WebviewViewProvider {
   private readonly undelivered: ChatUpdate[] = [];
 
   constructor(private readonly services: Services) {
-    this.presenter = new Presenter(services, this.questions, (update) => this.bridge?.update(update));
-    this.questions.onDidChange(() => this.showQuestions());
+    this.presenter = new Presenter(services, (update) => this.bridge?.update(update));
   }
-
-  readonly ask: Approver = (folder, question, token) => {
-    const answer = this.questions.ask(folder, question, token);
-    if (!this.view?.visible) {
-      // Of all notifications, only one of progress can be taken away once it is out of date.
-      const title = `The agent waits for an answer: ${plain(question.title)} [Show Chat](command:forkpoint.chat.focus)`;
-      const location = vscode.ProgressLocation.Notification;
-      void vscode.window.withProgress({ title, location }, () => this.questions.settled(question.id));
-    }
-    return answer;
-  };
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const ready = async (): Promise<void> => {
@@ -63,7 +50,7 @@ class ChatView implements vscode.WebviewViewProvider {
       for (const update of this.undelivered.splice(0)) bridge.update(update);
     };
     const handlers = {
-      ...chatHandlers(this.services, this.presenter, this.questions, this.setPrompt),
+      ...chatHandlers(this.services, this.presenter, this.setPrompt),
       ready,
     };
     const bridge = new Bridge<ChatPage>(this.services, view.webview, {
@@ -80,7 +67,7 @@ class ChatView implements vscode.WebviewViewProvider {
   }
 
   refresh(): void {
-    this.questions.dropOrphans();
+    this.services.questions.dropOrphans();
     // A hidden page still has to hear that a turn is over: a prompt may be waiting for that.
     const isWanted = this.view?.visible || this.presenter.shown?.thread.running;
     if (this.bridge && isWanted) void this.presenter.refresh();
@@ -110,16 +97,25 @@ class ChatView implements vscode.WebviewViewProvider {
     });
   }
 
+  showQuestions(): void {
+    const { size } = this.services.questions;
+    if (this.view)
+      this.view.badge = { value: size, tooltip: size > 0 ? `${count(size, "question")} to answer` : "" };
+    this.refresh();
+  }
+
+  /** A question in a chat that is out of sight would hold up the turn unnoticed. */
+  pointOut({ id, title: asked }: Question): void {
+    if (this.view?.visible) return;
+    // Of all notifications, only one of progress can be taken away once it is out of date.
+    const title = `The agent waits for an answer: ${plain(asked)} [Show Chat](command:forkpoint.chat.focus)`;
+    const location = vscode.ProgressLocation.Notification;
+    void vscode.window.withProgress({ title, location }, () => this.services.questions.settled(id));
+  }
+
   private async deliver(update: ChatUpdate): Promise<void> {
     await vscode.commands.executeCommand("forkpoint.chat.focus");
     if (this.bridge) this.bridge.update(update);
     else this.undelivered.push(update);
-  }
-
-  private showQuestions(): void {
-    const { size } = this.questions;
-    if (this.view)
-      this.view.badge = { value: size, tooltip: size > 0 ? `${count(size, "question")} to answer` : "" };
-    this.refresh();
   }
 }

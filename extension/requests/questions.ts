@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { Approval, Question } from "../../../server/protocol/caller.ts";
-import type { AskedQuestion } from "../../../server/protocol/panels/chat-state.ts";
-import { joined } from "../../../server/protocol/phrases.ts";
-import type { Folder } from "../../folders/folder.ts";
+import type { Approval, Question } from "../../server/protocol/caller.ts";
+import type { AskedQuestion } from "../../server/protocol/panels/chat-state.ts";
+import { joined } from "../../server/protocol/phrases.ts";
+import type { Folder } from "../folders/folder.ts";
 
 interface Waiting {
   folder: Folder;
@@ -19,6 +19,9 @@ export class Questions {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
 
+  private readonly asked = new vscode.EventEmitter<Question>();
+  readonly onDidAsk = this.asked.event;
+
   get size(): number {
     return this.waiting.size;
   }
@@ -30,6 +33,7 @@ export class Questions {
       const withdrawal = token.onCancellationRequested(() => settle("deny"));
       waiting.set(question.id, entry);
       changes.fire();
+      this.asked.fire(question);
 
       function settle(approval: Approval): void {
         withdrawal.dispose();
