@@ -25,7 +25,9 @@ import { Selection } from "./folders/selection.ts";
 import { registerMcpServers } from "./mcp.ts";
 import { restoreEditorsPerThread } from "./navigation/editors.ts";
 import { registerNotes } from "./notes/register.ts";
-import { registerPanels } from "./panels/index.ts";
+import { registerChat } from "./panels/chat/view.ts";
+import { registerCompare } from "./panels/compare.ts";
+import { registerGraph } from "./panels/graph.ts";
 import { showHostProgress } from "./progress.ts";
 import { registerReports } from "./reports.ts";
 import { Questions } from "./requests/questions.ts";
@@ -50,7 +52,9 @@ export function activate(context: vscode.ExtensionContext): Api {
     ...registerStatusBar(folders),
     ...registerNotes(services),
     ...registerCodeHistory(services),
-    ...registerPanels(services),
+    ...registerChat(services),
+    ...registerCompare(services),
+    ...registerGraph(services),
     ...registerReports(),
     registerCapturedFiles(folders),
     registerChangeDecorations(),

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { allTabs } from "./tabs.ts";
 
 const SCHEME = "forkpoint-report";
 
@@ -21,8 +22,7 @@ export async function openPreview(
   await vscode.commands.executeCommand("vscode.diff", left, right, title);
   const showsIt = ({ input }: vscode.Tab): boolean =>
     input instanceof vscode.TabInputTextDiff && input.modified.toString() === right.toString();
-  const { tabGroups } = vscode.window;
-  return () => tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(showsIt)));
+  return () => vscode.window.tabGroups.close(allTabs().filter(showsIt));
 }
 
 function reportUri(name: string, text: string): vscode.Uri {

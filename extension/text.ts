@@ -1,6 +1,6 @@
 import { type SkippedPath, skipReasons } from "../server/protocol/snapshot.ts";
 
-/** Words for people. Text from a person, a file or a model passes through here so that it stays text. */
+/** Text from a person, a file or a model passes through here so that it stays text. */
 
 const ZERO_WIDTH_SPACE = "\u200b";
 

@@ -55,7 +55,8 @@ async function manageApprovals({ folder }: Invocation): Promise<void> {
     placeHolder: "Uncheck what the agent should ask about again",
     canPickMany: true,
   });
-  for (const choice of kept ? choices : []) {
-    if (!kept?.includes(choice)) await folder.call("removeApprovalRule", choice.rule);
+  if (!kept) return;
+  for (const choice of choices) {
+    if (!kept.includes(choice)) await folder.call("removeApprovalRule", choice.rule);
   }
 }

@@ -7,9 +7,9 @@ import type { Status } from "../../server/protocol/operations/captures.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
 import type { TurnEvent } from "../../server/protocol/turn-view.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
+import { coalesced } from "../coalesced.ts";
 import type { Answers } from "../connection/connection.ts";
 import { Supervisor } from "../connection/supervisor.ts";
-import { coalesced } from "./coalesced.ts";
 
 /** What a folder needs of the window, and tells it. */
 export interface FolderOwner {
@@ -35,7 +35,7 @@ export class Folder implements vscode.Disposable {
   /** Why the host cannot be reached. */
   problem: ErrorValue | undefined;
 
-  /** Reads all of that again. It resolves once they are at least as new as the call. */
+  /** Reads all of that again, and resolves once it is at least as new as the call. */
   readonly refresh = coalesced(() => this.#read());
 
   readonly #turned = new vscode.EventEmitter<TurnEvent>();

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import type { Folder } from "../folders/folder.ts";
-import { fileOf } from "../requests/unsaved.ts";
 import type { Services } from "../services.ts";
 import { setting } from "../settings.ts";
+import { allTabs, fileOf } from "../tabs.ts";
 
 interface OpenEditor {
   path: string;
@@ -84,11 +84,9 @@ async function openGroup(
 }
 
 function tabsOf(folder: Folder): { tab: vscode.Tab; path: string }[] {
-  return vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .flatMap((tab) => {
-      const uri = fileOf(tab);
-      const path = uri && folder.pathOf(uri);
-      return path === undefined ? [] : [{ tab, path }];
-    });
+  return allTabs().flatMap((tab) => {
+    const uri = fileOf(tab);
+    const path = uri && folder.pathOf(uri);
+    return path === undefined ? [] : [{ tab, path }];
+  });
 }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { NoteInfo } from "../../server/protocol/notes.ts";
-import { coalesced } from "../folders/coalesced.ts";
+import { coalesced } from "../coalesced.ts";
 import { unsavedText } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";

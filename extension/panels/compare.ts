@@ -7,8 +7,9 @@ import { registerCommand } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
 import type { Services } from "../services.ts";
-import { Bridge, commonHandlers, nextStepTitles, required } from "./bridge.ts";
-import { keepFresh, openTab } from "./tab.ts";
+import { Bridge } from "./bridge.ts";
+import { commonHandlers, nextStepTitles, required } from "./common.ts";
+import { keepFresh, openTab, tabIcon } from "./tab.ts";
 
 const VIEW_TYPE = "forkpoint.compare";
 
@@ -23,6 +24,7 @@ export function registerCompare(services: Services): vscode.Disposable[] {
   const tabs = new Map<string, vscode.WebviewPanel>();
   const keyOf = ({ folder, threads }: CompareSubject): string => [folder, ...threads.toSorted()].join(" ");
   const adopt = (panel: vscode.WebviewPanel, subject: CompareSubject): void => {
+    panel.iconPath = tabIcon(services);
     tabs.set(keyOf(subject), panel);
     panel.onDidDispose(() => tabs.delete(keyOf(subject)));
     showComparison(services, panel, subject);

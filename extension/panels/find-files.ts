@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Folder } from "../folders/folder.ts";
+import { allTabs } from "../tabs.ts";
 
 const OFFERED = 30;
 const SEARCHED = 2000;
@@ -11,9 +12,7 @@ export async function findFiles(folder: Folder, query: string): Promise<string[]
     uris.flatMap((uri) => folder.pathOf(uri) ?? []).filter((path) => path.toLowerCase().includes(wanted));
   const rank = (path: string): number =>
     path.toLowerCase().startsWith(wanted, path.lastIndexOf("/") + 1) ? 0 : 1;
-  const open = vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : []));
+  const open = allTabs().flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : []));
   const pattern = new vscode.RelativePattern(folder.uri, globOf(query));
   const found = await vscode.workspace.findFiles(pattern, "**/{node_modules,.git,.venv}/**", SEARCHED);
   const ranked = pathsOf(found).sort(

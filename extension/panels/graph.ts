@@ -6,9 +6,10 @@ import type { CaptureInfo } from "../../server/protocol/views.ts";
 import { type Invocation, registerCommands } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
-import { Bridge, commonHandlers, type Handlers, nextStepTitles, required } from "./bridge.ts";
+import { Bridge, type Handlers } from "./bridge.ts";
+import { commonHandlers, nextStepTitles, required } from "./common.ts";
 import { pickFile } from "./pick-file.ts";
-import { keepFresh, openTab } from "./tab.ts";
+import { keepFresh, openTab, tabIcon } from "./tab.ts";
 
 const VIEW_TYPE = "forkpoint.graph";
 
@@ -16,6 +17,7 @@ const VIEW_TYPE = "forkpoint.graph";
 export function registerGraph(services: Services): vscode.Disposable[] {
   const tabs = new Map<string, GraphTab>();
   const adopt = (panel: vscode.WebviewPanel, folder: string): GraphTab => {
+    panel.iconPath = tabIcon(services);
     const tab = new GraphTab(services, panel, folder);
     tabs.set(folder, tab);
     panel.onDidDispose(() => tabs.delete(folder));

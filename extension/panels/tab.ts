@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { coalesced } from "../folders/coalesced.ts";
+import { coalesced } from "../coalesced.ts";
 import type { Services } from "../services.ts";
 
 /** Running turns change history many times a second, and a tab reads much of it. */
@@ -12,12 +12,16 @@ export function openTab(viewType: string, title: string): vscode.WebviewPanel {
   });
 }
 
+export function tabIcon({ context }: Services): vscode.Uri {
+  return vscode.Uri.joinPath(context.extensionUri, "media", "icon.png");
+}
+
 /**
  * Calls `read` when the folder changes while the tab is in view, and when it comes back into view. Reads never
  * overlap. The function that is returned asks for one more.
  */
 export function keepFresh(
-  { context, folders }: Services,
+  { folders }: Services,
   panel: vscode.WebviewPanel,
   folderId: string,
   read: () => Promise<void>,
@@ -41,6 +45,5 @@ export function keepFresh(
     closed = true;
     changes.dispose();
   });
-  panel.iconPath = vscode.Uri.joinPath(context.extensionUri, "media", "icon.png");
   return refresh;
 }

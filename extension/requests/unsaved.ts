@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { ClientRequests } from "../../server/protocol/connection.ts";
 import type { Folder } from "../folders/folder.ts";
+import { allTabs, fileOf } from "../tabs.ts";
 
 /** Twice this is less than the host waits, so the text reaches it whatever the window does. */
 const PATIENCE_MS = 6000;
@@ -13,9 +14,7 @@ const POLL_MS = 25;
 /** The folder's files that have unsaved changes in this window: in text editors, notebooks or any other kind. */
 export function unsavedFiles(folder: Folder): string[] {
   const documents = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri);
-  const tabs = vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .flatMap((tab) => (tab.isDirty && fileOf(tab)) || []);
+  const tabs = allTabs().flatMap((tab) => (tab.isDirty && fileOf(tab)) || []);
   return [...new Set([...documents, ...tabs].flatMap((uri) => folder.pathOf(uri) ?? []))];
 }
 
@@ -26,15 +25,6 @@ export async function saveFiles(
 ): Promise<ClientRequests["saveFiles"]["result"]> {
   const left = await Promise.all(paths.map((path) => save(folder, path)));
   return left.flat();
-}
-
-/** The file that a tab edits. */
-export function fileOf({ input }: vscode.Tab): vscode.Uri | undefined {
-  const hasFile =
-    input instanceof vscode.TabInputText ||
-    input instanceof vscode.TabInputNotebook ||
-    input instanceof vscode.TabInputCustom;
-  return hasFile ? input.uri : undefined;
 }
 
 async function save(folder: Folder, path: string): Promise<ClientRequests["saveFiles"]["result"]> {

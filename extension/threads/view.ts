@@ -28,6 +28,7 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     scrollToCurrent();
   };
   // The editor keeps the scroll position, which would hide the thread that the folder has just come to.
+  // `onDidMove` will not do: it fires before the rows are redrawn, and not when another root becomes active.
   let followed: string | undefined;
   const scrollToCurrent = (): void => {
     const folder = folders.active;

@@ -8,12 +8,12 @@ import {
   type ShownThread,
 } from "../../../server/protocol/panels/chat-state.ts";
 import type { TurnEvent, TurnView } from "../../../server/protocol/turn-view.ts";
-import { coalesced } from "../../folders/coalesced.ts";
+import { coalesced } from "../../coalesced.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { hasModel } from "../../models/access.ts";
 import type { Services } from "../../services.ts";
 import { setting } from "../../settings.ts";
-import { nextStepTitles } from "../bridge.ts";
+import { nextStepTitles } from "../common.ts";
 import { Feed } from "./feed.ts";
 
 /** Streamed text is passed on about once a frame, however small its pieces. */
