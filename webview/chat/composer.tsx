@@ -4,11 +4,12 @@ import type { Attached } from "../../server/protocol/panels/chat.ts";
 import { type ChatState, type SendWay, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Button, IconButton } from "../page/controls.tsx";
+import { useSpareFocus } from "../page/use-spare-focus.ts";
+import { Chip } from "./chip.tsx";
 import { mentionAt, withMention } from "./draft.ts";
 import { extension } from "./extension.ts";
 import { Identity } from "./identity.tsx";
 import { MentionList, useMentions } from "./mentions.tsx";
-import { Chip } from "./prompt.tsx";
 import { isComposing, isSendKey, useFittingHeight } from "./text-box.ts";
 import type { Outbox } from "./use-outbox.ts";
 
@@ -35,19 +36,8 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
   const way = sendWay(state.shown);
 
   useFittingHeight(box, draft.text);
-  // What had the focus is gone when another thread is shown or a question is answered.
-  useEffect(focusIfIdle, [state.shown?.thread.id, state.questions[0]?.id]);
+  useSpareFocus(box, [state.shown?.thread.id, state.questions[0]?.id]);
   useEffect(() => extension.listen(({ type }) => type === "draft" && box.current?.focus()), []);
-  useEffect(() => {
-    addEventListener("focus", focusIfIdle);
-    return () => removeEventListener("focus", focusIfIdle);
-  }, []);
-
-  /** The editor focuses the page as a whole, and the text box is what a person came for, unless they clicked. */
-  function focusIfIdle(): void {
-    const { activeElement, body } = document;
-    if (document.hasFocus() && activeElement === body && !body.matches(":active")) box.current?.focus();
-  }
 
   function place(text: string, at: number): void {
     if (!box.current) return;

@@ -3,8 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 import type { Attached } from "../../server/protocol/panels/chat.ts";
 import { Icon } from "../page/controls.tsx";
 import { report } from "../page/problems.ts";
+import { chipName } from "./chip.tsx";
 import { extension } from "./extension.ts";
-import { chipName } from "./prompt.tsx";
 import { isSendKey } from "./text-box.ts";
 
 interface Mentions {

@@ -1,13 +1,11 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
-import { common } from "../page/bridge.ts";
-import { Button, Icon, IconButton } from "../page/controls.tsx";
+import { Button } from "../page/controls.tsx";
 import { report } from "../page/problems.ts";
+import { type Attachment, Chip } from "./chip.tsx";
 import { extension } from "./extension.ts";
 import { isSendKey, useFittingHeight } from "./text-box.ts";
-
-type Attachment = TurnView["attachments"][number];
 
 /** A longer prompt is folded, so that a pasted log does not bury its answer. */
 const FOLD = { characters: 900, lines: 12 };
@@ -29,30 +27,6 @@ export function PromptBubble({ text, attachments }: { text: string; attachments:
       </div>
     </div>
   );
-}
-
-export function Chip({ path, lines, remove }: Attachment & { remove?: () => void }): VNode {
-  const name = chipName({ path, lines });
-  return (
-    <span class="tag chip">
-      <button
-        type="button"
-        class="row"
-        title={path}
-        onClick={() => common.act("openFile", { path, line: lines?.start })}
-      >
-        <Icon name={lines ? "selection" : "file"} />
-        <span class="clipped">{name}</span>
-      </button>
-      {remove && <IconButton icon="close" title={`Remove ${name}`} run={remove} />}
-    </span>
-  );
-}
-
-export function chipName({ path, lines }: Attachment): string {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  if (!lines) return name;
-  return lines.start === lines.end ? `${name}:${lines.start}` : `${name}:${lines.start}-${lines.end}`;
 }
 
 interface PromptEditorProps {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { ToolItem } from "../../server/protocol/turn-view.ts";
 import { CommandOutput } from "../page/command-output.tsx";
 import { Disclosure, Icon } from "../page/controls.tsx";
-import { Chip } from "./prompt.tsx";
+import { Chip } from "./chip.tsx";
 
 /** A tool call in one line, which opens to what it was given and what came back. */
 export function Tool({ tool }: { tool: ToolItem }): VNode {

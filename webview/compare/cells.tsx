@@ -7,12 +7,12 @@ import {
 } from "../../server/protocol/comparison.ts";
 import { threadIconName } from "../../server/protocol/phrases.ts";
 import { common, runCommand } from "../page/bridge.ts";
-import { useFirst } from "../page/changes.tsx";
 import { CommandOutput } from "../page/command-output.tsx";
 import { Button, Disclosure, Icon } from "../page/controls.tsx";
 import { duration } from "../page/figures.ts";
 import { Markdown } from "../page/markdown.tsx";
 import { MenuButton } from "../page/menu.tsx";
+import { useFirst } from "../page/use-first.tsx";
 
 /** A thread's name and standing, and what can be done with it. */
 export function Heading({

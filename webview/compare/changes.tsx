@@ -3,7 +3,8 @@ import type { ComparedThread } from "../../server/protocol/comparison.ts";
 import { changeTitle, type SymbolChange } from "../../server/protocol/notes.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import { runCommand } from "../page/bridge.ts";
-import { PathLabel, StatusLetter, useFirst } from "../page/changes.tsx";
+import { PathLabel, StatusLetter } from "../page/changes.tsx";
+import { useFirst } from "../page/use-first.tsx";
 import { None } from "./cells.tsx";
 
 interface Sides {

@@ -4,11 +4,12 @@ import { authorName, captureIconName, count } from "../../server/protocol/phrase
 import type { FileChange } from "../../server/protocol/snapshot.ts";
 import { captureTitle, shortId } from "../../server/protocol/views.ts";
 import { runCommand } from "../page/bridge.ts";
-import { PathLabel, StatusLetter, useFirst } from "../page/changes.tsx";
+import { PathLabel, StatusLetter } from "../page/changes.tsx";
 import { Button, Icon, IconButton } from "../page/controls.tsx";
 import { exactTime } from "../page/figures.ts";
 import { MenuButton } from "../page/menu.tsx";
 import { report } from "../page/problems.ts";
+import { useFirst } from "../page/use-first.tsx";
 import { actionsOf } from "./actions.ts";
 import { extension } from "./extension.ts";
 import type { Picked } from "./list.tsx";

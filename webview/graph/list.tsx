@@ -1,14 +1,15 @@
-import type { RefObject, VNode } from "preact";
+import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ago } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Menu } from "../page/menu.tsx";
+import { useSpareFocus } from "../page/use-spare-focus.ts";
 import { actionsOf } from "./actions.ts";
 import { layOut } from "./lanes.ts";
 import { CaptureRow, ROW_HEIGHT } from "./row.tsx";
 import type { Row } from "./rows.ts";
-import { useWindow } from "./use-window.ts";
+import { useRowsInView } from "./use-rows-in-view.ts";
 
 /** Ids of captures. With `other`, the two are compared. */
 export interface Picked {
@@ -32,7 +33,7 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
   const scroller = useRef<HTMLDivElement>(null);
   const lanes = useMemo(() => layOut(rows), [rows]);
   const tones = useMemo(() => tonesOf(threads), [threads]);
-  const { first, last, page, measure, bringIntoView } = useWindow(scroller, rows.length, ROW_HEIGHT);
+  const { first, last, page, measure, bringIntoView } = useRowsInView(scroller, rows.length, ROW_HEIGHT);
   const [menu, setMenu] = useState<DOMRect>();
   const rowAt = (place: number): Row | undefined => rows[rows.length - 1 - place];
   const selectedPlace = useMemo(() => placeOf(rows, picked.selected), [rows, picked.selected]);
@@ -138,18 +139,6 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
       )}
     </>
   );
-}
-
-/** Takes the keyboard when the page has it and nothing on the page does. */
-function useSpareFocus(element: RefObject<HTMLElement | null>): void {
-  useEffect(() => {
-    const take = (): void => {
-      if (document.hasFocus() && document.activeElement === document.body) element.current?.focus();
-    };
-    take();
-    window.addEventListener("focus", take);
-    return () => window.removeEventListener("focus", take);
-  }, []);
 }
 
 /** Draws again now and then, so that "just now" does not stay. */

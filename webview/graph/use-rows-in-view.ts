@@ -1,7 +1,7 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-interface Window {
+interface RowsInView {
   /** The rows to draw: from `first` up to, but not including, `last`. */
   first: number;
   last: number;
@@ -15,7 +15,11 @@ interface Window {
 const SPARE = 12;
 
 /** Which of many rows of one height are in view. */
-export function useWindow(scroller: RefObject<HTMLElement | null>, rows: number, rowHeight: number): Window {
+export function useRowsInView(
+  scroller: RefObject<HTMLElement | null>,
+  rows: number,
+  rowHeight: number,
+): RowsInView {
   const [top, setTop] = useState(0);
   const [page, setPage] = useState(0);
 
