@@ -1,7 +1,7 @@
-import { isAbsolute, relative, sep } from "node:path";
 import * as vscode from "vscode";
 import type { AttemptStatus } from "../../server/protocol/comparison.ts";
 import type { Caller, Progress } from "../../server/protocol/connection.ts";
+import { pathInside } from "../../server/protocol/containment.ts";
 import { type ErrorValue, toErrorValue, unwrap } from "../../server/protocol/errors.ts";
 import type { Status } from "../../server/protocol/operations/captures.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
@@ -92,9 +92,7 @@ export class Folder implements vscode.Disposable {
   /** Undefined for what lies outside this folder. */
   pathOf(uri: vscode.Uri): string | undefined {
     if (uri.scheme !== this.uri.scheme) return undefined;
-    const path = relative(this.uri.fsPath, uri.fsPath);
-    const parts = path.split(sep);
-    return path === "" || parts[0] === ".." || isAbsolute(path) ? undefined : parts.join("/");
+    return pathInside(this.uri.fsPath, uri.fsPath) || undefined;
   }
 
   reconfigure(): Promise<void> {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { ClientRequests } from "../../server/protocol/connection.ts";
 import type { Folder } from "../folders/folder.ts";
+import { capturedPath } from "../folders/paths.ts";
 import { allTabs, fileOf } from "../tabs.ts";
 
 /** Twice this is less than the host waits, so the text reaches it whatever the window does. */
@@ -13,9 +14,7 @@ const POLL_MS = 25;
 
 /** The folder's files that have unsaved changes in this window: in text editors, notebooks or any other kind. */
 export function unsavedFiles(folder: Folder): string[] {
-  const documents = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri);
-  const tabs = allTabs().flatMap((tab) => (tab.isDirty && fileOf(tab)) || []);
-  return [...new Set([...documents, ...tabs].flatMap((uri) => folder.pathOf(uri) ?? []))];
+  return [...new Set(dirtyFiles(folder).map(({ path }) => path))];
 }
 
 /** Saves them, and gives the bytes of each text that is still unsaved, as it is after a conflict. */
@@ -27,16 +26,36 @@ export async function saveFiles(
   return left.flat();
 }
 
-async function save(folder: Folder, path: string): Promise<ClientRequests["saveFiles"]["result"]> {
-  const uri = folder.uriOf(path);
-  const document = vscode.workspace.textDocuments.find(
-    (each) => each.isDirty && folder.pathOf(each.uri) === path,
-  );
-  const isUnsaved = (): boolean => unsavedFiles(folder).includes(path);
-  await patiently(insist(() => (document ? document.save() : vscode.workspace.save(uri)), isUnsaved));
-  if (!isUnsaved()) return [];
+interface DirtyFile {
+  path: string;
+  uri: vscode.Uri;
+  document?: vscode.TextDocument;
+}
 
-  const unsaved = document ?? (await vscode.workspace.openTextDocument(uri));
+/** Text documents come first. Any other kind of editor has no `document`. */
+function dirtyFiles(folder: Folder): DirtyFile[] {
+  const documents = vscode.workspace.textDocuments
+    .filter(({ isDirty }) => isDirty)
+    .map((document) => ({ uri: document.uri, document }));
+  const tabs = allTabs()
+    .flatMap((tab) => (tab.isDirty && fileOf(tab)) || [])
+    .map((uri) => ({ uri }));
+  return [...documents, ...tabs].flatMap((file) => {
+    const path = file.uri.scheme === "file" ? capturedPath(folder.uri.fsPath, file.uri.fsPath) : undefined;
+    return path === undefined ? [] : [{ ...file, path }];
+  });
+}
+
+async function save(folder: Folder, path: string): Promise<ClientRequests["saveFiles"]["result"]> {
+  const find = (): DirtyFile | undefined => dirtyFiles(folder).find((file) => file.path === path);
+  const file = find();
+  if (!file) return [];
+  const trySave = (): Thenable<unknown> => file.document?.save() ?? vscode.workspace.save(file.uri);
+  await patiently(insist(trySave, () => find() !== undefined));
+  const left = find();
+  if (!left) return [];
+
+  const unsaved = left.document ?? (await vscode.workspace.openTextDocument(left.uri));
   const text = unsaved.getText();
   const bytes = await patiently(vscode.workspace.encode(text, { encoding: unsaved.encoding }));
   return [{ path, base64: (bytes ? Buffer.from(bytes) : Buffer.from(text)).toString("base64") }];
