@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import * as vscode from "vscode";
 import type { openWorkspace, Responders } from "../server/client/library.ts";
 import { noFolder, restrictedMode } from "./errors.ts";
@@ -19,7 +20,7 @@ export function createApi({ context, folders }: Services): Api {
       if (folder === undefined) throw noFolder();
       const library = await import("../server/client/library.ts");
       const access = options.access ?? (options.env ? undefined : await modelAccess(context));
-      const root = folders.get(vscode.Uri.file(folder).toString());
+      const root = folders.get(vscode.Uri.file(resolve(folder)).toString());
       const respond: Responders = {
         editorModels,
         editorAnswer: (request, signal) =>

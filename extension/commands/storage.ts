@@ -3,6 +3,7 @@ import { toErrorValue } from "../../server/protocol/errors.ts";
 import { byteSize, count } from "../../server/protocol/phrases.ts";
 import { confirm } from "../ask.ts";
 import { explain } from "../errors.ts";
+import { typedPath } from "../folders/paths.ts";
 import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
@@ -57,7 +58,8 @@ async function repair({ folder }: Invocation): Promise<void> {
 
 async function purge({ folder, path: given }: Invocation): Promise<void> {
   const prompt = "The file or folder to erase from every capture, relative to the workspace";
-  const path = given ?? (await vscode.window.showInputBox({ title: "Purge a Path from History", prompt }));
+  const title = "Purge a Path from History";
+  const path = given ?? typedPath((await vscode.window.showInputBox({ title, prompt })) ?? "");
   if (!path) return;
   try {
     await whileWorking("Looking through history", (signal) => folder.call("purge", { path }, signal));

@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { pathInside } from "../../server/protocol/containment.ts";
 
 /**
@@ -8,6 +8,11 @@ import { pathInside } from "../../server/protocol/containment.ts";
  */
 export function capturedPath(root: string, file: string): string | undefined {
   return pathInside(realLocation(root), realLocation(file)) || pathInside(root, file) || undefined;
+}
+
+/** On Windows a person types and pastes backslashes. Elsewhere one is part of a name. */
+export function typedPath(text: string, separator: string = sep): string {
+  return text.replaceAll(separator, "/");
 }
 
 /** A file with unsaved text need not be on the disk. */

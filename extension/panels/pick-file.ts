@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Choice } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
+import { typedPath } from "../folders/paths.ts";
 import { withoutIcons } from "../text.ts";
 import { findFiles } from "./find-files.ts";
 
@@ -11,16 +12,22 @@ export function pickFile(folder: Folder, title: string): Promise<string | undefi
   picker.placeholder = "Search by name, or type a path";
 
   async function search(typed: string): Promise<void> {
-    const paths = await findFiles(folder, typed.trim());
+    const query = typedPath(typed.trim());
+    const paths = await findFiles(folder, query);
     if (typed !== picker.value) return;
-    const offered = paths.length > 0 || typed.trim() === "" ? paths : [typed.trim()];
-    picker.items = offered.map((path) => ({ label: withoutIcons(path), value: path }));
+    const offered = paths.length > 0 || query === "" ? paths : [query];
+    // The picker also filters by what was typed, and would find no backslash in any path.
+    picker.items = offered.map((path) => ({
+      label: withoutIcons(path),
+      value: path,
+      alwaysShow: query !== typed.trim(),
+    }));
   }
 
   return new Promise((resolve) => {
     picker.onDidChangeValue(search);
     picker.onDidAccept(() => {
-      resolve(picker.selectedItems[0]?.value ?? (picker.value.trim() || undefined));
+      resolve(picker.selectedItems[0]?.value ?? (typedPath(picker.value.trim()) || undefined));
       picker.hide();
     });
     picker.onDidHide(() => {

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { capturedPath } from "../../extension/folders/paths.ts";
+import { capturedPath, typedPath } from "../../extension/folders/paths.ts";
 
 test.each([
   ["project", "project/src/a.ts", "src/a.ts"],
@@ -25,4 +25,9 @@ test.each([
   symlinkSync(at("project-2"), at("project/out"), "junction");
 
   expect(capturedPath(at(root), at(file))).toBe(expected);
+});
+
+test("a typed backslash parts folders only where the system's paths do", () => {
+  expect(typedPath("src\\a\\b.ts", "\\")).toBe("src/a/b.ts");
+  expect(typedPath("src/a\\b.ts", "/")).toBe("src/a\\b.ts");
 });

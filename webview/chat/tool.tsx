@@ -60,10 +60,13 @@ const manners: Record<string, [icon: string, verb: string]> = {
   write_file: ["new-file", "Write"],
 };
 
+/** An absolute path, also one with a drive letter, or one that goes up. */
+const LEAVES_FOLDER = /^[/\\]|^[a-z]:|(^|[/\\])\.\.([/\\]|$)/i;
+
 function Details({ tool }: { tool: ToolItem }): VNode {
   const { path, old, new: replacement, content, command, ...rest } = argumentsOf(tool);
   const added = replacement ?? content;
-  const isInside = typeof path === "string" && tool.name.endsWith("_file") && !/^[/\\]|\.\./.test(path);
+  const isInside = typeof path === "string" && tool.name.endsWith("_file") && !LEAVES_FOLDER.test(path);
   const others = isInside ? rest : { path, ...rest };
   return (
     <>
