@@ -32,7 +32,9 @@ async function stop(invocation: Invocation): Promise<void> {
 
 async function rewind({ folder, thread, capture }: Invocation): Promise<void> {
   const rewound = await move(folder, "rewind", { thread, turn: capture });
-  if (rewound) await vscode.commands.executeCommand("forkpoint.setPrompt", { text: rewound.prompt });
+  if (!rewound) return;
+  const { prompt: text, attachments } = rewound;
+  await vscode.commands.executeCommand("forkpoint.setPrompt", { text, attachments });
 }
 
 /** An input box holds one line, so a longer prompt is edited in the chat. */
