@@ -27,15 +27,15 @@ async function addKnowledge({ folder, path }: Invocation): Promise<void> {
   const { documents, skipped, pinned } = await whileWorking("Reading documents", (signal) =>
     folder.call("addKnowledge", { path: source }, signal),
   );
-  const rest = skipped.length > 0 ? ` ${count(skipped.length, "path")} skipped.` : "";
-  if (pinned) return offerTodaysKnowledge(folder, pinned);
-  offer("info", `The agent can search ${count(documents.length, "document")}.${rest}`, [
+  const skips = skipped.length > 0 ? ` ${count(skipped.length, "path")} skipped.` : "";
+  if (pinned) return offerTodaysKnowledge(folder, pinned, skips);
+  offer("info", `The agent can search ${count(documents.length, "document")}.${skips}`, [
     { title: "Show Knowledge", command: "forkpoint.showKnowledge", argument: { folder: folder.id } },
   ]);
 }
 
-async function offerTodaysKnowledge(folder: Folder, thread: string): Promise<void> {
-  const question = `The documents are added, but ${thread} searches those of its fork point.`;
+async function offerTodaysKnowledge(folder: Folder, thread: string, skips: string): Promise<void> {
+  const question = `The documents are added, but ${thread} searches those of its fork point.${skips}`;
   const detail = "New threads get today's, and so can a fork of this one.";
   if (await confirm(question, detail, "Fork with Today's"))
     await move(folder, "fork", { knowledge: "current" });
