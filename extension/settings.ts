@@ -27,8 +27,10 @@ export async function changeSettings(changes: Partial<Settings>): Promise<void> 
   }
 }
 
-export function onDidChangeSettings(names: (keyof Settings)[], listener: () => void): vscode.Disposable {
+type SettingId = `forkpoint.${keyof Settings}` | "http.proxy";
+
+export function onDidChangeSettings(ids: SettingId[], listener: () => void): vscode.Disposable {
   return vscode.workspace.onDidChangeConfiguration((event) => {
-    if (names.some((name) => event.affectsConfiguration(`forkpoint.${name}`))) listener();
+    if (ids.some((id) => event.affectsConfiguration(id))) listener();
   });
 }

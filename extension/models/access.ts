@@ -38,7 +38,16 @@ export function onDidChangeAccess(
   return vscode.Disposable.from(
     secrets.onDidChange(listener),
     onDidChangeSettings(
-      ["api", "baseUrl", "model", "cacheBreakpoints", "contextTokens", "instructions", "mcpServers"],
+      [
+        "forkpoint.api",
+        "forkpoint.baseUrl",
+        "forkpoint.model",
+        "forkpoint.cacheBreakpoints",
+        "forkpoint.contextTokens",
+        "forkpoint.instructions",
+        "forkpoint.mcpServers",
+        "http.proxy",
+      ],
       listener,
     ),
   );

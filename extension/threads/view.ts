@@ -71,7 +71,7 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     tree,
     view,
     folders.onDidChange(update),
-    onDidChangeSettings(["idleDays"], () => tree.refresh()),
+    onDidChangeSettings(["forkpoint.idleDays"], () => tree.refresh()),
     selection.onDidChange(returnToCurrent),
     view.onDidChangeSelection(({ selection: [row] }) => {
       if (row && row.id === returning) returning = undefined;
