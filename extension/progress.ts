@@ -26,20 +26,26 @@ export async function whileWorking<Value>(
 
 /** Shows in the status bar how far each host has come with long work, whoever asked for it. */
 export function showHostProgress(folders: Folders): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("progress", vscode.StatusBarAlignment.Left);
-  item.name = "Forkpoint Progress";
+  let item: vscode.StatusBarItem | undefined;
   let busy: Folder | undefined;
   return vscode.Disposable.from(
-    item,
+    new vscode.Disposable(() => item?.dispose()),
     folders.onProgress(({ folder, progress }) => {
       busy = progress.finished ? undefined : folder;
+      item ??= createItem();
       item.text = `$(loading~spin) ${describe(progress)}`;
       if (busy) item.show();
       else item.hide();
     }),
     // A host that dies never reports the end of its work.
-    folders.onDidChange((folder) => folder === busy && item.hide()),
+    folders.onDidChange((folder) => folder === busy && item?.hide()),
   );
+}
+
+function createItem(): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem("progress", vscode.StatusBarAlignment.Left);
+  item.name = "Forkpoint Progress";
+  return item;
 }
 
 function describe({ title, done, total }: Progress): string {
