@@ -101,6 +101,7 @@ export class Workbench {
   }
 
   async expand(row: Locator): Promise<void> {
+    await this.#untilTreesRest();
     // A click misses when rows that are still loading move this one.
     while ((await row.getAttribute("aria-expanded")) === "false")
       await row.locator(".monaco-tl-twistie").click();

@@ -52,6 +52,8 @@ test("an alternative folds under its turn", async () => {
   await expect.poll(() => folder.read("b.txt")).toBe("second\n");
   await expect.poll(async () => (await folder.cli("status")).running).toEqual([]);
   const { thread: alternative } = await folder.cli("status");
+  // The rows that are awaited next are also those from before, which a slow window would still show.
+  await expect.poll(async () => (await ui.rows())[0]).toBe(alternative);
 
   await folder.cli("goto", "main");
   await expect.poll(() => ui.rows()).toEqual(["main", "Write b", "Capture"]);
