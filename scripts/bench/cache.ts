@@ -1,14 +1,15 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { type Result, unwrap } from "../../server/protocol/errors.ts";
 import type { TurnResult } from "../../server/protocol/operations/turns.ts";
-import { bundle, projectRoot } from "../bundle.ts";
+import { runCommandLine } from "../built.ts";
+import { bundle } from "../bundle.ts";
+import { temporaryFolder } from "../files.ts";
 import { machine, markdownTable } from "./measure.ts";
 
 /** Runs a verb of the built command line, and gives its value. */
@@ -31,10 +32,10 @@ async function benchmark(model: string, { server }: { server: string }): Promise
   const options = `--host 127.0.0.1 --port ${port} -c 32768 -np 1 -n 16 --offline --chat-template chatml`;
   const llama = spawn(server, ["-m", model, ...options.split(" ")], { stdio: "ignore" });
   await once(llama, "spawn");
-  const work = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-bench-")));
+  const work = temporaryFolder("bench");
   const folder = join(work, "project");
   mkdirSync(folder);
-  const cli = commandLine(folder, {
+  const cli = cliIn(folder, {
     PATH: process.env.PATH,
     FORKPOINT_HOME: join(work, "home"),
     OPENAI_BASE_URL: `http://127.0.0.1:${port}/v1`,
@@ -81,15 +82,9 @@ function measure(cli: Cli, folder: string): string[][] {
   ];
 }
 
-function commandLine(folder: string, env: NodeJS.ProcessEnv): Cli {
-  const bin = join(projectRoot, "dist/forkpoint.cjs");
-  return <Value>(...args: string[]): Value => {
-    const { stdout } = spawnSync(process.execPath, [bin, "-C", folder, ...args, "--json"], {
-      env,
-      encoding: "utf8",
-    });
-    return unwrap(JSON.parse(stdout) as Result<Value>);
-  };
+function cliIn(folder: string, env: NodeJS.ProcessEnv): Cli {
+  return <Value>(...args: string[]): Value =>
+    unwrap(JSON.parse(runCommandLine(folder, env, ...args, "--json")) as Result<Value>);
 }
 
 async function freePort(): Promise<number> {

@@ -1,8 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Command, Option } from "commander";
 import { bundle } from "../bundle.ts";
+import { temporaryFolder } from "../files.ts";
 import { versionOf } from "./capture/contender.ts";
 import { Forkpoint } from "./capture/forkpoint.ts";
 import { jujutsu, jujutsuWithWatchman, shadowGit } from "./capture/peers.ts";
@@ -32,7 +32,7 @@ await new Command("npm run bench --")
 
 async function benchmark(source: string, options: Options): Promise<void> {
   const tree = new Tree(source);
-  const work = options.work ?? mkdtempSync(join(tmpdir(), "forkpoint-bench-"));
+  const work = options.work ?? temporaryFolder("bench");
   mkdirSync(work, { recursive: true });
   await bundle();
   const [git, jj, watchman] = await Promise.all(["git", "jj", "watchman"].map(versionOf));

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { commandLine } from "../built.ts";
 import { bundle, projectRoot } from "../bundle.ts";
+import { temporaryFolder } from "../files.ts";
 import { duration, machine, markdownTable, timed, turnAbout } from "./measure.ts";
 import { connect } from "./rpc-client.ts";
 
@@ -14,7 +15,7 @@ import { connect } from "./rpc-client.ts";
 const ROUNDS = 60;
 
 await bundle();
-const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-bench-")));
+const base = temporaryFolder("bench");
 const [folder, home] = [join(base, "project"), join(base, "home")];
 cpSync(process.argv[2] ?? join(projectRoot, "server"), folder, { recursive: true, verbatimSymlinks: true });
 execFileSync("git", ["init", "--quiet", folder]);
@@ -43,7 +44,7 @@ try {
       tool_input: { file_path: "edited.txt" },
       last_assistant_message: `Answer ${round}`,
     });
-    const args = name ? [join(projectRoot, "dist/forkpoint.cjs"), "hook", "claude"] : ["-e", ""];
+    const args = name ? [commandLine, "hook", "claude"] : ["-e", ""];
     before?.();
     return timed(() => execFileSync(process.execPath, args, { input, env }));
   });

@@ -1,8 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { Command } from "commander";
 import { bundle } from "../bundle.ts";
+import { temporaryFolder } from "../files.ts";
 import { Trial } from "./kill/trial.ts";
 
 /** The whole store is checked this often, and after the last kill. */
@@ -17,7 +16,7 @@ await new Command("npm run test:kill --")
 
 async function run({ kills, seed }: { kills: number; seed: number }): Promise<void> {
   await bundle();
-  const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-kill-")));
+  const base = temporaryFolder("kill");
   console.error(`Working in ${base}, which is kept if a check fails.`);
   const trial = await Trial.start(base, seed);
   try {

@@ -1,6 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { withTree } from "../../server/notes/parser.ts";
 import { firstRevision } from "../../server/operations/notes/revise.ts";
 import { notesAt } from "../../server/operations/notes/state.ts";
@@ -9,6 +8,7 @@ import { person } from "../../server/operations/workspace/new-records.ts";
 import { loadWorkspace } from "../../server/operations/workspace/open.ts";
 import type { Workspace } from "../../server/operations/workspace/workspace.ts";
 import type { CaptureRecord, NoteRevision } from "../../server/protocol/records.ts";
+import { temporaryFolder, writeInto } from "../files.ts";
 import { duration, machine, markdownTable, timed, turnAbout } from "./measure.ts";
 import { connect, type RpcClient } from "./rpc-client.ts";
 
@@ -20,13 +20,13 @@ const FUNCTIONS = 200;
 const SMALL_FUNCTIONS = 10;
 const ROUNDS = 25;
 
-const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-notes-")));
+const base = temporaryFolder("notes");
 const home = join(base, "home");
 const [noted, bare] = [join(base, "noted"), join(base, "bare")];
 const rows = [["Measure", "Time", "Compared with", "Ratio"]];
 try {
   for (const folder of [noted, bare]) {
-    write(folder, "large.ts", source(0, FUNCTIONS));
+    writeInto(folder, "large.ts", source(0, FUNCTIONS));
     writeSmallFiles(folder, "");
   }
   await reanchoring();
@@ -61,7 +61,7 @@ async function reanchoring(): Promise<void> {
     const parse = (round: number): Promise<number> =>
       timed(() => withTree("typescript", edit(round), () => null));
     const reanchor = async (round: number): Promise<number> => {
-      write(noted, "large.ts", edit(round));
+      writeInto(noted, "large.ts", edit(round));
       const made = await capture(workspace);
       return timed(() => notesAt(workspace, made));
     };
@@ -73,7 +73,7 @@ async function reanchoring(): Promise<void> {
 
 async function capturing(withNotes: RpcClient, without: RpcClient): Promise<void> {
   const medians = await turnAbout([withNotes, without], 4 * ROUNDS, (client, round) => {
-    write(client === withNotes ? noted : bare, "unnoted.ts", source(round, 1));
+    writeInto(client === withNotes ? noted : bare, "unnoted.ts", source(round, 1));
     return timed(() => client.call("capture", {}));
   });
   report(
@@ -142,13 +142,12 @@ function smallPath(index: number): string {
 
 function writeSmallFiles(folder: string, header: string): void {
   for (let index = 0; index < SMALL_FILES; index++) {
-    write(folder, smallPath(index), header + source(FUNCTIONS + index * SMALL_FUNCTIONS, SMALL_FUNCTIONS));
+    writeInto(
+      folder,
+      smallPath(index),
+      header + source(FUNCTIONS + index * SMALL_FUNCTIONS, SMALL_FUNCTIONS),
+    );
   }
-}
-
-function write(folder: string, path: string, text: string): void {
-  mkdirSync(dirname(join(folder, path)), { recursive: true });
-  writeFileSync(join(folder, path), text);
 }
 
 function report(title: string, time = Number.NaN, peer: string, peerTime = Number.NaN): void {

@@ -1,11 +1,10 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
 import { type Result, unwrap } from "../../server/protocol/errors.ts";
 import { methodOf } from "../../server/protocol/methods.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
-import { projectRoot } from "../bundle.ts";
+import { commandLine, runCommandLine } from "../built.ts";
 
 export interface RpcClient {
   /** It throws on an error value. */
@@ -16,9 +15,8 @@ export interface RpcClient {
 
 /** A client of the built `forkpoint serve --stdio`, as an editor would be. */
 export async function connect(folder: string, home: string): Promise<RpcClient> {
-  const command = [join(projectRoot, "dist/forkpoint.cjs"), "-C", folder];
   const env = { ...process.env, FORKPOINT_HOME: home };
-  const relay = spawn(process.execPath, [...command, "serve", "--stdio"], {
+  const relay = spawn(process.execPath, [commandLine, "-C", folder, "serve", "--stdio"], {
     env,
     stdio: ["pipe", "pipe", "inherit"],
   });
@@ -36,7 +34,7 @@ export async function connect(folder: string, home: string): Promise<RpcClient> 
     async stop() {
       relay.stdin.end();
       await exited;
-      spawnSync(process.execPath, [...command, "host", "stop"], { env });
+      runCommandLine(folder, env, "host", "stop");
     },
   };
 }

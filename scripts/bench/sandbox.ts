@@ -1,9 +1,10 @@
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { appendFileSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { bundle } from "../bundle.ts";
+import { temporaryFolder } from "../files.ts";
 import { run, versionOf } from "./capture/contender.ts";
+import { noUserConfig } from "./capture/peers.ts";
 import { Tree } from "./capture/tree.ts";
 import { duration, machine, markdownTable, median, timed } from "./measure.ts";
 import { connect, type RpcClient } from "./rpc-client.ts";
@@ -30,7 +31,7 @@ await new Command("npm run bench:sandbox --")
 
 async function benchmark(source: string, options: Options): Promise<void> {
   const tree = new Tree(source);
-  const work = options.work ?? mkdtempSync(join(tmpdir(), "forkpoint-bench-"));
+  const work = options.work ?? temporaryFolder("bench");
   mkdirSync(work, { recursive: true });
   await bundle();
   console.error("Copying, committing and capturing the tree");
@@ -110,7 +111,6 @@ async function measure(
 
 /** Its objects are packed, as in a clone. */
 async function repositoryIn(folder: string): Promise<Git> {
-  const env = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
   const settings = [
     "user.name=bench",
     "user.email=bench@example.invalid",
@@ -118,11 +118,11 @@ async function repositoryIn(folder: string): Promise<Git> {
     "core.bigFileThreshold=0",
   ];
   const git: Git = (...args) =>
-    run("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], folder, env);
+    run("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], folder, noUserConfig);
   if (!existsSync(join(folder, ".git"))) {
     await git("init", "--quiet");
     await git("add", "--all");
     await git("commit", "--quiet", "--message", "The tree");
   }
-  return (...args) => run("git", args, folder, env);
+  return (...args) => run("git", args, folder, noUserConfig);
 }

@@ -1,8 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { bundle } from "../bundle.ts";
+import { temporaryFolder } from "../files.ts";
 import { machine, markdownTable } from "./measure.ts";
 import { measureDisk } from "./store/disk.ts";
 import { measureLongHistory } from "./store/long-history.ts";
@@ -15,7 +15,7 @@ await new Command("npm run bench:store --")
 
 async function benchmark(tree: string | undefined): Promise<void> {
   await bundle();
-  const work = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-bench-")));
+  const work = temporaryFolder("bench");
   const place = (name: string): string => {
     mkdirSync(join(work, name));
     return join(work, name);

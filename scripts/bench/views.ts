@@ -1,7 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { chatOf } from "../../test/editor/support/chat.ts";
-import { projectRoot } from "../bundle.ts";
+import { runCommandLine } from "../built.ts";
 import { isolatedEnvironment, openWindow } from "../editor/installation.ts";
 import { writeSettings } from "../editor/profile.ts";
 import { installTemporarily } from "../editor/temporary.ts";
@@ -68,9 +67,7 @@ async function inWindow(folder: string, work: (ui: Workbench) => Promise<Figures
     return await work(ui);
   } finally {
     await window.close();
-    spawnSync(process.execPath, [join(projectRoot, "dist/forkpoint.cjs"), "-C", folder, "host", "stop"], {
-      env,
-    });
+    runCommandLine(folder, env, "host", "stop");
   }
 }
 

@@ -1,7 +1,6 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { rm } from "node:fs/promises";
 import { packageExtension } from "../distribution.ts";
+import { temporaryFolder } from "../files.ts";
 import type { BuiltIns } from "./code-server.ts";
 import { install, type Installation } from "./installation.ts";
 import { profileAt } from "./profile.ts";
@@ -12,7 +11,7 @@ export async function installTemporarily(builtIns?: BuiltIns): Promise<{
   remove: () => Promise<void>;
 }> {
   const vsix = process.env.FORKPOINT_TEST_VSIX ?? (await packageExtension());
-  const root = await realpath(await mkdtemp(join(tmpdir(), "forkpoint-editor-")));
+  const root = temporaryFolder("editor");
   const { installation, stop } = await install(profileAt(root), vsix, builtIns);
   const remove = async (): Promise<void> => {
     await stop();

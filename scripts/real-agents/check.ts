@@ -1,13 +1,15 @@
 import { deepStrictEqual, ok } from "node:assert";
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { networkInterfaces, tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { readdirSync, rmSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { type AgentName, agentTitles, isAgentName } from "../../server/protocol/agents.ts";
 import { messageOf, type Result, unwrap } from "../../server/protocol/errors.ts";
 import type { OperationName, Value } from "../../server/protocol/table.ts";
-import { bundle, projectRoot } from "../bundle.ts";
+import { commandLine } from "../built.ts";
+import { bundle } from "../bundle.ts";
+import { temporaryFolder, writeInto } from "../files.ts";
 import { realAgents } from "./agents.ts";
 import { ANSWER, startEndpoint } from "./endpoint.ts";
 
@@ -35,7 +37,7 @@ for (const name of names) {
 }
 
 async function check(name: AgentName, command: string): Promise<string> {
-  const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-agent-")));
+  const base = temporaryFolder("agent");
   const [folder, home] = [join(base, "project"), join(base, "user")];
   const endpoint = await startEndpoint();
   const agent = realAgents(endpoint.url, folder)[name];
@@ -46,17 +48,17 @@ async function check(name: AgentName, command: string): Promise<string> {
     return (await running).stdout;
   };
   const forkpoint = async <Name extends OperationName>(...args: string[]): Promise<Value<Name>> => {
-    const printed = await run(process.execPath, join(projectRoot, "dist/forkpoint.cjs"), ...args, "--json");
+    const printed = await run(process.execPath, commandLine, ...args, "--json");
     return unwrap(JSON.parse(printed) as Result<Value<Name>>);
   };
   try {
-    create(join(folder, "start.txt"), "start\n");
+    writeInto(folder, "start.txt", "start\n");
     ok(agent, "It has no command line that can be pointed at another endpoint.");
-    for (const [path, text] of Object.entries(agent.files ?? {})) create(join(home, path), text);
+    for (const [path, text] of Object.entries(agent.files ?? {})) writeInto(home, path, text);
     await forkpoint("capture");
     await forkpoint("connect", name, "--yes");
 
-    create(join(folder, "by-hand.txt"), "mine\n");
+    writeInto(folder, "by-hand.txt", "mine\n");
     endpoint.plan(agent.write("one.txt"));
     await run(command, ...agent.first, "Write one");
     const [turn, ...more] = (await forkpoint<"conversation">("chat")).turns;
@@ -83,9 +85,4 @@ async function check(name: AgentName, command: string): Promise<string> {
     await forkpoint("host", "stop");
     rmSync(base, { recursive: true, force: true, maxRetries: 5 });
   }
-}
-
-function create(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
 }

@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { follow } from "../../../server/notes/follow.ts";
 import { symbolAt } from "../../../server/notes/outline.ts";
 import { type Place, placeIn, spotOf } from "../../../server/notes/place.ts";
 import { Sources, versionsOf } from "../../../server/notes/sources.ts";
 import type { Spot } from "../../../server/protocol/notes.ts";
+import { temporaryFolder, writeInto } from "../../files.ts";
 import { connect } from "../rpc-client.ts";
 import type { Case, Commit } from "./cases.ts";
 
@@ -28,7 +28,7 @@ export const inProcess: Solver = async (commit, cases) => {
 
 /** Lays the files out in a folder, and goes through `addNote`, `capture` and `notes` of the built host. */
 export const throughHost: Solver = async (commit, cases) => {
-  const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-anchors-")));
+  const base = temporaryFolder("anchors");
   const folder = join(base, "project");
   layOut(folder, commit, "before");
   const client = await connect(folder, join(base, "home"));
@@ -47,10 +47,8 @@ export const throughHost: Solver = async (commit, cases) => {
 
 function layOut(folder: string, commit: Commit, side: "before" | "after"): void {
   for (const { path } of commit.changes) rmSync(join(folder, path), { force: true });
-  for (const { path, blob } of versionsOf(commit.changes, side)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), bytesOf(commit, blob));
-  }
+  for (const { path, blob } of versionsOf(commit.changes, side))
+    writeInto(folder, path, bytesOf(commit, blob));
 }
 
 function bytesOf({ blobs }: Commit, blob: string): Buffer {

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Contender, run } from "./contender.ts";
 
-const noUserConfig = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+export const noUserConfig = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 
 /** A git directory outside the folder, with the untracked cache and the smallest index, and no commits to make. */
 export function shadowGit(folder: string): Contender {

@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, relative } from "node:path";
+import { writeInto } from "../../files.ts";
 
 export type Files = Record<string, string>;
 
@@ -16,10 +17,7 @@ export function readFolder(root: string): Files {
 
 /** Usually a few files change. Now and then so many do that they are stored as a pack. */
 export function editFolder(root: string, random: Random): void {
-  const write = (path: string): void => {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), `${random(2 ** 30)}\n`.repeat(1 + random(200)));
-  };
+  const write = (path: string): void => writeInto(root, path, `${random(2 ** 30)}\n`.repeat(1 + random(200)));
   const somePath = (): string => `d${random(3)}/e${random(2)}/f${random(4)}`;
   rmSync(join(root, somePath()), { force: true });
   for (let count = random(3); count >= 0; count--) write(somePath());

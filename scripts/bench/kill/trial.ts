@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -10,7 +9,7 @@ import { stopHost } from "../../../server/client/attach.ts";
 import type * as Library from "../../../server/client/library.ts";
 import { Failure, unwrap } from "../../../server/protocol/errors.ts";
 import { type ScriptedModel, startModel, write } from "../../../test/support/model.ts";
-import { projectRoot } from "../../bundle.ts";
+import { loadLibrary } from "../../built.ts";
 import { editFolder, type Files, type Random, readFolder } from "./folder.ts";
 
 /** Long enough for a host to get through several operations. */
@@ -29,8 +28,7 @@ export class Trial {
     mkdirSync(root);
     const model = await startModel();
     const env = { ...process.env, ...model.env, FORKPOINT_HOME: join(base, "home") };
-    const library = createRequire(import.meta.url)(join(projectRoot, "dist/library.cjs")) as typeof Library;
-    const trial = new Trial(root, env, await library.openWorkspace(root, { env }), model, seeded(seed));
+    const trial = new Trial(root, env, await loadLibrary().openWorkspace(root, { env }), model, seeded(seed));
     await trial.#capture();
     return trial;
   }

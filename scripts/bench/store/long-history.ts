@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { projectRoot } from "../../bundle.ts";
+import { runCommandLine } from "../../built.ts";
+import { writeInto } from "../../files.ts";
 import { duration, timed, turnAbout } from "../measure.ts";
 import { connect, type RpcClient } from "../rpc-client.ts";
 
@@ -43,11 +42,12 @@ export async function measureLongHistory(work: string): Promise<string[][]> {
 /** Every capture is made by the real host, and changes one of 100 files. */
 async function build(base: string, threads: number, capturesEach: number): Promise<Subject> {
   const subject = { folder: join(base, "project"), home: join(base, "home") };
-  const write = (serial: number): void => {
-    const folder = join(subject.folder, `folder${serial % 10}`);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, `file${serial % 100}.txt`), `${"A line that stays.\n".repeat(50)}${serial}\n`);
-  };
+  const write = (serial: number): void =>
+    writeInto(
+      subject.folder,
+      `folder${serial % 10}/file${serial % 100}.txt`,
+      `${"A line that stays.\n".repeat(50)}${serial}\n`,
+    );
   let serial = 0;
   while (serial < 100) write(serial++);
 
@@ -67,6 +67,5 @@ async function build(base: string, threads: number, capturesEach: number): Promi
 }
 
 function runCli({ folder, home }: Subject, ...args: string[]): void {
-  const command = [join(projectRoot, "dist/forkpoint.cjs"), "-C", folder, ...args];
-  execFileSync(process.execPath, command, { env: { ...process.env, FORKPOINT_HOME: home } });
+  runCommandLine(folder, { ...process.env, FORKPOINT_HOME: home }, ...args);
 }

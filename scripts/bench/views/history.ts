@@ -1,9 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import type * as Library from "../../../server/client/library.ts";
 import { unwrap } from "../../../server/protocol/errors.ts";
-import { projectRoot } from "../../bundle.ts";
+import { loadLibrary } from "../../built.ts";
+import { writeInto } from "../../files.ts";
 
 export interface Size {
   captures: number;
@@ -42,11 +40,7 @@ export async function makeLongThread(
   await workspace.close();
 }
 
-async function openNew(folder: string, env: NodeJS.ProcessEnv): Promise<Library.Workspace> {
-  mkdirSync(folder);
-  writeFileSync(join(folder, "config.ts"), "export const setting = {};\n".repeat(100));
-  const { openWorkspace }: typeof Library = await import(
-    pathToFileURL(join(projectRoot, "dist/library.cjs")).href
-  );
-  return openWorkspace(folder, { env });
+function openNew(folder: string, env: NodeJS.ProcessEnv): Promise<Library.Workspace> {
+  writeInto(folder, "config.ts", "export const setting = {};\n".repeat(100));
+  return loadLibrary().openWorkspace(folder, { env });
 }
