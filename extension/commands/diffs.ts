@@ -1,4 +1,4 @@
-import { captureTitle, shortId } from "../../server/protocol/views.ts";
+import { captureTitle, shortId } from "../../server/protocol/phrases.ts";
 import { openChanges, openDiff } from "../diffs/open.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { captureOf, destinationOf } from "./targets.ts";

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/protocol/notes.ts";
 import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
-import { count, oneLine } from "../../server/protocol/phrases.ts";
-import { type CaptureInfo, captureTitle } from "../../server/protocol/views.ts";
+import { captureTitle, count, oneLine } from "../../server/protocol/phrases.ts";
+import type { CaptureInfo } from "../../server/protocol/views.ts";
 import { confirm, pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
-import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
+import { ago, authorName, captureTitle, count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
-import { captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
+import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { type Choice, pick, separator } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { threadOrCapture } from "../folders/selection.ts";

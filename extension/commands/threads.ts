@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { count } from "../../server/protocol/phrases.ts";
+import { isRoutine } from "../../server/protocol/snapshot.ts";
 import { pickModel } from "../models/pick.ts";
 import { reversal } from "../navigation/announce.ts";
 import { worthTelling } from "../navigation/left-out.ts";
@@ -31,8 +32,7 @@ async function capture({ folder }: Invocation, label: string | undefined): Promi
   flash("check", summary);
 
   if (!created) return;
-  const expected = ["ignored", "repository", "store"];
-  const missed = worthTelling(folder, skipped).filter(({ reason }) => !expected.includes(reason));
+  const missed = worthTelling(folder, skipped).filter((skip) => !isRoutine(skip));
   if (missed.length === 0) return;
   offer("warning", `Captured, but without ${inSentence(missed.map(skipText))}.`, [
     { title: "Show All", command: "forkpoint.showSkipped", argument: { folder: folder.id } },

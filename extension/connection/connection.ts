@@ -12,7 +12,7 @@ import type {
 import { Failure, messageOf, type Result, toErrorValue, toResult } from "../../server/protocol/errors.ts";
 import { HOST_LEAVING, hostMethods, methodOf } from "../../server/protocol/methods.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
-import { setting } from "../settings.ts";
+import { onDidChangeSettings, setting } from "../settings.ts";
 
 /** This file is a bundle of its own, loaded when a folder first needs its host. Only values leave it. */
 
@@ -91,6 +91,8 @@ export class Connection {
     for (const [name, listen] of Object.entries(options.listeners))
       this.#client.onNotification(methodOf(name), listen);
     this.#client.onNotification(hostMethods.leaving, () => this.#end("stopped"));
+    const toggling = onDidChangeSettings(["forkpoint.codeLens"], () => this.#refreshLenses());
+    socket.once("close", () => toggling.dispose());
     // The host's last word can still be in the reader's queue when the socket closes.
     socket.once("close", () => setTimeout(() => this.#end("died"), LAST_WORD_MS));
   }
@@ -153,6 +155,12 @@ export class Connection {
   close(): void {
     this.#state = "closed";
     this.socket.destroy();
+  }
+
+  #refreshLenses(): void {
+    const lenses = this.#client.getFeature("textDocument/codeLens");
+    for (const { document } of vscode.window.visibleTextEditors)
+      lenses.getProvider(document)?.onDidChangeCodeLensEmitter.fire();
   }
 
   #end(ending: Ending): void {

@@ -24,7 +24,7 @@ export interface PageDefinition<P extends Page> {
 /** Loads a page into a webview, and serves those of its requests that pass their schema. */
 export class Bridge<P extends Page> implements vscode.Disposable {
   disposed = false;
-  private readonly listener: vscode.Disposable;
+  readonly #listener: vscode.Disposable;
 
   constructor(
     private readonly services: Services,
@@ -32,21 +32,21 @@ export class Bridge<P extends Page> implements vscode.Disposable {
     private readonly page: PageDefinition<P>,
   ) {
     const assets = vscode.Uri.joinPath(services.context.extensionUri, "dist", "webview");
-    this.listener = webview.onDidReceiveMessage((message: unknown) => this.serve(message));
+    this.#listener = webview.onDidReceiveMessage((message: unknown) => this.#serve(message));
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     webview.html = documentOf(webview, vscode.Uri.joinPath(assets, page.name));
   }
 
   update(update: P["update"]): void {
-    this.post({ update });
+    this.#post({ update });
   }
 
   dispose(): void {
     this.disposed = true;
-    this.listener.dispose();
+    this.#listener.dispose();
   }
 
-  private async serve(message: unknown): Promise<void> {
+  async #serve(message: unknown): Promise<void> {
     const { log } = this.services;
     const { readRequest } = await import("../../server/protocol/panels/schemas.ts");
     const request = readRequest(this.page.name, message);
@@ -54,10 +54,10 @@ export class Bridge<P extends Page> implements vscode.Disposable {
     const { id, name, params } = request;
     const result = await toResult(() => this.page.handlers[name as RequestName<P>](unwrap(params) as never));
     if (!result.ok) log.error(`${this.page.name} ${name}: ${result.error.code}`, result.error.message);
-    this.post({ id, result });
+    this.#post({ id, result });
   }
 
-  private post(message: ToPage<P["update"]>): void {
+  #post(message: ToPage<P["update"]>): void {
     if (!this.disposed) void this.webview.postMessage(message);
   }
 }

@@ -44,68 +44,68 @@ export function registerGraph(services: Services): vscode.Disposable[] {
 const nothing: Graph = { captures: [], threads: [], position: null };
 
 class GraphTab {
-  private readonly bridge: Bridge<GraphPage>;
-  private readonly refresh: () => void;
+  readonly #bridge: Bridge<GraphPage>;
+  readonly #refresh: () => void;
   /** The captures that the page has. Undefined until it has loaded. */
-  private sent: CaptureInfo[] | undefined;
-  private path: string | undefined;
-  private toReveal: string | undefined;
+  #sent: CaptureInfo[] | undefined;
+  #path: string | undefined;
+  #toReveal: string | undefined;
 
   constructor(
     private readonly services: Services,
     private readonly panel: vscode.WebviewPanel,
     private readonly folderId: string,
   ) {
-    this.refresh = keepFresh(services, panel, folderId, () => this.read());
-    this.bridge = new Bridge(services, panel.webview, {
+    this.#refresh = keepFresh(services, panel, folderId, () => this.#read());
+    this.#bridge = new Bridge(services, panel.webview, {
       name: "graph",
-      handlers: this.handlers(),
+      handlers: this.#handlers(),
     });
-    panel.onDidDispose(() => this.bridge.dispose());
+    panel.onDidDispose(() => this.#bridge.dispose());
   }
 
   reveal(capture: string | undefined): void {
-    this.toReveal = capture;
+    this.#toReveal = capture;
     this.panel.reveal();
-    if (capture !== undefined) this.filterByFile(undefined);
+    if (capture !== undefined) this.#filterByFile(undefined);
   }
 
-  private get folder(): Folder | undefined {
+  get #folder(): Folder | undefined {
     return this.services.folders.get(this.folderId);
   }
 
-  private handlers(): Handlers<GraphPage> {
+  #handlers(): Handlers<GraphPage> {
     return {
-      ...commonHandlers(this.services, () => this.folder),
+      ...commonHandlers(this.services, () => this.#folder),
       ready: () => {
-        this.sent = [];
-        this.refresh();
+        this.#sent = [];
+        this.#refresh();
       },
-      show: ({ capture }) => required(this.folder).call("show", { target: capture }),
-      diff: async (params) => (await required(this.folder).call("diff", params)).files,
+      show: ({ capture }) => required(this.#folder).call("show", { target: capture }),
+      diff: async (params) => (await required(this.#folder).call("diff", params)).files,
       compare: async ({ threads }) =>
         vscode.commands.executeCommand("forkpoint.openCompare", { folder: this.folderId, threads }),
       pickFile: async () =>
-        this.filterByFile((await pickFile(required(this.folder), "Filter by File")) ?? this.path),
-      filterByFile: ({ path }) => this.filterByFile(path),
+        this.#filterByFile((await pickFile(required(this.#folder), "Filter by File")) ?? this.#path),
+      filterByFile: ({ path }) => this.#filterByFile(path),
     };
   }
 
-  private filterByFile(path: string | undefined): void {
-    this.path = path;
-    this.refresh();
+  #filterByFile(path: string | undefined): void {
+    this.#path = path;
+    this.#refresh();
   }
 
-  private async read(): Promise<void> {
-    if (!this.sent) return;
-    const { folder } = this;
-    const result = await toResult(() => this.fetch(required(folder)));
+  async #read(): Promise<void> {
+    if (!this.#sent) return;
+    const folder = this.#folder;
+    const result = await toResult(() => this.#fetch(required(folder)));
     const { captures, ...rest } = result.ok ? result.value : { ...nothing, problem: result.error };
     // A path that the host refuses must not keep the graph away for good.
-    if (!result.ok) this.path = undefined;
-    const { length } = this.sent;
-    const known = captures[length - 1]?.id === this.sent.at(-1)?.id ? length : 0;
-    this.sent = captures;
+    if (!result.ok) this.#path = undefined;
+    const { length } = this.#sent;
+    const known = captures[length - 1]?.id === this.#sent.at(-1)?.id ? length : 0;
+    this.#sent = captures;
     const state: GraphState = {
       subject: { folder: this.folderId },
       loading: folder?.loading ?? false,
@@ -114,15 +114,15 @@ class GraphTab {
       captures: captures.slice(known),
       nextSteps: nextStepTitles(),
     };
-    this.bridge.update({ type: "state", state, known });
-    if (this.toReveal !== undefined) this.bridge.update({ type: "reveal", capture: this.toReveal });
-    this.toReveal = undefined;
+    this.#bridge.update({ type: "state", state, known });
+    if (this.#toReveal !== undefined) this.#bridge.update({ type: "reveal", capture: this.#toReveal });
+    this.#toReveal = undefined;
   }
 
-  private async fetch(folder: Folder): Promise<Graph & Pick<GraphState, "file">> {
+  async #fetch(folder: Folder): Promise<Graph & Pick<GraphState, "file">> {
     // A call would make the store, and looking writes nothing.
     if (!folder.status) return nothing;
-    const { path } = this;
+    const path = this.#path;
     const graph = await folder.call("graph", {});
     if (path === undefined) return graph;
     const { changes } = await folder.call("fileHistory", { path });

@@ -14,33 +14,31 @@ interface Waiting {
 
 /** The agent's questions that wait for an answer, from every root and thread. */
 export class Questions {
-  private readonly waiting = new Map<string, Waiting>();
+  readonly #waiting = new Map<string, Waiting>();
 
-  private readonly changes = new vscode.EventEmitter<void>();
-  readonly onDidChange = this.changes.event;
+  readonly #changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.#changes.event;
 
-  private readonly asked = new vscode.EventEmitter<Question>();
-  readonly onDidAsk = this.asked.event;
+  readonly #asked = new vscode.EventEmitter<Question>();
+  readonly onDidAsk = this.#asked.event;
 
   get size(): number {
-    return this.waiting.size;
+    return this.#waiting.size;
   }
 
   ask(folder: Folder, question: Question, token: vscode.CancellationToken): Promise<Approval> {
     return new Promise((resolve) => {
-      const entry = { folder, host: folder.status?.host.pid, question, settle };
-      const { waiting, changes } = this;
-      const withdrawal = token.onCancellationRequested(() => settle("deny"));
-      waiting.set(question.id, entry);
-      changes.fire();
-      this.asked.fire(question);
-
-      function settle(approval: Approval): void {
+      const settle = (approval: Approval): void => {
         withdrawal.dispose();
-        if (waiting.get(question.id) === entry) waiting.delete(question.id);
+        if (this.#waiting.get(question.id) === entry) this.#waiting.delete(question.id);
         resolve(approval);
-        changes.fire();
-      }
+        this.#changes.fire();
+      };
+      const entry = { folder, host: folder.status?.host.pid, question, settle };
+      const withdrawal = token.onCancellationRequested(() => settle("deny"));
+      this.#waiting.set(question.id, entry);
+      this.#changes.fire();
+      this.#asked.fire(question);
     });
   }
 
@@ -48,7 +46,7 @@ export class Questions {
   settled(id: string): Promise<void> {
     return new Promise((resolve) => {
       const listener = this.onDidChange(() => {
-        if (this.waiting.has(id)) return;
+        if (this.#waiting.has(id)) return;
         listener.dispose();
         resolve();
       });
@@ -56,21 +54,21 @@ export class Questions {
   }
 
   answer(id: string, approval: Approval): void {
-    this.waiting.get(id)?.settle(approval);
+    this.#waiting.get(id)?.settle(approval);
   }
 
   /** Forgets what a host asked before it died, which it could not withdraw itself. No answer is given for the person. */
   dropOrphans(): void {
-    for (const [id, { folder, host }] of this.waiting) {
+    for (const [id, { folder, host }] of this.#waiting) {
       if (host === undefined || folder.status?.host.pid === host) continue;
-      this.waiting.delete(id);
-      this.changes.fire();
+      this.#waiting.delete(id);
+      this.#changes.fire();
     }
   }
 
   /** Oldest first, as seen from the thread that the chat shows. */
   list(shown: Folder | undefined, thread: string | undefined): AskedQuestion[] {
-    return Array.from(this.waiting.values(), ({ folder, question }) => {
+    return Array.from(this.#waiting.values(), ({ folder, question }) => {
       if (question.thread === thread) return question;
       return {
         ...question,

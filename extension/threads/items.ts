@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type AttemptStatus, isUnderway } from "../../server/protocol/comparison.ts";
-import { authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
-import { captureTitle, shortId, type ThreadInfo } from "../../server/protocol/views.ts";
+import { authorName, captureTitle, count, joined, oneLine, shortId } from "../../server/protocol/phrases.ts";
+import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { changeUri } from "../diffs/decorations.ts";
 import { explain } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";

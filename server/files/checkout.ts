@@ -29,19 +29,19 @@ interface CheckoutResult {
 
 /** Carries out one plan. No path is replaced or deleted unless it was just seen to hold what the plan expects. */
 export class Checkout {
-  private readonly folders: Folders;
-  private readonly staging: Staging;
-  private readonly pace = pacer();
-  private readonly kept: SkippedPath[];
-  private readonly written = new Map<string, FileState>();
+  readonly #folders: Folders;
+  readonly #staging: Staging;
+  readonly #pace = pacer();
+  readonly #kept: SkippedPath[];
+  readonly #written = new Map<string, FileState>();
 
   constructor(
     private readonly parts: CheckoutParts,
     private readonly plan: Plan,
   ) {
-    this.folders = new Folders(parts.root, plan.modes);
-    this.staging = new Staging(parts.root);
-    this.kept = [...plan.kept];
+    this.#folders = new Folders(parts.root, plan.modes);
+    this.#staging = new Staging(parts.root);
+    this.#kept = [...plan.kept];
   }
 
   async run(): Promise<CheckoutResult> {
@@ -50,87 +50,87 @@ export class Checkout {
     const deletions = changes.filter(({ after }) => !after);
     // Deleting comes first: it frees the names that a change of type or of letter case needs.
     for (const change of deletions) {
-      await this.pace();
-      this.attempt(change.path, () => this.delete(change));
+      await this.#pace();
+      this.#attempt(change.path, () => this.#delete(change));
     }
     const needed = foldersHolding(writes.map(({ path }) => path));
-    this.folders.removeEmptied(
+    this.#folders.removeEmptied(
       deletions.map(({ path }) => path),
       needed,
     );
-    this.folders.conceal(remodedFolders);
+    this.#folders.conceal(remodedFolders);
     for (let at = 0; at < writes.length; at += GROUP_FILES)
-      await this.write(writes.slice(at, at + GROUP_FILES));
-    if (this.parts.durability === "synced") await this.folders.sync();
-    for (const path of this.folders.finish(remodedFolders)) this.kept.push({ path, reason: "unwritable" });
+      await this.#write(writes.slice(at, at + GROUP_FILES));
+    if (this.parts.durability === "synced") await this.#folders.sync();
+    for (const path of this.#folders.finish(remodedFolders)) this.#kept.push({ path, reason: "unwritable" });
     const now = Date.now();
-    for (const state of this.written.values()) state.racy = isRacy(state, now);
-    return { kept: this.kept.sort(byPath), written: this.written };
+    for (const state of this.#written.values()) state.racy = isRacy(state, now);
+    return { kept: this.#kept.sort(byPath), written: this.#written };
   }
 
-  private delete(change: TreeChange): Outcome {
+  #delete(change: TreeChange): Outcome {
     const { path } = change;
-    if (!this.folders.leadTo(path)) return "done";
-    this.staging.discard(path);
-    const found = this.inspect(change);
+    if (!this.#folders.leadTo(path)) return "done";
+    this.#staging.discard(path);
+    const found = this.#inspect(change);
     if (found === "nothing" || found === "folder") return "done";
     if (found !== "before") return found;
-    unlinkSync(this.locate(path));
-    this.folders.noteChange(path);
+    unlinkSync(this.#locate(path));
+    this.#folders.noteChange(path);
     return "done";
   }
 
-  private async write(group: Write[]): Promise<void> {
+  async #write(group: Write[]): Promise<void> {
     const staged: Write[] = [];
     try {
       for (const change of group) {
-        await this.pace();
+        await this.#pace();
         const bytes = await this.parts.objects.readBlob(change.after.id);
-        if (this.attempt(change.path, () => this.stage(change, bytes)) === "staged") staged.push(change);
+        if (this.#attempt(change.path, () => this.#stage(change, bytes)) === "staged") staged.push(change);
       }
-      if (this.parts.durability === "synced") await this.staging.sync();
-      this.staging.close();
+      if (this.parts.durability === "synced") await this.#staging.sync();
+      this.#staging.close();
       for (const change of staged) {
-        await this.pace();
-        this.attempt(change.path, () => this.replace(change));
+        await this.#pace();
+        this.#attempt(change.path, () => this.#replace(change));
       }
     } finally {
-      this.staging.close();
+      this.#staging.close();
       for (const { path } of group) {
-        if (!this.written.has(path) && this.folders.surelyLeadTo(path)) this.staging.discard(path);
+        if (!this.#written.has(path) && this.#folders.surelyLeadTo(path)) this.#staging.discard(path);
       }
     }
   }
 
-  private stage(change: Write, bytes: Buffer): Outcome {
+  #stage(change: Write, bytes: Buffer): Outcome {
     const { path, after } = change;
-    if (!this.folders.makeWayTo(path)) return "blocked";
+    if (!this.#folders.makeWayTo(path)) return "blocked";
     // A rollback on a full disk has no room to write again what was never replaced.
-    if (statsOf(this.locate(path))?.size === bytes.length && this.inspect(change) === "done") return "done";
-    this.staging.add(path, after, bytes, this.plan.modes[path]);
+    if (statsOf(this.#locate(path))?.size === bytes.length && this.#inspect(change) === "done") return "done";
+    this.#staging.add(path, after, bytes, this.plan.modes[path]);
     return "staged";
   }
 
-  private replace(change: Write): Outcome {
+  #replace(change: Write): Outcome {
     const { path, before, after } = change;
-    if (!this.folders.leadTo(path)) return "blocked";
-    const found = this.inspect(change);
+    if (!this.#folders.leadTo(path)) return "blocked";
+    const found = this.#inspect(change);
     if (found === "folder") {
-      if (!this.folders.removeHollow(path)) return "blocked";
+      if (!this.#folders.removeHollow(path)) return "blocked";
     } else if (found === "nothing") {
       if (before) return "changed";
     } else if (found !== "before") {
       return found;
     }
-    const stats = this.staging.publish(path);
-    this.folders.noteChange(path);
-    if (stats) this.written.set(path, stateOf(after.id, stats, true));
+    const stats = this.#staging.publish(path);
+    this.#folders.noteChange(path);
+    if (stats) this.#written.set(path, stateOf(after.id, stats, true));
     return "done";
   }
 
   /** What is at the path this instant, by its bytes: no stamp is trusted here. */
-  private inspect({ path, before, after }: TreeChange): Found {
-    const location = this.locate(path);
+  #inspect({ path, before, after }: TreeChange): Found {
+    const location = this.#locate(path);
     const stats = lstatSync(location, { throwIfNoEntry: false });
     if (!stats) return "nothing";
     if (stats.isDirectory()) return "folder";
@@ -147,7 +147,7 @@ export class Checkout {
   }
 
   /** Keeps the path when the step gives a reason or fails for it. Faults of the whole disk end the checkout. */
-  private attempt(path: string, step: () => Outcome): Outcome {
+  #attempt(path: string, step: () => Outcome): Outcome {
     let outcome: Outcome;
     try {
       outcome = step();
@@ -156,11 +156,11 @@ export class Checkout {
       if (code === undefined || fatalCodes.has(code)) throw error;
       outcome = "unwritable";
     }
-    if (outcome !== "done" && outcome !== "staged") this.kept.push({ path, reason: outcome });
+    if (outcome !== "done" && outcome !== "staged") this.#kept.push({ path, reason: outcome });
     return outcome;
   }
 
-  private locate(path: string): string | Buffer {
+  #locate(path: string): string | Buffer {
     return locate(this.parts.root, path);
   }
 }

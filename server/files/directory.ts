@@ -43,10 +43,10 @@ export function openDirectory(options: DirectoryOptions): Directory {
 
 /** A directory's way into the store and back. Calls that scan or write must not overlap. */
 class Directory {
-  private readonly parts: ScannerParts & { durability: Durability };
-  private scanner: Scanner;
-  private scanning = false;
-  private loading: Promise<void> | undefined;
+  readonly #parts: ScannerParts & { durability: Durability };
+  #scanner: Scanner;
+  #scanning = false;
+  #loading: Promise<void> | undefined;
 
   constructor({
     cacheFile,
@@ -62,48 +62,48 @@ class Directory {
       objects,
       ignoreFiles,
       file: cacheFile,
-      current: () => (this.scanning ? undefined : this.scanner.inventory),
+      current: () => (this.#scanning ? undefined : this.#scanner.inventory),
     });
     const policy = new Policy({ ...options, ignoreFiles, excluded: pathsInside(root, excluded) });
-    this.parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root) };
-    this.scanner = new Scanner(this.parts);
+    this.#parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root) };
+    this.#scanner = new Scanner(this.#parts);
   }
 
   /** Puts the files as they are now into the store, which is then still to be flushed. */
   async snapshot({ protectedPaths, ...options }: SnapshotOptions = {}): Promise<Scan> {
     options.signal?.throwIfAborted();
-    const { cache } = this.parts;
-    const first = this.loading === undefined;
-    await (this.loading ??= cache.load());
+    const { cache } = this.#parts;
+    const first = this.#loading === undefined;
+    await (this.#loading ??= cache.load());
     if (protectedPaths) this.protect(protectedPaths);
     try {
-      this.scanning = true;
-      const scan = await this.scanner.scan(options).finally(() => (this.scanning = false));
+      this.#scanning = true;
+      const scan = await this.#scanner.scan(options).finally(() => (this.#scanning = false));
       cache.release();
       if (first) await cache.save();
       return scan;
     } catch (error) {
-      for (const [path, state] of this.scanner.inventory.files()) cache.offer(path, state);
-      this.startOver();
+      for (const [path, state] of this.#scanner.inventory.files()) cache.offer(path, state);
+      this.#startOver();
       throw error;
     }
   }
 
   /** `from` is what the directory holds, and `leave` the paths with unsaved text. It writes nothing. */
   async plan(from: Snapshot, to: Snapshot, leave: readonly string[]): Promise<Plan> {
-    const { objects, policy } = this.parts;
+    const { objects, policy } = this.#parts;
     try {
       return await makePlan(objects, policy, { from, to, leave });
     } catch (error) {
       if (!isLoss(error)) throw error;
-      await this.scanner.storeAgain();
+      await this.#scanner.storeAgain();
       return makePlan(objects, policy, { from, to, leave });
     }
   }
 
   /** Reads back all that the plan will write or replace, mends it from the directory, or fails with `store_damaged`. */
   prepare(plan: Plan): Promise<void> {
-    return readBack(this.parts.root, this.parts.objects, this.scanner, plan);
+    return readBack(this.#parts.root, this.#parts.objects, this.#scanner, plan);
   }
 
   /**
@@ -111,10 +111,10 @@ class Directory {
    * and applying the reverse plan then rolls back. Applying a plan again finishes one that was cut short.
    */
   async apply(plan: Plan): Promise<{ kept: SkippedPath[] }> {
-    const { kept, written } = await new Checkout(this.parts, plan).run();
+    const { kept, written } = await new Checkout(this.#parts, plan).run();
     for (const [path, state] of written) {
-      this.parts.cache.offer(path, state);
-      this.parts.cache.record(path, state);
+      this.#parts.cache.offer(path, state);
+      this.#parts.cache.record(path, state);
     }
     for (const { path, reason } of kept) if (reason === "changed" || reason === "blocked") this.doubt(path);
     return { kept };
@@ -122,43 +122,43 @@ class Directory {
 
   /** Leaves these paths out from now on, although no rule may ignore them. */
   protect(paths: ReadonlySet<string>): void {
-    const { policy } = this.parts;
+    const { policy } = this.#parts;
     for (const path of [...paths, ...policy.protectedPaths]) {
-      if (paths.has(path) !== policy.protectedPaths.has(path)) this.scanner.doubt(path);
+      if (paths.has(path) !== policy.protectedPaths.has(path)) this.#scanner.doubt(path);
     }
     policy.protectedPaths = new Set(paths);
   }
 
   /** Has the next snapshot read the path again, whatever the watcher and its stamp say. */
   doubt(path: string): void {
-    this.parts.cache.withdraw(path);
-    this.scanner.doubt(path);
+    this.#parts.cache.withdraw(path);
+    this.#scanner.doubt(path);
   }
 
   /** Why a capture would leave this path out. It need not exist. */
   leftOut(path: string): Promise<SkipReason | undefined> {
-    return this.parts.policy.leftOut(path);
+    return this.#parts.policy.leftOut(path);
   }
 
   watching(): Watching {
-    return this.parts.watcher.status();
+    return this.#parts.watcher.status();
   }
 
   /** Forgets all contents, so that the next snapshot reads and puts every file and tree again. */
   async forget(): Promise<void> {
-    await this.loading;
-    this.startOver();
-    await this.parts.cache.clear();
+    await this.#loading;
+    this.#startOver();
+    await this.#parts.cache.clear();
   }
 
   async close(): Promise<void> {
-    this.parts.watcher.close();
-    await this.parts.cache.close();
+    this.#parts.watcher.close();
+    await this.#parts.cache.close();
   }
 
-  private startOver(): void {
-    this.parts.watcher.close();
-    this.scanner = new Scanner(this.parts);
+  #startOver(): void {
+    this.#parts.watcher.close();
+    this.#scanner = new Scanner(this.#parts);
   }
 }
 

@@ -8,8 +8,8 @@ import { statsOf } from "./read-file.ts";
 /** A checkout's work on folders. Nothing here follows a link or removes a file. */
 export class Folders {
   /** The folders whose entries have changed. */
-  private readonly changed = new Set<string>();
-  private readonly made = new Set<string>();
+  readonly #changed = new Set<string>();
+  readonly #made = new Set<string>();
 
   constructor(
     private readonly root: string,
@@ -18,22 +18,22 @@ export class Folders {
 
   /** Whether real folders lead to `path`. Where one is missing, or is a file or a link, nothing is at `path`. */
   leadTo(path: string): boolean {
-    return outermostFirst(path).every((folder) => lstatSync(this.locate(folder), IF_THERE)?.isDirectory());
+    return outermostFirst(path).every((folder) => lstatSync(this.#locate(folder), IF_THERE)?.isDirectory());
   }
 
   /** The same, but false instead of an error where a folder cannot be looked into. */
   surelyLeadTo(path: string): boolean {
-    return outermostFirst(path).every((folder) => statsOf(this.locate(folder))?.isDirectory());
+    return outermostFirst(path).every((folder) => statsOf(this.#locate(folder))?.isDirectory());
   }
 
   /** False when a file or a link stands where a folder is needed. */
   makeWayTo(path: string): boolean {
     for (const folder of outermostFirst(path)) {
-      const stats = lstatSync(this.locate(folder), IF_THERE);
+      const stats = lstatSync(this.#locate(folder), IF_THERE);
       if (stats?.isDirectory()) continue;
       if (stats) return false;
-      mkdirSync(this.locate(folder), { mode: (this.modes[folder] ?? 0o777) | OWNER });
-      this.made.add(folder);
+      mkdirSync(this.#locate(folder), { mode: (this.modes[folder] ?? 0o777) | OWNER });
+      this.#made.add(folder);
       this.noteChange(folder);
     }
     return true;
@@ -41,13 +41,13 @@ export class Folders {
 
   /** The entry at `path` was added, replaced or removed. */
   noteChange(path: string): void {
-    this.changed.add(splitPath(path).folder);
+    this.#changed.add(splitPath(path).folder);
   }
 
   /** Removes the folders above these paths that are empty now, except those that are still needed. */
   removeEmptied(paths: string[], needed: ReadonlySet<string>): void {
     const folders = foldersHolding(paths);
-    for (const folder of innermostFirst(folders)) if (!needed.has(folder)) this.removeIfEmpty(folder);
+    for (const folder of innermostFirst(folders)) if (!needed.has(folder)) this.#removeIfEmpty(folder);
   }
 
   /** Empty folders are not captured, so they give way to a file. False when anything else is inside. */
@@ -58,53 +58,53 @@ export class Folders {
       const inner = Array.from(listing.kinds.keys(), (name) => hollow(childPath(path, name)));
       return inner.every((folders) => folders !== undefined) ? [...inner.flat(), path] : undefined;
     };
-    return hollow(folder)?.every((path) => this.removeIfEmpty(path)) ?? false;
+    return hollow(folder)?.every((path) => this.#removeIfEmpty(path)) ?? false;
   }
 
   /** Closes folders that are to be private, before anything is written into them. */
   conceal(folders: string[]): void {
     for (const folder of folders) {
       const mode = this.modes[folder];
-      if (mode !== undefined) this.setMode(folder, () => mode | OWNER);
+      if (mode !== undefined) this.#setMode(folder, () => mode | OWNER);
     }
   }
 
   /** Gives these folders, and those that were made, the modes of the target. Returns the ones that refused. */
   finish(folders: string[]): string[] {
-    return innermostFirst(new Set([...folders, ...this.made])).filter(
-      (folder) => !this.setMode(folder, (mode) => this.modes[folder] ?? mode | PUBLIC),
+    return innermostFirst(new Set([...folders, ...this.#made])).filter(
+      (folder) => !this.#setMode(folder, (mode) => this.modes[folder] ?? mode | PUBLIC),
     );
   }
 
   /** Makes the changes of names durable, where the file system can: the files' bytes are safe without it. */
   async sync(): Promise<void> {
-    const folders = [...this.changed];
+    const folders = [...this.#changed];
     for (let at = 0; at < folders.length; at += SYNCS_AT_ONCE) {
       const group = folders.slice(at, at + SYNCS_AT_ONCE);
-      await Promise.allSettled(group.map((folder) => syncDirectory(this.locate(folder))));
+      await Promise.allSettled(group.map((folder) => syncDirectory(this.#locate(folder))));
     }
   }
 
-  private setMode(folder: string, wanted: (mode: number) => number): boolean {
-    const stats = this.realFolder(folder);
+  #setMode(folder: string, wanted: (mode: number) => number): boolean {
+    const stats = this.#realFolder(folder);
     if (!stats) return true;
     const mode = (stats.mode & SPECIAL_BITS) | wanted(stats.mode & 0o777);
-    return mode === (stats.mode & 0o7777) || succeeds(() => chmodSync(this.locate(folder), mode));
+    return mode === (stats.mode & 0o7777) || succeeds(() => chmodSync(this.#locate(folder), mode));
   }
 
-  private removeIfEmpty(folder: string): boolean {
-    if (!this.realFolder(folder) || !succeeds(() => rmdirSync(this.locate(folder)))) return false;
-    this.changed.delete(folder);
+  #removeIfEmpty(folder: string): boolean {
+    if (!this.#realFolder(folder) || !succeeds(() => rmdirSync(this.#locate(folder)))) return false;
+    this.#changed.delete(folder);
     this.noteChange(folder);
     return true;
   }
 
-  private realFolder(folder: string): Stats | undefined {
-    const stats = this.surelyLeadTo(folder) ? statsOf(this.locate(folder)) : undefined;
+  #realFolder(folder: string): Stats | undefined {
+    const stats = this.surelyLeadTo(folder) ? statsOf(this.#locate(folder)) : undefined;
     return stats?.isDirectory() ? stats : undefined;
   }
 
-  private locate(folder: string): string | Buffer {
+  #locate(folder: string): string | Buffer {
     return locate(this.root, folder);
   }
 }

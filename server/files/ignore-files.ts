@@ -8,8 +8,8 @@ import { isRacy, readEntry, type Stamp, sameStamp, stampOf, statsOf } from "./re
  * since an ignore file can itself be ignored.
  */
 export class IgnoreFiles {
-  private known: Map<string, Known> | undefined;
-  private unsaved = false;
+  #known: Map<string, Known> | undefined;
+  #unsaved = false;
 
   /** With a `cacheFile` they outlive the process. */
   constructor(
@@ -19,7 +19,7 @@ export class IgnoreFiles {
 
   /** Undefined when the file cannot be read, which git takes for no rules as well. */
   read(path: string): Buffer | undefined {
-    const files = (this.known ??= this.load());
+    const files = (this.#known ??= this.#load());
     const location = locate(this.root, path);
     const [known, stats] = [files.get(path), statsOf(location)];
     if (known && stats && !known.racy && sameStamp(known.stamp, stats)) return known.bytes;
@@ -29,13 +29,13 @@ export class IgnoreFiles {
       return undefined;
     }
     files.set(path, { stamp: stampOf(reading.stats), racy: reading.racy, bytes: reading.bytes });
-    this.unsaved = true;
+    this.#unsaved = true;
     return reading.bytes;
   }
 
   save(): void {
-    if (!this.unsaved || this.cacheFile === undefined) return;
-    const files = this.known ?? new Map<string, Known>();
+    if (!this.#unsaved || this.cacheFile === undefined) return;
+    const files = this.#known ?? new Map<string, Known>();
     for (const [path, { racy, stamp }] of files) {
       if (!statsOf(locate(this.root, path))) files.delete(path);
       else if (racy && !isRacy(stamp, Date.now())) this.read(path);
@@ -43,15 +43,15 @@ export class IgnoreFiles {
     const settled = [...files].filter(([, { racy }]) => !racy);
     const rows = settled.map(([path, { stamp, bytes }]): Row => [path, stamp, bytes.toString("base64")]);
     writeFileSync(this.cacheFile, JSON.stringify(rows), { mode: PRIVATE_FILE });
-    this.unsaved = settled.length < files.size;
+    this.#unsaved = settled.length < files.size;
   }
 
   clear(): void {
-    this.known = new Map();
+    this.#known = new Map();
     if (this.cacheFile !== undefined) rmSync(this.cacheFile, { force: true });
   }
 
-  private load(): Map<string, Known> {
+  #load(): Map<string, Known> {
     try {
       const rows: Row[] =
         this.cacheFile === undefined ? [] : JSON.parse(readFileSync(this.cacheFile, "utf8"));

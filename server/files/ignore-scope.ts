@@ -22,13 +22,13 @@ type IgnoredBy = "git" | "forkpoint";
 
 /** The ignore rules in force inside one folder. */
 export class IgnoreScope {
-  private readonly letterCase: LetterCase;
+  readonly #letterCase: LetterCase;
   /** Both strongest first. */
-  private readonly gitLayers: Layer[];
-  private readonly forkpointLayers: Layer[];
+  readonly #gitLayers: Layer[];
+  readonly #forkpointLayers: Layer[];
   /** Git ignores the folder itself, and it was entered only for its tracked paths. */
-  private readonly insideIgnored: boolean;
-  private readonly parent: IgnoreScope | undefined;
+  readonly #insideIgnored: boolean;
+  readonly #parent: IgnoreScope | undefined;
 
   constructor(
     private readonly path: string,
@@ -36,20 +36,21 @@ export class IgnoreScope {
     outer?: Enclosure,
   ) {
     const { repository } = own;
-    this.parent = outer?.scope;
-    this.letterCase = repository ? letterCaseOf(repository) : (this.parent?.letterCase ?? "sensitive");
-    this.insideIgnored = outer?.ignored ?? false;
-    const name = this.comparable(splitPath(path).name);
+    const parent = outer?.scope;
+    this.#parent = parent;
+    this.#letterCase = repository ? letterCaseOf(repository) : parent ? parent.#letterCase : "sensitive";
+    this.#insideIgnored = outer?.ignored ?? false;
+    const name = this.#comparable(splitPath(path).name);
     const inherited = (layers: Layer[] = []): Layer[] =>
       layers.map(({ patterns, above }) => ({ patterns, above: [...above, name] }));
-    this.gitLayers = [
-      ...this.layerOf(own.gitignore),
-      ...(repository?.excludes.flatMap(({ bytes, prefix }) => this.layerOf(bytes, prefix)).reverse() ?? []),
-      ...inherited(this.parent?.gitLayers),
+    this.#gitLayers = [
+      ...this.#layerOf(own.gitignore),
+      ...(repository?.excludes.flatMap(({ bytes, prefix }) => this.#layerOf(bytes, prefix)).reverse() ?? []),
+      ...inherited(parent && parent.#gitLayers),
     ];
-    this.forkpointLayers = [
-      ...this.layerOf(own.forkpointignore && asGitWouldRead(own.forkpointignore)),
-      ...inherited(this.parent?.forkpointLayers),
+    this.#forkpointLayers = [
+      ...this.#layerOf(own.forkpointignore && asGitWouldRead(own.forkpointignore)),
+      ...inherited(parent && parent.#forkpointLayers),
     ];
   }
 
@@ -58,14 +59,14 @@ export class IgnoreScope {
   }
 
   ignoredBy(name: string, kind: "folder" | "file"): IgnoredBy | undefined {
-    const subject = this.comparable(name);
-    if (isIgnored(this.forkpointLayers, subject, kind)) return "forkpoint";
-    return this.insideIgnored || isIgnored(this.gitLayers, subject, kind) ? "git" : undefined;
+    const subject = this.#comparable(name);
+    if (isIgnored(this.#forkpointLayers, subject, kind)) return "forkpoint";
+    return this.#insideIgnored || isIgnored(this.#gitLayers, subject, kind) ? "git" : undefined;
   }
 
   /** How the nearest repository that knows `name` tracks it. */
   tracking(name: string): Promise<Tracking | undefined> {
-    return this.trackingOf(childPath(this.path, name));
+    return this.#trackingOf(childPath(this.path, name));
   }
 
   /** Takes rules that have the same patterns, where only the tracked paths can differ, and refuses others. */
@@ -79,21 +80,21 @@ export class IgnoreScope {
     return same;
   }
 
-  private async trackingOf(path: string): Promise<Tracking | undefined> {
+  async #trackingOf(path: string): Promise<Tracking | undefined> {
     const tracked = this.repository && (await trackedPathsOf(this.repository));
     const inner = this.path === "" ? path : path.slice(this.path.length + 1);
-    return tracked?.trackingOf(inner) ?? this.parent?.trackingOf(path);
+    return tracked?.trackingOf(inner) ?? (this.#parent && this.#parent.#trackingOf(path));
   }
 
-  private layerOf(bytes: Uint8Array | undefined, prefix = ""): Layer[] {
+  #layerOf(bytes: Uint8Array | undefined, prefix = ""): Layer[] {
     if (!bytes) return [];
-    const above = this.comparable(prefix).split("/").slice(0, -1);
-    return [{ patterns: parseIgnoreFile(bytes, this.letterCase), above }];
+    const above = this.#comparable(prefix).split("/").slice(0, -1);
+    return [{ patterns: parseIgnoreFile(bytes, this.#letterCase), above }];
   }
 
-  private comparable(name: string): string {
+  #comparable(name: string): string {
     const bytes = /^[ -~]*$/.test(name) ? name : encodePath(name).toString("latin1");
-    return this.letterCase === "insensitive" ? foldCase(bytes) : bytes;
+    return this.#letterCase === "insensitive" ? foldCase(bytes) : bytes;
   }
 }
 

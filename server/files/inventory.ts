@@ -31,19 +31,19 @@ export class Inventory {
   /** Paths that can change with no event: files with another hard link, and what could not be read. */
   readonly unwatchable = new Set<string>();
   fileCount = 0;
-  private readonly skips = new Map<string, SkipReason>();
-  private readonly modes = new Map<string, number>();
-  private cachedManifest: Manifest | undefined;
+  readonly #skips = new Map<string, SkipReason>();
+  readonly #modes = new Map<string, number>();
+  #cachedManifest: Manifest | undefined;
 
   constructor(private readonly onFolderGone: (path: string) => void) {}
 
   /** The same object for as long as nothing in it has changed. */
   get manifest(): Manifest {
-    this.cachedManifest ??= {
-      skipped: Array.from(this.skips, ([path, reason]): SkippedPath => ({ path, reason })).sort(byPath),
-      modes: Object.fromEntries(this.modes),
+    this.#cachedManifest ??= {
+      skipped: Array.from(this.#skips, ([path, reason]): SkippedPath => ({ path, reason })).sort(byPath),
+      modes: Object.fromEntries(this.#modes),
     };
-    return this.cachedManifest;
+    return this.#cachedManifest;
   }
 
   fileAt(path: string): FileState | undefined {
@@ -68,7 +68,7 @@ export class Inventory {
     folder.entries.set(name, state);
     if (isFile(old) && old.id === state.id && old.mode === state.mode) return;
     const mode = treeModeOf(state.mode) === "symlink" ? undefined : privateMode(state.mode);
-    this.note(this.modes, childPath(folder.path, name), mode);
+    this.#note(this.#modes, childPath(folder.path, name), mode);
     invalidate(folder);
   }
 
@@ -76,7 +76,7 @@ export class Inventory {
     if (folder.entries.get(name) === reason) return;
     this.remove(folder, name);
     folder.entries.set(name, reason);
-    this.noteSkip(childPath(folder.path, name), reason);
+    this.#noteSkip(childPath(folder.path, name), reason);
   }
 
   ensureFolder(parent: Folder, name: string): Folder {
@@ -91,7 +91,7 @@ export class Inventory {
   }
 
   setListed(folder: Folder, mode: number): void {
-    this.noteSkip(folder.path, undefined);
+    this.#noteSkip(folder.path, undefined);
     if (mode !== folder.mode) invalidate(folder);
     folder.mode = mode;
   }
@@ -101,7 +101,7 @@ export class Inventory {
     for (const name of folder.entries.keys()) this.remove(folder, name);
     folder.scope = undefined;
     this.repositories.delete(folder);
-    this.noteSkip(folder.path, reason);
+    this.#noteSkip(folder.path, reason);
   }
 
   remove(folder: Folder, name: string): void {
@@ -117,8 +117,8 @@ export class Inventory {
     if (isFile(old)) this.fileCount--;
     if (typeof old !== "string") invalidate(folder);
     folder.entries.delete(name);
-    this.noteSkip(path, undefined);
-    this.note(this.modes, path, undefined);
+    this.#noteSkip(path, undefined);
+    this.#note(this.#modes, path, undefined);
   }
 
   /** The folders whose trees are to be stored, each after those inside it. */
@@ -132,20 +132,20 @@ export class Inventory {
   setTree(folder: Folder, tree: ObjectId | null): void {
     folder.tree = tree;
     if (folder.parent)
-      this.note(this.modes, folder.path, tree === null ? undefined : privateMode(folder.mode));
+      this.#note(this.#modes, folder.path, tree === null ? undefined : privateMode(folder.mode));
   }
 
-  private noteSkip(path: string, reason: SkipReason | undefined): void {
-    this.note(this.skips, path, reason);
+  #noteSkip(path: string, reason: SkipReason | undefined): void {
+    this.#note(this.#skips, path, reason);
     if (reason === "unreadable" || reason === "vanished") this.unwatchable.add(path);
     else this.unwatchable.delete(path);
   }
 
-  private note<Value>(facts: Map<string, Value>, path: string, value: Value | undefined): void {
+  #note<Value>(facts: Map<string, Value>, path: string, value: Value | undefined): void {
     if (facts.get(path) === value) return;
     if (value === undefined) facts.delete(path);
     else facts.set(path, value);
-    this.cachedManifest = undefined;
+    this.#cachedManifest = undefined;
   }
 }
 

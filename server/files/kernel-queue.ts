@@ -17,39 +17,39 @@ export function countEvent(): void {
 
 /** One watcher's place in that queue. */
 export class KernelQueue {
-  private readonly marker: number;
-  private readonly markerWatch: FSWatcher;
-  private floodsAtMarker = traffic.floods;
-  private onMarker: (() => void) | undefined;
+  readonly #marker: number;
+  readonly #markerWatch: FSWatcher;
+  #floodsAtMarker = traffic.floods;
+  #onMarker: (() => void) | undefined;
 
   constructor() {
     // Half is ample room for the events that Node swallows.
     traffic.floodSize = Math.ceil(queueCapacity() / 2);
-    this.marker = openNamelessFile();
+    this.#marker = openNamelessFile();
     try {
-      this.markerWatch = watch(`/proc/self/fd/${this.marker}`, { persistent: false }, () =>
-        this.onMarker?.(),
+      this.#markerWatch = watch(`/proc/self/fd/${this.#marker}`, { persistent: false }, () =>
+        this.#onMarker?.(),
       );
     } catch (error) {
-      closeSync(this.marker);
+      closeSync(this.#marker);
       throw error;
     }
   }
 
   get flooded(): boolean {
-    return traffic.floods !== this.floodsAtMarker;
+    return traffic.floods !== this.#floodsAtMarker;
   }
 
   /** Touches the marker and waits for its event, by when the events of all earlier changes have arrived. */
   drain(): Promise<"complete" | "flooded" | "silent"> {
     return new Promise((resolve) => {
-      futimesSync(this.marker, 0, 0);
+      futimesSync(this.#marker, 0, 0);
       const finish = (outcome: "complete" | "silent"): void => {
-        if (this.onMarker !== onMarker) return;
+        if (this.#onMarker !== onMarker) return;
         clearInterval(timer);
-        this.onMarker = undefined;
+        this.#onMarker = undefined;
         resolve(this.flooded ? "flooded" : outcome);
-        this.floodsAtMarker = traffic.floods;
+        this.#floodsAtMarker = traffic.floods;
       };
       // Not from within the event: a caller that then drained again would keep Node in its reading of the queue.
       const onMarker = (): void => void setImmediate(finish, "complete");
@@ -58,13 +58,13 @@ export class KernelQueue {
       const timer = setInterval(() => {
         if (++checks >= MAX_CHECKS || this.flooded) setImmediate(finish, "silent");
       }, CHECK_INTERVAL_MS);
-      this.onMarker = onMarker;
+      this.#onMarker = onMarker;
     });
   }
 
   close(): void {
-    this.markerWatch.close();
-    closeSync(this.marker);
+    this.#markerWatch.close();
+    closeSync(this.#marker);
   }
 }
 

@@ -1,4 +1,10 @@
-import type { ObjectId, SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
+import {
+  isRoutine,
+  type ObjectId,
+  type SkippedPath,
+  type SkipReason,
+  type Snapshot,
+} from "../protocol/snapshot.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 import { byPath, foldersAbove, foldersHolding } from "./paths.ts";
@@ -35,7 +41,7 @@ export async function makePlan(
   const leftOutByTarget = new Map(target.skipped.map(({ path }) => [path, "left_out_by_target"] as const));
   const remoded = source === target ? [] : pathsWithOtherModes(source, target);
 
-  const kept = new Map(present.filter(({ reason }) => !routine.has(reason)).map((skip) => [skip.path, skip]));
+  const kept = new Map(present.filter((skip) => !isRoutine(skip)).map((skip) => [skip.path, skip]));
   const isFree = ({ path, status }: Pick<TreeChange, "path" | "status">): boolean => {
     const reason =
       reasonCovering(leftAlone, path) ??
@@ -77,9 +83,6 @@ export async function makePlan(
 
 /** The permissions of the group and of everyone else. */
 const OTHERS = 0o077;
-
-/** Nobody expects a goto to touch these, so they are listed only where the target differs. */
-const routine = new Set<SkipReason>(["ignored", "repository", "store"]);
 
 function reasonCovering(reasons: ReadonlyMap<string, SkipReason>, path: string): SkipReason | undefined {
   if (reasons.size === 0) return undefined;

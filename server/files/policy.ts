@@ -40,7 +40,7 @@ export class Policy {
     if (refusal) return { reason: refusal };
     const rule = scope.ignoredBy(name, kind === "folder" ? "folder" : "file");
     if (rule === "forkpoint") return { reason: "ignored" };
-    const verdict = rule === "git" ? await this.judgeMatched(scope, path, name, kind) : {};
+    const verdict = rule === "git" ? await this.#judgeMatched(scope, path, name, kind) : {};
     if (verdict.reason) return verdict;
     if (this.protectedPaths.has(path)) return { ...verdict, reason: "protected" };
     return kind === "special" ? { ...verdict, reason: "special" } : verdict;
@@ -91,12 +91,7 @@ export class Policy {
       .find((reason) => reason !== undefined);
   }
 
-  private async judgeMatched(
-    scope: IgnoreScope,
-    path: string,
-    name: string,
-    kind: EntryKind,
-  ): Promise<Verdict> {
+  async #judgeMatched(scope: IgnoreScope, path: string, name: string, kind: EntryKind): Promise<Verdict> {
     const tracking = await scope.tracking(name);
     if (tracking === "inside" && kind === "folder") return { matched: true, partial: true };
     // A folder is an entry of the index only as a submodule.

@@ -6,25 +6,25 @@ import { Worker } from "node:worker_threads";
  * wait for a cold disk between one file and the next. Nothing depends on it but speed.
  */
 export class ReadAhead {
-  private readonly scanned = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  private readonly worker: Worker;
+  readonly #scanned = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  readonly #worker: Worker;
 
   /** `paths` are in the scan's order, with "" for each file that it may not have to read. */
   constructor(root: string, paths: string[], maxBytes: number) {
-    const job: Job = { root, paths: paths.join("\0"), maxBytes, scanned: this.scanned, lead: LEAD_FILES };
+    const job: Job = { root, paths: paths.join("\0"), maxBytes, scanned: this.#scanned, lead: LEAD_FILES };
     const source = `(${readAhead.toString()})(require("node:fs"), require("node:worker_threads").workerData)`;
     const resourceLimits = { maxYoungGenerationSizeMb: 2 };
-    this.worker = new Worker(source, { eval: true, execArgv: [], workerData: job, resourceLimits });
-    this.worker.on("error", (error) => console.error("Reading ahead failed:", error));
+    this.#worker = new Worker(source, { eval: true, execArgv: [], workerData: job, resourceLimits });
+    this.#worker.on("error", (error) => console.error("Reading ahead failed:", error));
   }
 
   /** The scan has dealt with this many of the paths. */
   advance(count: number): void {
-    Atomics.store(this.scanned, 0, count);
+    Atomics.store(this.#scanned, 0, count);
   }
 
   async stop(): Promise<void> {
-    await this.worker.terminate();
+    await this.#worker.terminate();
   }
 }
 

@@ -38,63 +38,64 @@ export interface ScannerParts {
 /** Keeps an inventory in step with the directory and stores it. After a scan that failed it is of no more use. */
 export class Scanner {
   readonly inventory: Inventory;
-  private readonly suspects: Suspects;
-  private doubted = new Set<string>();
-  private rootIdentity: string | undefined;
-  private stored: { manifest: Manifest; id: ObjectId | null } | undefined;
+  readonly #suspects: Suspects;
+  #doubted = new Set<string>();
+  #rootIdentity: string | undefined;
+  #stored: { manifest: Manifest; id: ObjectId | null } | undefined;
 
   constructor(private readonly parts: ScannerParts) {
     this.inventory = new Inventory((path) => parts.watcher.unwatch(path));
-    this.suspects = new Suspects(parts.root, parts.rules, this.inventory);
+    this.#suspects = new Suspects(parts.root, parts.rules, this.inventory);
   }
 
   /** Has the next scan look at the path, whatever the watcher and the stamp say. */
   doubt(path: string): void {
-    this.doubted.add(path);
+    this.#doubted.add(path);
   }
 
   async scan(options: ScanOptions): Promise<Scan> {
     const { objects, maxFiles, cache } = this.parts;
     const pace = pacer(options.signal);
-    const { files, touched } = await this.walk(() => {
+    const { files, touched } = await this.#walk(() => {
       options.onProgress?.({ done: 0 });
       return pace();
     });
-    const read = await objects.batch((batch) => this.examine(files, touched, batch, options));
+    const read = await objects.batch((batch) => this.#examine(files, touched, batch, options));
     // Only now are the contents in the store.
     for (const [path, state] of read) cache.record(path, state);
     if (this.inventory.fileCount > maxFiles) throw tooManyFiles(maxFiles);
-    const tree = await this.storeTrees(pace);
+    const tree = await this.#storeTrees(pace);
     const { manifest } = this.inventory;
-    if (this.stored?.manifest !== manifest) this.stored = { manifest, id: putManifest(objects, manifest) };
-    return { tree, manifest: this.stored.id, skipped: manifest.skipped };
+    if (this.#stored?.manifest !== manifest) this.#stored = { manifest, id: putManifest(objects, manifest) };
+    return { tree, manifest: this.#stored.id, skipped: manifest.skipped };
   }
 
   /** Puts every tree and the manifest again, which mends those that are damaged. */
   async storeAgain(): Promise<void> {
     for (const folder of this.inventory.folders.values()) folder.tree = undefined;
-    await this.storeTrees(pacer());
-    if (this.stored) putManifest(this.parts.objects, this.stored.manifest);
+    await this.#storeTrees(pacer());
+    if (this.#stored) putManifest(this.parts.objects, this.#stored.manifest);
   }
 
-  private async walk(pace: Pace): Promise<{ files: Place[]; touched: Set<string> }> {
+  async #walk(pace: Pace): Promise<{ files: Place[]; touched: Set<string> }> {
     const { root, watcher } = this.parts;
     const { paths: touched, complete } = await watcher.takeTouched();
-    for (const path of this.doubted) touched.add(path);
-    this.doubted = new Set();
+    for (const path of this.#doubted) touched.add(path);
+    this.#doubted = new Set();
     const walk = new Walk({ ...this.parts, inventory: this.inventory, pace });
     const stats = statsOf(root);
     const identity = stats && `${stats.dev} ${stats.ino} ${stats.birthtimeMs}`;
     // An event about the root itself bears its name. The folder that is there now may not be the one watched.
-    const sameRoot = identity !== undefined && identity === this.rootIdentity && !touched.has(basename(root));
-    this.rootIdentity = identity;
-    if (complete && sameRoot) await walk.follow([...touched, ...(await this.suspects.find())]);
+    const sameRoot =
+      identity !== undefined && identity === this.#rootIdentity && !touched.has(basename(root));
+    this.#rootIdentity = identity;
+    if (complete && sameRoot) await walk.follow([...touched, ...(await this.#suspects.find())]);
     else await walk.enter(this.inventory.root);
     return { files: walk.files, touched };
   }
 
   /** Brings the files up to date in the inventory, and gives those that had to be read. */
-  private async examine(
+  async #examine(
     files: Place[],
     touched: ReadonlySet<string>,
     batch: ObjectBatch,
@@ -102,7 +103,7 @@ export class Scanner {
   ): Promise<Map<string, FileState>> {
     const pace = pacer();
     const read = new Map<string, FileState>();
-    const ahead = this.readAhead(files);
+    const ahead = this.#readAhead(files);
     try {
       for (const [done, place] of files.entries()) {
         onProgress?.({ done, total: files.length });
@@ -111,9 +112,9 @@ export class Scanner {
         await pace();
         const path = childPath(place.folder.path, place.name);
         const stats = statsOf(locate(this.parts.root, path));
-        const known = stats && this.recall(path, stats, touched);
-        if (known) this.take(place, known, stats);
-        const state = known ? undefined : await this.read(place, stats, batch);
+        const known = stats && this.#recall(path, stats, touched);
+        if (known) this.#take(place, known, stats);
+        const state = known ? undefined : await this.#read(place, stats, batch);
         if (state) read.set(path, state);
       }
       return read;
@@ -122,7 +123,7 @@ export class Scanner {
     }
   }
 
-  private readAhead(files: Place[]): ReadAhead | undefined {
+  #readAhead(files: Place[]): ReadAhead | undefined {
     const { root, maxFileBytes, cache } = this.parts;
     if (files.length < MANY_FILES) return undefined;
     const paths = files.map(({ folder, name }) => {
@@ -133,18 +134,14 @@ export class Scanner {
   }
 
   /** The file's contents by what is known of its stamp, if that can be trusted. */
-  private recall(path: string, stats: Stats, touched: ReadonlySet<string>): FileState | undefined {
+  #recall(path: string, stats: Stats, touched: ReadonlySet<string>): FileState | undefined {
     if (stats.isFile() && stats.size > this.parts.maxFileBytes) return undefined;
     // A long write is stamped when it starts and reported when it ends, so an event outweighs an old stamp.
     const last = touched.has(path) ? undefined : this.inventory.fileAt(path);
     return last && vouchesFor(last, stats) ? last : this.parts.cache.lookup(path, stats);
   }
 
-  private async read(
-    place: Place,
-    seen: Stats | undefined,
-    batch: ObjectBatch,
-  ): Promise<FileState | undefined> {
+  async #read(place: Place, seen: Stats | undefined, batch: ObjectBatch): Promise<FileState | undefined> {
     const { root, maxFileBytes } = this.parts;
     const { folder, name } = place;
     const reading = readEntry(locate(root, childPath(folder.path, name)), maxFileBytes, seen);
@@ -153,18 +150,18 @@ export class Scanner {
       return undefined;
     }
     const state = stateOf(await batch.putBlob(reading.bytes), reading.stats, reading.racy);
-    this.take(place, state, reading.stats);
+    this.#take(place, state, reading.stats);
     return state;
   }
 
-  private take({ folder, name }: Place, state: FileState, { nlink }: Stats): void {
+  #take({ folder, name }: Place, state: FileState, { nlink }: Stats): void {
     this.inventory.setFile(folder, name, state);
     const path = childPath(folder.path, name);
     if (nlink > 1) this.inventory.unwatchable.add(path);
     else this.inventory.unwatchable.delete(path);
   }
 
-  private async storeTrees(pace: Pace): Promise<ObjectId> {
+  async #storeTrees(pace: Pace): Promise<ObjectId> {
     const { objects } = this.parts;
     const stale = this.inventory.staleFolders();
     const store = async (sink: Pick<ObjectBatch | ObjectStore, "putTree">): Promise<void> => {

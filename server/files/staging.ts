@@ -20,20 +20,20 @@ import type { FileVersion } from "./trees.ts";
 
 /** New contents, each waiting beside its path until it is whole. The folders that lead there must be real. */
 export class Staging {
-  private readonly descriptors: number[] = [];
+  readonly #descriptors: number[] = [];
 
   constructor(private readonly root: string) {}
 
   /** `restricted` is the private mode, which the file then has before its first byte. */
   add(path: string, { mode: kind }: FileVersion, bytes: Buffer, restricted: number | undefined): void {
     this.discard(path);
-    const temporary = this.temporary(path);
+    const temporary = this.#temporary(path);
     if (kind === "symlink") {
       symlinkSync(bytes, temporary);
       return;
     }
     const descriptor = openSync(temporary, "wx", restricted ?? (kind === "executable" ? 0o777 : 0o666));
-    this.descriptors.push(descriptor);
+    this.#descriptors.push(descriptor);
     const created = fstatSync(descriptor).mode & 0o777;
     const mode = restricted ?? publicMode(kind, created, statsOf(locate(this.root, path)));
     if (mode !== created) fchmodSync(descriptor, mode);
@@ -43,18 +43,18 @@ export class Staging {
   /** All at once, so that the file system commits them together. */
   async sync(): Promise<void> {
     const outcomes = await Promise.allSettled(
-      this.descriptors.map((descriptor) => syncDescriptor(descriptor)),
+      this.#descriptors.map((descriptor) => syncDescriptor(descriptor)),
     );
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   }
 
   close(): void {
-    for (const descriptor of this.descriptors.splice(0)) closeSync(descriptor);
+    for (const descriptor of this.#descriptors.splice(0)) closeSync(descriptor);
   }
 
   /** Gives the file's stamp, unless another program has written to it already. */
   publish(path: string): Stats | undefined {
-    const [temporary, location] = [this.temporary(path), locate(this.root, path)];
+    const [temporary, location] = [this.#temporary(path), locate(this.root, path)];
     const staged = lstatSync(temporary);
     renameSync(temporary, location);
     const stats = statsOf(location);
@@ -64,11 +64,11 @@ export class Staging {
 
   /** Removes what waits for the path, also where a crash left it. */
   discard(path: string): void {
-    const temporary = this.temporary(path);
+    const temporary = this.#temporary(path);
     if (statsOf(temporary)) unlinkSync(temporary);
   }
 
-  private temporary(path: string): string | Buffer {
+  #temporary(path: string): string | Buffer {
     return locate(this.root, temporaryPathFor(path));
   }
 }

@@ -15,45 +15,45 @@ const PATROL_DELAY_MS = 250;
  * none in the file's folder, and git's index and exclude files lie outside the watched folders.
  */
 export class Suspects {
-  private round: ReturnType<Inventory["files"]>;
-  private readonly caught = new Set<string>();
-  private timer: NodeJS.Timeout | undefined;
+  #round: ReturnType<Inventory["files"]>;
+  readonly #caught = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly root: string,
     private readonly rules: IgnoreSource,
     private readonly inventory: Inventory,
   ) {
-    this.round = inventory.files();
+    this.#round = inventory.files();
   }
 
   async find(): Promise<string[]> {
     const { inventory } = this;
     const few = inventory.fileCount <= FEW_FILES;
-    const candidates = [...inventory.unwatchable, ...this.caught];
-    this.caught.clear();
+    const candidates = [...inventory.unwatchable, ...this.#caught];
+    this.#caught.clear();
     if (few) for (const [path] of inventory.files()) candidates.push(path);
-    else this.patrolSoon();
-    return [...candidates.filter((path) => this.hasChanged(path)), ...(await this.ruledAnew())];
+    else this.#patrolSoon();
+    return [...candidates.filter((path) => this.#hasChanged(path)), ...(await this.#ruledAnew())];
   }
 
   /** The files of a larger directory are checked in turn, some after each snapshot, when nobody waits for it. */
-  private patrolSoon(): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.patrol(), PATROL_DELAY_MS).unref();
+  #patrolSoon(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => void this.#patrol(), PATROL_DELAY_MS).unref();
   }
 
-  private async patrol(): Promise<void> {
+  async #patrol(): Promise<void> {
     const pace = pacer();
     for (let left = Math.min(PATROL_FILES, this.inventory.fileCount); left > 0; left--) {
-      let next = this.round.next();
-      if (next.done) next = (this.round = this.inventory.files()).next();
-      if (!next.done && this.hasChanged(next.value[0])) this.caught.add(next.value[0]);
+      let next = this.#round.next();
+      if (next.done) next = (this.#round = this.inventory.files()).next();
+      if (!next.done && this.#hasChanged(next.value[0])) this.#caught.add(next.value[0]);
       await pace();
     }
   }
 
-  private async ruledAnew(): Promise<string[]> {
+  async #ruledAnew(): Promise<string[]> {
     const paths: string[] = [];
     for (const folder of this.inventory.repositories) {
       if ((await this.rules.rulesFor(folder.path)) === folder.scope?.repository) continue;
@@ -63,7 +63,7 @@ export class Suspects {
     return paths;
   }
 
-  private hasChanged(path: string): boolean {
+  #hasChanged(path: string): boolean {
     const state = this.inventory.fileAt(path);
     const stats = state && statsOf(locate(this.root, path));
     return !state || !stats || !vouchesFor(state, stats);

@@ -14,24 +14,24 @@ export async function trackedPathsOf(rules: RepositoryRules): Promise<TrackedPat
 const indexed = new WeakMap<RepositoryRules, TrackedPaths>();
 
 class TrackedPaths {
-  private readonly fold: (path: string) => string;
-  private readonly entries: Set<string>;
-  private readonly folders = new Set<string>();
+  readonly #fold: (path: string) => string;
+  readonly #entries: Set<string>;
+  readonly #folders = new Set<string>();
 
   constructor(paths: readonly string[], { ignoreCase }: RepositoryRules) {
-    this.fold = ignoreCase ? foldCase : (path) => path;
-    this.entries = new Set(paths.map(this.fold));
-    for (const path of this.entries) {
+    this.#fold = ignoreCase ? foldCase : (path) => path;
+    this.#entries = new Set(paths.map(this.#fold));
+    for (const path of this.#entries) {
       for (const folder of foldersAbove(path)) {
-        if (this.folders.has(folder)) break;
-        this.folders.add(folder);
+        if (this.#folders.has(folder)) break;
+        this.#folders.add(folder);
       }
     }
   }
 
   trackingOf(path: string): Tracking | undefined {
-    const folded = this.fold(path);
-    if (this.entries.has(folded)) return "entry";
-    return this.folders.has(folded) ? "inside" : undefined;
+    const folded = this.#fold(path);
+    if (this.#entries.has(folded)) return "entry";
+    return this.#folders.has(folded) ? "inside" : undefined;
   }
 }

@@ -27,7 +27,7 @@ export interface Place {
 /** Brings an inventory's folders and skips up to date, and finds the files to look at. It reads none of them. */
 export class Walk {
   readonly files: Place[] = [];
-  private readonly entered = new Set<Folder>();
+  readonly #entered = new Set<Folder>();
 
   constructor(private readonly parts: WalkParts) {}
 
@@ -35,7 +35,7 @@ export class Walk {
   async enter(folder: Folder): Promise<void> {
     this.parts.watcher.watch(folder.path);
     folder.scope = undefined;
-    await this.visit(folder, new Set());
+    await this.#visit(folder, new Set());
   }
 
   /** Looks at these paths, and at what has appeared beside them or gone. */
@@ -48,13 +48,13 @@ export class Walk {
     // Outer folders come first, since they decide whether the inner ones count.
     for (const [path, names] of [...namesByFolder].sort(([one], [other]) => one.length - other.length)) {
       const folder = this.parts.inventory.folders.get(path);
-      if (folder && !this.entered.has(folder)) await this.visit(folder, names);
+      if (folder && !this.#entered.has(folder)) await this.#visit(folder, names);
     }
   }
 
-  private async visit(folder: Folder, touched: ReadonlySet<string>): Promise<void> {
+  async #visit(folder: Folder, touched: ReadonlySet<string>): Promise<void> {
     const { root, inventory, pace } = this.parts;
-    this.entered.add(folder);
+    this.#entered.add(folder);
     const listing = listFolder(root, folder.path);
     if (typeof listing === "string") {
       if (folder === inventory.root) throw rootFailure(root, listing);
@@ -69,15 +69,15 @@ export class Walk {
       folder.matched.delete(name);
     }
     const earlier = folder.scope;
-    const scope = await this.scopeOf(folder, kinds);
+    const scope = await this.#scopeOf(folder, kinds);
     for (const [name, kind] of kinds) {
       if (scope === earlier && !touched.has(name) && folder.entries.has(name)) continue;
       await pace();
-      await this.place(folder, scope, name, kind);
+      await this.#place(folder, scope, name, kind);
     }
   }
 
-  private async scopeOf(folder: Folder, kinds: ReadonlyMap<string, EntryKind>): Promise<IgnoreScope> {
+  async #scopeOf(folder: Folder, kinds: ReadonlyMap<string, EntryKind>): Promise<IgnoreScope> {
     const { inventory, policy } = this.parts;
     if (kinds.has(".git")) inventory.repositories.add(folder);
     else if (folder.parent) inventory.repositories.delete(folder);
@@ -86,7 +86,7 @@ export class Walk {
     return folder.scope;
   }
 
-  private async place(folder: Folder, scope: IgnoreScope, name: string, kind: EntryKind): Promise<void> {
+  async #place(folder: Folder, scope: IgnoreScope, name: string, kind: EntryKind): Promise<void> {
     const { inventory, policy, maxFiles } = this.parts;
     const { reason, matched, partial } = await policy.judge(scope, folder.path, name, kind);
     if (matched) folder.matched.add(name);

@@ -18,78 +18,77 @@ export interface Touched {
 
 /** Says which paths changed between two snapshots, or that it cannot tell. */
 export class Watcher {
-  private readonly watches = new Map<string, FSWatcher>();
-  private queue: KernelQueue | undefined;
-  private touched = new Set<string>();
-  private lastWasFlood = false;
-  private gaveUp =
-    process.platform === "linux" ? undefined : "the order of file events is verified on Linux only";
+  readonly #watches = new Map<string, FSWatcher>();
+  #queue: KernelQueue | undefined;
+  #touched = new Set<string>();
+  #lastWasFlood = false;
+  #gaveUp = process.platform === "linux" ? undefined : "the order of file events is verified on Linux only";
 
   constructor(private readonly root: string) {}
 
   status(): Watching {
-    const flooded = this.lastWasFlood || this.queue?.flooded;
-    const reason = this.gaveUp ?? (flooded ? "more changed at once than the system can report" : undefined);
+    const flooded = this.#lastWasFlood || this.#queue?.flooded;
+    const reason = this.#gaveUp ?? (flooded ? "more changed at once than the system can report" : undefined);
     return reason === undefined ? { mode: "watch" } : { mode: "scan", reason };
   }
 
   /** Call it before listing the folder, so that no change falls between the two. */
   watch(folder: string): void {
-    if (!this.start()) return;
+    if (!this.#start()) return;
     const location = locate(this.root, folder);
-    const earlier = this.watches.get(folder);
+    const earlier = this.#watches.get(folder);
     try {
       if (!localFileSystems.has(statfsSync(location).type)) {
-        this.giveUp("the files are on a network or virtual file system, which does not report every change");
+        this.#giveUp("the files are on a network or virtual file system, which does not report every change");
         return;
       }
       const watcher = watch(location, { persistent: false, encoding: "buffer" }, (_, name) => {
         countEvent();
-        if (name && this.touched.size < MAX_TOUCHED) this.touched.add(childPath(folder, decodePath(name)));
+        if (name && this.#touched.size < MAX_TOUCHED) this.#touched.add(childPath(folder, decodePath(name)));
       });
-      watcher.on("error", (error) => this.giveUp(reasonOf(error)));
-      this.watches.set(folder, watcher);
+      watcher.on("error", (error) => this.#giveUp(reasonOf(error)));
+      this.#watches.set(folder, watcher);
       earlier?.close();
     } catch (error) {
       // A folder that is gone or closed to us cannot be listed either, and each snapshot tries it again.
-      if (!pathFaults.has(systemCode(error))) this.giveUp(reasonOf(error));
+      if (!pathFaults.has(systemCode(error))) this.#giveUp(reasonOf(error));
     }
   }
 
   unwatch(folder: string): void {
-    this.watches.get(folder)?.close();
+    this.#watches.get(folder)?.close();
     // The kernel queues an event for the end of a watch, which Node swallows.
-    if (this.watches.delete(folder)) countEvent();
+    if (this.#watches.delete(folder)) countEvent();
   }
 
   /** What changed from the last call up to this one. */
   async takeTouched(): Promise<Touched> {
-    const outcome = await this.queue?.drain();
-    if (outcome === "silent") this.giveUp("the system does not report changes here");
-    this.lastWasFlood = outcome === "flooded" || this.touched.size >= MAX_TOUCHED;
-    const paths = this.touched;
-    this.touched = new Set();
+    const outcome = await this.#queue?.drain();
+    if (outcome === "silent") this.#giveUp("the system does not report changes here");
+    this.#lastWasFlood = outcome === "flooded" || this.#touched.size >= MAX_TOUCHED;
+    const paths = this.#touched;
+    this.#touched = new Set();
     return { paths, complete: outcome === "complete" && this.status().mode === "watch" };
   }
 
   close(): void {
-    for (const folder of this.watches.keys()) this.unwatch(folder);
-    this.queue?.close();
-    this.queue = undefined;
+    for (const folder of this.#watches.keys()) this.unwatch(folder);
+    this.#queue?.close();
+    this.#queue = undefined;
   }
 
-  private start(): boolean {
+  #start(): boolean {
     try {
-      if (this.gaveUp === undefined) this.queue ??= new KernelQueue();
+      if (this.#gaveUp === undefined) this.#queue ??= new KernelQueue();
     } catch (error) {
-      this.giveUp(reasonOf(error));
+      this.#giveUp(reasonOf(error));
     }
-    return this.gaveUp === undefined;
+    return this.#gaveUp === undefined;
   }
 
   /** Watching only some folders would be of no use, so their watches go back to other programs. */
-  private giveUp(reason: string): void {
-    this.gaveUp = reason;
+  #giveUp(reason: string): void {
+    this.#gaveUp = reason;
     this.close();
   }
 }

@@ -1,6 +1,6 @@
 import { Failure } from "../protocol/errors.ts";
+import { shortId } from "../protocol/phrases.ts";
 import type { CaptureRecord, EventRecord } from "../protocol/records.ts";
-import { shortId } from "../protocol/views.ts";
 import type { History } from "./history.ts";
 import { hangsFrom, homeOf, isOnTimeline } from "./lineage.ts";
 import type { Thread } from "./thread.ts";

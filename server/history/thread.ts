@@ -1,5 +1,5 @@
+import { shortId } from "../protocol/phrases.ts";
 import type { Author, EventRecord, ThreadRecord, ThreadStatus } from "../protocol/records.ts";
-import { shortId } from "../protocol/views.ts";
 
 export interface Thread extends Omit<ThreadRecord, "type"> {
   status: ThreadStatus;

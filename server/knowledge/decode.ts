@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { analyse } from "chardet";
 
-const sampleBytes = 64 * 1024;
+const SAMPLE_BYTES = 64 * 1024;
 
 /** A document's text with LF line ends, whatever encoding it was saved in. Undefined if it is not text. */
 export function decodeDocument(bytes: Buffer): string | undefined {
@@ -19,7 +19,7 @@ function decode(bytes: Buffer): string | undefined {
   if (mark === "0000feff") return decodeUtf32(bytes, (at) => bytes.readUInt32BE(at));
   if (mark.startsWith("fffe")) return decodeAs("utf-16le", bytes);
   if (mark.startsWith("feff")) return decodeAs("utf-16be", bytes);
-  const sample = bytes.subarray(0, sampleBytes);
+  const sample = bytes.subarray(0, SAMPLE_BYTES);
   if (sample.includes(0)) {
     const byteOrder = unmarkedUtf16(sample);
     if (byteOrder !== undefined) return decodeAs(byteOrder, bytes);
@@ -76,7 +76,7 @@ function decodeUtf32(bytes: Buffer, read: (at: number) => number): string {
 
 /** One stray control character, such as the end mark of a DOS file, does not make a file binary. */
 function looksBinary(text: string): boolean {
-  const sample = text.slice(0, sampleBytes);
+  const sample = text.slice(0, SAMPLE_BYTES);
   const controls = sample.match(/[^\P{Cc}\t\n\v\f\r]/gu)?.length ?? 0;
   return controls > 1 && controls > sample.length / 30;
 }

@@ -4,19 +4,19 @@ import { type Passage, passagesOf } from "./passages.ts";
 import { createIndex, findTerm, queryTerms } from "./terms.ts";
 
 /** The host answers other requests between so many passages. */
-const passagesPerSlice = 20;
+const PASSAGES_PER_SLICE = 20;
 
 /** Ranked search over the documents of one revision. */
 export class DocumentIndex {
-  private readonly passages: (Passage & { path: string })[] = [];
-  private readonly index = createIndex<Passage & { id: number; name: string }>(["name", "heading", "text"]);
+  readonly #passages: (Passage & { path: string })[] = [];
+  readonly #index = createIndex<Passage & { id: number; name: string }>(["name", "heading", "text"]);
 
   /** `name` is the part of `path` that says something of the document: its place under the source. */
   async add(path: string, name: string, text: string): Promise<void> {
     for (const passage of passagesOf(path, text)) {
-      this.index.add({ ...passage, name, id: this.passages.length });
-      this.passages.push({ ...passage, path });
-      if (this.passages.length % passagesPerSlice === 0) await setImmediate();
+      this.#index.add({ ...passage, name, id: this.#passages.length });
+      this.#passages.push({ ...passage, path });
+      if (this.#passages.length % PASSAGES_PER_SLICE === 0) await setImmediate();
     }
   }
 
@@ -24,13 +24,13 @@ export class DocumentIndex {
   search(query: string, limit: number): PassageHit[] {
     const tallies = new Map<number, { sum: number; terms: number }>();
     for (const term of queryTerms(query)) {
-      for (const { id, score } of findTerm(this.index, term, { boost: { name: 1.5, heading: 1.5 } })) {
+      for (const { id, score } of findTerm(this.#index, term, { boost: { name: 1.5, heading: 1.5 } })) {
         const { sum, terms } = tallies.get(id) ?? { sum: 0, terms: 0 };
         tallies.set(id, { sum: sum + score, terms: terms + 1 });
       }
     }
     return [...tallies]
-      .map(([id, { sum, terms }]) => ({ passage: this.passages[id], score: sum * terms }))
+      .map(([id, { sum, terms }]) => ({ passage: this.#passages[id], score: sum * terms }))
       .sort((a, b) => b.score - a.score)
       .slice(0, limit)
       .flatMap(({ passage, score }) => (passage ? { ...passage, score } : []));

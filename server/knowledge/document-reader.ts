@@ -20,7 +20,7 @@ const otherFormats = new Set(
 );
 
 /** A file this fresh could be written again without its times changing. */
-const settledMs = 2_000;
+const SETTLED_MS = 2_000;
 
 interface Found {
   path: string;
@@ -32,7 +32,7 @@ type Reading = { text: ObjectId } | Pick<SkippedDocument, "reason">;
 
 /** Reads the documents of sources into the store. It rereads only the files that changed. */
 export class DocumentReader {
-  private known = new Map<string, Reading>();
+  #known = new Map<string, Reading>();
 
   /** `home` is the real path of the stores. */
   constructor(
@@ -52,16 +52,16 @@ export class DocumentReader {
     const known = new Map<string, Reading>();
     for (const { path, location, stats } of files) {
       const version = [location, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join("\0");
-      const reading = this.known.get(version) ?? (await this.readFile(location));
-      if (Date.now() - stats.ctimeMs > settledMs) known.set(version, reading);
+      const reading = this.#known.get(version) ?? (await this.#readFile(location));
+      if (Date.now() - stats.ctimeMs > SETTLED_MS) known.set(version, reading);
       if ("text" in reading) result.documents.push({ path, ...reading });
       else result.skipped.push({ path, ...reading });
     }
-    this.known = known;
+    this.#known = known;
     return result;
   }
 
-  private async readFile(location: string): Promise<Reading> {
+  async #readFile(location: string): Promise<Reading> {
     const bytes = await readFile(location).catch(() => undefined);
     if (bytes === undefined) return { reason: "unreadable" };
     const text = decodeDocument(bytes);
@@ -74,8 +74,8 @@ class Survey {
   readonly skipped: SkippedDocument[] = [];
   isOverLimit = false;
   /** Real paths, so that overlapping sources count once and a link cannot lead in a circle. */
-  private readonly seen = new Set<string>();
-  private bytes = 0;
+  readonly #seen = new Set<string>();
+  #bytes = 0;
 
   constructor(private readonly home: string) {}
 
@@ -83,19 +83,19 @@ class Survey {
     if (this.isOverLimit) return;
     try {
       const real = realpathSync.native(location);
-      if (this.seen.has(real)) return;
-      this.seen.add(real);
+      if (this.#seen.has(real)) return;
+      this.#seen.add(real);
       const stats = statSync(real);
-      if (this.seen.size > knowledgeLimits.entries) this.stopAt(path);
+      if (this.#seen.size > knowledgeLimits.entries) this.#stopAt(path);
       else if (real === this.home) this.skipped.push({ path, reason: "hidden" });
-      else if (stats.isDirectory()) await this.visitFolder(path, real);
-      else this.addFile({ path, location: real, stats });
+      else if (stats.isDirectory()) await this.#visitFolder(path, real);
+      else this.#addFile({ path, location: real, stats });
     } catch (error) {
       this.skipped.push({ path, reason: systemCode(error) === "ENOENT" ? "missing" : "unreadable" });
     }
   }
 
-  private async visitFolder(path: string, location: string): Promise<void> {
+  async #visitFolder(path: string, location: string): Promise<void> {
     // Every turn starts with this walk, and its calls are several times faster when synchronous.
     await setImmediate();
     for (const name of readdirSync(location).sort()) {
@@ -107,21 +107,21 @@ class Survey {
     }
   }
 
-  private addFile(found: Found): void {
+  #addFile(found: Found): void {
     const { path, stats } = found;
     if (!stats.isFile() || otherFormats.has(extname(path).toLowerCase())) {
       this.skipped.push({ path, reason: "not_text" });
     } else if (stats.size > knowledgeLimits.documentBytes) {
       this.skipped.push({ path, reason: "too_large" });
-    } else if (this.bytes + stats.size > knowledgeLimits.totalBytes) {
-      this.stopAt(path);
+    } else if (this.#bytes + stats.size > knowledgeLimits.totalBytes) {
+      this.#stopAt(path);
     } else {
-      this.bytes += stats.size;
+      this.#bytes += stats.size;
       this.files.push(found);
     }
   }
 
-  private stopAt(path: string): void {
+  #stopAt(path: string): void {
     this.isOverLimit = true;
     this.skipped.push({ path, reason: "over_limit" });
   }

@@ -9,9 +9,9 @@ export interface Passage {
 }
 
 /** A passage ends at the first blank line after this many characters. */
-const fullLength = 800;
-const maxLength = 2000;
-const excerptLength = 300;
+const FULL_LENGTH = 800;
+const MAX_LENGTH = 2000;
+const EXCERPT_LENGTH = 300;
 
 export function passagesOf(path: string, text: string): Passage[] {
   const isMarkdown = /\.(md|mdx|markdown)$/i.test(path);
@@ -24,11 +24,11 @@ export function passagesOf(path: string, text: string): Passage[] {
     const title = isMarkdown && !inFence ? /^#{1,6}\s+(.{1,200})/.exec(line)?.[1] : undefined;
     heading = title?.trim() ?? heading;
     const isBlank = line.trim() === "";
-    if (title !== undefined || (isBlank && open !== undefined && open.text.length >= fullLength))
+    if (title !== undefined || (isBlank && open !== undefined && open.text.length >= FULL_LENGTH))
       open = undefined;
     if (isBlank && open === undefined) continue;
     for (const piece of piecesOf(line)) {
-      if (open !== undefined && open.text.length + piece.length < maxLength) open.text += `\n${piece}`;
+      if (open !== undefined && open.text.length + piece.length < MAX_LENGTH) open.text += `\n${piece}`;
       else passages.push((open = { line: index + 1, heading, text: piece }));
     }
   }
@@ -38,8 +38,8 @@ export function passagesOf(path: string, text: string): Passage[] {
 /** The stretch of `text`, on one line, that holds most of the terms. */
 export function excerptOf(text: string, terms: ReadonlySet<string>): string {
   const flat = text.replace(/\s+/g, " ").trim();
-  if (flat.length <= excerptLength) return flat;
-  const sentences = flat.split(/(?<=[.!?。]) /).flatMap((sentence) => piecesOf(sentence, excerptLength));
+  if (flat.length <= EXCERPT_LENGTH) return flat;
+  const sentences = flat.split(/(?<=[.!?。]) /).flatMap((sentence) => piecesOf(sentence, EXCERPT_LENGTH));
   const scores = sentences.map(
     (sentence) => new Set(termsOf(sentence).filter((term) => terms.has(term))).size,
   );
@@ -48,14 +48,14 @@ export function excerptOf(text: string, terms: ReadonlySet<string>): string {
     sentences
       .slice(best)
       .join(" ")
-      .slice(0, 2 * excerptLength),
-    excerptLength,
+      .slice(0, 2 * EXCERPT_LENGTH),
+    EXCERPT_LENGTH,
   );
   return `${best > 0 ? "…" : ""}${excerpt.trim()}${rest.length > 0 ? "…" : ""}`;
 }
 
 /** Cuts a long line at spaces, where it has any. */
-function piecesOf(line: string, length = maxLength): string[] {
+function piecesOf(line: string, length = MAX_LENGTH): string[] {
   if (line.length <= length) return [line];
   return line.match(new RegExp(`[^]{1,${length}}(?:\\s|$)|[^]{1,${length}}`, "gu")) ?? [];
 }

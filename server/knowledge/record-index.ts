@@ -28,14 +28,14 @@ const asking = new Set(
 
 /** Ranked search over the record of threads. It only grows: each search says which entries it may see. */
 export class RecordIndex {
-  private readonly index = createIndex<{ id: string; text: string }>(["text"]);
+  readonly #index = createIndex<{ id: string; text: string }>(["text"]);
 
   has(id: string): boolean {
-    return this.index.has(id);
+    return this.#index.has(id);
   }
 
   add(id: string, text: string): void {
-    if (!this.has(id)) this.index.add({ id, text });
+    if (!this.has(id)) this.#index.add({ id, text });
   }
 
   /** A thread is ranked as a whole: its prompt may hold one word of the question, and its reason another. */
@@ -43,7 +43,7 @@ export class RecordIndex {
     const visible = new Map(entries.map((entry) => [entry.id, entry]));
     const tallies = new Map<string, Tally<Entry>>();
     for (const term of queryTerms(query, asking)) {
-      for (const result of findTerm(this.index, term, { filter: ({ id }) => visible.has(id) })) {
+      for (const result of findTerm(this.#index, term, { filter: ({ id }) => visible.has(id) })) {
         const entry = visible.get(result.id);
         if (entry === undefined) continue;
         const tally = tallies.get(entry.thread) ?? {

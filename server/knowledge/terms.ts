@@ -13,8 +13,8 @@ const filler = new Set(
 /** Scripts that are written without spaces between words. */
 const unspaced = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー`;
 const wordPattern = new RegExp(`([${unspaced}]+)|(?:(?![${unspaced}])[\\p{L}\\p{N}\\p{M}]){1,64}`, "gu");
-const camelCaseJoint = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
-const maxQueryTerms = 32;
+const CAMEL_CASE_JOINT = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+const MAX_QUERY_TERMS = 32;
 
 /** A full-text index that splits and folds text as {@link termsOf} does. */
 export function createIndex<Entry extends { id: string | number }>(
@@ -38,7 +38,7 @@ export function queryTerms(query: string, weak: ReadonlySet<string> = new Set())
   const words = wordsOf(query);
   const meaningful = words.filter((word) => !filler.has(word)).map(stem);
   const choices = [meaningful.filter((term) => !weak.has(term)), meaningful, words.map(stem)];
-  return [...new Set(choices.find((terms) => terms.length > 0))].slice(0, maxQueryTerms);
+  return [...new Set(choices.find((terms) => terms.length > 0))].slice(0, MAX_QUERY_TERMS);
 }
 
 /** Looks for the term itself, and only if it is nowhere, for words that it begins or misspells. */
@@ -60,7 +60,7 @@ function wordsOf(text: string): string[] {
       for (let at = 0; at < run.length; at++) words.push(run.slice(at, at + 2));
       continue;
     }
-    const parts = word.split(camelCaseJoint);
+    const parts = word.split(CAMEL_CASE_JOINT);
     words.push(fold(word), ...(parts.length > 1 ? parts.map(fold) : []));
   }
   return words;

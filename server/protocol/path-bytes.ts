@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 
-const escapeBase = 0xdc00;
+const ESCAPE_BASE = 0xdc00;
 
 /**
  * Reads a file name or path as text. A byte that is not valid UTF-8 becomes a lone surrogate, from U+DC80
@@ -14,7 +14,7 @@ export function decodePath(bytes: Buffer): string {
     const length = [1, 2, 3, 4].find((candidate) => isUtf8(bytes.subarray(at, at + candidate)));
     path +=
       length === undefined
-        ? String.fromCharCode(escapeBase + bytes.readUInt8(at))
+        ? String.fromCharCode(ESCAPE_BASE + bytes.readUInt8(at))
         : bytes.toString("utf8", at, at + length);
     at += length ?? 1;
   }
@@ -25,7 +25,7 @@ export function encodePath(path: string): Buffer {
   if (!hasRawBytes(path)) return Buffer.from(path);
   return Buffer.concat(
     Array.from(path, (character) =>
-      hasRawBytes(character) ? Buffer.of(character.charCodeAt(0) - escapeBase) : Buffer.from(character),
+      hasRawBytes(character) ? Buffer.of(character.charCodeAt(0) - ESCAPE_BASE) : Buffer.from(character),
     ),
   );
 }

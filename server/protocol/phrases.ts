@@ -22,6 +22,21 @@ export function byteSize(bytes: number): string {
   return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
 }
 
+/** Ids are shown by their first characters, which every operation accepts. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+/** A capture in a few words: its label, or else what kind it is. */
+export function captureTitle({ kind, label }: Pick<CaptureInfo, "kind" | "label">): string {
+  return label?.trim().split(/\r?\n/, 1)[0] || kindTitles[kind];
+}
+
+/** A capture as a sentence names it: `"Add a login form" (3fa9c1d2)`. */
+export function mention(capture: Pick<CaptureInfo, "id" | "kind" | "label">): string {
+  return `"${clipped(captureTitle(capture), 50).replace(/ …$/, "…")}" (${shortId(capture.id)})`;
+}
+
 /** An entry of the operation log. An undo or a redo carries the summary of what it reversed. */
 export function operationTitle({
   name,
@@ -80,6 +95,20 @@ const timeUnits = [
   ["h", 3_600_000],
   ["m", 60_000],
 ] as const;
+
+const kindTitles: Record<CaptureInfo["kind"], string> = {
+  start: "Start",
+  manual: "Capture",
+  edits: "Your edits",
+  unsaved: "Unsaved text",
+  step: "Step",
+  turn: "Turn",
+  note: "Note",
+  restore: "Restore",
+  revert: "Revert",
+  carry: "Carried files",
+  git: "Git moved",
+};
 
 const kindIcons: Record<CaptureInfo["kind"], string> = {
   start: "circle-large",

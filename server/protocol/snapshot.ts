@@ -37,6 +37,11 @@ export const skipReasons = {
   purged: "its contents were purged",
 } as const;
 
+/** Nobody expects such a path to be captured or written, so it is worth no warning. */
+export function isRoutine({ reason }: SkippedPath): boolean {
+  return reason === "ignored" || reason === "repository" || reason === "store";
+}
+
 export interface FileChange {
   path: string;
   status: "added" | "modified" | "deleted";

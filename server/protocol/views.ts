@@ -58,33 +58,3 @@ export interface Warning {
   message: string;
   hint?: string;
 }
-
-/** Ids are shown by their first characters, which every operation accepts. */
-export function shortId(id: string): string {
-  return id.slice(0, 8);
-}
-
-/** A capture in a few words: its label, or else what kind it is. */
-export function captureTitle({ kind, label }: Pick<CaptureInfo, "kind" | "label">): string {
-  return label?.trim().split(/\r?\n/, 1)[0] || kindTitles[kind];
-}
-
-/** A capture as a sentence names it: `"Add a login form" (3fa9c1d2)`. */
-export function mention(capture: Pick<CaptureInfo, "id" | "kind" | "label">): string {
-  const title = captureTitle(capture);
-  return `"${title.length > 50 ? `${title.slice(0, 49).trimEnd()}…` : title}" (${shortId(capture.id)})`;
-}
-
-const kindTitles: Record<CaptureInfo["kind"], string> = {
-  start: "Start",
-  manual: "Capture",
-  edits: "Your edits",
-  unsaved: "Unsaved text",
-  step: "Step",
-  turn: "Turn",
-  note: "Note",
-  restore: "Restore",
-  revert: "Revert",
-  carry: "Carried files",
-  git: "Git moved",
-};

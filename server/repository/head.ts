@@ -14,9 +14,9 @@ export class HeadReader {
   read(layout: Layout): GitHead {
     let ref: string | undefined;
     let value = readText(join(layout.gitDirectory, "HEAD"));
-    for (let depth = 0; depth < maxSymbolicDepth && value?.startsWith("ref:"); depth++) {
+    for (let depth = 0; depth < MAX_SYMBOLIC_DEPTH && value?.startsWith("ref:"); depth++) {
       ref = value.slice("ref:".length).trim();
-      if (ref === reftableMarker) return this.#askGit(layout);
+      if (ref === REFTABLE_MARKER) return this.#askGit(layout);
       value = readText(join(layout.commonDirectory, ref));
     }
     const commit = value?.match(/^[0-9a-f]{40,64}/)?.[0] ?? (ref ? this.#packedCommit(layout, ref) : null);
@@ -48,10 +48,10 @@ export class HeadReader {
   }
 }
 
-const maxSymbolicDepth = 5;
+const MAX_SYMBOLIC_DEPTH = 5;
 
 /** What the file `HEAD` names in a repository that keeps its refs in a reftable. */
-const reftableMarker = "refs/heads/.invalid";
+const REFTABLE_MARKER = "refs/heads/.invalid";
 
 export function branchOf(ref: string | undefined): string | null {
   return ref?.replace(/^refs\/heads\//, "") ?? null;

@@ -29,7 +29,7 @@ export async function readIgnoreSettings(
   let excludesFile = join(userDirectory, "ignore");
   let ignoreCase = false;
   const listing = (await git.ask(["config", "--list", "--show-origin", "-z"], { cwd: layout.top })) ?? "";
-  for (const [, origin = "", key = "", value] of listing.matchAll(entryInFile)) {
+  for (const [, origin = "", key = "", value] of listing.matchAll(ENTRY_IN_FILE)) {
     const file = resolve(layout.top, origin);
     sources.add(file);
     if (key === "core.excludesfile") excludesFile = expand(layout.top, value ?? "");
@@ -46,4 +46,4 @@ export async function flag(git: Git, name: string): Promise<boolean | undefined>
 }
 
 // oxlint-disable-next-line no-control-regex -- git separates fields with NUL
-const entryInFile = /(?<=^|\0)file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?(?=\0)/g;
+const ENTRY_IN_FILE = /(?<=^|\0)file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?(?=\0)/g;

@@ -40,10 +40,10 @@ export interface Launch {
 }
 
 /** Linux takes 128 KiB in one argument. */
-const maxCommandBytes = 120_000;
-const defaultOutputCharacters = 30_000;
+const MAX_COMMAND_BYTES = 120_000;
+const DEFAULT_OUTPUT_CHARACTERS = 30_000;
 /** A daemon that left the process tree can hold the output open for ever. */
-const drainMs = 1_000;
+const DRAIN_MS = 1_000;
 /**
  * Node's pipes are sockets, on which `> /dev/stderr` fails. `cat` puts a real pipe between, and outlives the
  * rest to drain it. This runs outside any confinement, so it takes nothing from PATH or, with `-p`, BASH_ENV.
@@ -55,14 +55,14 @@ export async function runCommand(command: Command, launch: Launch): Promise<Comm
   checkCommandLine(command.command);
   if (command.signal?.aborted) return { ended: "cancelled", exitCode: null, output: "", durationMs: 0 };
   const started = performance.now();
-  const output = new CappedOutput(command.maxOutputCharacters ?? defaultOutputCharacters, command.onOutput);
+  const output = new CappedOutput(command.maxOutputCharacters ?? DEFAULT_OUTPUT_CHARACTERS, command.onOutput);
   const { child, endTree } = await guardProcessTree(() => startShell(command, launch));
   const closed = new Promise((resolve) => child.once("close", resolve));
   for (const stream of [child.stdout, child.stderr]) {
     stream?.setEncoding("utf8").on("data", (text: string) => output.add(text));
   }
   const end = await awaitEnd(child, command).finally(endTree);
-  await Promise.race([closed, once(AbortSignal.timeout(drainMs), "abort")]);
+  await Promise.race([closed, once(AbortSignal.timeout(DRAIN_MS), "abort")]);
   child.stdout?.destroy();
   child.stderr?.destroy();
   return { ...end, output: output.text(), durationMs: Math.round(performance.now() - started) };
@@ -72,8 +72,8 @@ function checkCommandLine(line: string): void {
   if (line.includes("\0")) {
     throw new Failure("invalid_argument", "The command holds a NUL character.", "Remove it and try again.");
   }
-  if (Buffer.byteLength(line) > maxCommandBytes) {
-    throw limitExceeded("The command's length", maxCommandBytes, "Write it to a script and run that.");
+  if (Buffer.byteLength(line) > MAX_COMMAND_BYTES) {
+    throw limitExceeded("The command's length", MAX_COMMAND_BYTES, "Write it to a script and run that.");
   }
 }
 

@@ -1,8 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { authorName, captureIconName, count } from "../../server/protocol/phrases.ts";
-import type { FileChange } from "../../server/protocol/snapshot.ts";
-import { captureTitle, shortId } from "../../server/protocol/views.ts";
+import { authorName, captureIconName, captureTitle, count, shortId } from "../../server/protocol/phrases.ts";
+import { type FileChange, isRoutine } from "../../server/protocol/snapshot.ts";
 import { runCommand } from "../page/bridge.ts";
 import { PathLabel, StatusLetter } from "../page/changes.tsx";
 import { Button, Icon, IconButton } from "../page/controls.tsx";
@@ -46,8 +45,7 @@ function Single({ row, other, pick }: DetailsProps): VNode {
   const { id, label, outcome, git } = capture;
   const { fork, goto, all } = actionsOf(row, pick);
   const shown = useAnswer(() => extension.ask("show", { capture: id }));
-  const skipped =
-    shown?.skipped.filter(({ reason }) => !["ignored", "repository", "store"].includes(reason)) ?? [];
+  const skipped = shown?.skipped.filter((skip) => !isRoutine(skip)) ?? [];
   const fact = (term: string, value: ComponentChildren): ComponentChildren =>
     value && (
       <>

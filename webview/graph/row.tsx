@@ -3,12 +3,13 @@ import { memo } from "preact/compat";
 import {
   authorName,
   captureIconName,
+  captureTitle,
   count,
   joined,
   oneLine,
   threadIconName,
 } from "../../server/protocol/phrases.ts";
-import { captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
+import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { Icon } from "../page/controls.tsx";
 import type { LaneRow, Lanes } from "./lanes.ts";
 import type { Row } from "./rows.ts";

@@ -1,6 +1,6 @@
 import type { GraphState } from "../../server/protocol/panels/graph.ts";
-import { authorName } from "../../server/protocol/phrases.ts";
-import { type CaptureInfo, captureTitle, type ThreadInfo } from "../../server/protocol/views.ts";
+import { authorName, captureTitle } from "../../server/protocol/phrases.ts";
+import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
 import type { LaneNode } from "./lanes.ts";
 
 export interface Filter {

@@ -11,34 +11,34 @@ export class Feed {
   problem: ErrorValue | undefined;
 
   /** What `conversation` was read under. */
-  private version: string | undefined;
+  #version: string | undefined;
   /** Events that came during a read, which its answer may or may not include. */
-  private overtaking: TurnEvent[] | undefined;
+  #overtaking: TurnEvent[] | undefined;
 
   /** What was read last. The person has scrolled up to `from` there, and anywhere else they start at the end. */
-  private place: { key: string; from?: number } | undefined;
+  #place: { key: string; from?: number } | undefined;
 
   /** Reads what is selected, or else the folder's own chat. Calls must not overlap. */
   async read(folder: Folder | undefined, selected: Target | undefined): Promise<void> {
     // A call would make the store, and opening a folder writes nothing.
     if (!folder?.status) {
-      this.conversation = this.version = undefined;
+      this.conversation = this.#version = undefined;
       this.problem = folder?.problem;
       return;
     }
     const target = selected && threadOrCapture(folder, selected);
     const key = placeKey(folder, target);
-    if (this.place?.key !== key) this.place = { key };
-    const { from = -PAGE_OF_TURNS } = this.place;
-    const version = JSON.stringify([key, from, this.progressOf(folder)]);
+    if (this.#place?.key !== key) this.#place = { key };
+    const { from = -PAGE_OF_TURNS } = this.#place;
+    const version = JSON.stringify([key, from, this.#progressOf(folder)]);
     // A running turn changes history many times a second, and little of that concerns this chat.
-    if (version === this.version && folder.status.running.length > 0) return;
+    if (version === this.#version && folder.status.running.length > 0) return;
 
-    const overtaking: TurnEvent[] = (this.overtaking = []);
-    this.version = version;
+    const overtaking: TurnEvent[] = (this.#overtaking = []);
+    this.#version = version;
     const result = await toResult(() => folder.call("conversation", { target, from }));
     if (result.ok && !folder.thread(result.value.thread)) await folder.refresh();
-    this.overtaking = undefined;
+    this.#overtaking = undefined;
     this.conversation = result.ok ? result.value : undefined;
     this.problem = result.ok ? undefined : result.error;
     if (!result.ok) this.invalidate();
@@ -47,7 +47,7 @@ export class Feed {
 
   /** False when the event is for another thread. */
   apply(event: TurnEvent): boolean {
-    this.overtaking?.push(event);
+    this.#overtaking?.push(event);
     const { conversation } = this;
     if (conversation?.thread !== event.thread || conversation.earlier) return false;
     this.conversation = { ...conversation, turns: withTurnEvent(conversation.turns, event) };
@@ -56,16 +56,16 @@ export class Feed {
 
   /** Where the next read starts. Without a turn, it takes the latest. */
   showFrom(turn: number | undefined): void {
-    if (this.place) this.place.from = turn;
+    if (this.#place) this.#place.from = turn;
   }
 
   /** Makes the next read ask the host, whatever runs. */
   invalidate(): void {
-    this.version = undefined;
+    this.#version = undefined;
   }
 
   /** Changes with whatever changes the conversation, but for what its running turn's events tell. */
-  private progressOf(folder: Folder): unknown[] {
+  #progressOf(folder: Folder): unknown[] {
     const thread = folder.thread(this.conversation?.thread);
     const isStreaming = thread?.running && this.conversation?.turns.at(-1)?.live;
     const own = isStreaming ? [] : [thread?.tip, thread?.updated, thread?.running];

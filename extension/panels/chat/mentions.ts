@@ -2,13 +2,14 @@ import * as vscode from "vscode";
 import type { Attached } from "../../../server/protocol/panels/chat.ts";
 import type { TurnView } from "../../../server/protocol/turn-view.ts";
 import type { Folder } from "../../folders/folder.ts";
+import { typedPath } from "../../folders/paths.ts";
 import { findFiles } from "../find-files.ts";
 
 /** What an `@` could stand for: the selection, then files. */
 export async function findMentions(folder: Folder, query: string): Promise<Attached[]> {
   const editor = vscode.window.activeTextEditor;
   const selection = editor && "selection".startsWith(query.toLowerCase()) && selectionOf(folder, editor);
-  const files = (await findFiles(folder, query)).map((path) => ({ path }));
+  const files = (await findFiles(folder, typedPath(query))).map((path) => ({ path }));
   return selection ? [selection, ...files] : files;
 }
 

@@ -22,17 +22,17 @@ const BATCH_MS = 16;
 /** Works out what the chat shows, and tells the page no more than it lacks. */
 export class Presenter {
   /** Brings the page up to date. It resolves once the page has been told. */
-  readonly refresh = coalesced(() => this.read());
+  readonly refresh = coalesced(() => this.#read());
 
   /** The root and the thread that the page was last shown. */
   folder: Folder | undefined;
   shown: ShownThread | undefined;
 
-  private readonly feed = new Feed();
+  readonly #feed = new Feed();
   /** The finished turns that the page has, as they were sent. */
-  private sent = new Map<string, string>();
-  private batch: TurnEvent[] = [];
-  private choice: { thread: string; model: string } | undefined;
+  #sent = new Map<string, string>();
+  #batch: TurnEvent[] = [];
+  #choice: { thread: string; model: string } | undefined;
 
   constructor(
     private readonly services: Services,
@@ -41,44 +41,44 @@ export class Presenter {
 
   /** The model that the person picked for a thread which has not pinned one yet. */
   get chosenModel(): string | undefined {
-    const { shown, choice } = this;
+    const [shown, choice] = [this.shown, this.#choice];
     return choice?.thread === shown?.thread.id && !isPinned(shown) ? choice?.model : undefined;
   }
 
   choose(model: string): void {
-    this.choice = this.shown && { thread: this.shown.thread.id, model };
+    this.#choice = this.shown && { thread: this.shown.thread.id, model };
     void this.refresh();
   }
 
   showFrom(turn: number | undefined): Promise<void> {
-    this.feed.showFrom(turn);
+    this.#feed.showFrom(turn);
     return this.refresh();
   }
 
   /** For a page that has just loaded. */
   restart(): Promise<void> {
-    this.sent.clear();
-    this.feed.invalidate();
+    this.#sent.clear();
+    this.#feed.invalidate();
     return this.showFrom(undefined);
   }
 
   pass(folder: Folder, event: TurnEvent): void {
-    if (folder !== this.services.folders.active || !this.feed.apply(event)) return;
-    if (this.batch.push(event) === 1) setTimeout(() => this.flush(), BATCH_MS);
+    if (folder !== this.services.folders.active || !this.#feed.apply(event)) return;
+    if (this.#batch.push(event) === 1) setTimeout(() => this.#flush(), BATCH_MS);
     if (event.type !== "ended") return;
-    this.feed.invalidate();
+    this.#feed.invalidate();
     void this.refresh();
   }
 
-  private flush(): void {
-    if (this.batch.length > 0) this.post({ type: "events", events: this.batch.splice(0) });
+  #flush(): void {
+    if (this.#batch.length > 0) this.post({ type: "events", events: this.#batch.splice(0) });
   }
 
-  private async read(): Promise<void> {
+  async #read(): Promise<void> {
     const { folders, selection, questions } = this.services;
     const folder = folders.active;
-    await this.feed.read(folder, selection.current);
-    const { conversation, problem } = this.feed;
+    await this.#feed.read(folder, selection.current);
+    const { conversation, problem } = this.#feed;
     this.folder = folder;
     this.shown = folder && conversation && describe(folder, conversation, selection.current !== undefined);
 
@@ -95,15 +95,15 @@ export class Presenter {
       nextSteps: nextStepTitles(),
     };
     // The turns include what the batch would add.
-    this.batch = [];
-    this.post({ type: "state", state, turns: this.news(conversation?.turns ?? []) });
+    this.#batch = [];
+    this.post({ type: "state", state, turns: this.#news(conversation?.turns ?? []) });
   }
 
-  private news(turns: TurnView[]): (TurnView | string)[] {
-    const had = this.sent;
-    this.sent = new Map(turns.filter(({ live }) => !live).map((turn) => [turn.id, textOf(turn)]));
+  #news(turns: TurnView[]): (TurnView | string)[] {
+    const had = this.#sent;
+    this.#sent = new Map(turns.filter(({ live }) => !live).map((turn) => [turn.id, textOf(turn)]));
     return turns.map((turn) =>
-      had.has(turn.id) && had.get(turn.id) === this.sent.get(turn.id) ? turn.id : turn,
+      had.has(turn.id) && had.get(turn.id) === this.#sent.get(turn.id) ? turn.id : turn,
     );
   }
 }

@@ -34,21 +34,21 @@ export function registerChat(services: Services): vscode.Disposable[] {
 /** The Chat view in the side bar. */
 class ChatView implements vscode.WebviewViewProvider {
   readonly presenter: Presenter;
-  private view: vscode.WebviewView | undefined;
+  #view: vscode.WebviewView | undefined;
   /** Set once the page has loaded. */
-  private bridge: Bridge<ChatPage> | undefined;
+  #bridge: Bridge<ChatPage> | undefined;
   /** What is for the text box of a page that has not loaded yet. */
-  private readonly undelivered: ChatUpdate[] = [];
+  readonly #undelivered: ChatUpdate[] = [];
 
   constructor(private readonly services: Services) {
-    this.presenter = new Presenter(services, (update) => this.bridge?.update(update));
+    this.presenter = new Presenter(services, (update) => this.#bridge?.update(update));
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const ready = async (): Promise<void> => {
-      this.bridge = bridge;
+      this.#bridge = bridge;
       await this.presenter.restart();
-      for (const update of this.undelivered.splice(0)) bridge.update(update);
+      for (const update of this.#undelivered.splice(0)) bridge.update(update);
     };
     const handlers = {
       ...chatHandlers(this.services, this.presenter, this.setPrompt),
@@ -58,25 +58,25 @@ class ChatView implements vscode.WebviewViewProvider {
       name: "chat",
       handlers,
     });
-    this.view = view;
+    this.#view = view;
     this.showQuestions();
     view.onDidChangeVisibility(() => this.refresh());
     view.onDidDispose(() => {
       bridge.dispose();
-      if (this.view === view) this.view = this.bridge = undefined;
+      if (this.#view === view) this.#view = this.#bridge = undefined;
     });
   }
 
   refresh(): void {
     this.services.questions.dropOrphans();
     // A hidden page still has to hear that a turn is over: a prompt may be waiting for that.
-    const isWanted = this.view?.visible || this.presenter.shown?.thread.running;
-    if (this.bridge && isWanted) void this.presenter.refresh();
+    const isWanted = this.#view?.visible || this.presenter.shown?.thread.running;
+    if (this.#bridge && isWanted) void this.presenter.refresh();
   }
 
   readonly setPrompt = async ({ text, attachments = [] }: Prompt): Promise<void> => {
     const attached = await attachAgain(required(this.services.folders.active), { prompt: text, attachments });
-    await this.deliver({ type: "draft", text, attached });
+    await this.#deliver({ type: "draft", text, attached });
   };
 
   /** Adds a file, or the selected lines of the open one, to the prompt. */
@@ -91,7 +91,7 @@ class ChatView implements vscode.WebviewViewProvider {
     }
     const selection = editor && selectionOf(folder, editor);
     folders.activate(folder.id);
-    await this.deliver({
+    await this.#deliver({
       type: "draft",
       text: "",
       attached: [selection?.path === path ? selection : { path }],
@@ -100,23 +100,23 @@ class ChatView implements vscode.WebviewViewProvider {
 
   showQuestions(): void {
     const { size } = this.services.questions;
-    if (this.view)
-      this.view.badge = { value: size, tooltip: size > 0 ? `${count(size, "question")} to answer` : "" };
+    if (this.#view)
+      this.#view.badge = { value: size, tooltip: size > 0 ? `${count(size, "question")} to answer` : "" };
     this.refresh();
   }
 
   /** A question in a chat that is out of sight would hold up the turn unnoticed. */
   pointOut({ id, title: asked }: Question): void {
-    if (this.view?.visible) return;
+    if (this.#view?.visible) return;
     // Of all notifications, only one of progress can be taken away once it is out of date.
     const title = `The agent waits for an answer: ${plain(asked)} [Show Chat](command:forkpoint.chat.focus)`;
     const location = vscode.ProgressLocation.Notification;
     void vscode.window.withProgress({ title, location }, () => this.services.questions.settled(id));
   }
 
-  private async deliver(update: ChatUpdate): Promise<void> {
+  async #deliver(update: ChatUpdate): Promise<void> {
     await vscode.commands.executeCommand("forkpoint.chat.focus");
-    if (this.bridge) this.bridge.update(update);
-    else this.undelivered.push(update);
+    if (this.#bridge) this.#bridge.update(update);
+    else this.#undelivered.push(update);
   }
 }

@@ -4,7 +4,7 @@ import type { Contender } from "./contender.ts";
 
 /** Forkpoint as a contender. Its host starts with the first call, and stays warm until it is closed. */
 export class Forkpoint implements Contender {
-  private client: Promise<RpcClient> | undefined;
+  #client: Promise<RpcClient> | undefined;
 
   constructor(
     readonly name: string,
@@ -12,8 +12,8 @@ export class Forkpoint implements Contender {
   ) {}
 
   readonly call: RpcClient["call"] = async (name, params) => {
-    this.client ??= connect(this.folder, `${this.folder}.home`);
-    return (await this.client).call(name, params);
+    this.#client ??= connect(this.folder, `${this.folder}.home`);
+    return (await this.#client).call(name, params);
   };
 
   async reset(): Promise<void> {
@@ -34,7 +34,7 @@ export class Forkpoint implements Contender {
   }
 
   async close(): Promise<void> {
-    await (await this.client)?.stop();
-    this.client = undefined;
+    await (await this.#client)?.stop();
+    this.#client = undefined;
   }
 }

@@ -92,7 +92,7 @@ function toolOf(event: string, payload: Payload): AgentEvent["tool"] {
   const input = decodedObject(given);
   const command =
     textOf(input, "command", "cmd", "input", "patch") ?? (typeof given === "string" && !input ? given : "");
-  const patched = Array.from(command.matchAll(patchedFile), ([, path = ""]) => path);
+  const patched = Array.from(command.matchAll(PATCHED_FILE), ([, path = ""]) => path);
   const named = textOf(
     input,
     "file_path",
@@ -117,4 +117,4 @@ function toolOf(event: string, payload: Payload): AgentEvent["tool"] {
 const SUBJECT_CHARACTERS = 200;
 
 /** A header in the patches of Codex and Copilot. */
-const patchedFile = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;

@@ -6,8 +6,7 @@ import type {
   Status,
   TimelineEntry,
 } from "../../protocol/operations/captures.ts";
-import { count } from "../../protocol/phrases.ts";
-import { captureTitle } from "../../protocol/views.ts";
+import { captureTitle, count } from "../../protocol/phrases.ts";
 import { drawGraph } from "./graph.ts";
 import { authorName, changeLine, id, section, skipLine, threadName, when, whereabouts } from "./phrases.ts";
 import type { Printers } from "./printer.ts";

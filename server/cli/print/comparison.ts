@@ -1,6 +1,6 @@
 import type { CheckResult, ComparedThread, Comparison, StubReport } from "../../protocol/comparison.ts";
 import { spotTitle } from "../../protocol/notes.ts";
-import { captureTitle } from "../../protocol/views.ts";
+import { captureTitle } from "../../protocol/phrases.ts";
 import { changeLine, id, section, skipLine, threadName } from "./phrases.ts";
 import { columns, line, lines, plain, style } from "./style.ts";
 

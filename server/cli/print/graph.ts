@@ -1,5 +1,6 @@
 import type { Graph } from "../../protocol/operations/captures.ts";
-import { captureTitle, type ThreadInfo } from "../../protocol/views.ts";
+import { captureTitle } from "../../protocol/phrases.ts";
+import type { ThreadInfo } from "../../protocol/views.ts";
 import { id, threadName } from "./phrases.ts";
 import { line, style } from "./style.ts";
 

@@ -5,8 +5,7 @@ import type {
   PassageHit,
   ThreadHit,
 } from "../../protocol/operations/knowledge.ts";
-import { count } from "../../protocol/phrases.ts";
-import { shortId } from "../../protocol/views.ts";
+import { count, shortId } from "../../protocol/phrases.ts";
 import { authorName, changeLine, section, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
 import { indent, line, lines, plain, style } from "./style.ts";

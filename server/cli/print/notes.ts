@@ -8,7 +8,7 @@ import {
   spotTitle,
 } from "../../protocol/notes.ts";
 import type { noteOperations } from "../../protocol/operations/notes.ts";
-import { captureTitle } from "../../protocol/views.ts";
+import { captureTitle } from "../../protocol/phrases.ts";
 import { authorName, id, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
 import { columns, indent, line, lines, plain, style } from "./style.ts";

@@ -1,7 +1,7 @@
-import { count } from "../../protocol/phrases.ts";
+import { count, shortId } from "../../protocol/phrases.ts";
 import type { Author } from "../../protocol/records.ts";
 import { type FileChange, type SkippedPath, skipReasons } from "../../protocol/snapshot.ts";
-import { type Arrival, shortId } from "../../protocol/views.ts";
+import type { Arrival } from "../../protocol/views.ts";
 import { line, lines, style } from "./style.ts";
 
 /** Pieces of output that several verbs share. */

@@ -48,12 +48,12 @@ function originPath(home: string): string {
 }
 
 /** What only the editor or a compiler loads. */
-const unneeded = /^(types|webview|(extension|connection|page-schemas|library)\.cjs)$/;
+const UNNEEDED = /^(types|webview|(extension|connection|page-schemas|library)\.cjs)$/;
 
 async function copyRuntime(from: string, to: string): Promise<void> {
   for (const entry of await readdir(from, { withFileTypes: true })) {
     const [source, copy] = [join(from, entry.name), join(to, entry.name)];
-    if (unneeded.test(entry.name)) continue;
+    if (UNNEEDED.test(entry.name)) continue;
     await (entry.isDirectory() ? copyRuntime(source, copy) : replace(copy, (path) => copyFile(source, path)));
   }
 }

@@ -2,8 +2,8 @@ import { fileAt } from "../../files/trees.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { CapturedFile } from "../../protocol/operations/captures.ts";
+import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { shortId } from "../../protocol/views.ts";
 import type { Context } from "../workspace/context.ts";
 import { refuseLeftOut } from "./left-out.ts";
 

@@ -1,9 +1,9 @@
 import { readManifest } from "../../files/manifest.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { skipReasons } from "../../protocol/snapshot.ts";
-import { mention } from "../../protocol/views.ts";
 import type { ObjectStore } from "../../store/objects.ts";
 
 /** Fails if the capture left one of the paths out, so that nobody takes that for its not having existed. */

@@ -1,6 +1,7 @@
 import { findTarget, placeOf } from "../../history/lookup.ts";
+import { mention } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { type Arrival, mention } from "../../protocol/views.ts";
+import type { Arrival } from "../../protocol/views.ts";
 import type { Context } from "../workspace/context.ts";
 import { newOperation } from "../workspace/new-records.ts";
 import { returnPoint } from "../workspace/position.ts";

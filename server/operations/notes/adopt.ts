@@ -1,8 +1,8 @@
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
+import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { shortId } from "../../protocol/views.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Elsewhere, latestVersion } from "./list.ts";

@@ -1,9 +1,9 @@
 import type { Note } from "../../notes/note.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
+import { shortId } from "../../protocol/phrases.ts";
 import type { NoteRevision } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { shortId } from "../../protocol/views.ts";
 import type { Context } from "../workspace/context.ts";
 import { locate, requireSaved } from "./locate.ts";
 import { anchorOn, findNote, nextRevision, revise } from "./revise.ts";

@@ -1,6 +1,6 @@
 import type { KnowledgeRevision } from "../../protocol/documents.ts";
+import { shortId } from "../../protocol/phrases.ts";
 import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
-import { shortId } from "../../protocol/views.ts";
 import { unlessLost } from "../../store/lost.ts";
 import type { Roots } from "../../store/objects/keep.ts";
 import type { Workspace } from "../workspace/workspace.ts";

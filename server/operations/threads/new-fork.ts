@@ -3,8 +3,8 @@ import { hangsFrom, homeOf, isOnTimeline } from "../../history/lineage.ts";
 import { type Place, type Target, tipOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { mention } from "../../protocol/phrases.ts";
 import type { Author, ThreadRecord, ThreadSettings } from "../../protocol/records.ts";
-import { mention } from "../../protocol/views.ts";
 import { newId } from "../workspace/new-records.ts";
 import { chooseName } from "./naming.ts";
 

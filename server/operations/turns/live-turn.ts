@@ -32,15 +32,15 @@ export class LiveTurn {
   /** The sum of its events, for a window that comes late. */
   view: TurnView;
   #sequence = 0;
-  private readonly workspace: Workspace;
-  private readonly secrets: readonly string[];
+  readonly #workspace: Workspace;
+  readonly #secrets: readonly string[];
 
   constructor(
     { workspace, client }: Context,
     private readonly turn: OpenTurn,
   ) {
-    this.workspace = workspace;
-    this.secrets = secretsOf(client.access);
+    this.#workspace = workspace;
+    this.#secrets = secretsOf(client.access);
     const { running, thread, prompt, before } = turn;
     this.view = {
       id: running.id,
@@ -67,10 +67,10 @@ export class LiveTurn {
 
   emit(change: TurnChange): void {
     const { thread, id } = this.view;
-    const event = { ...withoutSecrets(change, this.secrets), thread, turn: id, sequence: ++this.#sequence };
+    const event = { ...withoutSecrets(change, this.#secrets), thread, turn: id, sequence: ++this.#sequence };
     this.view = applyTurnEvent(this.view, event);
-    if (change.type === "ended") this.workspace.state(liveTurns).byThread.delete(thread);
-    this.workspace.announce("turn", event);
+    if (change.type === "ended") this.#workspace.state(liveTurns).byThread.delete(thread);
+    this.#workspace.announce("turn", event);
   }
 
   async record(
@@ -79,12 +79,12 @@ export class LiveTurn {
   ): Promise<void> {
     const { running, thread, messages } = this.turn;
     const draft = {
-      ...withoutSecrets(content, this.secrets),
+      ...withoutSecrets(content, this.#secrets),
       ...measures,
       turn: running.id,
       author: running.author,
     };
-    for (const message of await appendMessages(this.workspace, thread, [draft])) {
+    for (const message of await appendMessages(this.#workspace, thread, [draft])) {
       messages.push(message);
       const item = itemOf(message);
       if (item) this.emit({ type: "item", item });

@@ -29,12 +29,12 @@ const mixedSettings = {
 
 const pointsAtCredentials =
   /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_SHARED_CREDENTIALS_FILE|KUBECONFIG|GNUPGHOME)$/;
-const secretName = /SECRET|PASSWORD|PASSWD|CREDENTIAL|APIKEY|(^|_)(TOKEN|AUTH|AUTHTOKEN|KEY|PAT)($|_)/i;
+const SECRET_NAME = /SECRET|PASSWORD|PASSWD|CREDENTIAL|APIKEY|(^|_)(TOKEN|AUTH|AUTHTOKEN|KEY|PAT)($|_)/i;
 /** Settings given this way are often tokens, and git refuses to run with only some of the variables. */
-const gitSetting = /^GIT_CONFIG_(COUNT|PARAMETERS|KEY_\d+|VALUE_\d+)$/;
-const secretSetting = /^[^=\n]*(_auth|token|password|secret|extraheader)[^=\n]*=.*$/gim;
+const GIT_SETTING = /^GIT_CONFIG_(COUNT|PARAMETERS|KEY_\d+|VALUE_\d+)$/;
+const SECRET_SETTING = /^[^=\n]*(_auth|token|password|secret|extraheader)[^=\n]*=.*$/gim;
 /** A user with a password, or on the web any user, since that is where a token goes. */
-const userInAddress = /(?<=:\/\/)[^/\s@:]*:[^/\s@]*@|(?<=https?:\/\/)[^/\s@]+@/g;
+const USER_IN_ADDRESS = /(?<=:\/\/)[^/\s@:]*:[^/\s@]*@|(?<=https?:\/\/)[^/\s@]+@/g;
 
 export function homeOf(env: Environment): string {
   return env.HOME || homedir();
@@ -64,8 +64,8 @@ export async function withoutCredentials(
   directory: string,
   shownAt: string,
 ): Promise<Environment> {
-  const kept = Object.entries(env).filter(([name]) => !secretName.test(name) && !gitSetting.test(name));
-  const result = Object.fromEntries(kept.map(([name, value]) => [name, value?.replace(userInAddress, "")]));
+  const kept = Object.entries(env).filter(([name]) => !SECRET_NAME.test(name) && !GIT_SETTING.test(name));
+  const result = Object.fromEntries(kept.map(([name, value]) => [name, value?.replace(USER_IN_ADDRESS, "")]));
   for (const [variable, path] of Object.entries(mixedSettings)) {
     const original = env[variable] ?? env[variable.toLowerCase()] ?? join(homeOf(env), path);
     if (!(await copyCleaned(original, join(directory, basename(path))))) continue;
@@ -80,6 +80,6 @@ export async function copyCleaned(original: string, copy: string): Promise<boole
   const text = await readFile(original, "latin1").catch(() => undefined);
   if (text === undefined) return false;
   await mkdir(dirname(copy), { recursive: true });
-  await writeFile(copy, text.replace(secretSetting, "").replace(userInAddress, ""), "latin1");
+  await writeFile(copy, text.replace(SECRET_SETTING, "").replace(USER_IN_ADDRESS, ""), "latin1");
   return true;
 }

@@ -18,7 +18,7 @@ export interface MachineView {
   env: Environment;
 }
 
-const settingsShownAt = "/tmp/.forkpoint-settings";
+const SETTINGS_SHOWN_AT = "/tmp/.forkpoint-settings";
 const userCaches = [".cache", ".npm", ".cargo", ".gradle", ".m2"];
 
 export async function machineView(env: Environment, enclosure: Enclosure): Promise<MachineView> {
@@ -49,18 +49,18 @@ export async function machineView(env: Environment, enclosure: Enclosure): Promi
   const [temporary, settings, blank] = [join(layer, "tmp"), join(layer, "settings"), join(layer, "blank")];
   await Promise.all([temporary, settings].map((folder) => mkdir(folder, { recursive: true })));
   await writeFile(blank, "");
-  await clearMountPoints(temporary, [workspace, settingsShownAt, ...needed, ...links]);
+  await clearMountPoints(temporary, [workspace, SETTINGS_SHOWN_AT, ...needed, ...links]);
   return {
     shown: [
       ...emptied.map((folder) => ["--tmpfs", folder]),
-      ["--bind", temporary, "/tmp", "--ro-bind", settings, settingsShownAt],
+      ["--bind", temporary, "/tmp", "--ro-bind", settings, SETTINGS_SHOWN_AT],
       ...needed.map((path) => ["--ro-bind-try", path, path]),
       ...links.map((path) => ["--symlink", realPath(path) ?? path, path]),
     ].flat(),
     masks: secret.flatMap((path) =>
       statsOf(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", blank, path],
     ),
-    env: { ...(await withoutCredentials(env, settings, settingsShownAt)), TMPDIR: "/tmp" },
+    env: { ...(await withoutCredentials(env, settings, SETTINGS_SHOWN_AT)), TMPDIR: "/tmp" },
   };
 }
 

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 
-const trialTimeoutMs = 30_000;
+const TRIAL_TIMEOUT_MS = 30_000;
 
 /** Runs `script` behind a confining `prefix`, and returns what went wrong, if anything did. */
 export function faultOf(
@@ -8,7 +8,7 @@ export function faultOf(
   script = ":",
 ): Promise<string | undefined> {
   return new Promise((resolve) => {
-    const options = { timeout: trialTimeoutMs, env: {}, cwd: "/" };
+    const options = { timeout: TRIAL_TIMEOUT_MS, env: {}, cwd: "/" };
     execFile(program, [...args, "/bin/sh", "-c", script], options, (error, _stdout, stderr) => {
       resolve(error ? stderr.trim() || `it ended with ${error.code ?? error.signal}` : undefined);
     });

@@ -34,12 +34,12 @@ export class Dependencies {
   ) {}
 
   borrowed(): Dependency[] {
-    return this.uncopied().filter(({ path }) => this.isVacant(path));
+    return this.#uncopied().filter(({ path }) => this.isVacant(path));
   }
 
   /** Those in which a file tool has written. A mount would hide that, so they have to become copies. */
   begun(): Dependency[] {
-    return this.uncopied().filter(({ path }) => !this.isVacant(path));
+    return this.#uncopied().filter(({ path }) => !this.isVacant(path));
   }
 
   /** Whether a folder can be mounted at `path` in the scratch files, hiding nothing and passing through no link. */
@@ -60,8 +60,8 @@ export class Dependencies {
       await cp(source, join(staging, path), { ...options, mode: constants.COPYFILE_FICLONE, filter });
       if (signal?.aborted) return;
       await moveInto(staging, this.place.root);
-      await mkdir(dirname(this.copyMark(path)), { recursive: true });
-      await writeFile(this.copyMark(path), "");
+      await mkdir(dirname(this.#copyMark(path)), { recursive: true });
+      await writeFile(this.#copyMark(path), "");
     }
   }
 
@@ -77,12 +77,14 @@ export class Dependencies {
     return isWithin(lent.source, realPath(join(workspace, path)) ?? lent.source) ? workspace : root;
   }
 
-  private uncopied(): Dependency[] {
+  #uncopied(): Dependency[] {
     const { root } = this.place;
-    return this.all.filter(({ path }) => hasRealParent(join(root, path)) && !existsSync(this.copyMark(path)));
+    return this.all.filter(
+      ({ path }) => hasRealParent(join(root, path)) && !existsSync(this.#copyMark(path)),
+    );
   }
 
-  private copyMark(path: string): string {
+  #copyMark(path: string): string {
     return join(this.place.layer, "copied", path);
   }
 }

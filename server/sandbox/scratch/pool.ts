@@ -12,8 +12,8 @@ const poolLimits = { inUse: 24, idle: 4, idleMs: 7 * 24 * 60 * 60_000 } as const
 /** A bounded set of directories, each of which is a few files away from the next capture that is asked for. */
 export class Pool {
   /** The least recently used comes first. */
-  private idle: Slot[] = [];
-  private inUse = 0;
+  #idle: Slot[] = [];
+  #inUse = 0;
 
   constructor(
     private readonly directory: string,
@@ -26,29 +26,29 @@ export class Pool {
     const slots = readdirSync(this.directory).map(
       (name) => new Slot(join(this.directory, name), this.options),
     );
-    this.idle = slots.filter(isReusable);
-    const others = slots.filter((slot) => !this.idle.includes(slot));
-    this.inUse += others.length;
+    this.#idle = slots.filter(isReusable);
+    const others = slots.filter((slot) => !this.#idle.includes(slot));
+    this.#inUse += others.length;
     return others;
   }
 
   /** A directory that holds just the files of `target`. */
   async take(target: Snapshot): Promise<Slot> {
-    if (this.inUse >= poolLimits.inUse) {
+    if (this.#inUse >= poolLimits.inUse) {
       throw limitExceeded(
         "The number of scratch sandboxes in use",
         poolLimits.inUse,
         "Wait for a background turn to end.",
       );
     }
-    this.inUse++;
+    this.#inUse++;
     try {
-      const pooled = this.takeNearest(target);
+      const pooled = this.#takeNearest(target);
       // A pooled directory is only a cache. Whatever is wrong with it, a new one has the last word.
       const reused = pooled && (await restored(pooled, target).catch(() => undefined));
       return reused ?? (await restored(new Slot(this.newPath(), this.options), target));
     } catch (error) {
-      this.inUse--;
+      this.#inUse--;
       throw new Failure(
         "snapshot_restore_failed",
         `The capture's files could not be restored into a scratch sandbox. ${messageOf(error)}`,
@@ -60,22 +60,22 @@ export class Pool {
 
   /** The slot is in the pool at once. The promise is for the removal of those that are not kept. */
   giveBack(slot: Slot): Promise<void> {
-    this.inUse--;
+    this.#inUse--;
     if (!isReusable(slot)) return slot.remove();
-    this.idle.push(slot);
+    this.#idle.push(slot);
     return this.shrinkTo(poolLimits.idle);
   }
 
   async shrinkTo(count: number): Promise<void> {
-    for (const slot of this.idle.splice(0, this.idle.length - count)) await slot.remove();
+    for (const slot of this.#idle.splice(0, this.#idle.length - count)) await slot.remove();
   }
 
   counts(): { inUse: number; idle: number } {
-    return { inUse: this.inUse, idle: this.idle.length };
+    return { inUse: this.#inUse, idle: this.#idle.length };
   }
 
   async close(): Promise<void> {
-    for (const slot of this.idle.splice(0)) await slot.directory.close();
+    for (const slot of this.#idle.splice(0)) await slot.directory.close();
   }
 
   /** A path for something that the next host may remove. */
@@ -83,7 +83,7 @@ export class Pool {
     return join(this.directory, randomBytes(6).toString("hex"));
   }
 
-  private takeNearest(target: Snapshot): Slot | undefined {
+  #takeNearest(target: Snapshot): Slot | undefined {
     const distance = (slot: Slot): number => {
       try {
         return countChanges(this.options.objects, slot.state?.holds.tree ?? null, target.tree);
@@ -91,8 +91,8 @@ export class Pool {
         return Infinity;
       }
     };
-    const distances = this.idle.length > 1 ? this.idle.map(distance) : [0];
-    return this.idle.splice(distances.lastIndexOf(Math.min(...distances)), 1)[0];
+    const distances = this.#idle.length > 1 ? this.#idle.map(distance) : [0];
+    return this.#idle.splice(distances.lastIndexOf(Math.min(...distances)), 1)[0];
   }
 }
 

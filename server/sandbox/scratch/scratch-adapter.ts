@@ -30,38 +30,38 @@ export interface ScratchOptions {
 export class ScratchAdapter implements SandboxAdapter {
   readonly pool: Pool;
   readonly layers: Layers;
-  private readonly tenants = new Set<string>();
+  readonly #tenants = new Set<string>();
   /** Tidying that the next sandbox waits for, since it frees a directory and a thread's files. */
-  private tidying: Promise<unknown> = Promise.resolve();
+  #tidying: Promise<unknown> = Promise.resolve();
   /** Deleting, which nothing but the host's exit waits for. */
-  private deleting: Promise<unknown> = Promise.resolve();
-  private found: Promise<Confinement> | undefined;
+  #deleting: Promise<unknown> = Promise.resolve();
+  #found: Promise<Confinement> | undefined;
 
   constructor(private readonly options: ScratchOptions) {
     this.pool = new Pool(options.poolDirectory, options.files);
     this.layers = new Layers(options.layersDirectory);
-    for (const slot of this.pool.adopt()) this.tidy(() => this.reclaim(slot));
+    for (const slot of this.pool.adopt()) this.#tidy(() => this.#reclaim(slot));
   }
 
   async open({ thread, snapshot }: SandboxStart): Promise<Sandbox> {
-    if (this.tenants.has(thread)) {
+    if (this.#tenants.has(thread)) {
       throw new Failure(
         "thread_busy",
         "A turn or a check is using this thread's sandbox.",
         "Wait for it, or stop it.",
       );
     }
-    this.tenants.add(thread);
+    this.#tenants.add(thread);
     let slot: Slot | undefined;
     const onRelease = (): void => {
-      this.tenants.delete(thread);
+      this.#tenants.delete(thread);
       const used = slot;
-      if (used) this.tidy(() => this.reclaim(used));
+      if (used) this.#tidy(() => this.#reclaim(used));
     };
     try {
-      await this.tidying;
+      await this.#tidying;
       slot = await this.pool.take(snapshot);
-      return await this.furnish(slot, { thread, snapshot }, onRelease);
+      return await this.#furnish(slot, { thread, snapshot }, onRelease);
     } catch (error) {
       onRelease();
       throw error;
@@ -70,19 +70,19 @@ export class ScratchAdapter implements SandboxAdapter {
 
   /** Proves that a capture can be restored, and leaves it in the pool. */
   async warm(snapshot: Snapshot): Promise<void> {
-    await this.tidying;
-    this.delete(this.pool.giveBack(await this.pool.take(snapshot)));
+    await this.#tidying;
+    this.#delete(this.pool.giveBack(await this.pool.take(snapshot)));
   }
 
   confinement(): Promise<Confinement> {
-    return (this.found ??= findConfinement(this.options.hostEnv, this.pool.newPath()));
+    return (this.#found ??= findConfinement(this.options.hostEnv, this.pool.newPath()));
   }
 
   /** Removes the layers of the threads that are not wanted any more. */
   sweep(isWanted: (thread: string) => boolean): Promise<void> {
-    this.tidy(async () => {
+    this.#tidy(async () => {
       for (const thread of await this.layers.threads()) {
-        if (!isWanted(thread) && !this.tenants.has(thread)) await this.layers.remove(thread);
+        if (!isWanted(thread) && !this.#tenants.has(thread)) await this.layers.remove(thread);
       }
     });
     return this.settled();
@@ -90,8 +90,8 @@ export class ScratchAdapter implements SandboxAdapter {
 
   /** Resolves once the sandboxes that were released so far have been put away. */
   async settled(): Promise<void> {
-    await this.tidying;
-    await this.deleting;
+    await this.#tidying;
+    await this.#deleting;
   }
 
   async close(): Promise<void> {
@@ -99,11 +99,7 @@ export class ScratchAdapter implements SandboxAdapter {
     await this.pool.close();
   }
 
-  private async furnish(
-    slot: Slot,
-    { thread, snapshot }: SandboxStart,
-    onRelease: () => void,
-  ): Promise<Sandbox> {
+  async #furnish(slot: Slot, { thread, snapshot }: SandboxStart, onRelease: () => void): Promise<Sandbox> {
     const { workspace, hidden, files } = this.options;
     const { objects } = files;
     const place = {
@@ -135,21 +131,21 @@ export class ScratchAdapter implements SandboxAdapter {
   }
 
   /** Moves the tenant's left-out files to its layer, and gives the directory back. */
-  private async reclaim(slot: Slot): Promise<void> {
+  async #reclaim(slot: Slot): Promise<void> {
     try {
       const tenant = slot.state?.tenant;
       if (tenant) await this.layers.list(tenant, await slot.vacate(this.layers.keptDirectory(tenant)));
     } finally {
-      this.delete(this.pool.giveBack(slot));
+      this.#delete(this.pool.giveBack(slot));
     }
   }
 
-  private tidy(work: () => Promise<void>): void {
-    this.tidying = this.tidying.then(work).catch(report);
+  #tidy(work: () => Promise<void>): void {
+    this.#tidying = this.#tidying.then(work).catch(report);
   }
 
-  private delete(work: Promise<void>): void {
-    this.deleting = Promise.all([this.deleting, work.catch(report)]);
+  #delete(work: Promise<void>): void {
+    this.#deleting = Promise.all([this.#deleting, work.catch(report)]);
   }
 }
 

@@ -24,7 +24,7 @@ export class ScratchSandbox implements Sandbox {
   readonly kind = "scratch";
   readonly root: string;
   readonly confined: boolean;
-  private isReleased = false;
+  #isReleased = false;
 
   constructor(private readonly parts: ScratchParts) {
     this.root = parts.slot.root;
@@ -58,7 +58,7 @@ export class ScratchSandbox implements Sandbox {
   }
 
   async release(): Promise<void> {
-    if (!this.isReleased) this.parts.onRelease();
-    this.isReleased = true;
+    if (!this.#isReleased) this.parts.onRelease();
+    this.#isReleased = true;
   }
 }

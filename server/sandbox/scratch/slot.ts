@@ -20,27 +20,27 @@ interface SlotState {
   time: number;
 }
 
-const coarsestStampMs = 2_000;
+const COARSEST_STAMP_MS = 2_000;
 
 /** One directory of the pool. */
 export class Slot {
   readonly root: string;
   readonly directory: Directory;
   state: SlotState | undefined;
-  private readonly rules: TrackedRules;
+  readonly #rules: TrackedRules;
   /** Folders that are older than this hold nothing of the tenant's. */
-  private since = 0;
+  #since = 0;
 
   constructor(
     private readonly path: string,
     private readonly options: SlotOptions,
   ) {
     this.root = join(path, "files");
-    this.rules = new TrackedRules(options.rules, options.objects);
-    const own = { root: this.root, cacheFile: join(path, "stat-cache"), rules: this.rules };
+    this.#rules = new TrackedRules(options.rules, options.objects);
+    const own = { root: this.root, cacheFile: join(path, "stat-cache"), rules: this.#rules };
     this.directory = openDirectory({ ...options, ...own, excluded: [], durability: "unsynced" });
     this.state = readState(join(path, "state.json"));
-    if (this.state) this.rules.track(this.state.holds.tree);
+    if (this.state) this.#rules.track(this.state.holds.tree);
   }
 
   /** Writes the paths that differ, and then makes sure that the directory holds just what `target` does. */
@@ -48,11 +48,11 @@ export class Slot {
     const { objects } = this.options;
     const from = this.state?.holds ?? { tree: objects.putTree([]), manifest: null };
     mkdirSync(this.root, { recursive: true });
-    this.setState(undefined);
-    const to = await this.withoutSkips(target);
+    this.#setState(undefined);
+    const to = await this.#withoutSkips(target);
     const [kept] = (await this.directory.apply(await this.directory.plan(from, to, []))).kept;
     if (kept) throw new Error(`${kept.path}: ${skipReasons[kept.reason]}.`);
-    this.rules.track(to.tree);
+    this.#rules.track(to.tree);
     const scan = await this.directory.snapshot({ protectedPaths: new Set() });
     const skipped = new Set(scan.skipped.map(({ path }) => path));
     const wrong = diffTrees(objects, to.tree, scan.tree).find(({ path }) => !isCoveredBy(skipped, path));
@@ -60,17 +60,17 @@ export class Slot {
       throw new Error(
         `${wrong.path} is not as it was captured; this file system may not tell its name from another.`,
       );
-    this.setState({ holds: to });
+    this.#setState({ holds: to });
   }
 
   occupy(tenant: string): void {
-    if (this.state) this.setState({ holds: this.state.holds, tenant });
-    this.since = Date.now() - coarsestStampMs;
+    if (this.state) this.#setState({ holds: this.state.holds, tenant });
+    this.#since = Date.now() - COARSEST_STAMP_MS;
   }
 
   /** File tools change a folder whenever they write in it. A command can change a file and leave its folder be. */
   expectCommand(): void {
-    this.since = 0;
+    this.#since = 0;
   }
 
   /** Moves what a capture would not hold to `kept`, and lists it. The slot is then idle, or else of no more use. */
@@ -80,9 +80,9 @@ export class Slot {
     const tree = (scan ?? this.state?.holds)?.tree;
     const isPristine =
       tree !== undefined &&
-      (await moveLeftovers(this.options.objects, { root: this.root, tree, kept, since: this.since }))
+      (await moveLeftovers(this.options.objects, { root: this.root, tree, kept, since: this.#since }))
         .isPristine;
-    this.setState(scan && isPristine ? { holds: await this.withoutSkips(scan) } : undefined);
+    this.#setState(scan && isPristine ? { holds: await this.#withoutSkips(scan) } : undefined);
     return scan?.skipped ?? [];
   }
 
@@ -94,7 +94,7 @@ export class Slot {
   }
 
   /** A plan spares what either side left out, and here nothing is to be spared. */
-  private async withoutSkips({ tree, manifest }: Snapshot): Promise<Snapshot> {
+  async #withoutSkips({ tree, manifest }: Snapshot): Promise<Snapshot> {
     const { objects } = this.options;
     return {
       tree,
@@ -102,7 +102,7 @@ export class Slot {
     };
   }
 
-  private setState(state: Omit<SlotState, "time"> | undefined): void {
+  #setState(state: Omit<SlotState, "time"> | undefined): void {
     this.state = state && { ...state, time: Date.now() };
     writeFileSync(join(this.path, "state.json"), this.state ? JSON.stringify(this.state) : "");
   }

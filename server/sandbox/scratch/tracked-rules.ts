@@ -9,8 +9,8 @@ const noExcludes: RepositoryRules["excludes"] = [];
  * from stands in for one: a file that was captured stays captured, whatever rule matches it.
  */
 export class TrackedRules implements IgnoreSource {
-  private tree: ObjectId | undefined;
-  private current: { source: RepositoryRules | undefined; rules: RepositoryRules } | undefined;
+  #tree: ObjectId | undefined;
+  #current: { source: RepositoryRules | undefined; rules: RepositoryRules } | undefined;
 
   constructor(
     private readonly workspace: IgnoreSource,
@@ -18,24 +18,24 @@ export class TrackedRules implements IgnoreSource {
   ) {}
 
   track(tree: ObjectId): void {
-    if (tree !== this.tree) this.current = undefined;
-    this.tree = tree;
+    if (tree !== this.#tree) this.#current = undefined;
+    this.#tree = tree;
   }
 
   async rulesFor(folder: string): Promise<RepositoryRules | undefined> {
     if (folder !== "") return undefined;
     const source = await this.workspace.rulesFor("");
-    if (this.current === undefined || this.current.source !== source) {
-      const { tree, objects } = this;
+    if (this.#current === undefined || this.#current.source !== source) {
+      const tree = this.#tree;
       const tracked = async (): Promise<string[]> =>
-        tree ? listFiles(objects, tree).map(({ path }) => path) : [];
+        tree ? listFiles(this.objects, tree).map(({ path }) => path) : [];
       const rules = {
         excludes: source?.excludes ?? noExcludes,
         ignoreCase: source?.ignoreCase ?? false,
         tracked,
       };
-      this.current = { source, rules };
+      this.#current = { source, rules };
     }
-    return this.current.rules;
+    return this.#current.rules;
   }
 }
