@@ -1,6 +1,7 @@
 import { lstatSync, unlinkSync } from "node:fs";
 import { systemCode } from "../protocol/errors.ts";
 import type { SkippedPath, SkipReason } from "../protocol/snapshot.ts";
+import { despiteBriefHolds } from "../store/brief-holds.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
 import { pacer } from "../store/pace.ts";
 import { Folders } from "./folders.ts";
@@ -34,6 +35,7 @@ export class Checkout {
   readonly #pace = pacer();
   readonly #kept: SkippedPath[];
   readonly #written = new Map<string, FileState>();
+  #wasRefused = false;
 
   constructor(
     private readonly parts: CheckoutParts,
@@ -150,11 +152,13 @@ export class Checkout {
   #attempt(path: string, step: () => Outcome): Outcome {
     let outcome: Outcome;
     try {
-      outcome = step();
+      // Where one refusal lasted, many more may, as in a folder of read-only files.
+      outcome = this.#wasRefused ? step() : despiteBriefHolds(step);
     } catch (error) {
       const code = systemCode(error);
       if (code === undefined || fatalCodes.has(code)) throw error;
       outcome = "unwritable";
+      this.#wasRefused = true;
     }
     if (outcome !== "done" && outcome !== "staged") this.#kept.push({ path, reason: outcome });
     return outcome;

@@ -1,5 +1,6 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { renameInStore } from "./brief-holds.ts";
 import { syncDirectoryNow } from "./durable.ts";
 import { type Lock, lockStore } from "./lock.ts";
 import { ifPresent } from "./optional.ts";
@@ -23,8 +24,8 @@ export function adoptStore(from: string, to: string): boolean {
     // Windows cannot rename a directory that has an open file in it.
     if (process.platform === "win32") release();
     // An earlier folder at this path keeps its history, out of the way.
-    if (isOccupied) renameSync(to, `${to}-replaced-${Date.now()}`);
-    renameSync(from, to);
+    if (isOccupied) renameInStore(to, `${to}-replaced-${Date.now()}`);
+    renameInStore(from, to);
     syncDirectoryNow(dirname(to));
     return true;
   } finally {

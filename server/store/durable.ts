@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fsync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsync, fsyncSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { promisify } from "node:util";
+import { renameInStore } from "./brief-holds.ts";
 
 /** Every file that is not finished yet starts with this, as git's own do, so one sweep finds them all. */
 export const TEMPORARY_PREFIX = "tmp_";
@@ -18,7 +19,7 @@ export function replaceDurably(path: string, bytes: Uint8Array | string): void {
   const temporary = temporaryPath(dirname(path));
   try {
     writeFileSync(temporary, bytes, { mode: PRIVATE_FILE, flush: true });
-    renameSync(temporary, path);
+    renameInStore(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;

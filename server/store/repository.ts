@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { renameInStore } from "./brief-holds.ts";
 import { PRIVATE_DIRECTORY, replaceDurably, syncDirectoryNow, temporaryPath } from "./durable.ts";
 import { runGit } from "./git.ts";
 import { KEEP_REF } from "./objects/keep.ts";
@@ -22,7 +23,7 @@ async function create(repository: string): Promise<void> {
   mkdirSync(temporary, { mode: PRIVATE_DIRECTORY });
   try {
     await runGit(temporary, ["init", "--bare"]);
-    renameSync(temporary, repository);
+    renameInStore(temporary, repository);
   } finally {
     rmSync(temporary, { recursive: true, force: true });
   }

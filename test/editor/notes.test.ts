@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "../support/model.ts";
 import { useEditor } from "./support/editor.ts";
@@ -90,6 +92,15 @@ test("a note stays on its function while one replaces the whole text, or types a
   await expect.poll(() => ui.editorText()).toContain("import os");
   await expect.poll(notedLine).toBe("def same_token(left, right): pass");
   await ui.command("File: Revert File");
+});
+
+test("lenses go and come back as the setting changes", async () => {
+  await lens().waitFor();
+  for (const shown of [false, true]) {
+    folder.write(".vscode/settings.json", JSON.stringify({ "forkpoint.codeLens": shown }));
+    await expect.poll(() => lens().count()).toBe(Number(shown));
+  }
+  rmSync(join(folder.root, ".vscode"), { recursive: true });
 });
 
 test("the Notes view shows where a note sits on each thread, and a note is edited in place", async () => {

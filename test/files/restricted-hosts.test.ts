@@ -88,4 +88,13 @@ describe.skipIf(!hasNamespaces)("in a namespace of its own", () => {
     p.write({ "a/2": "", "d/2": "", "e/1": "" });
     expect((await p.ok.goto({ target: first })).changes).toHaveLength(3);
   });
+
+  test("without a watcher, an editor's notes still follow a move that is not captured", async () => {
+    const code = "export function verify() {}\n";
+    const p = await project({ "a.ts": code });
+    await startHostUnder(p, inNamespace("echo 0 > /proc/sys/user/max_inotify_instances"));
+    await p.ok.addNote({ path: "a.ts", line: 1, text: "x" });
+    fs.renameSync(p.path("a.ts"), p.path("b.ts"));
+    expect(await p.ok.fileNotes({ path: "b.ts", unsaved: `\n${code}` })).toMatchObject([{ line: 2 }]);
+  });
 });

@@ -131,6 +131,7 @@ function isolatedEnvironment(base: string) {
   return {
     ...Object.fromEntries(inherited),
     HOME: join(base, "user"),
+    USERPROFILE: join(base, "user"),
     FORKPOINT_HOME: join(base, "home"),
     TZ: "UTC",
     GIT_CONFIG_NOSYSTEM: "1",

@@ -13,6 +13,10 @@ export interface Folder {
   tree: ObjectId;
 }
 
+const QUICK_LOOK_MS = 50;
+/** Slow looks take one part in this many of the time. */
+const REST_FACTOR = 20;
+
 /** Logs nothing. */
 export function lookAtFolder(context: { workspace: Workspace; signal?: AbortSignal }): Promise<Folder> {
   const { workspace, signal } = context;
@@ -20,6 +24,22 @@ export function lookAtFolder(context: { workspace: Workspace; signal?: AbortSign
     const { tree } = await scanFolder(workspace, signal);
     return { capture: workspace.history.present, tree };
   });
+}
+
+/** The same, for every pause in typing. Without a watcher each look is a scan, so a slow one serves for a while. */
+export async function glanceAtFolder(context: {
+  workspace: Workspace;
+  signal?: AbortSignal;
+}): Promise<Folder> {
+  const { history, directory } = context.workspace;
+  const last = context.workspace.state(lastGlance);
+  const began = performance.now();
+  if (last.folder && last.folder.capture === history.present && began < last.until) return last.folder;
+  last.folder = await lookAtFolder(context);
+  const took = performance.now() - began;
+  const isSlow = directory.watching().mode === "scan" && took > QUICK_LOOK_MS;
+  last.until = isSlow ? began + took * REST_FACTOR : 0;
+  return last.folder;
 }
 
 /** The notes as the next capture would have them. */
@@ -51,4 +71,8 @@ export function stepToEditor(
 /** An editor asks again at every pause in typing. */
 function lastLook(): { key: string; notes: NoteView } {
   return { key: "", notes: new Map() };
+}
+
+function lastGlance(): { folder?: Folder; until: number } {
+  return { until: 0 };
 }

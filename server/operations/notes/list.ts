@@ -7,7 +7,7 @@ import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { describeNote, describeNotes } from "./describe.ts";
-import { lookAtFolder, notesInFolder, stepToEditor } from "./folder.ts";
+import { glanceAtFolder, lookAtFolder, notesInFolder, stepToEditor } from "./folder.ts";
 import { notesAt, notesOf } from "./state.ts";
 
 /** A note as the end of some line of captures has it. */
@@ -40,9 +40,7 @@ export async function fileNotes(context: Context, file: Parsed<"fileNotes">): Pr
   const { ledger, revisions } = notesOf(workspace);
   const { present } = workspace.history;
   if (!present || revisions.isEmpty) return [];
-  // Without a watcher, a look at the folder is too slow to take at every pause in typing.
-  const isCostly = file.unsaved !== undefined && workspace.directory.watching().mode === "scan";
-  const folder = isCostly ? { capture: present, tree: present.tree } : await lookAtFolder(context);
+  const folder = await (file.unsaved === undefined ? lookAtFolder(context) : glanceAtFolder(context));
   const saved = await notesInFolder(workspace, folder);
   const view = await ledger.notesAfter(
     saved,

@@ -1,16 +1,8 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { systemCode } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
+import { renameInStore } from "../brief-holds.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
 import { ifPresent } from "../optional.ts";
 import type { Copy } from "./copy.ts";
@@ -69,7 +61,7 @@ export class LooseObjects {
         mkdirSync(folder, { recursive: true, mode: PRIVATE_DIRECTORY });
         this.#hasNewFolder = true;
       }
-      renameSync(temporary, path);
+      renameInStore(temporary, path);
     } catch (error) {
       rmSync(temporary, { force: true });
       throw error;

@@ -1,5 +1,6 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { renameInStore } from "../brief-holds.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
 import { ifPresent } from "../optional.ts";
 import { Pack } from "./pack.ts";
@@ -53,8 +54,8 @@ export class Packs {
       await syncFile(path);
     }
     // An index without its pack is plainly a leftover, while a pack without its index may be all there is.
-    renameSync(`${temporaryStem}.idx`, `${pack.stem}.idx`);
-    renameSync(`${temporaryStem}.pack`, `${pack.stem}.pack`);
+    renameInStore(`${temporaryStem}.idx`, `${pack.stem}.idx`);
+    renameInStore(`${temporaryStem}.pack`, `${pack.stem}.pack`);
     await syncDirectory(this.directory);
     this.#known = [pack, ...this.known.filter(({ stem }) => stem !== pack.stem)];
     return pack;
