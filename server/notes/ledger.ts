@@ -1,5 +1,6 @@
 import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
+import { Queue } from "../store/queue.ts";
 import { type Anchor, attachedAt, confirmed, withBaseline } from "./anchor.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Lineage } from "./lineage.ts";
@@ -27,7 +28,7 @@ const VIEW_OVERHEAD = 100;
 /** Derives each capture's notes from its parent's. The result depends on history alone, so any of it can be forgotten. */
 export class Ledger {
   readonly #derived = new Recent<Derived>(CACHED_NOTES);
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
 
   constructor(
     private readonly sources: Sources,
@@ -40,9 +41,7 @@ export class Ledger {
     const known = this.#derived.get(capture.id);
     if (known) return Promise.resolve(known.notes);
     // Taking turns lets a later request go on from an earlier one's work.
-    const notes = this.#queue.then(() => this.#derive(capture));
-    this.#queue = notes.catch(() => undefined);
-    return notes;
+    return this.#queue.run(() => this.#derive(capture));
   }
 
   /** The notes as they would be if a child of `parent` made that step. */

@@ -81,6 +81,23 @@ test("undoing a carry takes its conflicts off the thread", async () => {
   expect((await p.ok.redo({ git: "carry" })).conflicts).toEqual(["a.txt"]);
 });
 
+test.each([
+  ["conflicts", 3],
+  ["is clean", 9],
+])("undoing a carry that was made in place and %s brings back the exact files", async (_, line) => {
+  const p = await withOldFork({ "a.txt": text({ 3: "idea" }) });
+  p.teammate({ "a.txt": text({ [line]: "theirs" }) });
+  p.pull();
+  await p.ok.goto({ target: "idea", git: "exact" });
+  await p.ok.goto({ target: "idea", git: "carry" });
+  const carried = p.files();
+  expect(await p.ok.undo()).toMatchObject({ thread: "idea", visiting: false });
+  expect(p.files()).toEqual(p.forked);
+  expect((await p.ok.status()).warnings).toMatchObject([{ code: "git_moved" }]);
+  await p.ok.redo({ git: "carry" });
+  expect(p.files()).toEqual(carried);
+});
+
 test("chat only keeps today's files, and a fork can carry", async () => {
   const p = await withOldFork({ "a.txt": "idea" });
   p.teammate({ "b.txt": "theirs" });

@@ -82,17 +82,19 @@ async function goBack(
   // Shipping is the one move that also makes a capture: the reconciled notes.
   const made = history.capture(reversal.capture);
   const notes = made && (await notesTakenBack(reversing, made));
-  const tip = notes?.thread === thread.id ? notes : tipOf(history, thread);
+  const isInPlace = thread === history.current && position.capture === null;
+  // Both would follow the same tip. On a thread that is left, a clean carry does no harm.
+  const uncarried =
+    !notes && (isInPlace || history.present?.conflicted) ? carryTakenBack(reversing) : undefined;
+  const added = notes ?? uncarried;
+  const tip = added?.thread === thread.id ? added : tipOf(history, thread);
   const destination = {
     thread: { id: thread.id, tip: tip.id },
     capture: history.capture(position.capture) ?? tip,
-    git,
+    git: isInPlace && uncarried ? "exact" : git,
   };
-  // Both would follow the same tip, and a folder that stays on its thread keeps what it has.
-  const clearsConflicts = !notes && thread !== history.current;
   return travel(context, departure, destination, [
-    ...(notes ? [notes] : []),
-    ...(clearsConflicts ? conflictsTakenBack(reversing) : []),
+    ...(added ? [added] : []),
     ...statusChanges(reversing),
     entry({
       position: returnPoint(workspace),
@@ -103,14 +105,14 @@ async function goBack(
   ]);
 }
 
-/** A carry whose conflicts were never touched would leave their markers as its thread's tip. */
-function conflictsTakenBack({ context: { workspace }, direction, label }: Reversing): CaptureRecord[] {
+/** A capture that takes back a carry onto git's HEAD, if the operation made one and nothing was done on it since. */
+function carryTakenBack({ context: { workspace }, direction, label }: Reversing): CaptureRecord | undefined {
   const { history } = workspace;
   const { current, present } = history;
   const entry = history.journal.next(direction);
   const source = present && history.captureBefore(present);
-  if (!entry || !source || !present.conflicted || present.id !== current.tip) return [];
-  if (!history.precedes(entry, present)) return [];
+  if (!entry || !source || present.id !== current.tip || !history.precedes(entry, present)) return undefined;
+  if (present.kind !== "carry" || present.author.type !== "git") return undefined;
   const details = {
     kind: "carry",
     author: present.author,
@@ -118,7 +120,7 @@ function conflictsTakenBack({ context: { workspace }, direction, label }: Revers
     git: source.git,
     notesFrom: source.id,
   } as const;
-  return [nextCapture(workspace, current, source, details)];
+  return nextCapture(workspace, current, source, details);
 }
 
 async function putFilesBack({ context, label, entry }: Reversing, made: CaptureRecord): Promise<Arrival> {
