@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { storeGit } from "../support/disk.ts";
+import { gate } from "../support/gate.ts";
 import { write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
 import { failure, project, runCli } from "../support/project.ts";
+import { everythingIn, storeOf } from "../support/store.ts";
 import { hook, playing, story } from "./events.ts";
 
 async function started(options = {}) {
@@ -52,14 +53,7 @@ test.each([
     expect((await p.ok.show()).capture.label).toBe("Change a");
     await p.ok.revert({ turn: capture });
     expect(p.files()).toEqual({ "a.txt": "start", "mine.txt": "by hand" });
-    expect(
-      storeGit(
-        join((await p.ok.status()).store, "objects.git"),
-        "cat-file",
-        "--batch-all-objects",
-        "--batch",
-      ),
-    ).not.toContain("private");
+    expect(everythingIn((await storeOf(p)).directory)).not.toContain("private");
   },
 );
 
@@ -172,7 +166,7 @@ test("the last words of a closed turn leave the folder where it has gone", async
   await p.ok.goto({ target: "main" });
   await codex.end("Added teal.");
   expect(await p.ok.status()).toMatchObject({ thread: "main", running: [] });
-  expect(atob((await p.ok.file({ target: "codex-1", path: "a.txt" })).base64)).toBe("teal");
+  expect(await p.captured("codex-1", "a.txt")).toBe("teal");
 });
 
 test("a turn that falls silent is closed, and so is one whose agent exits", async () => {
@@ -189,15 +183,15 @@ test("a turn that falls silent is closed, and so is one whose agent exits", asyn
 test("turns at the same time are mixed, and each keeps its own steps", async () => {
   const p = await withModel({ "a.txt": "start" });
   await p.ok.capture();
-  const hold = withResolvers();
-  p.model.script({ ...write("ours.txt", "ours"), hold: hold.promise }, "Done.");
+  const held = gate();
+  p.model.script({ ...write("ours.txt", "ours"), hold: held.opened }, "Done.");
   const run = p.ok.run({ prompt: "Ours" });
   await expect.poll(() => p.model.requests.length).toBe(1);
   const [claude, codex] = [playing(p, "claude"), playing(p, "codex")];
   await claude.prompt("One");
   await codex.prompt("Two");
   await claude.write("claude.txt", "claude");
-  hold.resolve();
+  held.open();
   await run;
   await codex.write("codex.txt", "codex");
   await claude.end();
@@ -209,11 +203,6 @@ test("turns at the same time are mixed, and each keeps its own steps", async () 
   await p.ok.revert({ turn: last });
   expect(Object.keys(p.files())).toEqual(["a.txt", "claude.txt", "ours.txt"]);
 });
-
-function withResolvers() {
-  let resolve;
-  return { promise: new Promise((done) => (resolve = done)), resolve };
-}
 
 test("an older Claude Code, without turn ids, has its answer read from its transcript", async () => {
   const p = await started();

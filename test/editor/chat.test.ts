@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { formats } from "../agents/events.ts";
-import { gate } from "../sandbox/support.ts";
+import { gate } from "../support/gate.ts";
 import { call, write } from "../support/model.ts";
 import { chatOf } from "./support/chat.ts";
 import { sendHook, withLibrary } from "./support/clients.ts";

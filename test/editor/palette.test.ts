@@ -1,11 +1,9 @@
-import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
 import { call, write } from "../support/model.ts";
+import { countingServer } from "../support/web.ts";
 import { chatOf } from "./support/chat.ts";
 import { withLibrary } from "./support/clients.ts";
 import { useEditor } from "./support/editor.ts";
@@ -63,13 +61,8 @@ test("an alternative folds under its turn", async () => {
 
 test("a turn is replayed from the record, and nothing goes live", async () => {
   const { ui, model } = editor;
-  let visits = 0;
-  const site = createServer((_, response) => response.end(`visit ${++visits}`)).listen(0, "127.0.0.1");
-  onTestFinished(() => void site.close());
-  await once(site, "listening");
-  const fetching = {
-    calls: [call("fetch_url", { url: `http://127.0.0.1:${(site.address() as AddressInfo).port}/` })],
-  };
+  const site = await countingServer();
+  const fetching = { calls: [call("fetch_url", { url: `${site.url}/` })] };
   model.script(fetching, "Fetched.", fetching, "Fetched again.");
   await folder.cli("run", "Fetch the page", "--approve");
 
@@ -77,13 +70,13 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
   await ui.pick("With another prompt");
   await ui.answer("Fetch it, please", "Replay");
   await ui.toast("1 stub used, 0 left").waitFor();
-  expect(visits).toBe(1);
   expect(model.requests.at(-1)?.results.join()).toContain("visit 1");
 
-  model.script({ calls: [call("fetch_url", { url: "http://127.0.0.1:9/never-recorded" })] });
+  model.script({ calls: [call("fetch_url", { url: `${site.url}/never-recorded` })] });
   await ui.clickMenu(ui.row("Fetch the page"), "Replay with Stubs");
   await ui.pick("As it was");
   await ui.toast("failed. The record has no answer").getByRole("button", { name: "Show Chat" }).waitFor();
+  expect(site.visits).toEqual(["/"]);
   await ui.clearToasts();
 });
 

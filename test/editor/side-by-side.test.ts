@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate } from "../sandbox/support.ts";
+import { gate } from "../support/gate.ts";
 import { write } from "../support/model.ts";
 import { chatOf } from "./support/chat.ts";
 import { withLibrary } from "./support/clients.ts";

@@ -1,8 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { capturedPath, typedPath } from "../../extension/folders/paths.ts";
+import { folderForTest } from "../support/disk.ts";
 
 test.each([
   ["project", "project/src/a.ts", "src/a.ts"],
@@ -14,8 +14,7 @@ test.each([
   ["project", "project-2/c.ts", undefined],
   ["link", "project", undefined],
 ])("with %s open, an editor on %s holds %s", (root, file, expected) => {
-  const base = mkdtempSync(join(tmpdir(), "forkpoint-test-"));
-  onTestFinished(() => rmSync(base, { recursive: true }));
+  const base = folderForTest();
   const at = (path: string) => join(base, path);
   mkdirSync(at("project/src"), { recursive: true });
   mkdirSync(at("project-2"));

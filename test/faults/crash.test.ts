@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { git } from "../store/support.ts";
-import { everythingIn, expectSound, expectToRestore, faultyProject, storeOf } from "./support.ts";
+import { everythingIn, expectSound, expectToRestore, storeGit, storeOf } from "../support/store.ts";
+import { faultyProject } from "./support.ts";
 
 test("a capture syncs its objects, then the ref, then the log, and only then answers", async () => {
   const p = await faultyProject({ "src/a.txt": "one" });
@@ -38,7 +38,7 @@ test("a host that dies at any write or sync of a capture loses no acknowledged c
     captures.set((await p.ok.capture()).id, p.files());
   }
   expect(at).toBeGreaterThan(15);
-  git((await storeOf(p)).repository, ["gc", "--quiet", "--prune=now"]);
+  storeGit((await storeOf(p)).repository, ["gc", "--quiet", "--prune=now"]);
   await expectToRestore(p, captures);
 });
 

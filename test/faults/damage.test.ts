@@ -1,9 +1,9 @@
 import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { filesUnder, git } from "../store/support.ts";
+import { filesUnder } from "../support/disk.ts";
 import { failure, project } from "../support/project.ts";
-import { expectSound, expectToRestore, storeOf } from "./support.ts";
+import { expectSound, expectToRestore, storeGit, storeOf } from "../support/store.ts";
 
 const manyFiles = Object.fromEntries(
   Array.from({ length: 200 }, (_, index) => [`dir${index % 5}/${index}.txt`, `file ${index}`]),
@@ -131,6 +131,6 @@ test("a lost ref is rebuilt at the next start, so a stock gc still drops nothing
   await p.stopHost();
 
   await expectSound(p);
-  git(repository, ["gc", "--quiet", "--prune=now"]);
+  storeGit(repository, ["gc", "--quiet", "--prune=now"]);
   await expectToRestore(p, captures);
 });

@@ -3,9 +3,10 @@ import { mkdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
-import { noise, place } from "../store/support.ts";
+import { folderForTest, noise } from "../support/disk.ts";
 import { failure, project, succeeding } from "../support/project.ts";
-import { expectSound, expectToRestore, faultyProject, storeOf } from "./support.ts";
+import { expectSound, expectToRestore, storeOf } from "../support/store.ts";
+import { faultyProject } from "./support.ts";
 
 test("a capture that meets a full disk at any write says so, and leaves the log as it was", async () => {
   const p = await faultyProject({ "a.txt": "start" });
@@ -49,7 +50,7 @@ test("a goto that meets a full disk at any write truncates no file, and can be t
 });
 
 test("a disk that really fills", async ({ skip }) => {
-  const disk = place().folder;
+  const disk = folderForTest();
   const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]).status === 0;
   skip(!mounted, "Mounting a small disk needs root on Linux. The tests above inject the same fault.");
   onTestFinished(() => void spawnSync("umount", ["-l", disk]));

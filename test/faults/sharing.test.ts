@@ -2,9 +2,9 @@ import { cpSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openStore } from "../../server/store/store.ts";
-import { contentsUnder } from "../store/support.ts";
+import { contentsUnder } from "../support/disk.ts";
 import { project, runCli, succeeding } from "../support/project.ts";
-import { expectSound, storeOf } from "./support.ts";
+import { expectSound, storeOf } from "../support/store.ts";
 
 test("two windows and the command line share one writer, also across a pause, and lose no record", async () => {
   const p = await project({ "a.txt": "one" });

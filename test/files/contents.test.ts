@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { modeOf, onDisk, stamps, storeGit } from "../support/disk.ts";
+import { modeOf, onDisk, stamps } from "../support/disk.ts";
 import { project } from "../support/project.ts";
+import { expectFsckToPass, storeOf } from "../support/store.ts";
 
 test("hand edits and a new file come back exactly after goto, a restart and undo", async () => {
   const p = await project({ "a.txt": "zero" });
@@ -65,7 +66,7 @@ test("odd names and odd bytes return as they were", async () => {
   expect(onDisk(p.root)).toEqual(before);
   expect(full.skipped).toEqual([]);
   expect(await p.ok.capture()).toMatchObject({ id: full.id, created: false });
-  storeGit(join((await p.ok.status()).store, "objects.git"), "fsck", "--strict");
+  expectFsckToPass((await storeOf(p)).repository);
 });
 
 test("a rename of letter case alone is undone and redone", async () => {
@@ -159,7 +160,7 @@ test("a rewrite with the same size and the old time is captured, also while no h
     p.write({ "a.txt": text });
     fs.utimesSync(p.path("a.txt"), 1_000_000, 1_000_000);
   };
-  const captured = async () => atob((await p.ok.file({ target: await p.change({}), path: "a.txt" })).base64);
+  const captured = async () => p.captured(await p.change({}), "a.txt");
   for (const text of ["bbbb", "cccc", "dddd"]) {
     rewrite(text);
     expect(await captured()).toBe(text);

@@ -1,20 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { onDisk } from "../support/disk.ts";
-import { call, startModel, write } from "../support/model.ts";
-import { project } from "../support/project.ts";
-
-async function withModel(files) {
-  const model = await startModel();
-  onTestFinished(() => model.close());
-  return { model, p: await project(files, { env: model.env }) };
-}
+import { call, write } from "../support/model.ts";
+import { withModel } from "../support/model-project.ts";
 
 test("what sed, mv and rm did in a turn that is cancelled is captured, and can be reversed", async () => {
-  const { model, p } = await withModel({ edited: "old", "from/moved": "moved", removed: "removed" });
+  const p = await withModel({ edited: "old", "from/moved": "moved", removed: "removed" });
   const before = onDisk(p.root);
   const command = "sed -i s/old/new/ edited && mv from to && rm removed && sleep 600";
-  model.script({ calls: [call("run_command", { command })] });
+  p.model.script({ calls: [call("run_command", { command })] });
   const running = p.ok.run({ prompt: "Tidy up", approve: true });
   await expect.poll(() => p.exists("removed")).toBe(false);
   await p.ok.cancel();
@@ -30,8 +24,8 @@ test("what sed, mv and rm did in a turn that is cancelled is captured, and can b
 
 test("an agent's write waits for the first capture, so the original can be returned to", async () => {
   const bulk = Object.fromEntries(Array.from({ length: 150 }, (_, n) => [`bulk/${n}`, randomBytes(50_000)]));
-  const { model, p } = await withModel({ ...bulk, "z/last": "original" });
-  model.script(
+  const p = await withModel({ ...bulk, "z/last": "original" });
+  p.model.script(
     write("z/new", "agent"),
     { calls: [call("run_command", { command: "echo agent > z/last" })] },
     "Done.",

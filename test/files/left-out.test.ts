@@ -1,13 +1,12 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
-import { modeOf, stamps, storedBlobs, storeGit } from "../support/disk.ts";
-import { failure, type Project, project, succeeding } from "../support/project.ts";
+import { modeOf, stamps } from "../support/disk.ts";
+import { failure, project, succeeding } from "../support/project.ts";
+import { expectFsckToPass, storedBlobs, storeOf } from "../support/store.ts";
 
-const repositoryOf = async (p: Project) => join((await p.ok.status()).store, "objects.git");
 const reasons = (skips) => Object.fromEntries(skips.map(({ path, reason }) => [path, reason]));
 
 test.each([
@@ -28,7 +27,7 @@ test.each([
   await p.ok.capture({ label: "again" });
 
   expect(stamps(p.path("data"))["db.sqlite"]).toBe(stamp);
-  expect(storedBlobs(await repositoryOf(p))).not.toContain("rows");
+  expect(storedBlobs((await storeOf(p)).repository)).not.toContain("rows");
 });
 
 test("a file that is ignored now is not overwritten by the version from before the rule", async () => {
@@ -122,7 +121,7 @@ test("what git would refuse is left out, so that the store passes fsck", async (
   expect(reasons((await p.ok.capture()).skipped)).toEqual(
     Object.fromEntries([...Object.keys(refused), ...others].map((path) => [path, "refused_name"])),
   );
-  storeGit(await repositoryOf(p), "fsck", "--strict");
+  expectFsckToPass((await storeOf(p)).repository);
 });
 
 test("a store inside the folder is never captured, and the home folder is refused", async () => {

@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { mergeLines } from "../../server/files/merge-lines.ts";
+import { folderForTest } from "../support/disk.ts";
 
 const labels = { ours: "ours", theirs: "theirs" };
 
@@ -29,8 +29,7 @@ test("a conflict is marked with the file's own line ending", () => {
 });
 
 test("it agrees with git on what merges, and on the result", () => {
-  const folder = mkdtempSync(join(tmpdir(), "forkpoint-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = folderForTest();
   const edits = fc.array(
     fc.constantFrom("keep", "keep", "keep", "keep", "keep", "keep", "change", "delete", "insert"),
     {

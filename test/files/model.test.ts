@@ -1,9 +1,10 @@
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { onDisk, storedBlobs, storeGit } from "../support/disk.ts";
+import { onDisk } from "../support/disk.ts";
 import { type Project, project } from "../support/project.ts";
+import { expectFsckToPass, storedBlobs, storeOf } from "../support/store.ts";
 
 /** Each rule, with the paths that it ignores in the folder that holds it. */
 const rules = {
@@ -77,7 +78,7 @@ class Model {
     const [start = id] = this.captures.keys();
     const held = {};
     for (const { path } of (await this.p.ok.diff({ from: start, to: id })).files) {
-      held[path] = atob((await this.p.ok.file({ target: id, path })).base64);
+      held[path] = await this.p.captured(id, path);
     }
     expect(held).toEqual(
       Object.fromEntries(Object.entries(files).map(([path, entry]) => [path, contentOf(entry)])),
@@ -189,9 +190,9 @@ test("through random edits, rules, moves and restarts, no byte is lost and no ig
       try {
         await model.capture();
         for (const { run } of steps) await run(model);
-        const repository = join((await model.p.ok.status()).store, "objects.git");
+        const { repository } = await storeOf(model.p);
         await model.p.stopHost();
-        storeGit(repository, "fsck", "--strict");
+        expectFsckToPass(repository);
         const contents = (blobs: Set<string>) =>
           [...blobs].filter((blob) => blob.startsWith("content ")).sort();
         expect(contents(storedBlobs(repository))).toEqual(contents(model.met));

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { writeInto } from "../../scripts/files.ts";
 import type { Project } from "../support/project.ts";
 
 /** Ten numbered lines, some of them replaced. */
@@ -16,9 +17,8 @@ export function cloned<P extends Project>(p: P, files: Record<string, string>, .
   /** The teammate commits. Null deletes a file. */
   function teammate(changes: Record<string, string | null>) {
     for (const [path, content] of Object.entries(changes)) {
-      fs.mkdirSync(dirname(join(origin, path)), { recursive: true });
       if (content === null) fs.rmSync(join(origin, path));
-      else fs.writeFileSync(join(origin, path), content);
+      else writeInto(origin, path, content);
     }
     theirs("add", "--all", "--force");
     theirs("commit", "-m", "Theirs");
@@ -44,9 +44,6 @@ export function cloned<P extends Project>(p: P, files: Record<string, string>, .
         told.push([kind, ...files.map(({ path }) => path)].join(" "));
       }
       return told;
-    },
-    async captured(target: string, path: string) {
-      return Buffer.from((await p.ok.file({ target, path })).base64, "base64").toString();
     },
     /** A hash of each file in `.git`. */
     gitFiles: () =>

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -9,17 +9,8 @@ import manifest from "../../package.json";
 import { hostMethods } from "../../server/protocol/methods.ts";
 import { version } from "../../server/protocol/version.ts";
 import { socketPath, storeDirectory } from "../../server/store/location.ts";
+import { isRunning } from "../support/process.ts";
 import { failure, project } from "../support/project.ts";
-
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    // Where nothing reaps orphans, an ended process stays as a zombie.
-    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
 
 const hostOf = async (p) => JSON.parse((await p.cli("status", "--json")).stdout).value.host.pid;
 

@@ -7,6 +7,7 @@ import { cloned, text } from "../git/cloned.ts";
 import { directoryWith } from "../support/directory.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { isRunning } from "../support/process.ts";
 import { failure, project } from "../support/project.ts";
 
 /** Opens a file so that no other program can. */
@@ -124,7 +125,7 @@ describe.runIf(process.platform === "win32")("on Windows", () => {
     await expect.poll(() => p.exists("pid") && p.read("pid")).toMatch(/\d/);
     await p.ok.cancel();
     expect((await running).status).toBe("cancelled");
-    await expect.poll(() => isAlive(Number(p.read("pid")))).toBe(false);
+    await expect.poll(() => isRunning(Number(p.read("pid")))).toBe(false);
   });
 
   test("the hooks' launcher records a prompt", async () => {
@@ -138,11 +139,3 @@ describe.runIf(process.platform === "win32")("on Windows", () => {
     expect((await p.ok.conversation()).turns).toMatchObject([{ prompt: "Héllo" }]);
   });
 });
-
-function isAlive(pid: number) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}

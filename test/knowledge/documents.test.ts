@@ -1,15 +1,14 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { act } from "../sandbox/support.ts";
+import { writeFiles } from "../support/disk.ts";
 import { call } from "../support/model.ts";
-import { withModel } from "../support/model-project.ts";
+import { act, withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
 
 function documents(p, files: Record<string, string | Uint8Array>) {
   const folder = join(p.base, "docs");
-  fs.mkdirSync(folder, { recursive: true });
-  for (const [name, contents] of Object.entries(files)) fs.writeFileSync(join(folder, name), contents);
+  writeFiles(folder, files);
   return folder;
 }
 

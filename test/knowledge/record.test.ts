@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { act } from "../sandbox/support.ts";
 import { call, write } from "../support/model.ts";
-import { withModel } from "../support/model-project.ts";
+import { act, withModel } from "../support/model-project.ts";
 
 const question = "why did we decide against the JWT layer?";
 

@@ -104,8 +104,7 @@ test("a window's unsaved text is saved first, and what the save overwrites is ca
   await window.status();
   await p.ok.goto({ target: first });
   const texts = [];
-  for (const { id } of await p.ok.timeline())
-    texts.push(atob((await p.ok.file({ target: id, path: "a.txt" })).base64));
+  for (const { id } of await p.ok.timeline()) texts.push(await p.captured(id, "a.txt"));
   expect(texts).toEqual(["one", "on disk", "typed"]);
 });
 
@@ -133,7 +132,7 @@ test("a file that an auto-save has emptied and not yet filled is not captured so
   await (await p.open({ respond })).status();
   const { saved } = await p.ok.goto({ target: first });
   expect((await p.ok.timeline()).map(({ id }) => id)).toEqual([first, saved]);
-  expect(atob((await p.ok.file({ target: saved, path: "a.txt" })).base64)).toBe("typed");
+  expect(await p.captured(saved, "a.txt")).toBe("typed");
 });
 
 test("text that cannot be saved goes into a capture on the side, and its file is left alone", async () => {
@@ -147,5 +146,5 @@ test("text that cannot be saved goes into a capture on the side, and its file is
   expect((await p.ok.goto({ target: first })).kept).toEqual([{ path: "a.txt", reason: "unsaved" }]);
   expect(p.files()).toEqual({ "a.txt": "two", "b.txt": "one" });
   const [side] = (await p.ok.forkPoints())[1].side;
-  expect(atob((await p.ok.file({ target: side.id, path: "a.txt" })).base64)).toBe("typed");
+  expect(await p.captured(side.id, "a.txt")).toBe("typed");
 });

@@ -1,18 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { writeInto } from "../../scripts/files.ts";
 import { openRepository } from "../../server/repository/repository.ts";
+import { folderForTest } from "../support/disk.ts";
 
 function setUp() {
-  const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-repository-")));
-  onTestFinished(() => rmSync(base, { recursive: true, force: true }));
+  const base = folderForTest();
   const env = { PATH: process.env.PATH, HOME: join(base, "home"), GIT_CONFIG_NOSYSTEM: "1" };
-  const write = (path, text) => {
-    mkdirSync(dirname(join(base, path)), { recursive: true });
-    writeFileSync(join(base, path), text);
-  };
+  const write = (path, text) => writeInto(base, path, text);
   write("home/.gitconfig", "[user]\nname = T\nemail = t@example.com\n[init]\ndefaultBranch = main\n");
   write("top/sub/dir/a.txt", "a");
   const git = (...args) =>

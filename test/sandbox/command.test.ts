@@ -1,20 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { describe, expect, test } from "vitest";
 import { type Command, runCommand } from "../../server/sandbox/command.ts";
+import { isRunning } from "../support/process.ts";
 
 const run = (command: string, options: Partial<Command> = {}) =>
   runCommand({ command, env: process.env, timeoutMs: 60_000, ...options }, { directory: tmpdir() });
 
-function isAlive(pid: string) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
+const pidsIn = (output: string) => output.trim().split(" ").map(Number);
 
 /** A plain child, one in a session of its own, and one that ignores SIGTERM. It prints their ids. */
 const stubbornTree = `sleep 300 & a=$!; setsid sleep 300 & b=$!; (trap '' TERM; exec sleep 300) & echo $a $b $!; wait`;
@@ -52,7 +47,7 @@ describe.runIf(process.platform === "linux")("a command", () => {
 
   test("takes what it left in the background with it", async () => {
     const { output, exitCode } = await run("sleep 300 & echo $!");
-    expect([exitCode, isAlive(output.trim())]).toEqual([0, false]);
+    expect([exitCode, isRunning(Number(output))]).toEqual([0, false]);
   });
 
   test("that cannot start is an error", async () => {
@@ -66,18 +61,16 @@ describe.runIf(process.platform === "linux")("a command", () => {
     const stop = new AbortController();
     const result = await run(stubbornTree, { signal: stop.signal, onOutput: () => stop.abort() });
     expect(result.ended).toBe("cancelled");
-    await expect.poll(() => result.output.trim().split(" ").map(isAlive)).toEqual([false, false, false]);
+    await expect.poll(() => pidsIn(result.output).map(isRunning)).toEqual([false, false, false]);
   });
 
   test.concurrent("loses its whole tree when the host is killed", async ({ expect }) => {
     const script = `import { runCommand } from "./server/sandbox/command.ts";
       await runCommand({ command: process.argv[1], env: process.env, timeoutMs: 60000, onOutput: console.log }, { directory: "/" });`;
     const host = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", script, stubbornTree]);
-    const pids = String(await once(host.stdout, "data"))
-      .trim()
-      .split(" ");
-    expect(pids.map(isAlive)).toEqual([true, true, true]);
+    const pids = pidsIn(String(await once(host.stdout, "data")));
+    expect(pids.map(isRunning)).toEqual([true, true, true]);
     host.kill("SIGKILL");
-    await expect.poll(() => pids.map(isAlive)).toEqual([false, false, false]);
+    await expect.poll(() => pids.map(isRunning)).toEqual([false, false, false]);
   });
 });

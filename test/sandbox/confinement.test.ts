@@ -1,23 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer, type Server } from "node:net";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { temporaryFolder } from "../../scripts/files.ts";
 import type { Command } from "../../server/sandbox/command.ts";
 import { findConfinement } from "../../server/sandbox/confinement/find.ts";
 import { seatbeltPrefix } from "../../server/sandbox/confinement/seatbelt.ts";
 import { Dependencies, findDependencies } from "../../server/sandbox/scratch/dependencies.ts";
 import { removeTree } from "../../server/sandbox/scratch/move.ts";
+import { writeFiles } from "../support/disk.ts";
 
 const files = {
   "project/app.js": "the user's",
@@ -41,13 +34,10 @@ for word; do case $word in --) break;; --overlay-src) echo "bwrap: Unknown optio
 exec ${process.env.FORKPOINT_BWRAP ?? "bwrap"} "$@"`;
 
 async function setUp(program: "installed" | "without overlays" | "missing") {
-  const base = realpathSync(mkdtempSync(join(tmpdir(), "forkpoint-confined-")));
+  const base = temporaryFolder("confined");
   onTestFinished(() => removeTree(base));
   const at = (path: string) => join(base, path);
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(at(path)), { recursive: true });
-    writeFileSync(at(path), text);
-  }
+  writeFiles(base, files);
   if (program === "without overlays") writeFileSync(at("bwrap"), withoutOverlays, { mode: 0o755 });
   const hostEnv = program === "installed" ? process.env : { FORKPOINT_BWRAP: at("bwrap") };
   const confinement = await findConfinement(hostEnv, at("home/stores/trial"));

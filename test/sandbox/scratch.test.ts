@@ -2,10 +2,10 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { blobId } from "../../server/store/objects.ts";
-import { call, write } from "../support/model.ts";
-import { withModel } from "../support/model-project.ts";
+import { gate } from "../support/gate.ts";
+import { call, command, write } from "../support/model.ts";
+import { act, withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
-import { act, command, gate } from "./support.ts";
 
 const app = {
   "app.js": "one\n",

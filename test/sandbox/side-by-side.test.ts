@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { write } from "../support/model.ts";
-import { withModel } from "../support/model-project.ts";
+import { gate } from "../support/gate.ts";
+import { command, write } from "../support/model.ts";
+import { act, withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
-import { act, command, gate } from "./support.ts";
 
 const source = (value: string | number) => `export function answer() {\n  return ${value};\n}\n`;
 const states = async (p) => (await p.ok.attempts({})).map(({ state }) => state);

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { Recording } from "../../server/sandbox/recording.ts";
-import { call } from "../support/model.ts";
-import { withModel } from "../support/model-project.ts";
+import { call, command } from "../support/model.ts";
+import { act, withModel } from "../support/model-project.ts";
 import { failure } from "../support/project.ts";
-import { act, command, countingServer } from "./support.ts";
+import { countingServer } from "../support/web.ts";
 
 /** A project whose main thread has fetched /a twice and /b once, and has run one command with the network. */
 async function recorded() {

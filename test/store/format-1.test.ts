@@ -2,9 +2,9 @@ import { cpSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { storeDirectory } from "../../server/store/location.ts";
-import { expectSound } from "../faults/support.ts";
 import { modeOf } from "../support/disk.ts";
 import { project } from "../support/project.ts";
+import { expectSound } from "../support/store.ts";
 
 // The fixture is never made again: every later version must open these very bytes.
 const fixture = join(import.meta.dirname, "../fixtures/format-1/store");

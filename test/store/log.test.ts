@@ -6,7 +6,8 @@ import type { LogRecord } from "../../server/protocol/records.ts";
 import { Log } from "../../server/store/log.ts";
 import { describeDamage } from "../../server/store/log/damage.ts";
 import { encodeEntry, parseLog } from "../../server/store/log/lines.ts";
-import { contentsUnder, place } from "./support.ts";
+import { contentsUnder } from "../support/disk.ts";
+import { place } from "./support.ts";
 
 const record = (name: string): LogRecord => ({ type: "rename", thread: "t", time: 0, name });
 

@@ -5,7 +5,9 @@ import { describe, expect, test } from "vitest";
 import { wrap } from "../../server/store/objects/compression.ts";
 import { blobId, gitModes, ObjectStore, type TreeEntry } from "../../server/store/objects.ts";
 import { encodePackIndex, PackIndex } from "../../server/store/packs/pack-index.ts";
-import { expectFsckToPass, filesUnder, git, noise, open } from "./support.ts";
+import { filesUnder, noise } from "../support/disk.ts";
+import { expectFsckToPass, storeGit } from "../support/store.ts";
+import { open } from "./support.ts";
 
 const many = (count: number) => Array.from({ length: count }, (_, index) => `file ${index}\n`.repeat(index));
 
@@ -37,7 +39,7 @@ test("trees have the ids that git gives them, whatever their names", async () =>
       ({ name, mode, id }) => `${gitModes[mode]} ${mode === "tree" ? "tree" : "blob"} ${id}\t${name}\0`,
     );
     const id = objects.putTree(entries);
-    expect(id).toBe(git(objects.repository, ["mktree", "-z"], listing.join("")).toString().trim());
+    expect(id).toBe(storeGit(objects.repository, ["mktree", "-z"], listing.join("")).toString().trim());
     expect(new Set(new ObjectStore(objects.repository).readTree(id))).toEqual(new Set(entries));
   }
 });
@@ -46,7 +48,9 @@ test("a name that is not UTF-8 keeps its bytes", async () => {
   const { objects } = await open();
   const entries: TreeEntry[] = [{ name: "caf\udce9", mode: "file", id: objects.putBlob("") }];
   const id = objects.putTree(entries);
-  expect(git(objects.repository, ["ls-tree", "--name-only", "-z", id]).toString("latin1")).toBe("caf\xe9\0");
+  expect(storeGit(objects.repository, ["ls-tree", "--name-only", "-z", id]).toString("latin1")).toBe(
+    "caf\xe9\0",
+  );
   expect(new ObjectStore(objects.repository).readTree(id)).toEqual(entries);
 });
 
@@ -56,16 +60,16 @@ test("a stock gc drops nothing that was flushed, also while the store is open", 
   objects.keepTree(await putInBatch(objects, contents));
   objects.putBlob("alone");
   await objects.flush();
-  git(objects.repository, ["gc", "--quiet", "--prune=now"]);
+  storeGit(objects.repository, ["gc", "--quiet", "--prune=now"]);
 
   objects.putTree([{ name: "later", mode: "file", id: objects.putBlob("later") }]);
   await objects.flush();
-  git(objects.repository, ["gc", "--quiet", "--prune=now"]);
+  storeGit(objects.repository, ["gc", "--quiet", "--prune=now"]);
 
   const reopened = new ObjectStore(objects.repository);
   reopened.putBlob("after a restart");
   await reopened.flush();
-  git(objects.repository, ["gc", "--quiet", "--prune=now"]);
+  storeGit(objects.repository, ["gc", "--quiet", "--prune=now"]);
 
   expectFsckToPass(objects.repository);
   for (const bytes of [...contents, "alone", "later", "after a restart"]) {
@@ -88,7 +92,11 @@ test("git reads every object of a batch that is large enough for the compression
   );
   await objects.flush();
   expectFsckToPass(objects.repository);
-  const stored = git(objects.repository, ["cat-file", "--batch-all-objects", "--batch-check=%(objectname)"]);
+  const stored = storeGit(objects.repository, [
+    "cat-file",
+    "--batch-all-objects",
+    "--batch-check=%(objectname)",
+  ]);
   expect(contents.map(blobId).filter((id) => !stored.includes(id))).toEqual([]);
 });
 
@@ -103,8 +111,8 @@ test("an object that a dead host left unreachable is kept once it is put again",
   const next = new ObjectStore(objects.repository);
   const id = next.putBlob("left over");
   await next.flush();
-  git(objects.repository, ["gc", "--quiet", "--prune=now"]);
-  expect(git(objects.repository, ["cat-file", "blob", id]).toString()).toBe("left over");
+  storeGit(objects.repository, ["gc", "--quiet", "--prune=now"]);
+  expect(storeGit(objects.repository, ["cat-file", "blob", id]).toString()).toBe("left over");
 });
 
 test("putting what is kept already writes nothing", async () => {
@@ -128,7 +136,7 @@ test.for(["true", "false"])("deltas are read (by offset: %s)", async (byOffset) 
     objects.putTree([{ name: "big.txt", mode: "file", id: objects.putBlob(text) }]);
     await objects.flush();
   }
-  git(objects.repository, ["-c", `repack.useDeltaBaseOffset=${byOffset}`, "repack", "-adq"]);
+  storeGit(objects.repository, ["-c", `repack.useDeltaBaseOffset=${byOffset}`, "repack", "-adq"]);
   expect(objects.database.loose.list()).toEqual([]);
   expect(objects.database.packs.rescan()[0]?.size).toBeLessThan(versions.join("").length / 20);
   for (const text of versions) expect(blobId(await objects.readBlob(blobId(text)))).toBe(blobId(text));
@@ -142,7 +150,7 @@ test("a pack index holds offsets past 4 GiB, as git reads them", async () => {
     crc: 1,
   }));
   const bytes = encodePackIndex(entries, Buffer.alloc(20));
-  const shown = git(objects.repository, ["show-index"], bytes).toString();
+  const shown = storeGit(objects.repository, ["show-index"], bytes).toString();
   for (const { id, offset } of entries) {
     expect(shown).toContain(`${offset} ${id}`);
     expect(PackIndex.parse(bytes)?.offsetOf(id)).toBe(offset);
@@ -176,7 +184,7 @@ describe("a damaged copy is never trusted", () => {
       await expect(objects.readBlob(id)).rejects.toMatchObject({ code: "store_damaged" });
       expect(await objects.isIntact(id)).toBe(false);
       await put();
-      expect(git(objects.repository, ["cat-file", "blob", id])).toEqual(text);
+      expect(storeGit(objects.repository, ["cat-file", "blob", id])).toEqual(text);
     }
   });
 
@@ -195,6 +203,6 @@ describe("a damaged copy is never trusted", () => {
     const id = objects.putTree([{ name: "a", mode: "file", id: objects.putBlob("a") }]);
     truncateSync(objects.database.loose.path(id));
     expect(await objects.isIntact(id)).toBe(true);
-    expect(git(objects.repository, ["ls-tree", "--name-only", id]).toString()).toBe("a\n");
+    expect(storeGit(objects.repository, ["ls-tree", "--name-only", id]).toString()).toBe("a\n");
   });
 });

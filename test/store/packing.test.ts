@@ -2,7 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { blobId, type ObjectStore } from "../../server/store/objects.ts";
 import { isPackingDue, packEverything, packRecent } from "../../server/store/packing.ts";
-import { expectFsckToPass, filesUnder, noise, open } from "./support.ts";
+import { filesUnder, noise } from "../support/disk.ts";
+import { expectFsckToPass } from "../support/store.ts";
+import { open } from "./support.ts";
 
 const { signal } = new AbortController();
 const body = noise("body", 10_000).toString("hex");

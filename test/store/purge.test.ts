@@ -1,10 +1,11 @@
 import fs from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { Quotes } from "../../server/operations/storage/quotes.ts";
-import { everythingIn, expectSound, expectToRestore, storeOf } from "../faults/support.ts";
-import { call, startModel, write } from "../support/model.ts";
+import { noise } from "../support/disk.ts";
+import { call, write } from "../support/model.ts";
+import { withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
-import { git, noise } from "./support.ts";
+import { everythingIn, expectSound, expectToRestore, storeGit, storeOf } from "../support/store.ts";
 
 const secret = "sk-live-4f9a1c77e02b";
 
@@ -16,7 +17,7 @@ test("a purge needs confirming, erases every version, and leaves ids and the liv
   await p.ok.fork({ name: "side" });
   const second = await p.change({ "config/key.env": `KEY=${secret}-2\n`, "a.txt": "three" });
   const { directory, repository } = await storeOf(p);
-  git(repository, ["gc", "--quiet"]);
+  storeGit(repository, ["gc", "--quiet"]);
 
   expect((await failure(p.workspace.purge({ path: "config/other", yes: true }))).code).toBe("not_found");
   expect(await failure(p.workspace.purge({ path: "config/key.env" }))).toMatchObject({
@@ -69,11 +70,9 @@ test("purging a folder gives its room back, and names the copies that stay", asy
 });
 
 test("a purge erases what tools read and wrote, and the conversation goes on", async () => {
-  const model = await startModel();
-  onTestFinished(() => model.close());
-  const p = await project({ "a.txt": "an unrelated line" }, { env: model.env });
+  const p = await withModel({ "a.txt": "an unrelated line" });
   const command = (text: string) => ({ calls: [call("run_command", { command: text })] });
-  model.script(
+  p.model.script(
     write("key.env", `KEY=${secret}\n`),
     { calls: [call("read_file", { path: "./key.env" }), call("read_file", { path: "a.txt" })] },
     command("echo PIN=7731 >> key.env"),
@@ -82,27 +81,24 @@ test("a purge erases what tools read and wrote, and the conversation goes on", a
   );
   await p.ok.run({ prompt: "Set up the key.", approve: true });
   await p.ok.fork({ name: "background", sandbox: "scratch" });
-  model.script(command("cat key.env"), "Done.");
+  p.model.script(command("cat key.env"), "Done.");
   await p.ok.run({ prompt: "Look.", thread: "background", approve: true });
 
   await p.ok.purge({ path: "key.env", yes: true });
-  model.script("Fine.");
+  p.model.script("Fine.");
   await p.ok.run({ prompt: "Go on." });
-  const sent = model.requests.at(-1)?.raw;
+  const sent = p.last().raw;
   expect(sent).toContain("an unrelated line");
   expect(sent).toContain("Your key is [purged]");
   for (const text of [sent, everythingIn((await storeOf(p)).directory)])
     expect(text).not.toMatch(/sk-live|PIN=7731/);
-  expect(model.rejected).toEqual([]);
   await expectSound(p);
 });
 
 test("a purge finds what was written through a link, or named with backslashes", async () => {
-  const model = await startModel();
-  onTestFinished(() => model.close());
-  const p = await project({ "config/key.env": "" }, { env: model.env });
+  const p = await withModel({ "config/key.env": "" });
   fs.symlinkSync("config/key.env", p.path("alias"));
-  model.script(
+  p.model.script(
     { calls: [call("read_file", { path: "alias" })] },
     write("alias", `KEY=${secret}\n`),
     { calls: [call("run_command", { command: "echo PIN=7731 'config\\key.env'" })] },

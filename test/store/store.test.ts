@@ -14,7 +14,8 @@ import { expect, test } from "vitest";
 import { adoptStore } from "../../server/store/adopt.ts";
 import { findWorkspace, forkpointHome, hasStore, socketPath } from "../../server/store/location.ts";
 import { openStore } from "../../server/store/store.ts";
-import { contentsUnder, filesUnder, open, place } from "./support.ts";
+import { contentsUnder, filesUnder } from "../support/disk.ts";
+import { open, place } from "./support.ts";
 
 const record = { type: "settled" } as const;
 

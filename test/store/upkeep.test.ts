@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { expectSound, expectToRestore, storeOf } from "../faults/support.ts";
+import { filesUnder, noise } from "../support/disk.ts";
 import { project } from "../support/project.ts";
-import { filesUnder, noise } from "./support.ts";
+import { expectSound, expectToRestore, storeOf } from "../support/store.ts";
 
 test("ten threads of small changes to a large file are packed, unasked, to near one copy", async () => {
   const text = noise(1, 500_000).toString("base64").replaceAll(/.{80}/g, "$&\n");

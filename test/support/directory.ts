@@ -1,6 +1,5 @@
 import fs from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { type DirectoryOptions, openDirectory } from "../../server/files/directory.ts";
 import { listFiles } from "../../server/files/trees.ts";
@@ -8,13 +7,14 @@ import type { Snapshot } from "../../server/protocol/snapshot.ts";
 import { openRepository } from "../../server/repository/repository.ts";
 import { ObjectStore } from "../../server/store/objects.ts";
 import { ensureRepository } from "../../server/store/repository.ts";
+import { folderForTest, writeFiles } from "./disk.ts";
 
 /** A directory and an object store in this process, for tests that act between two of a directory's steps. */
 export async function directoryWith(
   files: Record<string, string | Uint8Array> = {},
   options: Partial<DirectoryOptions> = {},
 ) {
-  const base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "forkpoint-test-")));
+  const base = folderForTest();
   const root = join(base, "project");
   fs.mkdirSync(root);
   await ensureRepository(join(base, "objects.git"));
@@ -23,7 +23,6 @@ export async function directoryWith(
   const opened = [];
   onTestFinished(async () => {
     for (const directory of opened) await directory.close();
-    fs.rmSync(base, { recursive: true });
   });
 
   /** Another directory on the same files and store. */
@@ -34,13 +33,6 @@ export async function directoryWith(
     return directory;
   }
 
-  function write(contents: Record<string, string | Uint8Array>) {
-    for (const [path, content] of Object.entries(contents)) {
-      fs.mkdirSync(dirname(join(root, path)), { recursive: true });
-      fs.writeFileSync(join(root, path), content);
-    }
-  }
-
   /** The text of each file in a snapshot. */
   async function textOf({ tree }: Snapshot) {
     const texts: Record<string, string> = {};
@@ -48,6 +40,7 @@ export async function directoryWith(
     return texts;
   }
 
+  const write = (contents: typeof files) => writeFiles(root, contents);
   write(files);
   return {
     base,

@@ -1,6 +1,19 @@
-import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
+import { onTestFinished } from "vitest";
+import { temporaryFolder, writeInto } from "../../scripts/files.ts";
+
+/** An empty folder that lasts for one test. */
+export function folderForTest() {
+  const folder = temporaryFolder("test");
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+export function writeFiles(root: string, files: Record<string, string | Uint8Array>) {
+  for (const [path, contents] of Object.entries(files)) writeInto(root, path, contents);
+}
 
 /**
  * Every file and link under `root`, outside the `unseen` names, as `MODE BYTES` or `link TARGET`. Paths and bytes are read as
@@ -35,25 +48,22 @@ export function modeOf(path: string) {
   return fs.lstatSync(path).mode & 0o777;
 }
 
-/** Stock git on a store's repository. */
-export function storeGit(repository: string, ...args: string[]) {
-  return execFileSync("git", ["--git-dir", repository, ...args], {
-    env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" },
-    encoding: "latin1",
-    stdio: "pipe",
-    maxBuffer: 1 << 28,
-  });
+/** Every file under a directory, by its relative path. */
+export function filesUnder(directory: string) {
+  return fs
+    .readdirSync(directory, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(directory, join(entry.parentPath, entry.name)))
+    .sort();
 }
 
-/** The contents of every blob in a store. */
-export function storedBlobs(repository: string) {
-  const output = storeGit(repository, "cat-file", "--batch-all-objects", "--batch");
-  const blobs = new Set<string>();
-  for (let at = 0; at < output.length; ) {
-    const start = output.indexOf("\n", at) + 1;
-    const [, type, size] = output.slice(at, start).split(" ");
-    if (type === "blob") blobs.add(output.slice(start, start + Number(size)));
-    at = start + Number(size) + 1;
-  }
-  return blobs;
+export function contentsUnder(directory: string) {
+  return Object.fromEntries(
+    filesUnder(directory).map((path) => [path, fs.readFileSync(join(directory, path), "latin1")]),
+  );
+}
+
+/** Bytes that do not compress, the same for the same seed. */
+export function noise(seed: string | number, length: number) {
+  return createHash("shake256", { outputLength: length }).update(String(seed)).digest();
 }

@@ -26,3 +26,6 @@ export async function withModel(
     },
   };
 }
+
+/** Has the agent of a thread make these calls in one batch, and gives what it was told. */
+export const act = (p, thread: string, calls: object[], more = {}) => p.results(calls, { thread, ...more });

@@ -62,6 +62,8 @@ export const write = (path: string, content: string): Reply => ({
   calls: [call("write_file", { path, content })],
 });
 
+export const command = (line: string, more = {}): Call => call("run_command", { command: line, ...more });
+
 /**
  * A model server on loopback that plays a script. Like a real provider, it answers 400 to a malformed
  * history, 401 to a wrong key and 404 to an unknown model.

@@ -1,10 +1,10 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { openWorkspace, type Workspace, type WorkspaceOptions } from "forkpoint";
 import { expect, onTestFinished } from "vitest";
 import { attach, stopHost } from "../../server/client/attach.ts";
+import { folderForTest, writeFiles } from "./disk.ts";
 
 export const bin = join(import.meta.dirname, "../../dist/forkpoint.cjs");
 
@@ -25,7 +25,7 @@ export async function project(
   files: Record<string, string | Uint8Array> = {},
   options: WorkspaceOptions = {},
 ) {
-  const base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "forkpoint-test-")));
+  const base = folderForTest();
   const root = join(base, "project");
   const env = { ...isolatedEnvironment(base), ...options.env };
   for (const folder of [root, join(base, "user")]) fs.mkdirSync(folder);
@@ -35,7 +35,6 @@ export async function project(
   onTestFinished(async () => {
     for (const workspace of opened) await workspace.close();
     for (const folder of folders) if (fs.existsSync(folder)) await stopHost(folder, env);
-    fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 });
   });
 
   /** Another client, on this folder or on another one with the same store home. */
@@ -46,13 +45,7 @@ export async function project(
     return workspace;
   }
 
-  function write(contents: Record<string, string | Uint8Array>) {
-    for (const [path, content] of Object.entries(contents)) {
-      fs.mkdirSync(dirname(join(root, path)), { recursive: true });
-      fs.writeFileSync(join(root, path), content);
-    }
-  }
-
+  const write = (contents: typeof files) => writeFiles(root, contents);
   write(files);
   const workspace = await open();
   const ok = succeeding(workspace);
@@ -75,6 +68,10 @@ export async function project(
     async change(contents: Record<string, string | Uint8Array>, label?: string) {
       write(contents);
       return (await ok.capture({ label })).id;
+    },
+    /** A file's text as a thread or a capture holds it. */
+    async captured(target: string, path: string) {
+      return Buffer.from((await ok.file({ target, path })).base64, "base64").toString();
     },
     git: (...args: string[]) =>
       execFileSync("git", args, { cwd: root, env, encoding: "utf8", stdio: "pipe" }),
