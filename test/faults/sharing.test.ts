@@ -1,10 +1,9 @@
-import { cpSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openStore } from "../../server/store/store.ts";
-import { contentsUnder } from "../support/disk.ts";
-import { project, runCli, succeeding } from "../support/project.ts";
-import { expectSound, storeOf } from "../support/store.ts";
+import { project, succeeding } from "../support/project.ts";
+import { expectSound } from "../support/store.ts";
 
 test("two windows and the command line share one writer, also across a pause, and lose no record", async () => {
   const p = await project({ "a.txt": "one" });
@@ -47,29 +46,4 @@ test("history follows a folder that is renamed under its host, and a copy starts
   const { id } = await copied.capture();
   expect((await copied.timeline()).map((event) => event.id)).toEqual([id]);
   expect(readFileSync(log)).toEqual(before);
-});
-
-test("a store from a newer version is refused and not touched", async () => {
-  const p = await project({ "a.txt": "one" });
-  await p.ok.capture();
-  const { directory } = await storeOf(p);
-  await p.stopHost();
-  writeFileSync(join(directory, "store.json"), '{"format": 2}');
-  writeFileSync(join(directory, "tmp_of_format_2"), "");
-  const before = contentsUnder(directory);
-  for (const verb of ["capture", "repair"]) {
-    expect(JSON.parse((await p.cli(verb, "--json")).stdout).error.code).toBe("store_too_new");
-  }
-  expect(contentsUnder(directory)).toEqual(before);
-});
-
-test("without git, a new folder is told the cause and the next step", async () => {
-  const p = await project();
-  const cwd = join(p.base, "other");
-  mkdirSync(cwd);
-  const { stdout } = await runCli(["capture", "--json"], { cwd, env: { ...p.env, PATH: cwd } });
-  expect(JSON.parse(stdout).error).toMatchObject({
-    code: "git_missing",
-    hint: expect.stringContaining("Install git"),
-  });
 });

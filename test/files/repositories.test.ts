@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onDisk, stamps } from "../support/disk.ts";
-import { type Project, project, succeeding } from "../support/project.ts";
+import { failure, type Project, project, succeeding } from "../support/project.ts";
 
 const paths = (skips, wanted: string) =>
   skips.filter(({ reason }) => reason === wanted).map(({ path }) => path);
@@ -150,4 +150,10 @@ test("tracked paths are captured in spite of a rule, as git's index and exclude 
   expect(await ignored()).toEqual(["build/b", "build/keep/new", "x.env", "y"]);
   p.git("rm", "-qf", "--cached", "build/keep/a");
   expect(await ignored()).toEqual(["build", "x.env", "y"]);
+});
+
+test("a git directory is refused as the folder", async () => {
+  const p = await project();
+  p.git("init", "-q", "--bare");
+  expect(await failure(p.workspace.capture())).toMatchObject({ code: "invalid_argument" });
 });

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { isRacy } from "../../server/files/read-file.ts";
 import { blobId } from "../../server/store/objects.ts";
 import { directoryWith } from "../support/directory.ts";
-import { failure, project } from "../support/project.ts";
+import { project } from "../support/project.ts";
 
 const numbered = (count: number, content = (n: number) => `${n}`) =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => [`${n % 7}/${n}`, content(n)]));
@@ -174,10 +174,4 @@ test("a host that was stopped or killed reads no unchanged file again, nor what 
   await p.ok.goto({ target: first });
   await p.stopHost();
   expect(await readByCapture()).toBeLessThan(size);
-});
-
-test("a git directory is refused as the folder", async () => {
-  const p = await project();
-  p.git("init", "-q", "--bare");
-  expect(await failure(p.workspace.capture())).toMatchObject({ code: "invalid_argument" });
 });

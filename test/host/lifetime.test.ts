@@ -10,7 +10,7 @@ import { hostMethods } from "../../server/protocol/methods.ts";
 import { version } from "../../server/protocol/version.ts";
 import { socketPath, storeDirectory } from "../../server/store/location.ts";
 import { isRunning } from "../support/process.ts";
-import { failure, project } from "../support/project.ts";
+import { failure, project, runCli } from "../support/project.ts";
 
 const hostOf = async (p) => JSON.parse((await p.cli("status", "--json")).stdout).value.host.pid;
 
@@ -87,6 +87,17 @@ test("without git, the cause and the next step are given", async () => {
   if (flock) symlinkSync(flock, join(tools, "flock"));
   const workspace = await p.open({ env: { PATH: tools } });
   expect(await failure(workspace.capture())).toMatchObject({
+    code: "git_missing",
+    hint: expect.stringContaining("Install git"),
+  });
+});
+
+test("without git, the command line says so in a new folder", async () => {
+  const p = await project();
+  const cwd = join(p.base, "other");
+  mkdirSync(cwd);
+  const { stdout } = await runCli(["capture", "--json"], { cwd, env: { ...p.env, PATH: cwd } });
+  expect(JSON.parse(stdout).error).toMatchObject({
     code: "git_missing",
     hint: expect.stringContaining("Install git"),
   });

@@ -182,6 +182,21 @@ describe("the pool", () => {
     },
   );
 
+  test.runIf(process.platform === "linux")("loses a purged file, and so does what forks keep", async () => {
+    const p = await withModel({ "secret.txt": "made-up-secret\n" });
+    await p.ok.fork({ name: "side", sandbox: "scratch" });
+    await act(p, "side", [command("echo secret.txt > .forkpointignore")]);
+    const { store } = await p.ok.status();
+    const copies = () =>
+      fs.readdirSync(store, { recursive: true }).filter((path) => path.endsWith("secret.txt"));
+    await p.ok.fork({ name: "other", sandbox: "scratch" });
+    expect(copies()).toHaveLength(2);
+    p.remove("secret.txt");
+    await p.ok.purge({ path: "secret.txt", yes: true });
+    expect(copies()).toEqual([]);
+    expect((await act(p, "other", [command("cat secret.txt")]))[0]).toContain("No such file");
+  });
+
   test("reuses a directory, and does not trust one that was changed", async () => {
     const p = await withModel(app);
     await p.ok.fork({ name: "a", sandbox: "scratch" });

@@ -1,8 +1,7 @@
-import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { gate } from "../support/gate.ts";
 import { command, write } from "../support/model.ts";
-import { act, withModel } from "../support/model-project.ts";
+import { withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
 
 const source = (value: string | number) => `export function answer() {\n  return ${value};\n}\n`;
@@ -162,21 +161,3 @@ test("a comparison starts at the common fork point, and leaves out what git chan
   await p.change({ "a.txt": "changed after the check\n" });
   expect((await p.ok.compare({ threads: ["main", "side"] })).threads[0].check).toBeUndefined();
 });
-
-test.runIf(process.platform === "linux")(
-  "a purge erases a file from the pool and from what forks keep",
-  async () => {
-    const p = await withModel({ "secret.txt": "made-up-secret\n" });
-    await p.ok.fork({ name: "side", sandbox: "scratch" });
-    await act(p, "side", [command("echo secret.txt > .forkpointignore")]);
-    const { store } = await p.ok.status();
-    const copies = () =>
-      readdirSync(store, { recursive: true }).filter((path) => path.endsWith("secret.txt"));
-    await p.ok.fork({ name: "other", sandbox: "scratch" });
-    expect(copies()).toHaveLength(2);
-    p.remove("secret.txt");
-    await p.ok.purge({ path: "secret.txt", yes: true });
-    expect(copies()).toEqual([]);
-    expect((await act(p, "other", [command("cat secret.txt")]))[0]).toContain("No such file");
-  },
-);

@@ -1,10 +1,10 @@
-import { cpSync, readlinkSync } from "node:fs";
+import { cpSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { storeDirectory } from "../../server/store/location.ts";
-import { modeOf } from "../support/disk.ts";
+import { contentsUnder, modeOf } from "../support/disk.ts";
 import { project } from "../support/project.ts";
-import { expectSound } from "../support/store.ts";
+import { expectSound, storeOf } from "../support/store.ts";
 
 // The fixture is never made again: every later version must open these very bytes.
 const fixture = join(import.meta.dirname, "../fixtures/format-1/store");
@@ -49,4 +49,18 @@ test("a store of format 1 opens whole", async () => {
     { text: "Keep it polite.", symbol: "greet", status: "anchored" },
   ]);
   expect(await p.ok.searchKnowledge({ query: "greetings" })).toMatchObject([{ path: "reference/style.md" }]);
+});
+
+test("a store from a newer version is refused and not touched", async () => {
+  const p = await project({ "a.txt": "one" });
+  await p.ok.capture();
+  const { directory } = await storeOf(p);
+  await p.stopHost();
+  writeFileSync(join(directory, "store.json"), '{"format": 2}');
+  writeFileSync(join(directory, "tmp_of_format_2"), "");
+  const before = contentsUnder(directory);
+  for (const verb of ["capture", "repair"]) {
+    expect(JSON.parse((await p.cli(verb, "--json")).stdout).error.code).toBe("store_too_new");
+  }
+  expect(contentsUnder(directory)).toEqual(before);
 });
