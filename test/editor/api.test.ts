@@ -12,7 +12,7 @@ const installation = inject("installation");
 
 test("the API suite passes in the extension host", async () => {
   const folder = new TestFolder({ "a.txt": "one\n" });
-  onTestFinished(() => folder.cli("host", "stop"));
+  onTestFinished(() => folder.close());
   const suite = new TestFolder({}, "suite").root;
   copyFileSync(join(import.meta.dirname, "api/package.json"), join(suite, "package.json"));
   await build({

@@ -5,7 +5,6 @@ import { formats } from "../agents/events.ts";
 import { gate } from "../support/gate.ts";
 import { call, write } from "../support/model.ts";
 import { chatOf } from "./support/chat.ts";
-import { sendHook, withLibrary } from "./support/clients.ts";
 import { useEditor } from "./support/editor.ts";
 import { hostileText, markupIn } from "./support/hostile.ts";
 
@@ -15,9 +14,11 @@ const chat = () => chatOf(editor.ui);
 const lastRequest = () => editor.model.requests.at(-1);
 
 async function newThread(name: string) {
-  await folder.cli("new", "--name", name);
+  await folder.ok.newThread({ name });
   await chat().page.getByRole("heading", { name }).waitFor();
 }
+
+const sendHook = (event: object) => folder.cli(["hook", "claude"], JSON.stringify(event));
 
 afterEach(() => expect(editor.model.rejected).toEqual([]));
 
@@ -168,7 +169,7 @@ test("a turn can be edited and regenerated, and the arrows switch files and chat
   await actFromMenu("First.", "Regenerate Chat Only");
   await turn("Fourth.").getByText("4 / 4").waitFor();
   expect(folder.read("v.txt")).toBe("one");
-  await folder.cli("note", "add", "v.txt", "Keep it short");
+  await folder.ok.addNote({ path: "v.txt", text: "Keep it short" });
   await act("Fourth.", "Rewind");
   await page.getByText("Rewound.").waitFor();
   await editor.ui.toast("Your later changes to notes are not in this version").waitFor();
@@ -224,15 +225,15 @@ test("another agent's turns look like ours, and say what is not rewound and what
   const [first, second] = ["one", "two"].map((conversation) =>
     formats.claude({ cwd: folder.root, conversation, turn: conversation }),
   );
-  await sendHook(folder, "claude", first.prompt("Tidy up"));
-  await sendHook(folder, "claude", second.prompt("Add a licence"));
+  await sendHook(first.prompt("Tidy up"));
+  await sendHook(second.prompt("Add a licence"));
   folder.write("LICENSE", "MIT\n");
-  await sendHook(folder, "claude", second.tool("LICENSE"));
+  await sendHook(second.tool("LICENSE"));
   await page.getByText("Working…").waitFor();
-  await sendHook(folder, "claude", second.end("It is **added**.")[0]);
-  await sendHook(folder, "claude", first.end("Tidied.")[0]);
-  const threads = await folder.cli("threads");
-  await folder.cli("goto", threads.find(({ title }) => title === "Add a licence").id);
+  await sendHook(second.end("It is **added**.")[0]);
+  await sendHook(first.end("Tidied.")[0]);
+  const threads = await folder.ok.threads();
+  await folder.ok.goto({ target: threads.find(({ title }) => title === "Add a licence").id });
 
   await finished("It is added.");
   expect(await turn("It is added.").locator(".speaker").innerText()).toMatch(/^Claude Code[^]*mixed/);
@@ -259,9 +260,7 @@ test("a long chat draws its latest turns, and earlier ones as they are scrolled 
   const { page, finished, prompts } = chat();
   await newThread("long");
   editor.model.otherwise(({ prompt }) => `Answer to ${prompt}.`);
-  await withLibrary(folder, async (workspace) => {
-    for (let number = 1; number <= 25; number++) await workspace.run({ prompt: `question ${number}` });
-  });
+  for (let number = 1; number <= 25; number++) await folder.ok.run({ prompt: `question ${number}` });
   await finished("Answer to question 25.");
   expect(await prompts()).toHaveLength(20);
   await page.getByRole("region", { name: "Conversation" }).press("Home");

@@ -64,7 +64,7 @@ test("a note follows its function through a rename and a move, on each thread al
     },
     "Moved it.",
   );
-  await folder.cli("run", "Move the comparison into its own module");
+  await folder.ok.run({ prompt: "Move the comparison into its own module" });
   await expect.poll(notedLine).toBeUndefined();
   await ui.openFile("crypto.py");
   await expect.poll(notedLine).toBe("def secure_equals(left, right):");
@@ -118,17 +118,17 @@ test("the Notes view shows where a note sits on each thread, and a note is edite
   await ui.page.keyboard.insertText("No early return");
   await editor.screenshot("note-edit");
   await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
-  await expect.poll(async () => (await folder.cli("notes"))[0].text).toBe("No early return");
+  await expect.poll(async () => (await folder.ok.notes())[0].text).toBe("No early return");
   await comment().getByText("No early return").waitFor();
 });
 
 test("an open note that was clicked leaves the keyboard to the code, and a closed one stays closed", async () => {
   const { ui } = editor;
-  const [{ id }] = await folder.cli("notes");
+  const [{ id }] = await folder.ok.notes();
   await comment().click();
   await ui.page.locator(".editor-group-container.active .view-line").first().click();
   await ui.page.keyboard.press("End");
-  await folder.cli("note", "edit", id, "No early exit");
+  await folder.ok.editNote({ note: id, text: "No early exit" });
   await comment().getByText("No early exit").waitFor();
   await ui.page.keyboard.type("  # typed");
   await ui.page.locator(".view-line", { hasText: /#\styped/ }).waitFor();
@@ -139,7 +139,7 @@ test("an open note that was clicked leaves the keyboard to the code, and a close
     .getByRole("button", { name: /^Collapse/ })
     .click();
   await comment().waitFor({ state: "hidden" });
-  await folder.cli("note", "edit", id, "No early return");
+  await folder.ok.editNote({ note: id, text: "No early return" });
   await lens().filter({ hasText: "No early return" }).waitFor();
   await expect.poll(notedLine).toBe("def same_token(left, right):");
   expect(await comment().count()).toBe(0);
@@ -172,11 +172,11 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
 
 test("shipping asks about the parent's later work, and about a note that both sides changed", async () => {
   const { ui } = editor;
-  const [{ id }] = await folder.cli("notes");
-  await folder.cli("fork", "main", "--name", "winner");
-  await folder.cli("note", "edit", id, "The fork's words");
-  await folder.cli("goto", "main");
-  await folder.cli("note", "edit", id, "The parent's words");
+  const [{ id }] = await folder.ok.notes();
+  await folder.ok.fork({ from: "main", name: "winner" });
+  await folder.ok.editNote({ note: id, text: "The fork's words" });
+  await folder.ok.goto({ target: "main" });
+  await folder.ok.editNote({ note: id, text: "The parent's words" });
   folder.write("later.txt", "not on the fork\n");
 
   await ui.command("Forkpoint: Ship Thread…");
@@ -185,13 +185,13 @@ test("shipping asks about the parent's later work, and about a note that both si
   await ui.choose("Ship Anyway");
   await ui.pick("Both texts");
   await ui.toast("Shipped, in place of main").waitFor();
-  expect((await folder.cli("notes"))[0].text).toMatch(/^(?=[^]*fork's words)(?=[^]*parent's words)/);
+  expect((await folder.ok.notes())[0].text).toMatch(/^(?=[^]*fork's words)(?=[^]*parent's words)/);
 });
 
 test("an orphaned note comes to the top, and is attached again", async () => {
   const { ui } = editor;
   folder.write("auth.py", greet);
-  await folder.cli("capture");
+  await folder.ok.capture();
   await ui.openFile("auth.py");
   await ui.goToLine(1);
   await expect.poll(async () => (await ui.rows("Notes"))[0]).toBe("Needs attention");

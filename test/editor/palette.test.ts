@@ -5,7 +5,6 @@ import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
 import { call, write } from "../support/model.ts";
 import { countingServer } from "../support/web.ts";
 import { chatOf } from "./support/chat.ts";
-import { withLibrary } from "./support/clients.ts";
 import { useEditor } from "./support/editor.ts";
 
 const editor = useEditor({
@@ -16,7 +15,7 @@ const editor = useEditor({
     folder.git("config", "user.email", "test@example.com");
     folder.git("add", ".");
     folder.git("commit", "-m", "Begin");
-    await folder.cli("capture");
+    await folder.ok.capture();
   },
 });
 const { folder } = editor;
@@ -24,36 +23,36 @@ const { folder } = editor;
 test("text from a prompt or a name is never a link or an icon", async () => {
   const { ui } = editor;
   const name = "[x](command:workbench.action.quit) $(bug)";
-  await folder.cli("fork", "--name", name);
-  await folder.cli("goto", "main");
+  await folder.ok.fork({ name });
+  await folder.ok.goto({ target: "main" });
   await ui.clickAction(ui.row(name), "Go To");
   await ui.toast("command:workbench.action.quit").waitFor();
   expect(await ui.page.locator(".notification-list-item-message a").count()).toBe(0);
   expect(await ui.statusBar().locator(".codicon-bug").count()).toBe(0);
   await ui.toast("command:").getByRole("button", { name: /^Undo/ }).click();
   await expect.poll(async () => (await ui.statusBar().innerText()).trim()).toBe("main");
-  await folder.cli("drop", name);
+  await folder.ok.drop({ thread: name });
 });
 
 test("an Undo button that has been overtaken reverses nothing", async () => {
   const { ui } = editor;
   await ui.toast("On main").getByRole("button", { name: /^Redo/ }).click();
   await ui.toast("no longer applies").waitFor();
-  expect((await folder.cli("status")).thread).toBe("main");
+  expect((await folder.ok.status()).thread).toBe("main");
 });
 
 test("an alternative folds under its turn", async () => {
   const { ui, model } = editor;
   model.script(write("b.txt", "first\n"), "Done.", write("b.txt", "second\n"), "Done again.");
-  await folder.cli("run", "Write b");
+  await folder.ok.run({ prompt: "Write b" });
   await ui.clickMenu(ui.row("Write b"), "Regenerate");
   await expect.poll(() => folder.read("b.txt")).toBe("second\n");
-  await expect.poll(async () => (await folder.cli("status")).running).toEqual([]);
-  const { thread: alternative } = await folder.cli("status");
+  await expect.poll(async () => (await folder.ok.status()).running).toEqual([]);
+  const { thread: alternative } = await folder.ok.status();
   // The rows that are awaited next are also those from before, which a slow window would still show.
   await expect.poll(async () => (await ui.rows())[0]).toBe(alternative);
 
-  await folder.cli("goto", "main");
+  await folder.ok.goto({ target: "main" });
   await expect.poll(() => ui.rows()).toEqual(["main", "Write b", "Capture"]);
   await ui.expand(ui.row("Write b"));
   await expect.poll(() => ui.rows()).toEqual(["main", "Write b", alternative, "b.txt", "Capture"]);
@@ -64,7 +63,7 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
   const site = await countingServer();
   const fetching = { calls: [call("fetch_url", { url: `${site.url}/` })] };
   model.script(fetching, "Fetched.", fetching, "Fetched again.");
-  await folder.cli("run", "Fetch the page", "--approve");
+  await folder.ok.run({ prompt: "Fetch the page", approve: true });
 
   await ui.clickMenu(ui.row("Fetch the page"), "Replay with Stubs");
   await ui.pick("With another prompt");
@@ -83,23 +82,23 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
 test("a prompt on a stub thread in the folder offers its result", async () => {
   const { ui, model } = editor;
   const chat = chatOf(ui);
-  const { thread } = await folder.cli("status");
-  await folder.cli("fork", "--mode", "stub", "--name", "stubbed");
-  await folder.cli("goto", "stubbed");
+  const { thread } = await folder.ok.status();
+  await folder.ok.fork({ mode: "stub", name: "stubbed" });
+  await folder.ok.goto({ target: "stubbed" });
   await chat.page.getByRole("heading", { name: "stubbed" }).waitFor();
   model.script(write("stubbed.txt", "made\n"), "Made it.");
   await chat.send("Make it");
   await ui.toast("run in a sandbox").getByRole("button", { name: "Bring the Result" }).click();
   await chat.finished("Made it.");
   await expect.poll(() => folder.read("stubbed.txt")).toBe("made\n");
-  await folder.cli("goto", thread);
+  await folder.ok.goto({ target: thread });
   await ui.clearToasts();
 });
 
 test("knowledge is searched from the palette", async () => {
   const { ui } = editor;
   folder.write("../handbook.md", "# Retries\n\nBack off exponentially.\n");
-  await folder.cli("knowledge", "add", `${folder.root}/../handbook.md`);
+  await folder.ok.addKnowledge({ path: `${folder.root}/../handbook.md` });
   await ui.command("Forkpoint: Search Knowledge…");
   await ui
     .quickInput()
@@ -142,7 +141,7 @@ test("a purge asks first, and the store verifies afterwards", async () => {
   await ui.answer("b.txt", "Purge");
   await ui.choose("Purge");
   await ui.toast("Erased b.txt").waitFor();
-  await expect(folder.cli("cat", "main", "b.txt")).rejects.toThrow("not_found");
+  await expect(folder.captured("main", "b.txt")).rejects.toThrow("not_found");
   await ui.command("Forkpoint: Verify Store");
   await ui.toast("The store is intact").waitFor();
 });
@@ -152,8 +151,8 @@ test("a switch of branch in a terminal shows in the status bar", async () => {
   folder.write("c.txt", "c\n");
   folder.git("add", "c.txt");
   folder.git("commit", "-m", "Add c");
-  await folder.cli("capture");
-  const { thread } = await folder.cli("status");
+  await folder.ok.capture();
+  const { thread } = await folder.ok.status();
   await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).toBe(thread);
   folder.git("switch", "trunk");
   await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).not.toBe(thread);
@@ -161,7 +160,7 @@ test("a switch of branch in a terminal shows in the status bar", async () => {
 
 test("a prompt that is sent just after a switch of branch never runs on the thread that was left", async () => {
   const chat = chatOf(editor.ui);
-  const { thread } = await folder.cli("status");
+  const { thread } = await folder.ok.status();
   await chat.page.getByRole("heading", { name: thread }).waitFor();
   await chat.box.fill("Go on");
   editor.model.script("Going on.");
@@ -172,17 +171,17 @@ test("a prompt that is sent just after a switch of branch never runs on the thre
   await refusal.or(chat.turn("Going on.")).waitFor();
   if (await refusal.isVisible()) await chat.box.press("Enter");
   await chat.finished("Going on.");
-  expect(JSON.stringify(await folder.cli("chat", thread))).not.toContain("Go on");
-  expect(JSON.stringify(await folder.cli("chat"))).toContain("Go on");
+  expect(JSON.stringify(await folder.ok.conversation({ target: thread }))).not.toContain("Go on");
+  expect(JSON.stringify(await folder.ok.conversation())).toContain("Go on");
   folder.git("switch", "trunk");
   await chat.page.getByRole("heading", { name: thread }).waitFor();
 });
 
 test("a long list is paged", async () => {
   const { ui } = editor;
-  await folder.cli("new", "--name", "paged");
+  await folder.ok.newThread({ name: "paged" });
   for (let index = 100; index < 205; index++) folder.write(`many/${index}.txt`, "");
-  await folder.cli("capture", "-m", "many files");
+  await folder.ok.capture({ label: "many files" });
   await ui.select(ui.row("many files"));
   await ui.select(ui.row("100.txt"));
   await expect
@@ -198,9 +197,7 @@ test("a long list is paged", async () => {
 
 test("a long thread shows its latest captures, and earlier ones when asked", async () => {
   const { ui } = editor;
-  await withLibrary(folder, async (workspace) => {
-    for (let number = 1; number <= 105; number++) await workspace.capture({ label: `Mark ${number}` });
-  });
+  for (let number = 1; number <= 105; number++) await folder.ok.capture({ label: `Mark ${number}` });
   const list = ui.pane("Threads").locator(".monaco-list");
   const rowsAfter = async (key: string) => {
     await list.press(key);
@@ -217,7 +214,7 @@ test("a long thread shows its latest captures, and earlier ones when asked", asy
 test("idle threads fold away", async () => {
   const { ui } = editor;
   folder.write(".vscode/settings.json", JSON.stringify({ "forkpoint.idleDays": 0 }));
-  await folder.cli("new", "--name", "fresh");
+  await folder.ok.newThread({ name: "fresh" });
   await expect
     .poll(async () => (await ui.rows()).filter((label) => /^(fresh|Idle|paged)$/.test(label)))
     .toEqual(["fresh", "Idle"]);
@@ -227,7 +224,7 @@ test("idle threads fold away", async () => {
 
 test("knowledge that is added on a pinned fork is offered through another fork", async () => {
   const { ui } = editor;
-  await folder.cli("fork", "--name", "pinned");
+  await folder.ok.fork({ name: "pinned" });
   folder.write("../limits.md", "Uploads are capped.\n");
   await ui.command("Forkpoint: Add Knowledge…");
   await ui.pick("A document");
@@ -235,5 +232,5 @@ test("knowledge that is added on a pinned fork is offered through another fork",
   await ui.quickInput().locator("input[type=text]").fill(join(folder.root, "../"));
   await ui.pick("limits.md");
   await ui.choose("Fork with Today's");
-  await expect.poll(() => folder.cli("knowledge", "search", "uploads")).toHaveLength(1);
+  await expect.poll(() => folder.ok.searchKnowledge({ query: "uploads" })).toHaveLength(1);
 });

@@ -29,15 +29,11 @@ async function goTo(label: string) {
   await editor.ui.answer(label, "Go To");
 }
 
-async function textAt(capture: string, path: string) {
-  return Buffer.from((await folder.cli("cat", capture, path)).base64, "base64").toString();
-}
-
 /** Every version of a file that some capture holds. */
 async function versionsOf(path: string) {
-  const { changes } = await folder.cli("file-history", path);
-  const present = changes.filter(({ after }: { after: unknown }) => after);
-  return Promise.all(present.map(({ capture }: { capture: { id: string } }) => textAt(capture.id, path)));
+  const { changes } = await folder.ok.fileHistory({ path });
+  const present = changes.filter(({ after }) => after);
+  return Promise.all(present.map(({ capture }) => folder.captured(capture.id, path)));
 }
 
 test("opening a folder makes no store, and the tree follows the command line", async () => {
@@ -45,7 +41,7 @@ test("opening a folder makes no store, and the tree follows the command line", a
   await ui.pane("Threads").locator(".welcome-view").getByText("Capture Now").waitFor();
   expect(folder.hasStore()).toBe(false);
 
-  await folder.cli("capture", "-m", "base");
+  expect(await folder.cli(["capture", "-m", "base"])).toMatchObject({ code: 0 });
   await expect.poll(() => ui.rows()).toEqual(["main", "base"]);
   expect(await ui.statusBar().innerText()).toContain("main");
 });
@@ -56,7 +52,7 @@ test("unsaved typing and the agent's edit both survive", async () => {
     { calls: [call("edit_file", { path: "long.txt", old: "line 20", new: "edited" })] },
     "Done.",
   );
-  await folder.cli("run", "Edit the last line");
+  await folder.ok.run({ prompt: "Edit the last line" });
 
   expect(folder.read("long.txt")).toBe(`typed ${lines.replace("line 20", "edited")}`);
   await expect.poll(() => editor.ui.editorText()).toMatch(/typed line 1[^]*edited/);
@@ -64,7 +60,7 @@ test("unsaved typing and the agent's edit both survive", async () => {
 
 test("goto captures the unsaved text of every window, and Save All does not undo it", async () => {
   folder.write("doomed.txt", "on disk\n");
-  await folder.cli("capture", "-m", "later");
+  await folder.ok.capture({ label: "later" });
   const other = await editor.openAnother();
   await other.row("later").waitFor();
   await typeAtTop(other, "doomed.txt", "other window ");
@@ -98,16 +94,16 @@ test("text that cannot be saved is captured on the side, and its file is left al
   await ui.command("File: Revert File");
   await ui.toast("counts as your edit").getByRole("button", { name: "Restore" }).click();
   await expect.poll(() => folder.read("a.txt")).toBe("first\n");
-  await folder.cli("goto", "main");
+  await folder.ok.goto({ target: "main" });
   await ui.clearToasts();
 });
 
 test("goto asks before many deletions, and offers to install after a lockfile changes", async () => {
   const { ui } = editor;
   folder.write("package-lock.json", "{}\n");
-  await folder.cli("capture", "-m", "few");
+  await folder.ok.capture({ label: "few" });
   for (const name of ["x", "y", "z", "package-lock"]) folder.write(`${name}.json`, "[]\n");
-  await folder.cli("capture", "-m", "many");
+  await folder.ok.capture({ label: "many" });
 
   await goTo("few");
   await ui.dialog().getByText("removes 3 files").waitFor();
@@ -117,23 +113,23 @@ test("goto asks before many deletions, and offers to install after a lockfile ch
   await ui.toast("package-lock.json changed").getByRole("button", { name: "Run npm install" }).waitFor();
   expect(folder.read("x.json")).toBeUndefined();
   await expect.poll(() => ui.statusBar().innerText()).toContain("main (visiting)");
-  await folder.cli("goto", "main");
+  await folder.ok.goto({ target: "main" });
   await ui.clearToasts();
 });
 
 test("a host that dies is started again, and the person is told", async () => {
   const { ui } = editor;
-  process.kill((await folder.cli("status")).host.pid, "SIGKILL");
+  process.kill((await folder.ok.status()).host.pid, "SIGKILL");
   await ui.toast("stopped, and was started again").waitFor();
-  await folder.cli("capture", "-m", "after the crash");
+  await folder.ok.capture({ label: "after the crash" });
   await expect.poll(() => ui.rows()).toContain("after the crash");
   await ui.clearToasts();
 });
 
 test("going back across a git move offers the choices, and exact warns until it is left", async () => {
   const { ui } = editor;
-  await folder.cli("fork", "--name", "old-fork");
-  await folder.cli("goto", "main");
+  await folder.ok.fork({ name: "old-fork" });
+  await folder.ok.goto({ target: "main" });
   folder.git("worktree", "add", "-b", "upstream", "../upstream");
   folder.write("../upstream/teammate.txt", "pulled\n");
   folder.git("-C", "../upstream", "add", ".");
@@ -160,7 +156,7 @@ test("reopening after files were deleted and the branch was switched writes noth
       .map((name) => [name, statSync(join(folder.root, name)).mtimeMs]);
   let before: unknown;
   await editor.restart(async () => {
-    await folder.cli("host", "stop");
+    await folder.stopHost();
     rmSync(join(folder.root, "x.json"));
     folder.git("switch", "-c", "elsewhere", "HEAD~1");
     before = state();

@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { gate } from "../support/gate.ts";
 import { write } from "../support/model.ts";
 import { chatOf } from "./support/chat.ts";
-import { withLibrary } from "./support/clients.ts";
 import { useEditor } from "./support/editor.ts";
 import { hostileText, markupIn } from "./support/hostile.ts";
 
@@ -71,8 +70,7 @@ test.runIf(process.platform === "linux")(
     await ui.choose("Ship and Drop");
     await tab().getByRole("columnheader", { name: "try-1.2" }).getByText("shipped").waitFor();
     expect(folder.read("auth.js")).toBe(source("cookies"));
-    const kept = await folder.cli("cat", "main", "todo.txt");
-    expect(Buffer.from(kept.base64, "base64").toString()).toBe("typed meanwhile");
+    expect(await folder.captured("main", "todo.txt")).toBe("typed meanwhile");
 
     await ui.command("Forkpoint: Search History");
     await ui.quickInput().locator("input[type=text]").fill("revoked");
@@ -97,15 +95,13 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
     write("pay.js", "cash"),
     "Done.",
   );
-  await withLibrary(folder, async (workspace) => {
-    await workspace.newThread({ name: "payments" });
-    const { value } = await workspace.run({ prompt: `Pay by card\n${hostileText}` });
-    await workspace.run({ prompt: "Pay the tax" });
-    await workspace.fork({ from: value.capture, name: "<b>cash</b>" });
-    await workspace.run({ prompt: "Pay in cash" });
-    await workspace.capture({ label: "Pay day" });
-    await workspace.drop({ thread: "payments", reason: "No cards" });
-  });
+  await folder.ok.newThread({ name: "payments" });
+  const card = await folder.ok.run({ prompt: `Pay by card\n${hostileText}` });
+  await folder.ok.run({ prompt: "Pay the tax" });
+  await folder.ok.fork({ from: card.capture, name: "<b>cash</b>" });
+  await folder.ok.run({ prompt: "Pay in cash" });
+  await folder.ok.capture({ label: "Pay day" });
+  await folder.ok.drop({ thread: "payments", reason: "No cards" });
   await ui.command("Forkpoint: Show Thread Graph");
   await tab().locator(".captures:focus").waitFor();
   await tab().getByRole("textbox", { name: "Filter by text" }).fill("pay");
@@ -151,9 +147,7 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
 
 test("the graph draws only the rows in view, and follows new captures", async () => {
   await tab().getByRole("textbox", { name: "Filter by text" }).fill("mark");
-  await withLibrary(folder, async (workspace) => {
-    for (let number = 1; number <= 120; number++) await workspace.capture({ label: `Mark ${number}` });
-  });
+  for (let number = 1; number <= 120; number++) await folder.ok.capture({ label: `Mark ${number}` });
   await capture(/^Mark 120 /).waitFor();
   expect((await titles()).length).toBeLessThan(80);
   await list().press("End");

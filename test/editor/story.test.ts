@@ -39,7 +39,7 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await editor.ui.answer("Cookies break the mobile client", "Drop");
   await expect.poll(() => editor.ui.rows()).not.toContain(fork);
 
-  await editor.restart(() => folder.cli("host", "stop"));
+  await editor.restart(() => folder.stopHost());
   const { ui } = editor;
   await ui.row("main").waitFor();
   await ui.clickAction(ui.pane("Threads"), "Show Abandoned Threads");
@@ -102,17 +102,17 @@ test("a goto during a turn offers to stop it", async () => {
 test("a thread's editors come back in their order", async () => {
   const { ui } = editor;
   const names = ["one.txt", "two.txt", "three.txt"];
-  const { thread } = await folder.cli("status");
+  const { thread } = await folder.ok.status();
   await ui.command("View: Close All Editors");
-  await folder.cli("fork", "--name", "tabs");
+  await folder.ok.fork({ name: "tabs" });
   await expect.poll(currentThread).toBe("tabs");
   for (const name of names) folder.write(name, name);
   for (const name of names) await ui.openFile(name);
   await expect.poll(() => ui.tabs()).toEqual(names);
 
-  await folder.cli("goto", thread);
+  await folder.ok.goto({ target: thread });
   await expect.poll(() => ui.tabs()).toEqual([]);
-  await folder.cli("goto", "tabs");
+  await folder.ok.goto({ target: "tabs" });
   await expect.poll(() => ui.tabs()).toEqual(names);
   await expect.poll(() => ui.editorText()).toBe("three.txt");
 });

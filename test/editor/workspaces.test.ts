@@ -1,4 +1,4 @@
-import { afterAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { TestFolder, useEditor } from "./support/editor.ts";
 
 const second = new TestFolder({ "b.txt": "b\n" }, "second");
@@ -6,8 +6,8 @@ const editor = useEditor({
   files: { "a.txt": "a\n" },
   settings: { "security.workspace.trust.enabled": true, "security.workspace.trust.startupPrompt": "never" },
   async prepare(folder) {
-    await folder.cli("capture", "-m", "in the first root");
-    await folder.cli("host", "stop");
+    await folder.ok.capture({ label: "in the first root" });
+    await folder.stopHost();
     const path = `${folder.root}.code-workspace`;
     folder.write(
       "../project.code-workspace",
@@ -17,14 +17,15 @@ const editor = useEditor({
   },
 });
 
-afterAll(() => second.cli("host", "stop"));
+beforeAll(() => second.connect());
+afterAll(() => second.close());
 
 test("nothing runs in an untrusted workspace, until it is trusted", async () => {
   const { ui, folder } = editor;
   await ui.pane("Threads").getByText("Forkpoint runs nothing in Restricted Mode").waitFor();
   await ui.command("Forkpoint: Capture Now");
   await ui.toast("Trust this workspace first").waitFor();
-  expect(await folder.cli("host", "stop")).toEqual({ stopped: false });
+  expect(await folder.stopHost()).toBe(false);
 
   await ui.pane("Threads").getByRole("button", { name: "Manage Workspace Trust" }).click();
   await ui.page
@@ -48,6 +49,6 @@ test("each root has its own store and its own section", async () => {
 
   await expect.poll(() => ui.statusBar().innerText()).toMatch(/second: (?!main)/);
   await editor.screenshot("multi-root");
-  expect(await second.cli("threads")).toHaveLength(2);
-  expect(await folder.cli("threads")).toHaveLength(1);
+  expect(await second.ok.threads()).toHaveLength(2);
+  expect(await folder.ok.threads()).toHaveLength(1);
 });

@@ -1,31 +1,44 @@
-import { execFile, execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { openWorkspace, type Workspace } from "forkpoint";
 import { afterAll, afterEach, beforeAll, inject, onTestFinished } from "vitest";
 import { projectRoot } from "../../../scripts/bundle.ts";
 import { launchBrowser } from "../../../scripts/editor/browser.ts";
 import { isolatedEnvironment, openWindow, type Window } from "../../../scripts/editor/installation.ts";
 import { writeSettings } from "../../../scripts/editor/profile.ts";
 import { Workbench } from "../../../scripts/editor/workbench.ts";
+import { writeInto } from "../../../scripts/files.ts";
+import { stopHost } from "../../../server/client/attach.ts";
 import { hasHistory } from "../../../server/client/locate.ts";
+import { writeFiles } from "../../support/disk.ts";
 import { type ScriptedModel, startModel } from "../../support/model.ts";
+import { runCli, type Succeeding, succeeding } from "../../support/project.ts";
 
 const installation = inject("installation");
 
-/** A folder that a window can open, as the shell and the command line see it. */
+/** A folder that a window can open, as the shell and other clients see it. */
 export class TestFolder {
   readonly root: string;
-  env: Record<string, string> = {};
+  /** The library, once it is connected. A failure fails the test. */
+  ok!: Succeeding;
+  #workspace?: Workspace;
+  readonly #env = { ...process.env, ...isolatedEnvironment(installation.profile) };
 
   constructor(files: Record<string, string>, name = "project") {
     this.root = join(mkdtempSync(join(installation.profile.root, "folder-")), name);
     mkdirSync(this.root);
-    for (const [path, text] of Object.entries(files)) this.write(path, text);
+    writeFiles(this.root, files);
+  }
+
+  /** Makes the test another client of the window's host. That starts no host, and makes no store. */
+  async connect(env: Record<string, string> = {}) {
+    this.#workspace = await openWorkspace(this.root, { env: { ...this.#env, ...env } });
+    this.ok = succeeding(this.#workspace);
   }
 
   write(path: string, text: string | Buffer) {
-    mkdirSync(dirname(join(this.root, path)), { recursive: true });
-    writeFileSync(join(this.root, path), text);
+    writeInto(this.root, path, text);
   }
 
   /** Undefined when the file is not there. */
@@ -34,7 +47,7 @@ export class TestFolder {
   }
 
   hasStore() {
-    return hasHistory(this.root, isolatedEnvironment(installation.profile));
+    return hasHistory(this.root, this.#env);
   }
 
   git(...words: string[]) {
@@ -49,18 +62,23 @@ export class TestFolder {
     return execFileSync("git", [...identity, ...words], { cwd: this.root, encoding: "utf8", stdio: "pipe" });
   }
 
-  /** Runs the command line here and returns its value. An error value is thrown. */
-  async cli(...words: string[]) {
-    const program = join(projectRoot, "dist/forkpoint.cjs");
-    const env = { ...process.env, ...isolatedEnvironment(installation.profile), ...this.env };
-    const output = await new Promise<string>((resolve, reject) =>
-      execFile(process.execPath, [program, "-C", this.root, ...words, "--json"], { env }, (error, stdout) =>
-        stdout ? resolve(stdout) : reject(error),
-      ),
-    );
-    const result = JSON.parse(output);
-    if (!result.ok) throw new Error(`${result.error.code}: ${result.error.message}`);
-    return result.value;
+  /** A file's text as a thread or a capture holds it. */
+  async captured(target: string, path: string) {
+    return Buffer.from((await this.ok.file({ target, path })).base64, "base64").toString();
+  }
+
+  cli(words: string[], input?: string) {
+    return runCli(words, { cwd: this.root, env: this.#env, input });
+  }
+
+  /** False when no host was running. The next operation starts a new one. */
+  stopHost() {
+    return stopHost(this.root, this.#env);
+  }
+
+  async close() {
+    await this.#workspace?.close();
+    await this.stopHost();
   }
 }
 
@@ -102,7 +120,7 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
 
   beforeAll(async () => {
     editor.model = await startModel({ key: "" });
-    folder.env = editor.model.env;
+    await folder.connect(editor.model.env);
     await writeSettings(installation.profile, {
       "forkpoint.baseUrl": editor.model.url,
       "forkpoint.model": "scripted",
@@ -121,7 +139,7 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
   afterAll(async () => {
     await window?.close();
     await editor.model.close();
-    await folder.cli("host", "stop");
+    await folder.close();
   });
 
   return editor;
