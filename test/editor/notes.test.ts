@@ -72,7 +72,6 @@ test("a note follows its function through a rename and a move, on each thread al
   await lens().filter({ hasText: "Must stay" }).click();
   await comment().locator("strong", { hasText: "constant-time" }).waitFor();
   expect(await comment().locator("a").count()).toBe(0);
-  await editor.screenshot("note-on-fork");
 
   await ui.clickAction(ui.row("main"), "Go To");
   await expect.poll(notedLine).toBe("def same_token(left, right):");
@@ -116,7 +115,6 @@ test("the Notes view shows where a note sits on each thread, and a note is edite
   await ui.page.locator(".review-widget .edit-textarea .monaco-editor").click();
   await ui.page.keyboard.press("ControlOrMeta+A");
   await ui.page.keyboard.insertText("No early return");
-  await editor.screenshot("note-edit");
   await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
   await expect.poll(async () => (await folder.ok.notes())[0].text).toBe("No early return");
   await comment().getByText("No early return").waitFor();
@@ -156,7 +154,6 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
   expect((await ui.rows("Code History")).slice(0, 2)).toEqual(["Line 7", "same_token"]);
   await ui.select(ui.row(prompt, "Code History"));
   await ui.page.locator(".monaco-diff-editor").getByText("secure_equals").first().waitFor();
-  await editor.screenshot("symbol-history");
 
   await ui.clickAction(ui.row(prompt, "Code History"), "Fork from Here");
   await expect.poll(() => folder.read("crypto.py")).toContain("secure_equals");

@@ -128,7 +128,6 @@ test("connecting an agent shows the change before it makes it", async () => {
   await ui.pick(settings);
   await ui.page.locator(".monaco-diff-editor").getByText("UserPromptSubmit").waitFor();
   expect(existsSync(settings)).toBe(false);
-  await editor.screenshot("connect-agent");
   await ui.pick("Add the hooks");
   await ui.toast("Claude Code is connected").waitFor();
   expect(readFileSync(settings, "utf8")).toContain("UserPromptSubmit");

@@ -108,7 +108,6 @@ test("goto asks before many deletions, and offers to install after a lockfile ch
   await goTo("few");
   await ui.dialog().getByText("removes 3 files").waitFor();
   expect(folder.read("x.json")).toBe("[]\n");
-  await editor.screenshot("goto-preview");
   await ui.choose("Go There");
   await ui.toast("package-lock.json changed").getByRole("button", { name: "Run npm install" }).waitFor();
   expect(folder.read("x.json")).toBeUndefined();
@@ -138,7 +137,6 @@ test("going back across a git move offers the choices, and exact warns until it 
 
   await goTo("old-fork");
   await ui.dialog().getByRole("button", { name: "Carry" }).waitFor();
-  await editor.screenshot("git-moved");
   expect(folder.read("teammate.txt")).toBe("pulled\n");
   await ui.choose("Exact");
   await expect.poll(() => ui.statusBar().innerText()).toContain("files predate HEAD");

@@ -32,7 +32,6 @@ test("a wrong key is explained, and nothing is saved", async () => {
     .click();
   await chooseEndpoint(provider.url, "sk-wrong-0123456789");
   await ui.dialog().getByText(/key/i).first().waitFor();
-  await editor.screenshot("wrong-key");
   await ui.choose("Cancel");
   expect(
     await chatOf(ui)

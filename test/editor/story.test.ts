@@ -28,7 +28,6 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   const fork = await currentThread();
   expect(fork).not.toBe("main");
   await turn("Use cookies", "cookies.txt");
-  await editor.screenshot("story-fork");
 
   await editor.ui.clickAction(editor.ui.row("main"), "Go To");
   await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
@@ -50,7 +49,6 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await ui.select(ui.row("cookies.txt"));
   await ui.page.locator(".monaco-diff-editor").getByText("Use cookies").waitFor();
   expect(files()).toEqual(["server.txt", "jwt.txt"]);
-  await editor.screenshot("story-abandoned");
   await chatOf(ui).button("Back to Current").click();
   await ui.row("main").and(ui.page.locator(".selected")).waitFor();
   await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
@@ -75,7 +73,6 @@ test("a turn's changes open in the multi-file diff, and can be reverted and rest
   await chatOf(ui).ask("Write two files");
   await ui.clickAction(ui.row("Write two files"), "Open Changes");
   await ui.page.locator(".multiDiffEditor").getByText("text of two.txt").waitFor();
-  await editor.screenshot("multi-diff");
 
   await ui.clickMenu(ui.row("Write two files"), "Revert These Changes");
   await expect.poll(() => folder.read("one.txt")).toBeUndefined();

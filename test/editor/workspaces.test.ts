@@ -48,7 +48,6 @@ test("each root has its own store and its own section", async () => {
   await ui.clickAction(ui.row("in the second root"), "Fork from Here");
 
   await expect.poll(() => ui.statusBar().innerText()).toMatch(/second: (?!main)/);
-  await editor.screenshot("multi-root");
   expect(await second.ok.threads()).toHaveLength(2);
   expect(await folder.ok.threads()).toHaveLength(1);
 });

@@ -114,8 +114,6 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
       onTestFinished(() => another.window.close());
       return another.ui;
     },
-    screenshot: (name: string) =>
-      editor.ui.page.screenshot({ path: join(projectRoot, "test-results", `${name}.png`) }),
   };
 
   beforeAll(async () => {
@@ -133,7 +131,9 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
   });
 
   afterEach(async ({ task }) => {
-    if (task.result?.state === "fail") await editor.screenshot(`failed-${task.name.replaceAll(/\W+/g, "-")}`);
+    if (task.result?.state !== "fail") return;
+    const name = `failed-${task.name.replaceAll(/\W+/g, "-")}.png`;
+    await editor.ui.page.screenshot({ path: join(projectRoot, "test-results", name) });
   });
 
   afterAll(async () => {
