@@ -64,11 +64,15 @@ export class Workbench {
     await this.quickInput().locator(".monaco-list-row", { hasText: text }).first().click();
   }
 
-  /** Types into the open input box, which must have `title` if one is given, and accepts it. */
+  /** Types into the open input box or picker, which must have `title` if one is given. */
+  async type(text: string, title?: string): Promise<void> {
+    await this.#input(title).fill(text);
+  }
+
+  /** Types the same way, and accepts the text. */
   async answer(text: string, title?: string): Promise<void> {
-    const input = this.quickInput().filter({ hasText: title }).locator(".quick-input-box input");
-    await input.fill(text);
-    await input.press("Enter");
+    await this.type(text, title);
+    await this.#input(title).press("Enter");
   }
 
   /** A view of the side bar, by its title. */
@@ -127,6 +131,19 @@ export class Workbench {
     return this.page.locator(".notification-toast", { hasText: text });
   }
 
+  /** Clicks a button of a notification whose toast may have timed out. The list under the bell still has it. */
+  async clickInNotifications(text: string, button: string | RegExp): Promise<void> {
+    const bell = this.page.locator('.statusbar-item[id="status.notifications"]');
+    const list = this.page.locator(".notifications-center.visible");
+    await bell.click();
+    await list
+      .locator(".notification-list-item", { hasText: text })
+      .getByRole("button", { name: button })
+      .click();
+    // No toast shows while the list is open.
+    if (await list.isVisible()) await bell.click();
+  }
+
   async clearToasts(): Promise<void> {
     await this.command("Notifications: Clear All Notifications");
   }
@@ -143,6 +160,19 @@ export class Workbench {
   /** Forkpoint's entry in the status bar. */
   statusBar(): Locator {
     return this.page.locator('.statusbar-item[id="forkpoint.forkpoint.thread"]');
+  }
+
+  async statusText(): Promise<string> {
+    return (await this.statusBar().innerText()).trim();
+  }
+
+  /**
+   * Waits until the extension has heard of all that was done in the window, such as typing or opening a tab.
+   * Messages reach it in order, so any answer from it proves that.
+   */
+  async untilHeard(): Promise<void> {
+    await this.statusBar().click();
+    await this.#input("Go To").press("Escape");
   }
 
   /** The content of the side bar's webview, or of the webview in the editor area. */
@@ -175,10 +205,14 @@ export class Workbench {
     }
   }
 
+  #input(title: string | undefined): Locator {
+    return this.quickInput().filter({ hasText: title }).locator(".quick-input-box input");
+  }
+
   /** By pointer, since a webview that has the keyboard passes keys on late. */
   async #search(text: string): Promise<void> {
     if (await this.quickInput().isVisible()) await this.page.keyboard.press("Escape");
     await this.page.locator(".command-center-center").first().click();
-    await this.quickInput().locator("input[type=text]").fill(text);
+    await this.type(text);
   }
 }

@@ -15,7 +15,7 @@ const lastRequest = () => editor.model.requests.at(-1);
 
 async function newThread(name: string) {
   await folder.ok.newThread({ name });
-  await chat().page.getByRole("heading", { name }).waitFor();
+  await chat().heading(name).waitFor();
 }
 
 const sendHook = (event: object) => folder.cli(["hook", "claude"], JSON.stringify(event));
@@ -110,7 +110,7 @@ test("a failed turn gives its cause and Retry, and a prompt that cannot start re
   rmSync(join(folder.root, "gone.txt"));
   await send("Read this");
   await page.getByRole("alert").getByText("gone.txt").waitFor();
-  expect(await box.inputValue()).toBe("Read this");
+  await expect.poll(() => box.inputValue()).toBe("Read this");
   await button("Remove gone.txt").click();
 });
 
@@ -173,8 +173,8 @@ test("a turn can be edited and regenerated, and the arrows switch files and chat
   await act("Fourth.", "Rewind");
   await page.getByText("Rewound.").waitFor();
   await editor.ui.toast("Your later changes to notes are not in this version").waitFor();
+  await expect.poll(async () => [await chat().box.inputValue(), await prompts()]).toEqual(["Write one", []]);
   await editor.ui.clearToasts();
-  expect([await chat().box.inputValue(), await prompts()]).toEqual(["Write one", []]);
 });
 
 test("looking moves nothing, a visit needs a fork, and a step or one turn's changes can be taken alone", async () => {
@@ -189,6 +189,7 @@ test("looking moves nothing, a visit needs a fork, and a step or one turn's chan
   await page.getByText("Only looking").waitFor();
   expect([await prompts(), folder.read("c.txt")]).toEqual([["Write a and b"], "c"]);
   await button("Back to Current").click();
+  await expect.poll(prompts).toEqual(["Write a and b", "Write c"]);
   await actFromMenu("Both.", "Revert This Turn's Changes");
   await expect
     .poll(() => ["a", "b", "c"].map((name) => folder.read(`${name}.txt`)))
@@ -262,7 +263,7 @@ test("a long chat draws its latest turns, and earlier ones as they are scrolled 
   editor.model.otherwise(({ prompt }) => `Answer to ${prompt}.`);
   for (let number = 1; number <= 25; number++) await folder.ok.run({ prompt: `question ${number}` });
   await finished("Answer to question 25.");
-  expect(await prompts()).toHaveLength(20);
+  await expect.poll(prompts).toHaveLength(20);
   await page.getByRole("region", { name: "Conversation" }).press("Home");
   await expect.poll(prompts).toHaveLength(25);
 });

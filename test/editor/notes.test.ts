@@ -53,7 +53,7 @@ test("a note follows its function through a rename and a move, on each thread al
   await expect.poll(notedLine).toBe("def same_token(left, right):");
 
   await ui.command("Forkpoint: Fork from Here");
-  await ui.toast("On ").waitFor();
+  await ui.toast("On fork-1").waitFor();
   model.script(
     { calls: [call("read_file", { path: "auth.py" })] },
     {
@@ -73,7 +73,9 @@ test("a note follows its function through a rename and a move, on each thread al
   await comment().locator("strong", { hasText: "constant-time" }).waitFor();
   expect(await comment().locator("a").count()).toBe(0);
 
+  await ui.row("Move the comparison into its own module").waitFor();
   await ui.clickAction(ui.row("main"), "Go To");
+  await expect.poll(() => ui.tabs()).toEqual(["auth.py"]);
   await expect.poll(notedLine).toBe("def same_token(left, right):");
   expect(folder.read("crypto.py")).toBeUndefined();
 });
@@ -91,6 +93,7 @@ test("a note stays on its function while one replaces the whole text, or types a
   await expect.poll(() => ui.editorText()).toContain("import os");
   await expect.poll(notedLine).toBe("def same_token(left, right): pass");
   await ui.command("File: Revert File");
+  await expect.poll(notedLine).toBe("def same_token(left, right):");
 });
 
 test("lenses go and come back as the setting changes", async () => {
@@ -156,7 +159,8 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
   await ui.page.locator(".monaco-diff-editor").getByText("secure_equals").first().waitFor();
 
   await ui.clickAction(ui.row(prompt, "Code History"), "Fork from Here");
-  await expect.poll(() => folder.read("crypto.py")).toContain("secure_equals");
+  await editor.untilOn("fork-2");
+  expect(folder.read("crypto.py")).toContain("secure_equals");
   await ui.command("Forkpoint: Go to Note…");
   await ui.pick("secure_equals");
   await comment().waitFor();
@@ -171,8 +175,10 @@ test("shipping asks about the parent's later work, and about a note that both si
   const { ui } = editor;
   const [{ id }] = await folder.ok.notes();
   await folder.ok.fork({ from: "main", name: "winner" });
+  await editor.untilOn("winner");
   await folder.ok.editNote({ note: id, text: "The fork's words" });
   await folder.ok.goto({ target: "main" });
+  await editor.untilOn("main");
   await folder.ok.editNote({ note: id, text: "The parent's words" });
   folder.write("later.txt", "not on the fork\n");
 
@@ -190,6 +196,7 @@ test("an orphaned note comes to the top, and is attached again", async () => {
   folder.write("auth.py", greet);
   await folder.ok.capture();
   await ui.openFile("auth.py");
+  await expect.poll(() => ui.editorText()).not.toContain("same_token");
   await ui.goToLine(1);
   await expect.poll(async () => (await ui.rows("Notes"))[0]).toBe("Needs attention");
 

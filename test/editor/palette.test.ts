@@ -20,23 +20,29 @@ const editor = useEditor({
 });
 const { folder } = editor;
 
+/** The status bar would cut a longer name short, and the icon with it. */
+const hostileName = "[x](command:workbench.action.quit)$(bug)";
+
 test("text from a prompt or a name is never a link or an icon", async () => {
   const { ui } = editor;
-  const name = "[x](command:workbench.action.quit) $(bug)";
-  await folder.ok.fork({ name });
+  await folder.ok.fork({ name: hostileName });
   await folder.ok.goto({ target: "main" });
-  await ui.clickAction(ui.row(name), "Go To");
+  await expect.poll(() => ui.rows()).toEqual([hostileName, "main", "Capture"]);
+  await ui.clickAction(ui.row(hostileName), "Go To");
+  await expect.poll(() => ui.statusText()).toContain("(bug)");
   await ui.toast("command:workbench.action.quit").waitFor();
   expect(await ui.page.locator(".notification-list-item-message a").count()).toBe(0);
   expect(await ui.statusBar().locator(".codicon-bug").count()).toBe(0);
   await ui.toast("command:").getByRole("button", { name: /^Undo/ }).click();
-  await expect.poll(async () => (await ui.statusBar().innerText()).trim()).toBe("main");
-  await folder.ok.drop({ thread: name });
+  await editor.untilOn("main");
 });
 
 test("an Undo button that has been overtaken reverses nothing", async () => {
   const { ui } = editor;
-  await ui.toast("On main").getByRole("button", { name: /^Redo/ }).click();
+  const redo = ui.toast("On main").getByRole("button", { name: /^Redo/ });
+  await redo.waitFor();
+  await folder.ok.drop({ thread: hostileName });
+  await redo.click();
   await ui.toast("no longer applies").waitFor();
   expect((await folder.ok.status()).thread).toBe("main");
 });
@@ -72,6 +78,7 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
   expect(model.requests.at(-1)?.results.join()).toContain("visit 1");
 
   model.script({ calls: [call("fetch_url", { url: `${site.url}/never-recorded` })] });
+  await ui.row("fork-1").first().waitFor();
   await ui.clickMenu(ui.row("Fetch the page"), "Replay with Stubs");
   await ui.pick("As it was");
   await ui.toast("failed. The record has no answer").getByRole("button", { name: "Show Chat" }).waitFor();
@@ -85,13 +92,14 @@ test("a prompt on a stub thread in the folder offers its result", async () => {
   const { thread } = await folder.ok.status();
   await folder.ok.fork({ mode: "stub", name: "stubbed" });
   await folder.ok.goto({ target: "stubbed" });
-  await chat.page.getByRole("heading", { name: "stubbed" }).waitFor();
+  await chat.heading("stubbed").waitFor();
   model.script(write("stubbed.txt", "made\n"), "Made it.");
   await chat.send("Make it");
   await ui.toast("run in a sandbox").getByRole("button", { name: "Bring the Result" }).click();
   await chat.finished("Made it.");
   await expect.poll(() => folder.read("stubbed.txt")).toBe("made\n");
   await folder.ok.goto({ target: thread });
+  await editor.untilOn(thread);
   await ui.clearToasts();
 });
 
@@ -100,11 +108,7 @@ test("knowledge is searched from the palette", async () => {
   folder.write("../handbook.md", "# Retries\n\nBack off exponentially.\n");
   await folder.ok.addKnowledge({ path: `${folder.root}/../handbook.md` });
   await ui.command("Forkpoint: Search Knowledge…");
-  await ui
-    .quickInput()
-    .filter({ hasText: "Search Knowledge" })
-    .locator("input[type=text]")
-    .fill("exponential");
+  await ui.type("exponential", "Search Knowledge");
   await ui.pick("Retries");
   await expect.poll(() => ui.editorText()).toContain("Back off exponentially.");
 });
@@ -151,16 +155,15 @@ test("a switch of branch in a terminal shows in the status bar", async () => {
   folder.git("add", "c.txt");
   folder.git("commit", "-m", "Add c");
   await folder.ok.capture();
-  const { thread } = await folder.ok.status();
-  await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).toBe(thread);
+  await editor.untilOn("main");
   folder.git("switch", "trunk");
-  await expect.poll(async () => (await editor.ui.statusBar().innerText()).trim()).not.toBe(thread);
+  await editor.untilOn("trunk");
 });
 
 test("a prompt that is sent just after a switch of branch never runs on the thread that was left", async () => {
   const chat = chatOf(editor.ui);
   const { thread } = await folder.ok.status();
-  await chat.page.getByRole("heading", { name: thread }).waitFor();
+  await chat.heading(thread).waitFor();
   await chat.box.fill("Go on");
   editor.model.script("Going on.");
   folder.git("switch", "other");
@@ -168,12 +171,16 @@ test("a prompt that is sent just after a switch of branch never runs on the thre
   // The window may have heard of the switch in time, and then the prompt runs where the folder is.
   const refusal = chat.page.getByText("so the prompt was not sent");
   await refusal.or(chat.turn("Going on.")).waitFor();
-  if (await refusal.isVisible()) await chat.box.press("Enter");
+  if (await refusal.isVisible()) {
+    await chat.heading((await folder.ok.status()).thread).waitFor();
+    await expect.poll(() => chat.box.inputValue()).toBe("Go on");
+    await chat.box.press("Enter");
+  }
   await chat.finished("Going on.");
   expect(JSON.stringify(await folder.ok.conversation({ target: thread }))).not.toContain("Go on");
   expect(JSON.stringify(await folder.ok.conversation())).toContain("Go on");
   folder.git("switch", "trunk");
-  await chat.page.getByRole("heading", { name: thread }).waitFor();
+  await chat.heading(thread).waitFor();
 });
 
 test("a long list is paged", async () => {
@@ -224,11 +231,12 @@ test("idle threads fold away", async () => {
 test("knowledge that is added on a pinned fork is offered through another fork", async () => {
   const { ui } = editor;
   await folder.ok.fork({ name: "pinned" });
+  await editor.untilOn("pinned");
   folder.write("../limits.md", "Uploads are capped.\n");
   await ui.command("Forkpoint: Add Knowledge…");
   await ui.pick("A document");
   await ui.quickInput().getByText("..", { exact: true }).waitFor();
-  await ui.quickInput().locator("input[type=text]").fill(join(folder.root, "../"));
+  await ui.type(join(folder.root, "../"));
   await ui.pick("limits.md");
   await ui.choose("Fork with Today's");
   await expect.poll(() => folder.ok.searchKnowledge({ query: "uploads" })).toHaveLength(1);

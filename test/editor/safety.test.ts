@@ -43,11 +43,12 @@ test("opening a folder makes no store, and the tree follows the command line", a
 
   expect(await folder.cli(["capture", "-m", "base"])).toMatchObject({ code: 0 });
   await expect.poll(() => ui.rows()).toEqual(["main", "base"]);
-  expect(await ui.statusBar().innerText()).toContain("main");
+  await editor.untilOn("main");
 });
 
 test("unsaved typing and the agent's edit both survive", async () => {
   await typeAtTop(editor.ui, "long.txt", "typed ");
+  await editor.ui.untilHeard();
   editor.model.script(
     { calls: [call("edit_file", { path: "long.txt", old: "line 20", new: "edited" })] },
     "Done.",
@@ -64,6 +65,7 @@ test("goto captures the unsaved text of every window, and Save All does not undo
   const other = await editor.openAnother();
   await other.row("later").waitFor();
   await typeAtTop(other, "doomed.txt", "other window ");
+  await other.untilHeard();
   await typeAtTop(editor.ui, "a.txt", "this window ");
 
   await goTo("base");
@@ -72,12 +74,9 @@ test("goto captures the unsaved text of every window, and Save All does not undo
   await expect.poll(() => editor.ui.editorText()).not.toContain("this window");
 
   expect([folder.read("a.txt"), folder.read("doomed.txt")]).toEqual(["first\n", undefined]);
-  await editor.ui
-    .toast("Your edits")
-    .getByRole("button", { name: /^Undo “go to/ })
-    .click();
+  await editor.ui.clickInNotifications("Your edits", /^Undo “go to/);
   await expect.poll(() => folder.read("doomed.txt")).toBe("other window on disk\n");
-  expect(folder.read("a.txt")).toBe("this window first\n");
+  await expect.poll(() => folder.read("a.txt")).toBe("this window first\n");
 });
 
 test("text that cannot be saved is captured on the side, and its file is left alone", async () => {
@@ -92,9 +91,11 @@ test("text that cannot be saved is captured on the side, and its file is left al
   expect(await versionsOf("a.txt")).toContain("in conflict this window first\n");
 
   await ui.command("File: Revert File");
-  await ui.toast("counts as your edit").getByRole("button", { name: "Restore" }).click();
+  await ui.page.locator(".tab.active.dirty").waitFor({ state: "hidden" });
+  await ui.clickInNotifications("counts as your edit", "Restore");
   await expect.poll(() => folder.read("a.txt")).toBe("first\n");
   await folder.ok.goto({ target: "main" });
+  await editor.untilOn("main");
   await ui.clearToasts();
 });
 
@@ -111,8 +112,9 @@ test("goto asks before many deletions, and offers to install after a lockfile ch
   await ui.choose("Go There");
   await ui.toast("package-lock.json changed").getByRole("button", { name: "Run npm install" }).waitFor();
   expect(folder.read("x.json")).toBeUndefined();
-  await expect.poll(() => ui.statusBar().innerText()).toContain("main (visiting)");
+  await editor.untilOn("main (visiting)");
   await folder.ok.goto({ target: "main" });
+  await editor.untilOn("main");
   await ui.clearToasts();
 });
 
@@ -139,11 +141,11 @@ test("going back across a git move offers the choices, and exact warns until it 
   await ui.dialog().getByRole("button", { name: "Carry" }).waitFor();
   expect(folder.read("teammate.txt")).toBe("pulled\n");
   await ui.choose("Exact");
-  await expect.poll(() => ui.statusBar().innerText()).toContain("files predate HEAD");
+  await expect.poll(() => ui.statusText()).toContain("files predate HEAD");
   expect(folder.read("teammate.txt")).toBeUndefined();
 
   await goTo("main");
-  await expect.poll(async () => (await ui.statusBar().innerText()).trim()).toBe("main");
+  await editor.untilOn("main");
   expect(folder.read("teammate.txt")).toBe("pulled\n");
 });
 

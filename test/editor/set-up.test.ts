@@ -47,6 +47,9 @@ test("a model is set up from its endpoint's list, and its key is written nowhere
   await chooseEndpoint(provider.url, provider.key);
   await ui.pick("other");
   await ui.toast("The connection works").waitFor();
+  await chatOf(ui)
+    .button(/^Model: other/)
+    .waitFor();
 
   await chatOf(ui).ask("Say hello");
   expect(provider.requests.at(-1)).toMatchObject({ prompt: "Say hello", body: { model: "other" } });
@@ -63,7 +66,8 @@ test("another model on a pinned thread is offered as a fork", async () => {
   await ui.command("Forkpoint: Select Model…");
   await ui.pick("scripted");
   await ui.choose("Fork with scripted");
-  await expect.poll(() => ui.statusBar().innerText()).not.toContain("main");
+  await editor.untilOn("fork-1");
+  await chatOf(ui).heading("fork-1").waitFor();
   await chatOf(ui).ask("And again");
   expect(provider.requests.at(-1)?.body.model).toBe("scripted");
 });

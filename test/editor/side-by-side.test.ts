@@ -65,6 +65,7 @@ test.runIf(process.platform === "linux")(
     await button("More Actions for try-1.1").click();
     await tab().getByRole("menuitem", { name: "Drop…" }).click();
     await ui.answer("They cannot be revoked", "Drop try-1.1");
+    await tab().getByRole("columnheader", { name: "try-1.1" }).getByText("abandoned").waitFor();
     await tab().getByRole("columnheader", { name: "try-1.2" }).getByRole("button", { name: "Ship" }).click();
     await ui.choose("Ship Anyway");
     await ui.choose("Ship and Drop");
@@ -73,7 +74,7 @@ test.runIf(process.platform === "linux")(
     expect(await folder.captured("main", "todo.txt")).toBe("typed meanwhile");
 
     await ui.command("Forkpoint: Search History");
-    await ui.quickInput().locator("input[type=text]").fill("revoked");
+    await ui.type("revoked");
     await ui.pick("try-1.1");
     const chat = chatOf(ui);
     await chat.page.getByText("Dropped: They cannot be revoked").waitFor();
@@ -116,7 +117,7 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
   await expect.poll(titles).toEqual(["Pay day"]);
   await tab().getByRole("combobox", { name: "Filter by author" }).selectOption("Any author");
   await button("File…").click();
-  await ui.quickInput().locator("input[type=text]").fill("pay");
+  await ui.type("pay");
   await ui.pick("pay.js");
   await expect.poll(titles).toEqual(["Pay in cash", "Pay by card"]);
   await button("Stop Filtering by File").click();
@@ -154,5 +155,5 @@ test("the graph draws only the rows in view, and follows new captures", async ()
   await capture(/^Mark 1 /)
     .and(list().locator("[aria-selected=true]"))
     .waitFor();
-  expect(await titles()).not.toContain("Mark 120");
+  await expect.poll(titles).not.toContain("Mark 120");
 });

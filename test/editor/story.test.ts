@@ -9,7 +9,6 @@ const { folder } = editor;
 const files = () =>
   ["server.txt", "jwt.txt", "cookies.txt"].filter((path) => folder.read(path) !== undefined);
 const prompts = () => chatOf(editor.ui).prompts();
-const currentThread = async () => (await editor.ui.statusBar().innerText()).trim();
 
 async function turn(prompt: string, path: string) {
   editor.model.script(write(path, `${prompt}\n`), `I wrote **${path}**.`);
@@ -20,13 +19,14 @@ async function turn(prompt: string, path: string) {
 test("prompt, fork, go back, drop, restart, and start the next task", async () => {
   await turn("Add a server", "server.txt");
   await turn("Use JWT", "jwt.txt");
-  expect(await editor.ui.rows()).toEqual(["main", "Use JWT", "Add a server", "Start"]);
+  await expect.poll(() => editor.ui.rows()).toEqual(["main", "Use JWT", "Add a server", "Start"]);
 
   await editor.ui.clickAction(editor.ui.row("Add a server"), "Fork from Here");
   await expect.poll(prompts).toEqual(["Add a server"]);
   expect(files()).toEqual(["server.txt"]);
-  const fork = await currentThread();
+  const { thread: fork } = await folder.ok.status();
   expect(fork).not.toBe("main");
+  await editor.untilOn(fork);
   await turn("Use cookies", "cookies.txt");
 
   await editor.ui.clickAction(editor.ui.row("main"), "Go To");
@@ -54,10 +54,11 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
 
   await ui.clickAction(ui.row(fork), "Go To");
-  await expect.poll(files).toEqual(["server.txt", "cookies.txt"]);
+  await editor.untilOn(fork);
+  expect(files()).toEqual(["server.txt", "cookies.txt"]);
   await ui.statusBar().click();
   await ui.answer("main", "Go To");
-  await expect.poll(currentThread).toBe("main");
+  await editor.untilOn("main");
 
   await ui.clickAction(ui.pane("Threads"), "New Thread");
   await expect.poll(prompts).toEqual([]);
@@ -92,7 +93,7 @@ test("a goto during a turn offers to stop it", async () => {
   await ui.statusBar().click();
   await ui.answer("main", "Go To");
   await ui.choose("Stop the Turn");
-  await expect.poll(currentThread).toBe("main");
+  await editor.untilOn("main");
   expect(folder.read("two.txt")).toBeUndefined();
 });
 
@@ -102,10 +103,11 @@ test("a thread's editors come back in their order", async () => {
   const { thread } = await folder.ok.status();
   await ui.command("View: Close All Editors");
   await folder.ok.fork({ name: "tabs" });
-  await expect.poll(currentThread).toBe("tabs");
+  await editor.untilOn("tabs");
   for (const name of names) folder.write(name, name);
   for (const name of names) await ui.openFile(name);
   await expect.poll(() => ui.tabs()).toEqual(names);
+  await ui.untilHeard();
 
   await folder.ok.goto({ target: thread });
   await expect.poll(() => ui.tabs()).toEqual([]);

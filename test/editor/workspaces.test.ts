@@ -35,7 +35,8 @@ test("nothing runs in an untrusted workspace, until it is trusted", async () => 
     .click();
   await ui.page.getByText("You trust this workspace").waitFor();
   await ui.page.keyboard.press("F1");
-  await ui.answer(">View: Close Editor");
+  await ui.type(">View: Close Editor");
+  await ui.pick("View: Close Editor");
   await expect.poll(() => ui.rows()).toEqual(["project", "main", "in the first root", "second"]);
 });
 
@@ -47,7 +48,7 @@ test("each root has its own store and its own section", async () => {
   await ui.answer("in the second root", "Capture");
   await ui.clickAction(ui.row("in the second root"), "Fork from Here");
 
-  await expect.poll(() => ui.statusBar().innerText()).toMatch(/second: (?!main)/);
+  await expect.poll(() => ui.statusText()).toMatch(/second: (?!main)/);
   expect(await second.ok.threads()).toHaveLength(2);
   expect(await folder.ok.threads()).toHaveLength(1);
 });

@@ -13,7 +13,11 @@ export function chatOf(ui: Workbench) {
   }
 
   /** Waits until the turn that shows this text is over. */
-  const finished = (text: string) => turn(text).getByRole("toolbar").waitFor();
+  async function finished(text: string) {
+    await turn(text).getByRole("toolbar").waitFor();
+    // The text box hears of the end later than the turn does, and until then it holds a prompt back.
+    await button("Stop").waitFor({ state: "hidden" });
+  }
 
   return {
     page,
@@ -22,6 +26,8 @@ export function chatOf(ui: Workbench) {
     turn,
     send,
     finished,
+    /** The heading that names the thread. */
+    heading: (name: string) => page.getByRole("heading", { name }),
     prompts: () => page.locator("article .prompt > p").allInnerTexts(),
     /** Sends a prompt and waits for its turn to end. */
     ask: async (prompt: string) => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openWorkspace, type Workspace } from "forkpoint";
-import { afterAll, afterEach, beforeAll, inject, onTestFinished } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished } from "vitest";
 import { projectRoot } from "../../../scripts/bundle.ts";
 import { launchBrowser } from "../../../scripts/editor/browser.ts";
 import { isolatedEnvironment, openWindow, type Window } from "../../../scripts/editor/installation.ts";
@@ -102,6 +102,8 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
     folder,
     ui: undefined as unknown as Workbench,
     model: undefined as unknown as ScriptedModel,
+    /** Waits until the window has followed the folder here, so it must have shown something else before. */
+    untilOn: (thread: string) => expect.poll(() => editor.ui.statusText()).toBe(thread),
     /** Closes the window, and opens it again after `meanwhile`. */
     async restart(meanwhile?: () => unknown) {
       await window?.close();
