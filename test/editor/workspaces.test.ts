@@ -34,9 +34,10 @@ test("nothing runs in an untrusted workspace, until it is trusted", async () => 
     .first()
     .click();
   await ui.page.getByText("You trust this workspace").waitFor();
-  await ui.page.keyboard.press("F1");
-  await ui.type(">View: Close Editor");
-  await ui.pick("View: Close Editor");
+  // Newer editors show that page above the whole window, where it takes every click.
+  const modal = ui.page.locator(".monaco-modal-editor-block");
+  if (await modal.isVisible()) await modal.getByRole("button", { name: /^Close/ }).click();
+  await modal.waitFor({ state: "hidden" });
   await expect.poll(() => ui.rows()).toEqual(["project", "main", "in the first root", "second"]);
 });
 
