@@ -187,6 +187,27 @@ test("cache breakpoints mark the system prompt, the end of the last request and 
   expect(marked).toEqual([0, 3, 5]);
 });
 
+test("with the Responses API no turn continues from a response that had seen a purged file", async () => {
+  const p = await withModel(
+    { "secret.env": "TOKEN=sk-0123456789abcdef\n" },
+    { env: { FORKPOINT_API: "responses" } },
+  );
+  p.model.otherwise("Done.");
+  const before = await p.ok.run({ prompt: "one" });
+  await p.ok.run({ prompt: "look", files: ["secret.env"] });
+  await p.ok.run({ prompt: "three" });
+  expect(await p.ok.purge({ path: "secret.env", yes: true })).toMatchObject({ messages: 1 });
+
+  await p.ok.run({ prompt: "four" });
+  expect(p.last().body.previous_response_id).toBe("resp_1");
+  expect(p.last().messages.filter(({ role }) => role === "assistant")).toHaveLength(3);
+  expect(JSON.stringify(p.last().messages)).not.toContain("sk-0123456789abcdef");
+
+  await p.ok.fork({ from: before.capture });
+  await p.ok.run({ prompt: "forked" });
+  expect(p.last().body).toMatchObject({ previous_response_id: "resp_1", input: [{ content: "forked" }] });
+});
+
 test("with the Responses API a fork continues from its fork point's response, or else sends the whole history", async () => {
   const p = await withModel({}, { env: { FORKPOINT_API: "responses" } });
   p.model.script(

@@ -19,6 +19,7 @@ import { settleRewrite } from "../workspace/rewrite-folder.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
 import { finishErasing } from "./erase.ts";
+import { forgetResponses } from "./forget-responses.ts";
 import { leaveOut } from "./leave-out.ts";
 import { redactHistory } from "./redact-history.ts";
 import { survey } from "./survey.ts";
@@ -45,7 +46,8 @@ export async function purge({ workspace, signal }: Context, { path, yes }: Parse
     const { captures, versions, texts, isLive } = await findTraces(workspace, path, signal);
 
     const replacements = await leaveOut(objects, new Map(captures.map((each) => [each, [path]])), "purged");
-    for (const [id, text] of texts) replacements[id] = objects.putBlob(text);
+    const answers = await forgetResponses(workspace, texts, signal);
+    for (const [id, text] of [...texts, ...answers]) replacements[id] = objects.putBlob(text);
     signal.throwIfAborted();
     await workspace.record(() => [
       { type: "purge", time: Date.now(), path, replacements },
