@@ -9,7 +9,7 @@ export const showLogButton: Button = { title: "Show Log", command: "forkpoint.sh
 export function showError(error: unknown, folder?: Folder): void {
   const value = toErrorValue(error);
   if (value.code === "cancelled") return;
-  offer("error", explain(value), nextStepsFor(value.code, folder));
+  offer("error", explain(value), vscode.workspace.isTrusted ? nextStepsFor(value.code, folder) : [trust]);
 }
 
 export function nextStepsFor(code: ErrorCode, folder?: Folder): Button[] {
@@ -32,6 +32,7 @@ export function restrictedMode(): Failure {
   );
 }
 
+const trust: Button = { title: "Manage Trust", command: "workbench.trust.manage" };
 const restart: Button = { title: "Restart Host", command: "forkpoint.restartHost" };
 const verify: Button = { title: "Verify Store", command: "forkpoint.verify" };
 const fork: Button = { title: "Fork from Here", command: "forkpoint.fork" };

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { isUnderway } from "../../server/protocol/comparison.ts";
+import { confirm } from "../ask.ts";
 import { pickModel } from "../models/pick.ts";
 import { move } from "../navigation/move.ts";
 import { offer } from "../notifications.ts";
@@ -34,14 +35,19 @@ async function rewind({ folder, thread, capture }: Invocation): Promise<void> {
   const rewound = await move(folder, "rewind", { thread, turn: capture });
   if (!rewound) return;
   const { prompt: text, attachments } = rewound;
-  await vscode.commands.executeCommand("forkpoint.setPrompt", { text, attachments });
+  await vscode.commands.executeCommand("forkpoint.setPrompt", { folder: folder.id, text, attachments });
 }
 
 /** An input box holds one line, so a longer prompt is edited in the chat. */
 async function editPrompt(invocation: Invocation): Promise<void> {
   const { folder, thread } = invocation;
   const turn = await turnOf(invocation);
-  if (turn.prompt.includes("\n")) return rewind(invocation);
+  if (turn.prompt.includes("\n")) {
+    const detail =
+      "Rewinding takes the files back to before that turn, and puts its prompt into the chat's text box.";
+    const agreed = await confirm("Rewind, to edit a prompt of several lines?", detail, "Rewind");
+    return agreed ? rewind({ ...invocation, capture: turn.id }) : undefined;
+  }
   const prompt = await vscode.window.showInputBox({ title: "Edit and Resend", value: turn.prompt });
   if (prompt?.trim()) await move(folder, "edit", { thread, turn: turn.id, prompt });
 }

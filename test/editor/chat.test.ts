@@ -139,6 +139,22 @@ test("a prompt carries mentioned files and the selection, and Rewind returns all
   await expect.poll(() => chat().prompts()).toEqual([]);
 });
 
+test("from the palette, a prompt of several lines is edited in the chat, after a question", async () => {
+  const { box, send, finished } = chat();
+  await newThread("lines");
+  editor.model.script(write("lines.txt", "one"), "Both lines read.");
+  await send("One line\nand another");
+  await finished("Both lines read.");
+
+  await editor.ui.command("Forkpoint: Edit and Resend…");
+  await editor.ui.dialog().getByText("Rewind, to edit").waitFor();
+  expect(folder.read("lines.txt")).toBe("one");
+  await editor.ui.choose("Rewind");
+  await expect.poll(() => box.inputValue()).toBe("One line\nand another");
+  expect(folder.read("lines.txt")).toBeUndefined();
+  await editor.ui.clearToasts();
+});
+
 test("a turn can be edited and regenerated, and the arrows switch files and chat together", async () => {
   const { page, button, ask, act, actFromMenu, finished, turn, prompts } = chat();
   await newThread("versions");

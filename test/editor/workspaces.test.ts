@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { gate } from "../support/gate.ts";
+import { chatOf } from "./support/chat.ts";
 import { TestFolder, useEditor } from "./support/editor.ts";
 
 const second = new TestFolder({ "b.txt": "b\n" }, "second");
@@ -24,7 +26,7 @@ test("nothing runs in an untrusted workspace, until it is trusted", async () => 
   const { ui, folder } = editor;
   await ui.pane("Threads").getByText("Forkpoint runs nothing in Restricted Mode").waitFor();
   await ui.command("Forkpoint: Capture Now");
-  await ui.toast("Trust this workspace first").waitFor();
+  await ui.toast("Trust this workspace first").getByRole("button", { name: "Manage Trust" }).waitFor();
   expect(await folder.stopHost()).toBe(false);
 
   await ui.pane("Threads").getByRole("button", { name: "Manage Workspace Trust" }).click();
@@ -45,6 +47,7 @@ test("each root has its own store and its own section", async () => {
   const { ui, folder } = editor;
   expect(second.hasStore()).toBe(false);
   await ui.openFile("b.txt");
+  await chatOf(ui).heading("What shall we try in second?").waitFor();
   await ui.command("Forkpoint: Capture with a Label…");
   await ui.answer("in the second root", "Capture");
   await ui.clickAction(ui.row("in the second root"), "Fork from Here");
@@ -52,4 +55,34 @@ test("each root has its own store and its own section", async () => {
   await expect.poll(() => ui.statusText()).toMatch(/second: (?!main)/);
   expect(await second.ok.threads()).toHaveLength(2);
   expect(await folder.ok.threads()).toHaveLength(1);
+});
+
+test("a draft, its attachments and a waiting prompt stay with their root", async () => {
+  const { ui, model } = editor;
+  const chat = chatOf(ui);
+  const show = async (file: string, root: RegExp) => {
+    await ui.openFile(file);
+    await chat.page.getByRole("heading", { name: root }).waitFor();
+  };
+  await show("a.txt", /^project/);
+  await ui.command("Forkpoint: Add to Chat");
+  await chat.button("Remove a.txt").waitFor();
+  await chat.box.fill("About a");
+
+  await show("b.txt", /^second/);
+  expect([await chat.box.inputValue(), await chat.button("Remove a.txt").count()]).toEqual(["", 0]);
+  const answer = gate();
+  model.script({ text: "Slow.", hold: answer.opened });
+  await chat.send("Take your time");
+  await chat.turn("Take your time").waitFor();
+  await chat.send("And then this");
+  await expect.poll(() => chat.box.inputValue()).toBe("");
+
+  await show("a.txt", /^project/);
+  expect([await chat.box.inputValue(), await chat.button("Remove a.txt").count()]).toEqual(["About a", 1]);
+  answer.open();
+  await show("b.txt", /^second/);
+  await chat.finished("Slow.");
+  expect(await chat.box.inputValue()).toBe("And then this");
+  expect(model.requests.map(({ prompt }) => prompt)).toEqual(["Take your time"]);
 });

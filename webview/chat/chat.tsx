@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { ChatState } from "../../server/protocol/panels/chat-state.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { ErrorBox, NextStepTitles } from "../page/error-box.tsx";
@@ -14,8 +14,9 @@ import { ModelOffer, NoFolder } from "./welcome.tsx";
 
 export function Chat(): VNode | null {
   const { state, turns } = useChat();
-  const outbox = useOutbox(state?.shown, turns.at(-1));
+  const outbox = useOutbox(state, turns.at(-1));
   const [reported, dismiss] = useReported();
+  useEffect(dismiss, [state?.folder]);
   // They never change, and a new object would draw every error again.
   const nextSteps = useMemo(() => state?.nextSteps ?? {}, [state === undefined]);
   if (!state) return null;

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { type ShownThread, sendWay } from "../../server/protocol/panels/chat-state.ts";
+import { type ChatState, type ShownThread, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { memory } from "../page/bridge.ts";
 import { report } from "../page/problems.ts";
@@ -23,23 +23,25 @@ export interface Outbox extends Unsent {
   takeBack: () => void;
 }
 
+/** By the id of their root, since a prompt's paths and its thread mean nothing in another. */
+type ByRoot = Record<string, Unsent>;
+
+type Change = (now: Unsent) => Unsent;
+
+const nothingUnsent: Unsent = { draft: emptyDraft };
+
 /** Holds a prompt from its first letter until the store has it: through failures, hiding and reloads. */
-export function useOutbox(shown: ShownThread | undefined, last: TurnView | undefined): Outbox {
-  const [unsent, update] = useState(() => allInTheBox({ draft: emptyDraft, ...memory.read<Unsent>() }));
+export function useOutbox(state: ChatState | undefined, last: TurnView | undefined): Outbox {
+  const { folder = "", shown } = state ?? {};
+  const [unsent, update] = useUnsent(folder);
   const { draft, starting, queued } = unsent;
   const thread = shown?.thread.id;
   const running = isRunning(shown, last);
   const takeBack = (): void =>
     update((now) => ({ ...allInTheBox({ ...now, starting: undefined }), starting: now.starting }));
 
-  useLayoutEffect(() => memory.write<Unsent>({ draft, starting, queued }), [unsent]);
-  useLayoutEffect(
-    () =>
-      extension.listen((news) => {
-        if (news.type === "draft") update((now) => ({ ...now, draft: merged(news, now.draft) }));
-      }),
-    [],
-  );
+  // The page hears only of the root that it shows, so a prompt cannot wait in another.
+  useEffect(() => takeBack, [folder]);
   useEffect(() => {
     if (!queued || starting) return;
     if ((queued.thread ?? thread) !== thread) takeBack();
@@ -54,7 +56,7 @@ export function useOutbox(shown: ShownThread | undefined, last: TurnView | undef
 
   function dispatch({ text, attached }: Draft): void {
     update((now) => ({ draft: now.draft, starting: { text, attached, after: last?.id } }));
-    const place = { way: sendWay(shown), thread, capture: shown?.capture ?? undefined };
+    const place = { way: sendWay(shown), folder, thread, capture: shown?.capture ?? undefined };
     void extension
       .ask("send", { text, attached, ...place })
       .catch(report)
@@ -64,11 +66,31 @@ export function useOutbox(shown: ShownThread | undefined, last: TurnView | undef
   function send(): void {
     const whole = merged(queued ?? emptyDraft, draft);
     const waits = starting !== undefined || running;
-    update({ draft: emptyDraft, starting, queued: waits ? { ...queued, ...whole } : undefined });
+    update(() => ({ draft: emptyDraft, starting, queued: waits ? { ...queued, ...whole } : undefined }));
     if (!waits) dispatch(whole);
   }
 
   return { ...unsent, takeBack, send, setDraft: (next) => update((now) => ({ ...now, draft: next })) };
+}
+
+/** A root's unsent prompts. A change goes to that root, even once another is shown. */
+function useUnsent(folder: string): [Unsent, (change: Change) => void] {
+  const [unsent, setUnsent] = useState<ByRoot>(() => {
+    const kept = Object.entries(memory.read<{ unsent: ByRoot }>().unsent ?? {});
+    return Object.fromEntries(kept.map(([root, each]) => [root, allInTheBox(each)]));
+  });
+  const update = (root: string, change: Change): void =>
+    setUnsent((all) => ({ ...all, [root]: change(all[root] ?? nothingUnsent) }));
+
+  useLayoutEffect(() => memory.write({ unsent }), [unsent]);
+  useLayoutEffect(
+    () =>
+      extension.listen((news) => {
+        if (news.type === "draft") update(news.folder, (now) => ({ ...now, draft: merged(news, now.draft) }));
+      }),
+    [],
+  );
+  return [unsent[folder] ?? nothingUnsent, (change) => update(folder, change)];
 }
 
 export function isRunning(shown: ShownThread | undefined, last: TurnView | undefined): boolean {

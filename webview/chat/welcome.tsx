@@ -5,12 +5,13 @@ import { Button, Icon, Loading } from "../page/controls.tsx";
 import { extension } from "./extension.ts";
 
 /** What stands in for a conversation that has not begun. */
-export function Welcome({ state: { model, loading } }: { state: ChatState }): VNode {
+export function Welcome({ state: { model, loading, folderName } }: { state: ChatState }): VNode {
   if (loading) return <Loading />;
+  const question = folderName ? `What shall we try in ${folderName}?` : "What shall we try?";
   return (
     <div class="welcome">
       <Icon name="comment-discussion" />
-      <h2>{model ? "What shall we try?" : "Set up a model to chat"}</h2>
+      <h2>{model ? question : "Set up a model to chat"}</h2>
       <p class="muted">
         {model
           ? "Every turn is captured, so you can go back to it or fork from it."

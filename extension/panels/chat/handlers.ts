@@ -16,8 +16,8 @@ import { findMentions } from "./mentions.ts";
 import type { Presenter } from "./presenter.ts";
 import { sendPrompt, untilStarted } from "./prompts.ts";
 
-/** For the text box. */
-export type Prompt = { text: string } & Partial<Pick<TurnView, "attachments">>;
+/** For a root's text box. */
+export type Prompt = { folder: string; text: string } & Partial<Pick<TurnView, "attachments">>;
 
 /** What the chat's buttons do. */
 export function chatHandlers(
@@ -37,7 +37,7 @@ export function chatHandlers(
   return {
     ...commonHandlers(services, () => presenter.folder),
     async send(params) {
-      const target = folder();
+      const target = required(services.folders.get(params.folder));
       starting = new AbortController();
       const options = { model: presenter.chosenModel, signal: starting.signal };
       const began = await sendPrompt(services, target, params, options).finally(() => (starting = undefined));
@@ -54,15 +54,18 @@ export function chatHandlers(
       await branch(undefined, () => folder().call("retry", { thread, model: presenter.chosenModel }));
     },
     async rewind(params) {
-      const rewound = await move(folder(), "rewind", params);
-      if (rewound) await setPrompt({ text: rewound.prompt, attachments: rewound.attachments });
+      const target = folder();
+      const rewound = await move(target, "rewind", params);
+      if (rewound)
+        await setPrompt({ folder: target.id, text: rewound.prompt, attachments: rewound.attachments });
     },
     async edit({ text, ...params }) {
-      const from = folder().status?.threadId;
-      const began = await branch(text, () => move(folder(), "edit", { ...params, prompt: text }));
-      await folder().refresh();
+      const target = folder();
+      const from = target.status?.threadId;
+      const began = await branch(text, () => move(target, "edit", { ...params, prompt: text }));
+      await target.refresh();
       // The box that held the text went with the thread that the folder left.
-      if (!began && folder().status?.threadId !== from) await setPrompt({ text });
+      if (!began && target.status?.threadId !== from) await setPrompt({ folder: target.id, text });
       return began;
     },
     async regenerate(params) {

@@ -86,6 +86,7 @@ export class Presenter {
     const own = this.shown?.thread.settings.external ? undefined : agent?.model;
     const state: ChatState = {
       workspace: folder ? "open" : vscode.workspace.isTrusted ? "empty" : "untrusted",
+      folder: folder?.id,
       folderName: folders.all.length > 1 ? folder?.name : undefined,
       loading: folder?.loading ?? false,
       problem,

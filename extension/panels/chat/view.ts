@@ -74,9 +74,12 @@ class ChatView implements vscode.WebviewViewProvider {
     if (this.#bridge && isWanted) void this.presenter.refresh();
   }
 
-  readonly setPrompt = async ({ text, attachments = [] }: Prompt): Promise<void> => {
-    const attached = await attachAgain(required(this.services.folders.active), { prompt: text, attachments });
-    await this.#deliver({ type: "draft", text, attached });
+  readonly setPrompt = async ({ folder, text, attachments = [] }: Prompt): Promise<void> => {
+    const attached = await attachAgain(required(this.services.folders.get(folder)), {
+      prompt: text,
+      attachments,
+    });
+    await this.#deliver({ type: "draft", folder, text, attached });
   };
 
   /** Adds a file, or the selected lines of the open one, to the prompt. */
@@ -90,9 +93,9 @@ class ChatView implements vscode.WebviewViewProvider {
       throw new Failure("not_found", "No file of the workspace is open.", "Open one and try again.");
     }
     const selection = editor && selectionOf(folder, editor);
-    folders.activate(folder.id);
     await this.#deliver({
       type: "draft",
+      folder: folder.id,
       text: "",
       attached: [selection?.path === path ? selection : { path }],
     });
@@ -114,7 +117,8 @@ class ChatView implements vscode.WebviewViewProvider {
     void vscode.window.withProgress({ title, location }, () => this.services.questions.settled(id));
   }
 
-  async #deliver(update: ChatUpdate): Promise<void> {
+  async #deliver(update: Extract<ChatUpdate, { type: "draft" }>): Promise<void> {
+    this.services.folders.activate(update.folder);
     await vscode.commands.executeCommand("forkpoint.chat.focus");
     if (this.#bridge) this.#bridge.update(update);
     else this.#undelivered.push(update);

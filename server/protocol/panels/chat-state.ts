@@ -13,12 +13,14 @@ export type ChatUpdate =
   /** A turn that the page already has is given by its id. */
   | { type: "state"; state: ChatState; turns: (TurnView | string)[] }
   | { type: "events"; events: TurnEvent[] }
-  /** Adds to what is in the text box. */
-  | { type: "draft"; text: string; attached: Attached[] };
+  /** Adds to what is in a root's text box. */
+  | { type: "draft"; folder: string; text: string; attached: Attached[] };
 
 /** All that the chat shows, but for the turns. */
 export interface ChatState {
   workspace: "open" | "empty" | "untrusted";
+  /** The id of the root that is shown. */
+  folder?: string;
   /** Set where there are several roots. */
   folderName?: string;
   loading: boolean;

@@ -23,6 +23,7 @@ export const chatRequests = {
     attached: z.array(attachedSchema),
     /** What the button said, and of which place, so that a change meanwhile cannot send it elsewhere. */
     way: z.enum(["here", "background", "goto", "fork"]),
+    folder: z.string().check(z.maxLength(limits.path)),
     thread: z.optional(idSchema),
     capture: z.optional(idSchema),
   }),
