@@ -3,6 +3,7 @@ import { pick } from "../ask.ts";
 import { offer } from "../notifications.ts";
 import { openPreview } from "../reports.ts";
 import { withoutIcons } from "../text.ts";
+import { tick } from "../walkthrough.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const agentCommands: Commands = {
@@ -47,5 +48,6 @@ async function changeHooks({ folder }: Invocation, operation: keyof typeof wordi
   if (!agreed) return;
 
   const { next } = await folder.call(operation, { agent, yes: true });
+  if (operation === "connectAgent") tick("agent");
   offer("info", `${preview.title} is ${state}. ${next ?? ""}`.trim());
 }

@@ -8,6 +8,7 @@ import { move } from "../navigation/move.ts";
 import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { inSentence, skipText } from "../text.ts";
+import { tick } from "../walkthrough.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { forkPointOf, threadOf } from "./targets.ts";
 
@@ -30,6 +31,7 @@ async function capture({ folder }: Invocation, label: string | undefined): Promi
   await folder.refresh();
   const summary = created ? `Captured: ${count(changed, "file")} changed` : "Nothing new to capture";
   flash("check", summary);
+  tick("capture");
 
   if (!created) return;
   const missed = worthTelling(folder, skipped).filter((skip) => !isRoutine(skip));

@@ -5,6 +5,7 @@ import { type Choice, pick, separator } from "../ask.ts";
 import { pickModel } from "../models/pick.ts";
 import { offer } from "../notifications.ts";
 import { withoutIcons } from "../text.ts";
+import { tick } from "../walkthrough.ts";
 import { warnIfUnconfined } from "./background.ts";
 import { askForCheck, lastCheck } from "./compare.ts";
 import type { Commands, Invocation } from "./register.ts";
@@ -26,6 +27,7 @@ async function tryWays(invocation: Invocation): Promise<void> {
   if (!plan) return;
   await warnIfUnconfined(folder);
   const { threads } = await folder.call("tryWays", { ...plan, from });
+  tick("ways");
   const passed = threads.filter(({ check }) => check?.exitCode === 0).length;
   const failed = threads.filter(({ attempt }) => attempt?.state === "failed").length;
   const outcome = joined(plan.check && `${passed} passed the check`, failed > 0 && `${failed} failed`);

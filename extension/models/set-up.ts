@@ -1,19 +1,23 @@
 import * as vscode from "vscode";
-import type { Endpoint } from "../../server/protocol/caller.ts";
+import type { Endpoint, ModelInfo } from "../../server/protocol/caller.ts";
 import { Failure, toErrorValue } from "../../server/protocol/errors.ts";
-import { type Choice, confirm, pick } from "../ask.ts";
+import { type Choice, pick } from "../ask.ts";
 import type { Invocation } from "../commands/register.ts";
-import type { Folder } from "../folders/folder.ts";
 import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
+import { tick } from "../walkthrough.ts";
 import { keyOf, normalAddress, type Place, useEndpoint } from "./access.ts";
 import { listModels, pickAmong } from "./pick.ts";
 
 const title = "Set Up a Model";
 
+const ANOTHER_KEY = "Try Another Key";
+
+type KeyNeed = "required" | "optional" | "none";
+
 interface Preset extends Partial<Place> {
-  key: "required" | "optional" | "none";
+  key: KeyNeed;
 }
 
 const presets: Choice<Preset>[] = [
@@ -31,24 +35,7 @@ const presets: Choice<Preset>[] = [
 ];
 
 /** Provider, key, model and a connection check. Nothing is saved before the end. Returns the model's name. */
-export async function setUpModel({ folder, services }: Invocation): Promise<string | undefined> {
-  const endpoint = await askForEndpoint(services.context);
-  if (!endpoint) return undefined;
-  const model = await askForModel(folder, endpoint);
-  if (model === undefined) return undefined;
-
-  const checked = await whileWorking(`Checking ${model}`, (signal) =>
-    folder.call("checkModel", { endpoint, model }, signal),
-  ).catch((error: unknown) => carryOnDespite(error, "Use It Anyway"));
-  if (!checked) return undefined;
-
-  await useEndpoint(services.context, { ...endpoint, model });
-  await services.folders.reconfigure();
-  offer("info", `${checked === true ? "" : "The connection works. "}New threads use ${model}.`);
-  return model;
-}
-
-async function askForEndpoint(context: vscode.ExtensionContext): Promise<Endpoint | undefined> {
+export async function setUpModel(invocation: Invocation): Promise<string | undefined> {
   const preset = await pick(presets, {
     title,
     placeHolder: "Where is the model served?",
@@ -59,13 +46,47 @@ async function askForEndpoint(context: vscode.ExtensionContext): Promise<Endpoin
   // Only the setting chooses the Responses API, since it has the provider store the conversation.
   const keepsApi = setting("api") === "responses" && baseUrl === normalAddress(setting("baseUrl"));
   const place: Place = { api: preset.api ?? (keepsApi ? "responses" : "chat"), baseUrl };
-  const known = await keyOf(context, place);
-  if (preset.key === "none") return { ...place, key: known };
+  return setUpAt(invocation, place, preset.key);
+}
 
-  const optional = known !== undefined || preset.key === "optional";
+async function setUpAt(invocation: Invocation, place: Place, need: KeyNeed): Promise<string | undefined> {
+  const { folder, services } = invocation;
+  const endpoint = await askForKey(services.context, place, need);
+  if (!endpoint) return undefined;
+  const ways = need === "none" ? [] : [ANOTHER_KEY];
+
+  const listed = await listModels(folder, endpoint).catch((error: unknown) =>
+    askHowToGoOn(error, [...ways, "Type a Model's Name"]),
+  );
+  if (listed === ANOTHER_KEY) return setUpAt(invocation, place, need);
+  const model = listed && (await askForModel(endpoint, typeof listed === "string" ? [] : listed));
+  if (!model) return undefined;
+
+  const checked = await whileWorking(`Checking ${model}`, (signal) =>
+    folder.call("checkModel", { endpoint, model }, signal),
+  ).catch((error: unknown) => askHowToGoOn(error, [...ways, "Use It Anyway"]));
+  if (checked === ANOTHER_KEY) return setUpAt(invocation, place, need);
+  if (!checked) return undefined;
+
+  await useEndpoint(services.context, { ...endpoint, model });
+  await services.folders.reconfigure();
+  tick("agent");
+  offer("info", `${typeof checked === "string" ? "" : "The connection works. "}New threads use ${model}.`);
+  return model;
+}
+
+async function askForKey(
+  context: vscode.ExtensionContext,
+  place: Place,
+  need: KeyNeed,
+): Promise<Endpoint | undefined> {
+  const known = await keyOf(context, place);
+  if (need === "none") return { ...place, key: known };
+
+  const optional = known !== undefined || need === "optional";
   const typed = await vscode.window.showInputBox({
     title,
-    prompt: `The API key is kept in the editor's secret storage, and sent only to ${baseUrl}`,
+    prompt: `The API key is kept in the editor's secret storage, and sent only to ${place.baseUrl}`,
     placeHolder: known
       ? "Leave empty to keep the present key"
       : optional
@@ -92,22 +113,18 @@ async function askForAddress(): Promise<string | undefined> {
   return typed === undefined ? undefined : normalAddress(typed);
 }
 
-async function askForModel(folder: Folder, endpoint: Endpoint): Promise<string | undefined> {
-  const models = await listModels(folder, endpoint).catch(async (error: unknown) =>
-    (await carryOnDespite(error, "Type a Model's Name")) ? [] : undefined,
-  );
-  if (endpoint.api === "editor" && models?.length === 0) {
-    const hint = "Sign in to Copilot or another extension that provides some, or choose another provider.";
-    throw new Failure("provider_failed", "The editor has no models.", hint);
-  }
-  return models && pickAmong(models);
+async function askForModel({ api }: Endpoint, models: ModelInfo[]): Promise<string | undefined> {
+  if (api !== "editor" || models.length > 0) return pickAmong(models);
+  const hint = "Sign in to Copilot or another extension that provides some, or choose another provider.";
+  throw new Failure("provider_failed", "The editor has no models.", hint);
 }
 
-async function carryOnDespite(error: unknown, action: string): Promise<boolean> {
-  const { code, message, hint = "" } = toErrorValue(error);
-  return code !== "cancelled" && confirm(message, hint, action);
+async function askHowToGoOn(error: unknown, ways: string[]): Promise<string | undefined> {
+  const { code, message, hint } = toErrorValue(error);
+  if (code === "cancelled") return undefined;
+  return vscode.window.showWarningMessage(message, { modal: true, detail: hint }, ...ways);
 }
 
-function served(label: string, baseUrl: string, key: Preset["key"]): Choice<Preset> {
+function served(label: string, baseUrl: string, key: KeyNeed): Choice<Preset> {
   return { label, description: baseUrl, value: { baseUrl, key } };
 }

@@ -52,7 +52,7 @@ function brief(summary: string): string {
 
 function headline(outcome: Outcome): string | undefined {
   if ("shipped" in outcome) {
-    return `Shipped${outcome.abandoned.length > 0 ? `, in place of ${inSentence(outcome.abandoned)}` : ""}.`;
+    return outcome.abandoned.length > 0 ? `Shipped. Dropped: ${inSentence(outcome.abandoned)}.` : "Shipped.";
   }
   return "name" in outcome && outcome.name !== outcome.thread
     ? `Forked ${outcome.name} in the background.`
@@ -67,7 +67,7 @@ function offerToFinish(folder: Folder, { kept, capture, thread }: Arrival): void
   if (paths.length === 0) return;
   offer(
     "warning",
-    `The folder lacks ${thread}'s version of ${inSentence(paths)}. Until you restore it, what is there counts as your edit.`,
+    `The folder differs from ${thread} in ${inSentence(paths)}. Until you restore that, it counts as your edit.`,
     [{ title: "Restore", command: "forkpoint.restore", argument: { folder: folder.id, capture, paths } }],
   );
 }

@@ -5,6 +5,7 @@ import type { Params, Value } from "../../server/protocol/table.ts";
 import { showError } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
+import { tick } from "../walkthrough.ts";
 import { announce, type Outcome } from "./announce.ts";
 import { tellOfLaterEdits } from "./left-behind.ts";
 
@@ -28,6 +29,7 @@ export async function move<Name extends Move>(
       ? whileWorking(title, (signal) => folder.call(name, params, signal))
       : redoTurn(folder, left, () => folder.call(name, params)));
     await folder.refresh();
+    if (name === "fork" || name === "goto") tick("fork");
     if (title) await announce(folder, value as Outcome);
     if (name === "rewind" && left !== undefined)
       await tellOfLaterEdits(folder, left, (value as Value<"rewind">).base);

@@ -10,6 +10,7 @@ import { reversal } from "../navigation/announce.ts";
 import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { withoutIcons } from "../text.ts";
+import { tick } from "../walkthrough.ts";
 import { askForNote } from "./add.ts";
 import type { NoteComments } from "./comments.ts";
 import { conditionOf, noteKinds } from "./wording.ts";
@@ -53,9 +54,11 @@ function onNote(title: string, fits: (note: NoteInfo) => boolean, act: NoteActio
       removed: true,
       others: id === undefined || thread !== undefined,
     });
+    const choices = notes.filter(fits).map(choiceOf);
+    if (id === undefined && choices.length === 0) return offer("info", `${title}: there is no note to pick.`);
     const note =
       id === undefined
-        ? await pick(notes.filter(fits).map(choiceOf), { title, placeHolder: "Pick a note" })
+        ? await pick(choices, { title, placeHolder: "Pick a note" })
         : notes.find((each) => each.id === id && each.thread === thread);
     if (note) return act(invocation, note);
     if (id !== undefined)
@@ -71,6 +74,7 @@ async function addNote({ services }: Invocation): Promise<void> {
   const note = await whileWorking("Adding the note", (signal) =>
     folder.call("addNote", { ...draft, path, line, column }, signal),
   );
+  tick("notes");
   flash("check", `Note added to ${spotTitle(note)}`);
 }
 

@@ -187,7 +187,7 @@ test("shipping asks about the parent's later work, and about a note that both si
   await ui.dialog().getByText("Your edits to later.txt").waitFor();
   await ui.choose("Ship Anyway");
   await ui.pick("Both texts");
-  await ui.toast("Shipped, in place of main").waitFor();
+  await ui.toast("Shipped. Dropped: main").waitFor();
   expect((await folder.ok.notes())[0].text).toMatch(/^(?=[^]*fork's words)(?=[^]*parent's words)/);
 });
 

@@ -22,7 +22,11 @@ async function chooseEndpoint(url: string, key: string) {
 test("the empty Threads view leads to the tour", async () => {
   const { ui } = editor;
   await ui.pane("Threads").getByText("take the tour").click();
-  await expect.poll(() => ui.page.getByText("Capture the folder").first().isVisible()).toBe(true);
+  const firstStep = ui.page.getByText("Capture the folder").first();
+  await firstStep.waitFor();
+  // At first the tour can be in a tab with the title of the editor's own, which is then replaced.
+  await expect.poll(() => ui.tabs()).toEqual([expect.stringMatching(/^Welcome$|Forkpoint/)]);
+  await firstStep.waitFor();
 });
 
 test("a wrong key is explained, and nothing is saved", async () => {
@@ -44,7 +48,9 @@ test("a model is set up from its endpoint's list, and its key is written nowhere
   const { ui } = editor;
   provider.otherwise("Hello.");
   await ui.command("Forkpoint: Set Up a Model…");
-  await chooseEndpoint(provider.url, provider.key);
+  await chooseEndpoint(provider.url, "sk-mistyped-0123456789");
+  await ui.choose("Try Another Key");
+  await ui.answer(provider.key, "The API key");
   await ui.pick("other");
   await ui.toast("The connection works").waitFor();
   await chatOf(ui)
@@ -87,4 +93,11 @@ test("another endpoint never gets the key, and older threads keep their own", as
   await chatOf(ui).ask("A new task");
   expect(second.requests.at(-1)?.prompt).toBe("A new task");
   expect(JSON.stringify(second.requests.map(({ headers }) => headers))).not.toContain(provider.key);
+});
+
+test("the tour ticks the steps that were done, and no others", async () => {
+  const { ui } = editor;
+  await ui.command("Forkpoint: Take the Tour");
+  const ticked = ui.page.locator(".getting-started-step:has(.complete) .step-title");
+  await expect.poll(() => ticked.allInnerTexts()).toEqual(["Choose an agent", "Fork, and come back"]);
 });
