@@ -125,6 +125,8 @@ export function useEditor({ files, settings, prepare }: EditorOptions) {
       "forkpoint.baseUrl": editor.model.url,
       "forkpoint.model": "scripted",
       "files.autoSave": "off",
+      // A closing palette hands the focus back to a webview by a message, which can come after the next picker has opened.
+      "workbench.quickOpen.closeOnFocusLost": false,
       "workbench.reduceMotion": "on",
       ...settings,
     });
