@@ -1,5 +1,5 @@
 import type { AnswerBody, FileUse, MessageContent, ToolCall } from "../protocol/conversation.ts";
-import { parseArguments } from "./tool-call.ts";
+import { pathArgument } from "./tool-call.ts";
 
 const PURGED = "[Purged: this held the contents of a file that was erased from the history.]";
 
@@ -13,9 +13,8 @@ export function withoutPaths(
 ): MessageContent | undefined {
   const quotes = (files: FileUse[] = []): boolean => files.some(({ path }) => covers(path));
   const pathOf = (call: ToolCall): string | undefined => {
-    const args = parseArguments(call);
-    const path = args?.path ?? args?.file_path;
-    return typeof path === "string" && covers(path) ? path : undefined;
+    const path = pathArgument(call);
+    return path !== undefined && covers(path) ? path : undefined;
   };
   const emptied = (call: ToolCall): ToolCall => ({
     ...call,

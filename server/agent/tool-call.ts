@@ -13,6 +13,13 @@ export function parseArguments(call: Pick<ToolCall, "arguments">): Record<string
   }
 }
 
+/** The file that a call names, under either name that models give that parameter. */
+export function pathArgument(call: ToolCall): string | undefined {
+  const args = parseArguments(call);
+  const path = args?.path ?? args?.file_path;
+  return typeof path === "string" ? path : undefined;
+}
+
 /** Some providers send no id, and some the same one in every answer. */
 export function withUniqueIds(calls: ToolCall[], earlier: readonly Message[]): ToolCall[] {
   const taken = new Set(

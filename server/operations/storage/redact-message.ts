@@ -1,5 +1,5 @@
 import { withoutPaths } from "../../agent/redact.ts";
-import { parseArguments } from "../../agent/tool-call.ts";
+import { parseArguments, pathArgument } from "../../agent/tool-call.ts";
 import type { AnswerBody, MessageContent, ToolBody, ToolCall } from "../../protocol/conversation.ts";
 import type { Quotes } from "./quotes.ts";
 
@@ -37,9 +37,7 @@ export function nameWrittenUnder(
   covers: Erasure["covers"],
 ): string | undefined {
   if (kind !== "tool" || !["write_file", "edit_file"].includes(body.call.name)) return undefined;
-  const args = parseArguments(body.call);
-  const name = args?.path ?? args?.file_path;
-  return typeof name === "string" && body.files?.some(({ path }) => covers(path)) ? name : undefined;
+  return body.files?.some(({ path }) => covers(path)) ? pathArgument(body.call) : undefined;
 }
 
 function redactAnswer(body: AnswerBody, erasure: Erasure): AnswerBody {

@@ -1,7 +1,8 @@
 import { lstatSync } from "node:fs";
 import { readlink, realpath } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod";
+import { pathInside } from "../../../protocol/containment.ts";
 import { systemCode } from "../../../protocol/errors.ts";
 import type { SkipReason } from "../../../protocol/snapshot.ts";
 import type { Sandbox } from "../../surroundings.ts";
@@ -58,8 +59,8 @@ async function follow(
 }
 
 function relativeInside(root: string, absolute: string, given: string): string {
-  const path = relative(root, absolute).split(sep).join("/");
-  if (path === ".." || path.startsWith("../") || isAbsolute(path)) {
+  const path = pathInside(root, absolute);
+  if (path === undefined) {
     throw new ToolError(
       "refused",
       `Refused: ${given} leads outside the project, where file tools cannot go.`,
