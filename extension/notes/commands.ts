@@ -54,16 +54,15 @@ function onNote(title: string, fits: (note: NoteInfo) => boolean, act: NoteActio
       removed: true,
       others: id === undefined || thread !== undefined,
     });
-    const choices = notes.filter(fits).map(choiceOf);
-    if (id === undefined && choices.length === 0) return offer("info", `${title}: there is no note to pick.`);
-    const note =
-      id === undefined
-        ? await pick(choices, { title, placeHolder: "Pick a note" })
-        : notes.find((each) => each.id === id && each.thread === thread);
-    if (note) return act(invocation, note);
-    if (id !== undefined)
+    if (id !== undefined) {
+      const given = notes.find((each) => each.id === id && each.thread === thread);
+      if (given) return act(invocation, given);
       throw new Failure("not_found", "That note is not on this thread.", "See the Notes view.");
-    return undefined;
+    }
+    const choices = notes.filter(fits).map(choiceOf);
+    if (choices.length === 0) return offer("info", `${title}: there is no note to pick.`);
+    const picked = await pick(choices, { title, placeHolder: "Pick a note" });
+    return picked && act(invocation, picked);
   };
 }
 
