@@ -1,7 +1,7 @@
 import type { Attachment } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
 import { shorten } from "./shorten.ts";
-import type { Sandbox } from "./surroundings.ts";
+import type { Sandbox } from "./tool-environment.ts";
 import { inFolder, type Place, placeToRead } from "./tools/files/paths.ts";
 import { excerpt, readText } from "./tools/files/reading.ts";
 import { versionOf } from "./tools/files/seen.ts";

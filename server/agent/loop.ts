@@ -4,8 +4,8 @@ import type { MessageRecord } from "../protocol/records.ts";
 import type { TurnChange } from "../protocol/turn-view.ts";
 import { canCompact, isNearLimit, summarize } from "./compaction.ts";
 import { type Model, type ModelAnswer, ProviderFailure } from "./providers/model.ts";
-import type { Surroundings } from "./surroundings.ts";
 import { toolItem, withUniqueIds } from "./tool-call.ts";
+import type { Surroundings } from "./tool-environment.ts";
 import { notRun, runTool } from "./tools/toolbox.ts";
 import { toTranscript } from "./transcript.ts";
 

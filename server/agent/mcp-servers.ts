@@ -3,7 +3,7 @@ import type { McpServer } from "../protocol/caller.ts";
 import type { ToolSchema } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
 import type { McpConnection, McpLaunch } from "./mcp-connection.ts";
-import type { McpCall } from "./surroundings.ts";
+import type { McpCall } from "./tool-environment.ts";
 
 /** The MCP servers that one caller brought. */
 export interface McpTools {

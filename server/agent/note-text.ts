@@ -1,6 +1,6 @@
 import type { Message } from "../protocol/conversation.ts";
 import { shorten } from "./shorten.ts";
-import type { FileNote } from "./surroundings.ts";
+import type { FileNote } from "./tool-environment.ts";
 import { inContext } from "./transcript.ts";
 
 const NOTE_CHARACTERS = 4000;

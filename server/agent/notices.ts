@@ -1,7 +1,7 @@
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
 import type { FileChange } from "../protocol/snapshot.ts";
 import { describeNotes, unreadNotes } from "./note-text.ts";
-import type { FileNote } from "./surroundings.ts";
+import type { FileNote } from "./tool-environment.ts";
 
 const LISTED_CHANGES = 100;
 

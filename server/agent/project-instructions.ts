@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
 import { shorten } from "./shorten.ts";
-import type { Sandbox } from "./surroundings.ts";
+import type { Sandbox } from "./tool-environment.ts";
 import { withPlainEndings } from "./tools/files/lines.ts";
 import { placeToRead } from "./tools/files/paths.ts";
 import { readText } from "./tools/files/reading.ts";

@@ -1,9 +1,9 @@
 import { lstatSync, unlinkSync } from "node:fs";
+import { pacer } from "../base/pace.ts";
 import { systemCode } from "../protocol/errors.ts";
 import type { SkippedPath, SkipReason } from "../protocol/snapshot.ts";
 import { despiteBriefHolds } from "../store/brief-holds.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
-import { pacer } from "../store/pace.ts";
 import { Folders } from "./folders.ts";
 import { treeModeOf } from "./inventory.ts";
 import { privateMode } from "./manifest.ts";

@@ -1,7 +1,7 @@
+import { pacer } from "../base/pace.ts";
 import { Failure } from "../protocol/errors.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
-import { pacer } from "../store/pace.ts";
 import { foldersAbove, locate } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { readEntry } from "./read-file.ts";

@@ -1,8 +1,8 @@
 import type { Stats } from "node:fs";
 import { basename } from "node:path";
+import { type Pace, pacer } from "../base/pace.ts";
 import type { ObjectId, SkippedPath, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
-import { type Pace, pacer } from "../store/pace.ts";
 import { contentsRefused, nameRefusal } from "./git-refusals.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
 import { Inventory, treeEntriesOf } from "./inventory.ts";
@@ -10,7 +10,7 @@ import { type Manifest, putManifest } from "./manifest.ts";
 import { childPath, locate } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { ReadAhead } from "./read-ahead.ts";
-import { type FileState, type Reading, readEntry, stateOf, statsOf, vouchesFor } from "./read-file.ts";
+import { type FileState, readEntry, type Reading, stateOf, statsOf, vouchesFor } from "./read-file.ts";
 import type { StatCache } from "./stat-cache.ts";
 import { Suspects } from "./suspects.ts";
 import { type Place, tooManyFiles, Walk } from "./walk.ts";

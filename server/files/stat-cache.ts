@@ -1,10 +1,10 @@
 import { appendFileSync, createReadStream, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { type Pace, pacer } from "../base/pace.ts";
 import { messageOf, systemCode } from "../protocol/errors.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
-import { type Pace, pacer } from "../store/pace.ts";
 import type { IgnoreFiles } from "./ignore-files.ts";
 import type { Inventory } from "./inventory.ts";
 import { locate } from "./paths.ts";

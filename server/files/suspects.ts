@@ -1,4 +1,4 @@
-import { pacer } from "../store/pace.ts";
+import { pacer } from "../base/pace.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
 import { Folder, type Inventory } from "./inventory.ts";
 import { childPath, locate } from "./paths.ts";

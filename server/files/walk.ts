@@ -1,7 +1,7 @@
+import type { Pace } from "../base/pace.ts";
 import { Failure } from "../protocol/errors.ts";
 import { limitExceeded } from "../protocol/limits.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
-import type { Pace } from "../store/pace.ts";
 import type { EntryKind } from "./git-refusals.ts";
 import { IgnoreScope } from "./ignore-scope.ts";
 import { Folder, type Inventory } from "./inventory.ts";

@@ -1,12 +1,12 @@
+import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
-import { once } from "node:events";
 import { startUp } from "../operations/startup.ts";
-import { loadWorkspace } from "../operations/workspace/open.ts";
-import type { Workspace } from "../operations/workspace/workspace.ts";
 import type { Greeting, StopRequest } from "../protocol/methods.ts";
 import { version } from "../protocol/version.ts";
 import { socketPath } from "../store/location.ts";
+import { loadWorkspace } from "../workspace/open.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { logTo } from "./log-file.ts";
 import { Presence } from "./presence.ts";
 import { type Lifetime, Session } from "./session.ts";

@@ -1,6 +1,6 @@
 import { closeSync, type FSWatcher, openSync, statSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
-import type { Workspace } from "../operations/workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 /** Notices when the folder, the store or the socket is removed, moved or replaced under a running host. */
 export class Presence {

@@ -1,15 +1,15 @@
 import { CancellationTokenSource, type MessageConnection } from "vscode-jsonrpc/node";
-import * as z from "zod";
-import type { Client } from "../operations/workspace/context.ts";
 import type { ModelAccess } from "../protocol/caller.ts";
 import {
+  callerSchema,
   type ClientRequestName,
   type ClientRequests,
-  callerSchema,
   type Notifications,
 } from "../protocol/connection.ts";
 import { methodOf } from "../protocol/methods.ts";
 import type { Author } from "../protocol/records.ts";
+import type { Client } from "../workspace/context.ts";
+import * as z from "zod";
 
 /** The other end of a connection, as the use cases see it. */
 export class RemoteClient implements Client {

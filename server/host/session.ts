@@ -7,12 +7,12 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import { perform } from "../operations/perform.ts";
-import type { Context } from "../operations/workspace/context.ts";
-import type { Workspace } from "../operations/workspace/workspace.ts";
 import type { Result } from "../protocol/errors.ts";
 import { HOST_LEAVING, hostMethods, methodOf, type StopRequest } from "../protocol/methods.ts";
 import { connectionOver } from "../protocol/socket-connection.ts";
 import { type OperationName, operationNames } from "../protocol/table.ts";
+import type { Context } from "../workspace/context.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { LanguageService } from "./language.ts";
 import { RemoteClient } from "./remote-client.ts";
 

@@ -1,6 +1,6 @@
+import { Queue } from "../base/queue.ts";
 import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
-import { Queue } from "../store/queue.ts";
 import { type Anchor, attachedAt, confirmed, withBaseline } from "./anchor.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import type { Lineage } from "./lineage.ts";

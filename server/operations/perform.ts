@@ -1,9 +1,10 @@
 import { Failure, type Result, toErrorValue } from "../protocol/errors.ts";
 import { parseParams } from "../protocol/operation.ts";
 import { type OperationName, operations } from "../protocol/table.ts";
+import type { Context, Handlers } from "../workspace/context.ts";
+import { catchUpWithGit } from "../workspace/git/follow.ts";
 import { agentHandlers } from "./agents/index.ts";
 import { captureHandlers } from "./captures/index.ts";
-import { catchUpWithGit } from "./git/follow.ts";
 import { gitHandlers } from "./git/index.ts";
 import { knowledgeHandlers } from "./knowledge/index.ts";
 import { navigationHandlers } from "./navigation/index.ts";
@@ -12,7 +13,6 @@ import { sandboxHandlers } from "./sandboxes/index.ts";
 import { storageHandlers } from "./storage/index.ts";
 import { threadHandlers } from "./threads/index.ts";
 import { turnHandlers } from "./turns/index.ts";
-import type { Context, Handlers } from "./workspace/context.ts";
 
 const handlers: Handlers<typeof operations> = {
   ...captureHandlers,

@@ -1,10 +1,10 @@
+import { closeInterruptedTurns } from "../turns/interrupted-turns.ts";
+import { keepNotesAnchored } from "../workspace/notes.ts";
+import { finishRewrite } from "../workspace/rewrite-folder.ts";
+import { keepSandboxesSwept } from "../workspace/sandboxes.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { resumeAgents } from "./agents/resume.ts";
-import { keepNotesAnchored } from "./notes/state.ts";
-import { keepSandboxesSwept } from "./sandboxes/scratch.ts";
 import { startStorage } from "./storage/start.ts";
-import { closeInterruptedTurns } from "./workspace/interrupted-turns.ts";
-import { finishRewrite } from "./workspace/rewrite-folder.ts";
-import type { Workspace } from "./workspace/workspace.ts";
 
 const steps: ((workspace: Workspace) => Promise<void> | void)[] = [
   startStorage,

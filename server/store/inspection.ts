@@ -1,10 +1,10 @@
+import { type Pace, pacer } from "../base/pace.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import type { ObjectStore, TreeEntry } from "./objects.ts";
 import { openCopy } from "./objects/copy.ts";
 import type { Database } from "./objects/database.ts";
 import { readKeepRef } from "./objects/keep.ts";
 import { decodeTree } from "./objects/tree.ts";
-import { type Pace, pacer } from "./pace.ts";
 import type { Pack } from "./packs/pack.ts";
 
 /** An object with no good copy, and the first path that it was found at; empty for a root. */

@@ -1,11 +1,11 @@
+import { Queue } from "../base/queue.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { Batch } from "./objects/batch.ts";
 import { Database } from "./objects/database.ts";
 import { KeepChain, type Roots } from "./objects/keep.ts";
 import { asBlob, damagedObject, type GitObject, idOf } from "./objects/object.ts";
-import { decodeTree, encodeTree, sortEntries, type TreeEntry } from "./objects/tree.ts";
 import { TreeCache } from "./objects/tree-cache.ts";
-import { Queue } from "./queue.ts";
+import { decodeTree, encodeTree, sortEntries, type TreeEntry } from "./objects/tree.ts";
 
 export { blobId } from "./objects/object.ts";
 export { gitModes, type Mode, type TreeEntry } from "./objects/tree.ts";

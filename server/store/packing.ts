@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import { pacer } from "../base/pace.ts";
 import { TEMPORARY_PREFIX } from "./durable.ts";
 import { runGit } from "./git.ts";
 import type { ObjectStore } from "./objects.ts";
-import { pacer } from "./pace.ts";
 import type { Pack } from "./packs/pack.ts";
 
 /**

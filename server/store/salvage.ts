@@ -1,12 +1,12 @@
 import { renameSync, rmSync } from "node:fs";
 import { basename, relative } from "node:path";
+import { pacer } from "../base/pace.ts";
 import { Failure } from "../protocol/errors.ts";
 import { runGit } from "./git.ts";
 import type { Inspection } from "./inspection.ts";
 import { openCopy } from "./objects/copy.ts";
-import { pacer } from "./pace.ts";
-import type { Pack } from "./packs/pack.ts";
 import { PackWriter } from "./packs/pack-writer.ts";
+import type { Pack } from "./packs/pack.ts";
 import { openPack } from "./packs/packs.ts";
 import { setAsidePath } from "./set-aside.ts";
 import type { Store } from "./store.ts";

@@ -1,11 +1,11 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { type Pace, pacer } from "../base/pace.ts";
 import type { Storage } from "../protocol/operations/storage.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { runGit } from "./git.ts";
 import type { ObjectStore } from "./objects.ts";
 import { ifPresent } from "./optional.ts";
-import { type Pace, pacer } from "./pace.ts";
 import type { Store } from "./store.ts";
 
 const parts: Record<string, keyof Storage["parts"]> = {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
-import type { FileNote } from "../surroundings.ts";
+import type { FileNote } from "../tool-environment.ts";
 import { encodeLike, holdForNotes, preserve, replaceFile, requireChangeable } from "./files/changing.ts";
 import { lineAt, withPlainEndings } from "./files/lines.ts";
 import { pathParameter, placeToWrite } from "./files/paths.ts";

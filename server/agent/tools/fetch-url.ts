@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ToolResult } from "../../protocol/conversation.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { ApprovalRequest } from "../surroundings.ts";
+import type { ApprovalRequest } from "../tool-environment.ts";
 import { decodeText } from "./files/encoding.ts";
 import { htmlToText } from "./html-text.ts";
 import { defineTool, external, requireApproval, type ToolContext, ToolError } from "./tool.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ToolResult } from "../../protocol/conversation.ts";
 import { commandAllowed, rulesForCommand } from "../command-rules.ts";
-import type { ApprovalRequest, CommandResult } from "../surroundings.ts";
+import type { ApprovalRequest, CommandResult } from "../tool-environment.ts";
 import { defineTool, external, requireApproval } from "./tool.ts";
 
 const DEFAULT_SECONDS = 120;

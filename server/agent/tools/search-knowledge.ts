@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { SearchHit } from "../surroundings.ts";
+import type { SearchHit } from "../tool-environment.ts";
 import { defineTool } from "./tool.ts";
 
 export const searchKnowledge = defineTool({

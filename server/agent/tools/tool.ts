@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Message, ToolCall, ToolResult, ToolSchema } from "../../protocol/conversation.ts";
-import type { ApprovalRequest, Surroundings } from "../surroundings.ts";
+import type { ApprovalRequest, Surroundings } from "../tool-environment.ts";
 
 export interface Tool {
   name: string;

@@ -1,10 +1,10 @@
 import type { Briefing } from "../../protocol/operations/agents.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { settleFolder } from "../../turns/observed-turn.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { notesBriefing } from "./briefing.ts";
 import { type AgentEvent, type Conversation, conversationsOf } from "./conversations.ts";
-import { settleFolder } from "./external-turn.ts";
-import { hearEnding, hearPrompt, hearTool, type Heard } from "./hearing.ts";
+import { type Heard, hearEnding, hearPrompt, hearTool } from "./hook-events.ts";
 import { conversationRepeatedBy, isRepeat, openTurnOf } from "./repeats.ts";
 
 export async function agentEvent({ workspace }: Context, event: AgentEvent): Promise<Briefing> {

@@ -1,13 +1,13 @@
 import { describeNotes } from "../../agent/note-text.ts";
 import { filesNotice } from "../../agent/notices.ts";
 import { shorten } from "../../agent/shorten.ts";
-import type { FileNote } from "../../agent/surroundings.ts";
+import type { FileNote } from "../../agent/tool-environment.ts";
 import { differences } from "../../files/differences.ts";
 import { isAncestor } from "../../history/lineage.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
+import { notesAt } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { forAgents } from "../notes/for-agents.ts";
-import { notesAt } from "../notes/state.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import type { Conversation } from "./conversations.ts";
 
 /** What another agent is told, through the answers of its hooks. */

@@ -17,7 +17,7 @@ import type { AgentInfo, SettingsChange } from "../../protocol/operations/agents
 import type { Parsed } from "../../protocol/table.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE, replaceDurably } from "../../store/durable.ts";
 import { ifPresent } from "../../store/optional.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 import { type AgentSettings, settingsOf } from "./agent-settings.ts";
 import { hasHooks, withHooks, withoutHooks } from "./hook-entries.ts";
 import { installLauncher, launcherPath } from "./launcher.ts";

@@ -3,7 +3,7 @@ import type { Thread } from "../../history/thread.ts";
 import type { AgentName } from "../../protocol/agents.ts";
 import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 export type AgentEvent = Parsed<"agentEvent">;
 

@@ -1,5 +1,5 @@
 import type { agentOperations } from "../../protocol/operations/agents.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { agentEvent } from "./agent-event.ts";
 import { agents, connectAgent, disconnectAgent } from "./connect.ts";
 

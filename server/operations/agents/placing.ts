@@ -1,10 +1,9 @@
 import type { Thread } from "../../history/thread.ts";
 import { agentTitles } from "../../protocol/agents.ts";
 import type { Author, CaptureRecord } from "../../protocol/records.ts";
-import { gitOfFolder } from "../git/heads.ts";
-import { chooseName } from "../threads/naming.ts";
-import { freshThread, nextCapture, person } from "../workspace/new-records.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { gitOfFolder } from "../../workspace/git/heads.ts";
+import { chooseName, freshThread, nextCapture, person } from "../../workspace/records.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { type Conversation, originOf } from "./conversations.ts";
 
 /** Another agent works on whatever the folder holds, so its thread has to come to the files. Run these in the queue. */

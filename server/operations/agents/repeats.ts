@@ -1,7 +1,7 @@
-import { promptLabel } from "../turns/messages.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { promptLabel } from "../../turns/messages.ts";
+import { type ExternalTurn, externalTurns } from "../../turns/observed-turn.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { type AgentEvent, type Conversation, lastTurnOf } from "./conversations.ts";
-import { type ExternalTurn, externalTurns } from "./external-turn.ts";
 
 /** An event can come twice, or late, and most have no id of their own. */
 

@@ -1,7 +1,7 @@
 import { turnUpTo } from "../../history/lineage.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { ExternalTurn } from "../../turns/observed-turn.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { conversationsOf } from "./conversations.ts";
-import { ExternalTurn } from "./external-turn.ts";
 import { refreshLauncher } from "./launcher.ts";
 
 /** At a host's start. Another agent's turn goes on without a host, so it is open still unless it has been idle. */

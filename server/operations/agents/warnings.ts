@@ -3,7 +3,7 @@ import { agentTitles, isAgentName } from "../../protocol/agents.ts";
 import { DAY_MS } from "../../protocol/phrases.ts";
 import type { Warning } from "../../protocol/views.ts";
 import { readHookFailure } from "../../store/hook-failure.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { originOf } from "./conversations.ts";
 
 export function hookWarnings({ store }: Workspace): Warning[] {

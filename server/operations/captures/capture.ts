@@ -1,10 +1,10 @@
 import type { Scan } from "../../files/directory.ts";
 import type { Captured } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { captureFolder } from "../workspace/capture-folder.ts";
-import type { Context } from "../workspace/context.ts";
-import { hasEdits, hasNewKnowledge, hasNewSkips } from "../workspace/news.ts";
-import { saveUnsavedText } from "../workspace/unsaved-text.ts";
+import { captureFolder } from "../../workspace/capture-folder.ts";
+import type { Context } from "../../workspace/context.ts";
+import { hasEdits, hasNewKnowledge, hasNewSkips } from "../../workspace/pending-changes.ts";
+import { saveUnsavedText } from "../../workspace/unsaved-text.ts";
 
 export function capture(
   { workspace, client, signal }: Context,

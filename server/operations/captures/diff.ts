@@ -3,7 +3,7 @@ import { patchOf } from "../../files/patch.ts";
 import { findCapture } from "../../history/lookup.ts";
 import type { Diff } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 
 export async function diff(
   { workspace: { history, objects }, signal }: Context,

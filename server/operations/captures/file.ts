@@ -4,7 +4,7 @@ import { Failure } from "../../protocol/errors.ts";
 import type { CapturedFile } from "../../protocol/operations/captures.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 import { refuseLeftOut } from "./left-out.ts";
 
 export async function file(

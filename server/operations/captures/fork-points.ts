@@ -2,8 +2,8 @@ import { timelineOf } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { ForkPoint } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeCapture } from "../workspace/describe.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeCapture } from "../../workspace/describe.ts";
 
 export function forkPoints({ workspace: { history } }: Context, params: Parsed<"forkPoints">): ForkPoint[] {
   const thread = findThread(history, params.thread);

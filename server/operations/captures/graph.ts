@@ -1,6 +1,6 @@
 import type { Graph } from "../../protocol/operations/captures.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeCapture, describeThread } from "../workspace/describe.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeCapture, describeThread } from "../../workspace/describe.ts";
 
 export function graph({ workspace }: Context): Graph {
   const { history } = workspace;

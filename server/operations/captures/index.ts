@@ -1,5 +1,5 @@
 import type { captureOperations } from "../../protocol/operations/captures.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { capture } from "./capture.ts";
 import { diff } from "./diff.ts";
 import { file } from "./file.ts";

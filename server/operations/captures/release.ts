@@ -1,8 +1,8 @@
 import { Failure } from "../../protocol/errors.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import { newOperation } from "../workspace/new-records.ts";
+import type { Context } from "../../workspace/context.ts";
+import { newOperation } from "../../workspace/records.ts";
 
 export function release({ workspace }: Context, { path }: Parsed<"release">): Promise<Value<"release">> {
   return workspace.queue.run(async () => {

@@ -5,8 +5,8 @@ import { baselineOf, homeOf } from "../../history/lineage.ts";
 import { findCapture, findTarget } from "../../history/lookup.ts";
 import type { Shown } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeCapture, describeThread } from "../workspace/describe.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeCapture, describeThread } from "../../workspace/describe.ts";
 
 export async function show({ workspace }: Context, { target }: Parsed<"show">): Promise<Shown> {
   const { history, objects } = workspace;

@@ -3,7 +3,7 @@ import { findThread } from "../../history/lookup.ts";
 import type { TimelineEntry } from "../../protocol/operations/captures.ts";
 import type { EventRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 
 export function timeline(
   { workspace: { history } }: Context,

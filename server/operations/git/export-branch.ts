@@ -7,12 +7,12 @@ import type { Author, CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { createBranch, requireNewBranch, writeCommit } from "../../repository/branches.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { applyMove } from "./apply-move.ts";
+import type { Context } from "../../workspace/context.ts";
+import { applyMove } from "../../workspace/git/apply-move.ts";
+import { commitUnder, stepsOf, wayFrom } from "../../workspace/git/heads.ts";
+import { inStaging, requireLayout } from "../../workspace/git/versions.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { baseOf, describeExport, stager } from "./exporting.ts";
-import { commitUnder, stepsOf, wayFrom } from "./heads.ts";
-import { inStaging, requireLayout } from "./versions.ts";
 
 /** A state that may become a commit, with those who worked towards it since the one before. */
 interface Stop {

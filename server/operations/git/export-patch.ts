@@ -1,9 +1,9 @@
 import { findCapture } from "../../history/lookup.ts";
 import type { ExportedPatch } from "../../protocol/operations/git.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
+import { inStaging } from "../../workspace/git/versions.ts";
 import { baseOf, describeExport, stager } from "./exporting.ts";
-import { inStaging } from "./versions.ts";
 
 export function exportPatch(
   { workspace }: Context,

@@ -8,9 +8,9 @@ import { type CommittedFile, committedFiles, sparsePaths } from "../../repositor
 import { fieldsOf } from "../../repository/git.ts";
 import { flag } from "../../repository/settings.ts";
 import type { Staging } from "../../repository/staging.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { commitUnder } from "./heads.ts";
-import { workingFile } from "./versions.ts";
+import { commitUnder } from "../../workspace/git/heads.ts";
+import { workingFile } from "../../workspace/git/versions.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What a branch and a patch have in common. */
 

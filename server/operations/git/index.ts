@@ -1,5 +1,5 @@
 import type { gitOperations } from "../../protocol/operations/git.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { exportBranch } from "./export-branch.ts";
 import { exportPatch } from "./export-patch.ts";
 

@@ -1,9 +1,9 @@
-import type { Search, SearchHit } from "../../agent/surroundings.ts";
+import type { Search, SearchHit } from "../../agent/tool-environment.ts";
 import { ancestry } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { ThreadHit } from "../../protocol/operations/knowledge.ts";
 import type { Author } from "../../protocol/records.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import type { Horizon } from "./record-entries.ts";
 import { searchRecord } from "./search-history.ts";
 import { searchDocuments } from "./search-knowledge.ts";

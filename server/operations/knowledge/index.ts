@@ -1,5 +1,5 @@
 import type { knowledgeOperations } from "../../protocol/operations/knowledge.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { searchHistory } from "./search-history.ts";
 import { searchKnowledge } from "./search-knowledge.ts";
 import { addKnowledge, listKnowledge, removeKnowledge } from "./sources.ts";

@@ -4,10 +4,10 @@ import type { PromptBody } from "../../protocol/conversation.ts";
 import type { RecordMatch, ThreadHit } from "../../protocol/operations/knowledge.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { unlessLost } from "../../store/lost.ts";
-import { workBetween } from "../sandboxes/own-work.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeThread } from "../workspace/describe.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeThread } from "../../workspace/describe.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { workBetween } from "../captures/own-work.ts";
 import { type Entry, everything, type Horizon, recordEntries, statusesWithin } from "./record-entries.ts";
 
 const MATCHES_PER_THREAD = 3;

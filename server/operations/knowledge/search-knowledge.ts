@@ -6,9 +6,9 @@ import { DocumentIndex } from "../../knowledge/document-index.ts";
 import type { PassageHit } from "../../protocol/operations/knowledge.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { readRevision, refreshKnowledge } from "./revisions.ts";
+import type { Context } from "../../workspace/context.ts";
+import { readRevision, refreshKnowledge } from "../../workspace/knowledge.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** Enough for the latest revision and those that a few forks are pinned to. */
 const KEPT_INDEXES = 3;

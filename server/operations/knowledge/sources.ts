@@ -8,9 +8,9 @@ import { pathInside } from "../../protocol/containment.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Knowledge } from "../../protocol/operations/knowledge.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { readRevision, refreshKnowledge, revise } from "./revisions.ts";
+import type { Context } from "../../workspace/context.ts";
+import { readRevision, refreshKnowledge, revise } from "../../workspace/knowledge.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 export async function addKnowledge(
   { workspace }: Context,

@@ -1,10 +1,10 @@
 import type { CaptureRecord, OperationRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Arrival } from "../../protocol/views.ts";
-import type { Context } from "../workspace/context.ts";
-import type { CaptureDetails } from "../workspace/new-records.ts";
-import { arrival, captureHere } from "../workspace/position.ts";
-import { rewriteFolder } from "../workspace/rewrite-folder.ts";
+import type { Context } from "../../workspace/context.ts";
+import { arrival, captureHere } from "../../workspace/position.ts";
+import type { CaptureDetails } from "../../workspace/records.ts";
+import { rewriteFolder } from "../../workspace/rewrite-folder.ts";
 import type { Departure } from "./departure.ts";
 
 interface FileChanges {

@@ -1,8 +1,8 @@
 import type { Scan } from "../../files/directory.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
-import { capturePending } from "../workspace/capture-folder.ts";
-import { type Context, requireSandbox } from "../workspace/context.ts";
-import { saveUnsavedText } from "../workspace/unsaved-text.ts";
+import { capturePending } from "../../workspace/capture-folder.ts";
+import { type Context, requireSandbox } from "../../workspace/context.ts";
+import { saveUnsavedText } from "../../workspace/unsaved-text.ts";
 
 /** The folder, with all of its work safely captured. It holds for as long as the folder's queue is held. */
 export interface Departure {

@@ -2,9 +2,9 @@ import { findTarget, placeOf } from "../../history/lookup.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
-import type { Context } from "../workspace/context.ts";
-import { newOperation } from "../workspace/new-records.ts";
-import { returnPoint } from "../workspace/position.ts";
+import type { Context } from "../../workspace/context.ts";
+import { returnPoint } from "../../workspace/position.ts";
+import { newOperation } from "../../workspace/records.ts";
 import { depart, requireFolder } from "./departure.ts";
 import { travel } from "./travel.ts";
 

@@ -1,5 +1,5 @@
 import type { navigationOperations } from "../../protocol/operations/navigation.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { goto } from "./goto.ts";
 import { operationLog } from "./operation-log.ts";
 import { previewGoto } from "./preview-goto.ts";

@@ -1,6 +1,6 @@
 import type { OperationEntry } from "../../protocol/operations/navigation.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 
 export function operationLog(
   { workspace }: Context,

@@ -2,9 +2,9 @@ import { fileChanges } from "../../files/trees.ts";
 import { findTarget, placeOf } from "../../history/lookup.ts";
 import type { GotoPreview } from "../../protocol/operations/navigation.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import { scanFolder } from "../workspace/scan.ts";
-import { pendingWork } from "../workspace/unsaved-text.ts";
+import type { Context } from "../../workspace/context.ts";
+import { scanFolder } from "../../workspace/scan.ts";
+import { pendingWork } from "../../workspace/unsaved-text.ts";
 import { landingFor } from "./travel.ts";
 
 export function previewGoto(

@@ -2,7 +2,7 @@ import { mergeSnapshots } from "../../files/merge.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 const PATHS_NAMED = 10;
 

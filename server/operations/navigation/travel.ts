@@ -1,13 +1,13 @@
 import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, LogRecord } from "../../protocol/records.ts";
 import type { Arrival } from "../../protocol/views.ts";
+import type { Context } from "../../workspace/context.ts";
+import { gitOfFolder } from "../../workspace/git/heads.ts";
+import { arrival } from "../../workspace/position.ts";
+import { newCapture } from "../../workspace/records.ts";
+import { rewriteFolder } from "../../workspace/rewrite-folder.ts";
 import { notRewound } from "../agents/warnings.ts";
-import { crossMoves, type Landing } from "../git/cross.ts";
-import { gitOfFolder } from "../git/heads.ts";
-import type { Context } from "../workspace/context.ts";
-import { newCapture } from "../workspace/new-records.ts";
-import { arrival } from "../workspace/position.ts";
-import { rewriteFolder } from "../workspace/rewrite-folder.ts";
+import { crossMoves, type Landing } from "./carry.ts";
 import type { Departure } from "./departure.ts";
 
 export interface Destination {

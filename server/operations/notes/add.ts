@@ -1,6 +1,6 @@
 import type { NoteInfo } from "../../protocol/notes.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 import { locate, requireSaved } from "./locate.ts";
 import { firstRevision, revise } from "./revise.ts";
 

@@ -3,11 +3,11 @@ import { Failure } from "../../protocol/errors.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "../../workspace/context.ts";
+import { notesAt, notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { type Elsewhere, latestVersion } from "./list.ts";
 import { revise, takenFrom } from "./revise.ts";
-import { notesAt, notesOf } from "./state.ts";
 
 export async function adoptNote(
   context: Context,

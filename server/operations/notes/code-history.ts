@@ -2,13 +2,13 @@ import { patchBetween } from "../../files/patch.ts";
 import { follow } from "../../notes/follow.ts";
 import { type Place, spotOf } from "../../notes/place.ts";
 import { reversed, type Sources } from "../../notes/sources.ts";
-import { type TracedChange, trace } from "../../notes/trace.ts";
+import { trace, type TracedChange } from "../../notes/trace.ts";
 import type { CodeHistory } from "../../protocol/notes.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
+import { notesOf } from "../../workspace/notes.ts";
 import { lookAtFolder, stepToEditor } from "./folder.ts";
 import { locate, type Pointer } from "./locate.ts";
 import { provenanceOf } from "./provenance.ts";
-import { notesOf } from "./state.ts";
 
 /** The history of the symbol on a line. Without a line, or outside every symbol, it is the file's. */
 export async function codeHistory(

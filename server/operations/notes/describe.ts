@@ -2,8 +2,8 @@ import { homeOf } from "../../history/lineage.ts";
 import type { Note } from "../../notes/note.ts";
 import { spotOf } from "../../notes/place.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { notesOf } from "./state.ts";
+import { notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 export function describeNote(workspace: Workspace, { revision, anchor }: Note): NoteInfo {
   const { history } = workspace;

@@ -4,7 +4,7 @@ import type { NoteInfo } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { NoteRevision } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 import { locate, requireSaved } from "./locate.ts";
 import { anchorOn, findNote, nextRevision, revise } from "./revise.ts";
 

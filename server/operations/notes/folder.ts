@@ -2,10 +2,9 @@ import type { NoteView } from "../../notes/note.ts";
 import type { Step } from "../../notes/step.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { scanFolder } from "../workspace/scan.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { withVersion } from "./lineage.ts";
-import { notesAt, notesOf } from "./state.ts";
+import { notesAt, notesOf, withVersion } from "../../workspace/notes.ts";
+import { scanFolder } from "../../workspace/scan.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** The folder's files as they are now, which may be ahead of the capture that it is at. */
 export interface Folder {

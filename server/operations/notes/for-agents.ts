@@ -1,7 +1,7 @@
-import type { FileNote } from "../../agent/surroundings.ts";
+import type { FileNote } from "../../agent/tool-environment.ts";
 import type { Note } from "../../notes/note.ts";
 import { spotTitle } from "../../protocol/notes.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNotes } from "./describe.ts";
 
 /** Orphans are left out, since their code is not there. */

@@ -1,5 +1,5 @@
 import type { noteOperations } from "../../protocol/operations/notes.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { addNote } from "./add.ts";
 import { adoptNote } from "./adopt.ts";
 import { codeHistory } from "./code-history.ts";

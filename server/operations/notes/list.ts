@@ -4,11 +4,11 @@ import type { Note, NoteView } from "../../notes/note.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "../../workspace/context.ts";
+import { notesAt, notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote, describeNotes } from "./describe.ts";
 import { glanceAtFolder, lookAtFolder, notesInFolder, stepToEditor } from "./folder.ts";
-import { notesAt, notesOf } from "./state.ts";
 
 /** A note as the end of some line of captures has it. */
 export interface Elsewhere {

@@ -8,8 +8,8 @@ import { countLines } from "../../notes/text.ts";
 import { pathInside } from "../../protocol/containment.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type ObjectId, skipReasons } from "../../protocol/snapshot.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { notesOf } from "./state.ts";
+import { notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What a person or an agent points at. */
 export interface Pointer {

@@ -1,10 +1,10 @@
 import { homeOf, turnUpTo } from "../../history/lineage.ts";
 import type { Provenance } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
-import { promptLabel, readBodies } from "../turns/messages.ts";
-import { describeCapture } from "../workspace/describe.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { notesOf } from "./state.ts";
+import { promptLabel, readBodies } from "../../turns/messages.ts";
+import { describeCapture } from "../../workspace/describe.ts";
+import { notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 export async function provenanceOf(workspace: Workspace, capture: CaptureRecord): Promise<Provenance> {
   const { history } = workspace;

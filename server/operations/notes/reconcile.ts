@@ -2,10 +2,10 @@ import { commonAncestor } from "../../history/lineage.ts";
 import type { Note } from "../../notes/note.ts";
 import type { NoteChoice, NoteConflict } from "../../protocol/notes.ts";
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { notesAt, notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote } from "./describe.ts";
 import { nextRevision, takenFrom } from "./revise.ts";
-import { notesAt, notesOf } from "./state.ts";
 
 export interface Shipping {
   /** The two tips. */

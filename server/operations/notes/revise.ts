@@ -5,14 +5,14 @@ import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { capturePending } from "../workspace/capture-folder.ts";
-import type { Context } from "../workspace/context.ts";
-import { newId, newOperation } from "../workspace/new-records.ts";
-import { captureHere } from "../workspace/position.ts";
-import { saveUnsavedText } from "../workspace/unsaved-text.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { capturePending } from "../../workspace/capture-folder.ts";
+import type { Context } from "../../workspace/context.ts";
+import { notesAt, notesOf } from "../../workspace/notes.ts";
+import { captureHere } from "../../workspace/position.ts";
+import { newId, newOperation } from "../../workspace/records.ts";
+import { saveUnsavedText } from "../../workspace/unsaved-text.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote } from "./describe.ts";
-import { notesAt, notesOf } from "./state.ts";
 
 /** A revision to record, with where the note is, for the capture's label. */
 export type Draft = { revision: NoteRevision; place: Place } | { unchanged: Note };

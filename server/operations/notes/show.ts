@@ -1,10 +1,10 @@
 import { homeOf } from "../../history/lineage.ts";
 import type { NoteDetails } from "../../protocol/notes.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeCapture } from "../workspace/describe.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeCapture } from "../../workspace/describe.ts";
+import { notesAt, notesOf } from "../../workspace/notes.ts";
 import { describeNote } from "./describe.ts";
-import { notesAt, notesOf } from "./state.ts";
 
 export async function showNote(
   { workspace }: Context,

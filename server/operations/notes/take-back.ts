@@ -1,7 +1,7 @@
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { notesAt, notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { nextRevision, takenFrom } from "./revise.ts";
-import { notesAt, notesOf } from "./state.ts";
 
 /** The revisions that put each note that a capture revised back as it was. They suit any later capture. */
 export async function takeBackNotes(

@@ -2,11 +2,11 @@ import { blame, lineAfter } from "../../notes/blame.ts";
 import { reversed } from "../../notes/sources.ts";
 import type { LineOrigin } from "../../protocol/notes.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
+import { notesOf } from "../../workspace/notes.ts";
 import { lookAtFolder, stepToEditor } from "./folder.ts";
 import { locateFile } from "./locate.ts";
 import { provenanceOf } from "./provenance.ts";
-import { notesOf } from "./state.ts";
 
 const MAX_SHOWN = 1000;
 

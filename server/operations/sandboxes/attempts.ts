@@ -1,8 +1,8 @@
 import { findThread } from "../../history/lookup.ts";
 import { type AttemptStatus, isUnderway } from "../../protocol/comparison.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 export function attempts({ workspace }: Context): Value<"attempts"> {
   return attemptsOf(workspace)

@@ -1,14 +1,14 @@
+import { atOnce } from "../../base/at-once.ts";
 import { findThread, tipOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { CheckResult } from "../../protocol/comparison.ts";
 import { sideBySideLimits } from "../../protocol/operations/sandboxes.ts";
 import type { CheckRecord } from "../../protocol/records.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
+import type { Context } from "../../workspace/context.ts";
+import { openSandbox } from "../../workspace/sandboxes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { secureWork } from "../navigation/departure.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { atOnce } from "./at-once.ts";
-import { openSandbox } from "./open-sandbox.ts";
 
 const CHECK_TIMEOUT_MS = 30 * 60_000;
 

@@ -9,15 +9,15 @@ import { Failure } from "../../protocol/errors.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeCapture, describeThread } from "../../workspace/describe.ts";
+import { scratchOf } from "../../workspace/sandboxes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Work, workBetween } from "../captures/own-work.ts";
 import { changedSymbols } from "../notes/changed-symbols.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeCapture, describeThread } from "../workspace/describe.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { recordingOf } from "../turns/stubs.ts";
 import { attemptsOf } from "./attempts.ts";
 import { latestCheck } from "./check.ts";
-import { type Work, workBetween } from "./own-work.ts";
-import { scratchOf } from "./scratch.ts";
-import { recordingOf } from "./stubs.ts";
 import { agentOf, summarizeTurns } from "./turn-summary.ts";
 
 /** Past this many edits in one file, it counts as rewritten: the exact figure would take too long. */

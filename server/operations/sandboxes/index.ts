@@ -1,10 +1,10 @@
 import type { sandboxOperations } from "../../protocol/operations/sandboxes.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
+import { stubs } from "../turns/stubs.ts";
 import { attempts, stopAttempt } from "./attempts.ts";
 import { check } from "./check.ts";
 import { compare } from "./compare.ts";
 import { sandboxes } from "./overview.ts";
-import { stubs } from "./stubs.ts";
 import { tryWays } from "./try-ways.ts";
 
 export const sandboxHandlers: Handlers<typeof sandboxOperations> = {

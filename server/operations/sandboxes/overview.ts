@@ -1,6 +1,6 @@
 import type { SandboxOverview } from "../../protocol/operations/sandboxes.ts";
-import type { Context } from "../workspace/context.ts";
-import { scratchOf } from "./scratch.ts";
+import type { Context } from "../../workspace/context.ts";
+import { scratchOf } from "../../workspace/sandboxes.ts";
 
 export async function sandboxes({ workspace }: Context): Promise<SandboxOverview> {
   const scratch = scratchOf(workspace);

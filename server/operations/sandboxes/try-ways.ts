@@ -1,19 +1,19 @@
+import { atOnce } from "../../base/at-once.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AttemptStatus, Comparison } from "../../protocol/comparison.ts";
 import { toErrorValue } from "../../protocol/errors.ts";
 import { sideBySideLimits } from "../../protocol/operations/sandboxes.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../../workspace/context.ts";
+import { newId, newOperation } from "../../workspace/records.ts";
 import { startFork } from "../threads/fork.ts";
 import { newFork } from "../threads/new-fork.ts";
+import { prepareScratchFork } from "../threads/scratch-fork.ts";
 import { run } from "../turns/run.ts";
-import type { Context } from "../workspace/context.ts";
-import { newId, newOperation } from "../workspace/new-records.ts";
-import { atOnce } from "./at-once.ts";
 import { attemptsOf } from "./attempts.ts";
 import { runCheck } from "./check.ts";
 import { compareThreads } from "./compare.ts";
-import { prepareScratchFork } from "./prepare-fork.ts";
 import { nameWays, type Way, waysOf } from "./ways.ts";
 
 interface Fork {

@@ -2,9 +2,9 @@ import { timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { ComparedThread, ComparedTurn } from "../../protocol/comparison.ts";
 import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
-import { readBodies } from "../turns/messages.ts";
-import { usageOf } from "../turns/turn-views.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { readBodies } from "../../turns/messages.ts";
+import { usageOf } from "../../turns/views.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** The turns among some events of one line, with their tokens and their time. */
 export async function summarizeTurns(

@@ -3,7 +3,7 @@ import { Failure } from "../../protocol/errors.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
 import { sideBySideLimits, type Variant } from "../../protocol/operations/sandboxes.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { requireFreeName } from "../threads/naming.ts";
+import { requireFreeName } from "../../workspace/records.ts";
 
 export type Way = Variant & { prompt: string };
 

@@ -1,7 +1,7 @@
+import type { Pace } from "../../base/pace.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
-import type { Pace } from "../../store/pace.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** Visits every version of every captured file at least once, and skips the trees that captures share. */
 export async function forEachCapturedFile(

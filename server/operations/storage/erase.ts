@@ -1,7 +1,7 @@
 import type { Low } from "lowdb";
 import { eraseUnreachable } from "../../store/packing.ts";
-import { eraseFromSandboxes } from "../sandboxes/scratch.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { eraseFromSandboxes } from "../../workspace/sandboxes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { keepNamedObjects } from "./named-objects.ts";
 
 /**

@@ -1,8 +1,8 @@
+import { pacer } from "../../base/pace.ts";
 import type { AnswerBody } from "../../protocol/conversation.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
-import { pacer } from "../../store/pace.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /**
  * The new text of each answer that follows a redacted message and names a response that its provider stored.

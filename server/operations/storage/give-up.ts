@@ -2,7 +2,7 @@ import { count } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Inspection } from "../../store/inspection.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { leaveOut } from "./leave-out.ts";
 
 /** Lets captures open again without what they lost. It says what it did. */

@@ -1,5 +1,5 @@
 import type { storageOperations } from "../../protocol/operations/storage.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { purge } from "./purge.ts";
 import { repair } from "./repair.ts";
 import { storage } from "./storage.ts";

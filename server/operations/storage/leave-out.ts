@@ -1,3 +1,4 @@
+import { pacer } from "../../base/pace.ts";
 import { putManifest, readManifest } from "../../files/manifest.ts";
 import { editTree } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
@@ -5,7 +6,6 @@ import type { CaptureRecord, PurgeRecord } from "../../protocol/records.ts";
 import type { ObjectId, SkipReason } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
 import type { ObjectStore } from "../../store/objects.ts";
-import { pacer } from "../../store/pace.ts";
 
 /**
  * Stores each capture's tree without the given paths, and its manifest with them as left out, so that no goto

@@ -3,7 +3,7 @@ import { shortId } from "../../protocol/phrases.ts";
 import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
 import type { Roots } from "../../store/objects/keep.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** An object that history needs. A purge deletes whatever is neither one of these nor inside one. */
 export interface NamedObject {

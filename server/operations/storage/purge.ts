@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { pacer } from "../../base/pace.ts";
 import { entryAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Purged } from "../../protocol/operations/storage.ts";
@@ -12,18 +13,17 @@ import type { Parsed } from "../../protocol/table.ts";
 import { unlessLost } from "../../store/lost.ts";
 import { blobId } from "../../store/objects.ts";
 import { ifPresent } from "../../store/optional.ts";
-import { pacer } from "../../store/pace.ts";
-import type { Context } from "../workspace/context.ts";
-import { newOperation } from "../workspace/new-records.ts";
-import { settleRewrite } from "../workspace/rewrite-folder.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "../../workspace/context.ts";
+import { upkeepOf } from "../../workspace/packer.ts";
+import { newOperation } from "../../workspace/records.ts";
+import { settleRewrite } from "../../workspace/rewrite-folder.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
 import { finishErasing } from "./erase.ts";
 import { forgetResponses } from "./forget-responses.ts";
 import { leaveOut } from "./leave-out.ts";
 import { redactHistory } from "./redact-history.ts";
 import { survey } from "./survey.ts";
-import { upkeepOf } from "./upkeep.ts";
 
 /** Where a path's contents are in history. */
 interface Traces {

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { pacer } from "../../base/pace.ts";
 import { pathInside } from "../../protocol/containment.ts";
-import type { KnowledgeRevision } from "../../protocol/documents.ts";
 import type { MessageContent } from "../../protocol/conversation.ts";
+import type { KnowledgeRevision } from "../../protocol/documents.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
-import { pacer } from "../../store/pace.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { Quotes } from "./quotes.ts";
 import { type Erasure, nameWrittenUnder, redactMessage } from "./redact-message.ts";
 

@@ -3,15 +3,15 @@ import { count } from "../../protocol/phrases.ts";
 import { Database } from "../../store/objects/database.ts";
 import { salvage } from "../../store/salvage.ts";
 import { setAsideDirectory } from "../../store/set-aside.ts";
-import type { Context } from "../workspace/context.ts";
-import { newOperation } from "../workspace/new-records.ts";
-import { scanFolder } from "../workspace/scan.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "../../workspace/context.ts";
+import { upkeepOf } from "../../workspace/packer.ts";
+import { newOperation } from "../../workspace/records.ts";
+import { scanFolder } from "../../workspace/scan.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { finishErasing } from "./erase.ts";
 import { giveUpLosses } from "./give-up.ts";
 import { keepNamedObjects } from "./named-objects.ts";
 import { abridge, faultsOf, type Survey, survey } from "./survey.ts";
-import { upkeepOf } from "./upkeep.ts";
 
 export function repair({ workspace, signal }: Context, { giveUp }: { giveUp?: boolean }): Promise<Repaired> {
   return upkeepOf(workspace).alone(async () => {

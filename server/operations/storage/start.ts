@@ -1,7 +1,7 @@
-import type { Workspace } from "../workspace/workspace.ts";
+import { upkeepOf } from "../../workspace/packer.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { finishErasing } from "./erase.ts";
 import { keepNamedObjects } from "./named-objects.ts";
-import { upkeepOf } from "./upkeep.ts";
 
 /** Finishes what the last host left undone in the store, and begins to keep it packed. Call it before any put. */
 export async function startStorage(workspace: Workspace): Promise<void> {

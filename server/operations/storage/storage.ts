@@ -1,11 +1,11 @@
+import { pacer } from "../../base/pace.ts";
 import type { Storage } from "../../protocol/operations/storage.ts";
-import { pacer } from "../../store/pace.ts";
 import { packEverything } from "../../store/packing.ts";
 import { sizeOfParts, storedSizes } from "../../store/sizes.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Context } from "../../workspace/context.ts";
+import { upkeepOf } from "../../workspace/packer.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
-import { upkeepOf } from "./upkeep.ts";
 
 const LARGEST_PATHS = 10;
 

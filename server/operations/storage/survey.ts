@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { Inspection, type Loss } from "../../store/inspection.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { unerasedPaths } from "./erase.ts";
 import { namedObjects } from "./named-objects.ts";
 

@@ -1,8 +1,8 @@
 import { Failure } from "../../protocol/errors.ts";
 import type { Verified } from "../../protocol/operations/storage.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
+import { upkeepOf } from "../../workspace/packer.ts";
 import { abridge, faultsOf, survey } from "./survey.ts";
-import { upkeepOf } from "./upkeep.ts";
 
 export async function verify({ workspace, signal }: Context): Promise<Verified> {
   const found = await upkeepOf(workspace).withoutPacking(() => survey(workspace, signal));

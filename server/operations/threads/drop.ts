@@ -3,9 +3,9 @@ import type { Thread } from "../../history/thread.ts";
 import type { Reversal, ThreadStatus } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { ThreadInfo } from "../../protocol/views.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeThread } from "../workspace/describe.ts";
-import { newOperation, newStatus } from "../workspace/new-records.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeThread } from "../../workspace/describe.ts";
+import { newOperation, newStatus } from "../../workspace/records.ts";
 
 export function drop(context: Context, { thread: name, reason }: Parsed<"drop">): Promise<ThreadInfo> {
   const thread = findThread(context.workspace.history, name);

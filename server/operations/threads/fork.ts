@@ -2,16 +2,15 @@ import { findTarget, findThread, type Place } from "../../history/lookup.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
 import type { OperationRecord, Reversal, ThreadRecord, ThreadSettings } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { refreshKnowledge } from "../knowledge/revisions.ts";
+import { captureKnowledge } from "../../workspace/capture-folder.ts";
+import type { Context } from "../../workspace/context.ts";
+import { refreshKnowledge } from "../../workspace/knowledge.ts";
+import { arrival, isVisiting, returnPoint } from "../../workspace/position.ts";
+import { newCapture, newOperation, requireFreeName } from "../../workspace/records.ts";
 import { type Departure, requireFolder, secureWork } from "../navigation/departure.ts";
 import { travel } from "../navigation/travel.ts";
-import { prepareScratchFork, requireMode } from "../sandboxes/prepare-fork.ts";
-import { captureKnowledge } from "../workspace/capture-folder.ts";
-import type { Context } from "../workspace/context.ts";
-import { newCapture, newOperation } from "../workspace/new-records.ts";
-import { arrival, isVisiting, returnPoint } from "../workspace/position.ts";
-import { requireFreeName } from "./naming.ts";
 import { forkSource, newFork } from "./new-fork.ts";
+import { prepareScratchFork, requireMode } from "./scratch-fork.ts";
 
 export interface ForkRequest extends Parsed<"fork"> {
   alternativeOf?: string;

@@ -1,5 +1,5 @@
 import type { threadOperations } from "../../protocol/operations/threads.ts";
-import type { Handlers } from "../workspace/context.ts";
+import type { Handlers } from "../../workspace/context.ts";
 import { drop, reopen } from "./drop.ts";
 import { fork } from "./fork.ts";
 import { newThread } from "./new-thread.ts";

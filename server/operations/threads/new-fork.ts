@@ -5,8 +5,7 @@ import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { Author, ThreadRecord, ThreadSettings } from "../../protocol/records.ts";
-import { newId } from "../workspace/new-records.ts";
-import { chooseName } from "./naming.ts";
+import { chooseName, newId } from "../../workspace/records.ts";
 
 export interface ForkDetails {
   author: Author;

@@ -1,9 +1,8 @@
 import type { Parsed, Value } from "../../protocol/table.ts";
+import type { Context } from "../../workspace/context.ts";
+import { returnPoint } from "../../workspace/position.ts";
+import { chooseName, freshThread, newOperation } from "../../workspace/records.ts";
 import { secureWork } from "../navigation/departure.ts";
-import type { Context } from "../workspace/context.ts";
-import { freshThread, newOperation } from "../workspace/new-records.ts";
-import { returnPoint } from "../workspace/position.ts";
-import { chooseName } from "./naming.ts";
 
 export function newThread(
   context: Context,

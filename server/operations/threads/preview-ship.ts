@@ -2,11 +2,11 @@ import { capturesSince, commonAncestor } from "../../history/lineage.ts";
 import { findThread, tipOf } from "../../history/lookup.ts";
 import type { ShipPreview } from "../../protocol/operations/threads.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeCapture, describeThread } from "../../workspace/describe.ts";
+import { scanFolder } from "../../workspace/scan.ts";
+import { pendingWork } from "../../workspace/unsaved-text.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeCapture, describeThread } from "../workspace/describe.ts";
-import { scanFolder } from "../workspace/scan.ts";
-import { pendingWork } from "../workspace/unsaved-text.ts";
 import { siblingsOf } from "./ship.ts";
 
 export async function previewShip(

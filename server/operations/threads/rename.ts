@@ -1,10 +1,9 @@
 import { findThread } from "../../history/lookup.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { ThreadInfo } from "../../protocol/views.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeThread } from "../workspace/describe.ts";
-import { newOperation } from "../workspace/new-records.ts";
-import { requireFreeName } from "./naming.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeThread } from "../../workspace/describe.ts";
+import { newOperation, requireFreeName } from "../../workspace/records.ts";
 
 export function rename(
   { workspace }: Context,

@@ -6,12 +6,12 @@ import { type NoteConflict, spotTitle } from "../../protocol/notes.ts";
 import type { Shipped } from "../../protocol/operations/threads.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import type { Context } from "../../workspace/context.ts";
+import { arrival, returnPoint } from "../../workspace/position.ts";
+import { newOperation, newStatus, nextCapture } from "../../workspace/records.ts";
 import { depart, requireFolder } from "../navigation/departure.ts";
 import { travel } from "../navigation/travel.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
-import type { Context } from "../workspace/context.ts";
-import { newOperation, newStatus, nextCapture } from "../workspace/new-records.ts";
-import { arrival, returnPoint } from "../workspace/position.ts";
 import { statusesOf } from "./drop.ts";
 
 export async function ship(context: Context, params: Parsed<"ship">): Promise<Shipped> {

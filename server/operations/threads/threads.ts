@@ -1,7 +1,7 @@
 import type { Parsed } from "../../protocol/table.ts";
 import type { ThreadInfo } from "../../protocol/views.ts";
-import type { Context } from "../workspace/context.ts";
-import { describeThread } from "../workspace/describe.ts";
+import type { Context } from "../../workspace/context.ts";
+import { describeThread } from "../../workspace/describe.ts";
 
 export function threads({ workspace }: Context, { all }: Parsed<"threads">): ThreadInfo[] {
   const { history } = workspace;

@@ -1,9 +1,9 @@
 import type { Thread } from "../../history/thread.ts";
-import type { Author, CaptureRecord } from "../../protocol/records.ts";
 import { nameParam } from "../../protocol/params.ts";
+import type { Author, CaptureRecord } from "../../protocol/records.ts";
+import { newOperation } from "../../workspace/records.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { newFork } from "../threads/new-fork.ts";
-import { newOperation } from "../workspace/new-records.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 
 /** The forks that an agent asks for. They start where its batch ends, since only there has every call its result. */
 export class AgentForks {

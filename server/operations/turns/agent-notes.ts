@@ -1,13 +1,13 @@
-import type { FileNote, Notes } from "../../agent/surroundings.ts";
+import type { FileNote, Notes } from "../../agent/tool-environment.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { notesAt, notesOf } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { lookAtFolder, notesInFolder } from "../notes/folder.ts";
 import { forAgents } from "../notes/for-agents.ts";
 import { openNotesIn } from "../notes/list.ts";
 import { locate } from "../notes/locate.ts";
 import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts";
-import { notesAt, notesOf } from "../notes/state.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import type { OpenTurn } from "./begin-turn.ts";
 
 const FEW = 20;

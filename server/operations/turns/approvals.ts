@@ -2,9 +2,9 @@ import type { Low } from "lowdb";
 import { isCommandPattern } from "../../agent/command-rules.ts";
 import type { ApprovalRule, Question } from "../../protocol/caller.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { Attendant } from "./attendant.ts";
+import type { Attendant } from "../../turns/turn-client.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** The rules live in the store, where nothing in the folder can add to them. */
 function savedRules({ store }: Workspace): Promise<Low<{ rules: ApprovalRule[] }>> {

@@ -1,22 +1,22 @@
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
-import type { Sandbox as AgentSandbox } from "../../agent/surroundings.ts";
+import type { Sandbox as AgentSandbox } from "../../agent/tool-environment.ts";
 import { timelineOf } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { Message, PromptBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Author } from "../../protocol/records.ts";
+import { appendMessages, type Draft, readMessages } from "../../turns/messages.ts";
+import { folderSite, scratchSite, type Site } from "../../turns/turn-files.ts";
+import { captureKnowledge } from "../../workspace/capture-folder.ts";
+import type { Context } from "../../workspace/context.ts";
+import { refreshKnowledge } from "../../workspace/knowledge.ts";
+import { isVisiting } from "../../workspace/position.ts";
+import { newId } from "../../workspace/records.ts";
+import type { RunningTurn } from "../../workspace/running-turns.ts";
+import { openSandbox, sandboxKind } from "../../workspace/sandboxes.ts";
 import { secureWork } from "../navigation/departure.ts";
-import { refreshKnowledge } from "../knowledge/revisions.ts";
-import { openSandbox, sandboxKind } from "../sandboxes/open-sandbox.ts";
-import { captureKnowledge } from "../workspace/capture-folder.ts";
-import type { Context } from "../workspace/context.ts";
-import { newId } from "../workspace/new-records.ts";
-import { isVisiting } from "../workspace/position.ts";
-import type { RunningTurn } from "../workspace/running-turns.ts";
-import { appendMessages, type Draft, readMessages } from "./messages.ts";
 import { type Choice, chooseConfiguration } from "./pinning.ts";
-import { folderSite, type Site, scratchSite } from "./site.ts";
 import { toolSandbox } from "./surroundings.ts";
 
 export interface TurnRequest {

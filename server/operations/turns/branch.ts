@@ -9,13 +9,13 @@ import type { Forked } from "../../protocol/operations/threads.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import { captureTitle } from "../../protocol/phrases.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
+import { readBodies } from "../../turns/messages.ts";
+import { promptView, type TurnEvents, turnsAmong } from "../../turns/views.ts";
+import type { Context } from "../../workspace/context.ts";
 import { fork } from "../threads/fork.ts";
-import type { Context } from "../workspace/context.ts";
 import { firstEventOf, originalOf } from "./alternatives.ts";
-import { readBodies } from "./messages.ts";
 import { answeredUnder, defaultEndpoint } from "./pinning.ts";
 import { runTurn } from "./run-turn.ts";
-import { promptView, type TurnEvents, turnsAmong } from "./turn-views.ts";
 
 type Branching = Parsed<"rewind"> & { model?: string };
 

@@ -1,7 +1,7 @@
 import { findThread } from "../../history/lookup.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import type { RunningTurn } from "../workspace/running-turns.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { RunningTurn } from "../../workspace/running-turns.ts";
 
 type Run = Pick<RunningTurn, "thread" | "cancel">;
 

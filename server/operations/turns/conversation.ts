@@ -5,12 +5,12 @@ import type { AgentIdentity, Conversation } from "../../protocol/operations/turn
 import type { EventRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { TurnView } from "../../protocol/turn-view.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { turnsAmong, usageOf, viewOf } from "../../turns/views.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { Versions } from "./alternatives.ts";
 import { liveTurns } from "./live-turn.ts";
 import { answeredUnder } from "./pinning.ts";
-import { turnsAmong, usageOf, viewOf } from "./turn-views.ts";
 
 export async function conversation(
   context: Context,

@@ -8,11 +8,11 @@ import {
   type TurnChange,
   type TurnView,
 } from "../../protocol/turn-view.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { appendMessages } from "../../turns/messages.ts";
+import { itemOf, promptView } from "../../turns/views.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import type { OpenTurn } from "./begin-turn.ts";
-import { appendMessages } from "./messages.ts";
-import { itemOf, promptView } from "./turn-views.ts";
 
 /** The running turns, by thread. Each hears of the captures on its thread, whoever makes them. */
 export function liveTurns(workspace: Workspace): { lasting: true; byThread: Map<string, LiveTurn> } {

@@ -3,7 +3,7 @@ import { McpServers, type McpTools } from "../../agent/mcp-servers.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { secretsOf } from "../../agent/secrets.ts";
 import { commandEnvironment } from "../../sandbox/environment.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 
 const runningServers = (): McpServers => new McpServers();
 

@@ -9,10 +9,10 @@ import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
 import { toResult, unwrap } from "../../protocol/errors.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
-import { newId } from "../workspace/new-records.ts";
+import { Attendant } from "../../turns/turn-client.ts";
+import type { Context } from "../../workspace/context.ts";
+import { newId } from "../../workspace/records.ts";
 import { defaultEndpoint, noModel, providerOf } from "./pinning.ts";
-import { Attendant } from "./attendant.ts";
 
 /** Where the text of each open request to an editor's model goes. */
 const editorStreams = (): Map<string, (delta: string) => void> => new Map();

@@ -8,10 +8,10 @@ import type { Endpoint, ModelAccess } from "../../protocol/caller.ts";
 import type { Configuration, Provider, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { EventRecord } from "../../protocol/records.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { readMessages } from "../../turns/messages.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { mcpToolsOf } from "./mcp.ts";
-import { readMessages } from "./messages.ts";
 
 export interface Choice {
   configuration: Configuration;

@@ -1,7 +1,7 @@
 import { runLoop, type Turn } from "../../agent/loop.ts";
-import { instructionNotices } from "../../agent/project-instructions.ts";
-import { filesNotice, notesNotice } from "../../agent/notices.ts";
 import { fetchOf } from "../../agent/network.ts";
+import { filesNotice, notesNotice } from "../../agent/notices.ts";
+import { instructionNotices } from "../../agent/project-instructions.ts";
 import { connect } from "../../agent/providers/connect.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
@@ -13,19 +13,19 @@ import { Failure, toErrorValue } from "../../protocol/errors.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import type { CaptureRecord, TurnOutcome } from "../../protocol/records.ts";
 import type { TurnView } from "../../protocol/turn-view.ts";
-import { recordingOf } from "../sandboxes/stubs.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { promptLabel } from "../../turns/messages.ts";
+import { Attendant } from "../../turns/turn-client.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { AgentForks } from "./agent-forks.ts";
 import { fewNotes } from "./agent-notes.ts";
 import { beginTurn, type TurnRequest } from "./begin-turn.ts";
 import { cancellable } from "./cancel.ts";
 import { LiveTurn } from "./live-turn.ts";
-import { promptLabel } from "./messages.ts";
 import { askEditor } from "./models.ts";
+import { recordingOf } from "./stubs.ts";
 import { surroundingsOf, type TurnParts } from "./surroundings.ts";
 import { untoldChanges } from "./untold-changes.ts";
-import { Attendant } from "./attendant.ts";
 
 /** Runs one turn to its last capture. A turn that failed is thrown, once all that it did is recorded. */
 export function runTurn(outer: Context, request: TurnRequest): Promise<TurnResult> {

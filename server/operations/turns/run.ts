@@ -4,7 +4,7 @@ import { findThread } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context } from "../../workspace/context.ts";
 import { runTurn } from "./run-turn.ts";
 
 export function run(context: Context, params: Parsed<"run">): Promise<TurnResult> {

@@ -1,20 +1,20 @@
 import { fetchOf } from "../../agent/network.ts";
 import { secretsOf } from "../../agent/secrets.ts";
-import type { ApprovalRequest, Sandbox, Surroundings } from "../../agent/surroundings.ts";
+import type { ApprovalRequest, Sandbox, Surroundings } from "../../agent/tool-environment.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
 import { listFiles } from "../../files/trees.ts";
+import type { Attendant } from "../../turns/turn-client.ts";
+import type { Site } from "../../turns/turn-files.ts";
+import type { Context } from "../../workspace/context.ts";
+import { newId } from "../../workspace/records.ts";
 import { searchFor } from "../knowledge/agent-search.ts";
-import { stubsFor } from "../sandboxes/stubs.ts";
-import type { Context } from "../workspace/context.ts";
-import { newId } from "../workspace/new-records.ts";
 import type { AgentForks } from "./agent-forks.ts";
 import { notesFor } from "./agent-notes.ts";
 import { approvalRules, askPerson } from "./approvals.ts";
 import type { OpenTurn } from "./begin-turn.ts";
 import type { LiveTurn } from "./live-turn.ts";
 import { mcpToolsOf } from "./mcp.ts";
-import type { Site } from "./site.ts";
-import type { Attendant } from "./attendant.ts";
+import { stubsFor } from "./stubs.ts";
 
 export interface TurnParts extends OpenTurn {
   live: LiveTurn;

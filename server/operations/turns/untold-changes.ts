@@ -3,7 +3,7 @@ import { timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What anyone but the agent did to a thread's files since the model was last told, or since its first prompt. */
 export function untoldChanges({ history, objects }: Workspace, thread: Thread): FileChange[] {

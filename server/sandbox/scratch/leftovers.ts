@@ -1,10 +1,10 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, type Stats } from "node:fs";
-import { statsOf } from "../../files/read-file.ts";
+import { pacer } from "../../base/pace.ts";
 import { childPath, locate } from "../../files/paths.ts";
+import { statsOf } from "../../files/read-file.ts";
 import type { TreeReader } from "../../files/trees.ts";
 import { decodePath } from "../../protocol/path-bytes.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { pacer } from "../../store/pace.ts";
 
 export interface Clearing {
   root: string;

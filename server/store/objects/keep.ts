@@ -1,9 +1,9 @@
 import { closeSync, fdatasyncSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pacer } from "../../base/pace.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { PRIVATE_DIRECTORY, replaceDurably } from "../durable.ts";
 import { ifPresent } from "../optional.ts";
-import { pacer } from "../pace.ts";
 import type { Database } from "./database.ts";
 import { type GitObject, idOf } from "./object.ts";
 import { encodeTree, sortEntries } from "./tree.ts";

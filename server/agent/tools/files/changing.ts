@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { skipReasons } from "../../../protocol/snapshot.ts";
 import { describeNotes, unreadNotes } from "../../note-text.ts";
-import type { FileNote } from "../../surroundings.ts";
+import type { FileNote } from "../../tool-environment.ts";
 import { requireApproval, type ToolContext, ToolError } from "../tool.ts";
 import type { TextFile } from "./encoding.ts";
 import type { Place } from "./paths.ts";

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { pathInside } from "../../../protocol/containment.ts";
 import { systemCode } from "../../../protocol/errors.ts";
 import type { SkipReason } from "../../../protocol/snapshot.ts";
-import type { Sandbox } from "../../surroundings.ts";
+import type { Sandbox } from "../../tool-environment.ts";
 import { ToolError } from "../tool.ts";
 
 export const pathParameter = z

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { skipReasons } from "../../../protocol/snapshot.ts";
-import type { Sandbox } from "../../surroundings.ts";
+import type { Sandbox } from "../../tool-environment.ts";
 import { type ToolContext, ToolError } from "../tool.ts";
 import { inFolder, placeToRead } from "./paths.ts";
 

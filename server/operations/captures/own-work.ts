@@ -1,0 +1,76 @@
+import { differences } from "../../files/differences.ts";
+import { diffTrees, editTree, type FileVersion, fileChanges } from "../../files/trees.ts";
+import { capturesSince } from "../../history/lineage.ts";
+import type { Span } from "../../protocol/comparison.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** Two trees that differ by somebody's work and by nothing else. */
+export interface Work {
+  before: ObjectId;
+  after: ObjectId;
+  files: FileChange[];
+  spans: Span[];
+}
+
+/** What was done from `base` down to `tip`, without what git changed on the way. */
+export function workBetween(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
+  const known = workspace.state(knownWork);
+  const key = `${base.id} ${tip.id}`;
+  const work = known.get(key) ?? findWork(workspace, base, tip);
+  if (known.size >= REMEMBERED) known.clear();
+  known.set(key, work);
+  return work;
+}
+
+/** A search asks about the same threads again with every key that is typed. */
+const knownWork = (): Map<string, Work> => new Map();
+const REMEMBERED = 100;
+
+function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
+  const { history, objects } = workspace;
+  const line = capturesSince(history, base, tip);
+  const { before, after, spans } = line.some(({ author }) => author.type === "git")
+    ? withoutGit(workspace, line, tip.tree)
+    : { before: base.tree, after: tip.tree, spans: [] };
+  const { changes, skipped } = differences(
+    objects,
+    { tree: before, manifest: null },
+    { ...tip, tree: after },
+  );
+  return {
+    before:
+      skipped.length > 0
+        ? editTree(objects, before, new Map(skipped.map(({ path }) => [path, null])))
+        : before,
+    after,
+    files: fileChanges(changes),
+    spans,
+  };
+}
+
+type Entry = FileVersion | null;
+
+/** Each path that was worked on, as it was before the first such change and after the last. */
+function withoutGit(
+  { history, objects }: Workspace,
+  line: CaptureRecord[],
+  tree: ObjectId,
+): Omit<Work, "files"> {
+  const [first, last] = [new Map<string, Entry>(), new Map<string, Entry>()];
+  const spans = new Map<string, Span>();
+  for (const capture of line.filter(({ author }) => author.type !== "git")) {
+    const parent = history.captureBefore(capture);
+    for (const { path, before, after } of diffTrees(objects, parent?.tree ?? null, capture.tree)) {
+      if (!first.has(path)) first.set(path, before ?? null);
+      last.set(path, after ?? null);
+      if (parent) spans.set(path, { path, from: spans.get(path)?.from ?? parent.id, to: capture.id });
+    }
+  }
+  return {
+    before: editTree(objects, tree, first),
+    after: editTree(objects, tree, last),
+    spans: [...spans.values()],
+  };
+}

@@ -1,0 +1,104 @@
+import { parseArguments } from "../agent/tool-call.ts";
+import type { Thread } from "../history/thread.ts";
+import type { Message, MessageBodies, MessageContent } from "../protocol/conversation.ts";
+import { limits } from "../protocol/limits.ts";
+import type { EventRecord, MessageKind, MessageRecord } from "../protocol/records.ts";
+import type { ObjectId } from "../protocol/snapshot.ts";
+import { newId } from "../workspace/records.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export type Draft = MessageContent &
+  Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs" | "external">;
+
+const CACHE_BYTES = 32 * 1024 * 1024;
+const LABEL_CHARACTERS = 200;
+
+/** The messages among some events, with their bodies. */
+export async function readMessages(workspace: Workspace, events: readonly EventRecord[]): Promise<Message[]> {
+  const bodies = workspace.state(bodyCache);
+  const messages: Message[] = [];
+  for (const event of events) {
+    if (event.type === "message") messages.push(toMessage(event, await bodies.read(event.body)));
+  }
+  return messages;
+}
+
+/** The bodies of one kind of message among some events. */
+export async function readBodies<Kind extends MessageKind>(
+  workspace: Workspace,
+  events: readonly EventRecord[],
+  kind: Kind,
+): Promise<MessageBodies[Kind][]> {
+  const messages = await readMessages(
+    workspace,
+    events.filter((event) => event.kind === kind),
+  );
+  return messages.map(({ body }) => body as MessageBodies[Kind]);
+}
+
+/** Logs messages at the end of a thread, all or none. */
+export async function appendMessages(
+  workspace: Workspace,
+  thread: Thread,
+  drafts: Draft[],
+): Promise<Message[]> {
+  const stored = drafts.map(({ body, ...details }) => ({
+    ...details,
+    id: newId(),
+    body: workspace.objects.putBlob(JSON.stringify(body)),
+    label: labelOf({ kind: details.kind, body } as MessageContent),
+  }));
+  const records = await workspace.record(() =>
+    stored.map((fields, at): MessageRecord => {
+      const parent = stored[at - 1]?.id ?? thread.head;
+      return { type: "message", parent, thread: thread.id, time: Date.now(), ...fields };
+    }),
+  );
+  return records.map((record, at) => toMessage(record, drafts[at]?.body));
+}
+
+/** How a prompt names its turn in lists. */
+export function promptLabel(text: string): string {
+  return text.slice(0, limits.label);
+}
+
+function toMessage({ kind, id, thread, turn, usage }: MessageRecord, body: unknown): Message {
+  return { kind, id, thread, turn, usage, body } as Message;
+}
+
+/** A purge cannot rewrite the log, so a label holds nothing that a model or a file could have put a secret in. */
+function labelOf({ kind, body }: MessageContent): string | undefined {
+  switch (kind) {
+    case "prompt":
+      return promptLabel(body.text);
+    case "configuration":
+      return body.model;
+    case "tool": {
+      const path = parseArguments(body.call)?.path;
+      return `${body.call.name}${typeof path === "string" ? ` ${path}` : ""}`.slice(0, LABEL_CHARACTERS);
+    }
+    case "notice":
+      return body.topic;
+    case "answer":
+    case "summary":
+      return undefined;
+  }
+}
+
+/** The chat asks for the same conversation after every change, so parsed bodies are kept, up to a bound. */
+function bodyCache(workspace: Workspace): { read(id: ObjectId): Promise<unknown> } {
+  const bodies = new Map<ObjectId, unknown>();
+  let bytes = 0;
+  return {
+    async read(id) {
+      if (bodies.has(id)) return bodies.get(id);
+      const blob = await workspace.objects.readBlob(id);
+      if (bytes > CACHE_BYTES) {
+        bodies.clear();
+        bytes = 0;
+      }
+      bytes += blob.length;
+      return bodies.set(id, JSON.parse(blob.toString())).get(id);
+    },
+  };
+}

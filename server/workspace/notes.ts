@@ -1,0 +1,94 @@
+import { diffTrees, fileAt } from "../files/trees.ts";
+import { Checkpoints } from "../notes/checkpoints.ts";
+import { Ledger } from "../notes/ledger.ts";
+import type { Lineage } from "../notes/lineage.ts";
+import type { NoteView } from "../notes/note.ts";
+import { type Change, Sources, type Version } from "../notes/sources.ts";
+import type { Step } from "../notes/step.ts";
+import type { CaptureRecord } from "../protocol/records.ts";
+import type { ObjectId } from "../protocol/snapshot.ts";
+import { version } from "../protocol/version.ts";
+import { unlessLost } from "../store/lost.ts";
+import { Revisions } from "./note-revisions.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface NotesState {
+  sources: Sources;
+  lineage: Lineage;
+  ledger: Ledger;
+  revisions: Revisions;
+}
+
+/** Captures come in bursts, and deriving between two of them would only be in their way. */
+const QUIET_MS = 250;
+
+export function notesOf(workspace: Workspace): NotesState {
+  return workspace.state(createState);
+}
+
+/** Waits for anchors that are still being derived. */
+export async function notesAt(workspace: Workspace, capture: CaptureRecord | undefined): Promise<NoteView> {
+  const { ledger, revisions } = notesOf(workspace);
+  return capture && !revisions.isEmpty ? ledger.notesAt(capture) : new Map();
+}
+
+/** Has each capture's anchors derived after it has answered, so that nobody waits for a long chain of them. */
+export function keepNotesAnchored(workspace: Workspace): void {
+  let latest: CaptureRecord | undefined;
+  const { stopping } = workspace.activity;
+  const timer = setTimeout(() => {
+    if (!latest || stopping.aborted) return;
+    workspace.inBackground("Re-anchoring notes", () =>
+      notesAt(workspace, latest).catch((error: unknown) => {
+        if (!stopping.aborted) throw error;
+      }),
+    );
+  }, QUIET_MS).unref();
+  workspace.onRecorded((records) => {
+    const capture = records.findLast((record) => record.type === "capture");
+    if (!capture) return;
+    latest = capture;
+    timer.refresh();
+  });
+}
+
+function createState(workspace: Workspace): NotesState {
+  const { objects, history, store, activity } = workspace;
+  // A note outlives a damaged file as an orphan at worst. `verify` is what names the damage.
+  const sources = new Sources((blob) => unlessLost(() => objects.readBlob(blob)));
+  const lineage = lineageOf(workspace);
+  const checkpoints = new Checkpoints(store.cachePath("notes"), `${version} ${history.purges.length}`);
+  const ledger = new Ledger(sources, lineage, checkpoints, activity.stopping);
+  return { sources, lineage, ledger, revisions: new Revisions(history) };
+}
+
+export function lineageOf({ history, objects }: Workspace): Lineage {
+  const blobAt = (tree: ObjectId, path: string): ObjectId | undefined => fileAt(objects, tree, path)?.id;
+  const changesBetween = (from: ObjectId, to: ObjectId): Change[] =>
+    diffTrees(objects, from, to)
+      .map(({ path, before, after }) => ({ path, before: before?.id, after: after?.id }))
+      .filter(({ before, after }) => before !== after);
+  return {
+    capture: (id) => history.capture(id),
+    parentOf: (capture) => history.capture(capture.notesFrom) ?? history.captureBefore(capture),
+    blobAt,
+    step: (from, to) => ({
+      from,
+      changesSince: (tree) => changesBetween(tree, to),
+      blobAt: (path) => blobAt(to, path),
+    }),
+  };
+}
+
+/** The same step, ending with one file replaced by contents that no tree holds. */
+export function withVersion(lineage: Lineage, step: Step, { path, blob }: Version): Step {
+  return {
+    from: step.from,
+    blobAt: (other) => (other === path ? blob : step.blobAt(other)),
+    changesSince(tree) {
+      const others = step.changesSince(tree).filter((change) => change.path !== path);
+      const before = lineage.blobAt(tree, path);
+      return before === blob ? others : [...others, { path, before, after: blob }];
+    },
+  };
+}

@@ -1,0 +1,127 @@
+import { randomBytes } from "node:crypto";
+import { countDifferences } from "../files/differences.ts";
+import { despiteLosses } from "../files/trees.ts";
+import type { History } from "../history/history.ts";
+import { knowledgeOf } from "../history/knowledge.ts";
+import { turnUpTo } from "../history/lineage.ts";
+import type { Thread } from "../history/thread.ts";
+import { Failure } from "../protocol/errors.ts";
+import type {
+  Author,
+  CaptureRecord,
+  OperationRecord,
+  Reversal,
+  StatusRecord,
+  ThreadRecord,
+  ThreadStatus,
+} from "../protocol/records.ts";
+import type { Snapshot } from "../protocol/snapshot.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** These build records and log nothing. */
+
+export const person: Author = { type: "person" };
+
+/** What the maker of a capture says about it. The rest follows from where it is made. */
+export type CaptureDetails = Pick<CaptureRecord, "kind" | "author"> &
+  Partial<
+    Pick<
+      CaptureRecord,
+      "label" | "turn" | "outcome" | "git" | "notes" | "notesFrom" | "knowledge" | "conflicted"
+    >
+  >;
+
+export function newId(): string {
+  return randomBytes(12).toString("hex");
+}
+
+/** A capture under `parent`. It inherits the git HEAD and the knowledge of the capture before, unless told. */
+export function newCapture(
+  { history, objects, turns }: Workspace,
+  at: { thread: string | null; parent: string | null },
+  { tree, manifest }: Snapshot,
+  details: CaptureDetails,
+): CaptureRecord {
+  const parent = history.event(at.parent);
+  const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
+  const thread = history.thread(at.thread);
+  const { turn, outcome } = details;
+  const readable = { ...despiteLosses(objects), readBlobNow: (id: string) => objects.readBlobNow(id) };
+  const changedSince = (start: CaptureRecord | undefined): number =>
+    countDifferences(readable, start, { tree, manifest });
+  const opening =
+    details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
+  return {
+    type: "capture",
+    id: newId(),
+    parent: at.parent,
+    thread: at.thread,
+    time: Date.now(),
+    tree,
+    manifest,
+    changed: changedSince(before),
+    changedInTurn: opening ? changedSince(history.captureBefore(opening)) : undefined,
+    git: before?.git,
+    knowledge: thread ? knowledgeOf(history, thread) : before?.knowledge,
+    ...details,
+    outcome: outcome && turn && turns.isMixed(turn) ? { ...outcome, mixed: true } : outcome,
+  };
+}
+
+/** A capture at the end of a thread. */
+export function nextCapture(
+  workspace: Workspace,
+  thread: Thread,
+  snapshot: Snapshot,
+  details: CaptureDetails,
+): CaptureRecord {
+  return newCapture(workspace, { thread: thread.id, parent: thread.head }, snapshot, details);
+}
+
+/** The record of a thread with the files and notes of `start`, and an empty conversation. */
+export function freshThread(
+  start: CaptureRecord,
+  details: Pick<ThreadRecord, "name" | "author" | "settings">,
+): ThreadRecord {
+  return {
+    type: "thread",
+    id: newId(),
+    time: Date.now(),
+    base: start.id,
+    root: start.id,
+    parent: null,
+    ...details,
+  };
+}
+
+export function newStatus(
+  thread: string,
+  author: Author,
+  status: ThreadStatus,
+  reason?: string,
+): StatusRecord {
+  return { type: "status", thread, time: Date.now(), author, status, reason };
+}
+
+/** An entry of the operation log. `summary` reads well after "Undo". */
+export function newOperation(name: string, summary: string, reversal: Reversal | null): OperationRecord {
+  return { type: "operation", id: newId(), time: Date.now(), name, summary, reversal };
+}
+
+/** The name that was asked for if it is free, or else the first like `fork-3` that no thread ever had. */
+export function chooseName(history: History, wanted: string | undefined, stem: string): string {
+  if (wanted !== undefined) return requireFreeName(history, wanted);
+  let number = 1;
+  while (history.knowsName(`${stem}-${number}`)) number++;
+  return `${stem}-${number}`;
+}
+
+export function requireFreeName(history: History, name: string): string {
+  const holder = history.threadNamed(name);
+  if (!holder) return name;
+  throw new Failure(
+    "invalid_argument",
+    `There is already ${holder.status === "abandoned" ? "an abandoned" : "a"} thread named "${name}".`,
+    "Choose another name, or rename that thread.",
+  );
+}
