@@ -2,12 +2,12 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { withTree } from "../../server/notes/parser.ts";
 import { firstRevision } from "../../server/operations/notes/revise.ts";
-import { notesAt } from "../../server/workspace/notes.ts";
-import { always, captureFolder } from "../../server/workspace/capture-folder.ts";
-import { person } from "../../server/workspace/records.ts";
-import { loadWorkspace } from "../../server/workspace/open.ts";
-import type { Workspace } from "../../server/workspace/workspace.ts";
 import type { CaptureRecord, NoteRevision } from "../../server/protocol/records.ts";
+import { always } from "../../server/workspace/locked-folder.ts";
+import { notesAt } from "../../server/workspace/notes.ts";
+import { loadWorkspace } from "../../server/workspace/open.ts";
+import { person } from "../../server/workspace/records.ts";
+import type { Workspace } from "../../server/workspace/workspace.ts";
 import { temporaryFolder, writeInto } from "../files.ts";
 import { duration, machine, markdownTable, timed, turnAbout } from "./measure.ts";
 import { connect, type RpcClient } from "./rpc-client.ts";
@@ -114,8 +114,8 @@ function manyNotes(): NoteRevision[] {
 }
 
 async function capture(workspace: Workspace, notes?: NoteRevision[]): Promise<CaptureRecord> {
-  return (await captureFolder(workspace, { kind: "manual", author: person, notes }, { when: always }))
-    .capture;
+  const details = { kind: "manual", author: person, notes } as const;
+  return (await workspace.lock((folder) => folder.capture(details, { when: always }))).capture;
 }
 
 function source(first: number, count: number): string {

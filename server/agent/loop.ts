@@ -5,26 +5,28 @@ import type { TurnChange } from "../protocol/turn-view.ts";
 import { canCompact, isNearLimit, summarize } from "./compaction.ts";
 import { type Model, type ModelAnswer, ProviderFailure } from "./providers/model.ts";
 import { toolItem, withUniqueIds } from "./tool-call.ts";
-import type { Surroundings } from "./tool-environment.ts";
+import type { ToolEnvironment } from "./tool-environment.ts";
 import { notRun, runTool } from "./tools/toolbox.ts";
 import { toTranscript } from "./transcript.ts";
 
-/** What one turn is handed. Its prompt is already among the messages. */
-export interface Turn {
+/** Forkpoint's own agent: the loop that asks a model and runs its tool calls. It knows no thread, capture or store. */
+
+/** What the loop is handed for one turn. Its prompt is already among the messages. */
+export interface LoopTurn {
   configuration: Configuration;
   model: Model;
   contextTokens: number | undefined;
-  surroundings: Surroundings;
+  environment: ToolEnvironment;
   signal: AbortSignal;
   /** The thread's messages so far, inherited ones included. */
   messages(): readonly Message[];
   /** Resolves once the message is durable and among `messages`. */
-  record(content: MessageContent, measures?: Pick<MessageRecord, "usage" | "durationMs">): Promise<void>;
+  record(content: MessageContent, measures?: Pick<MessageRecord, "usage" | "durationMs">): Promise<unknown>;
   emit(change: TurnChange): void;
   /** Records what the model has yet to be told, such as changes to its files. */
-  catchUp(): Promise<void>;
+  recordNotices(): Promise<void>;
   /** Runs one answer's calls. What changed before is the person's work, and what changes meanwhile the agent's. */
-  batch(work: () => Promise<void>): Promise<void>;
+  step(work: () => Promise<void>): Promise<void>;
 }
 
 /** A model that goes round in circles must not spend without end. */
@@ -32,16 +34,19 @@ const MAX_ANSWERS = 200;
 const MAX_COMPACTIONS = 2;
 
 /** Asks the model and runs its calls until it answers without any. A cancel or a failure is thrown. */
-export async function runLoop(turn: Turn): Promise<void> {
+export async function runLoop(turn: LoopTurn): Promise<void> {
   for (let answers = 0; answers < MAX_ANSWERS; answers++) {
     const started = performance.now();
     const { body, usage } = await askWithinContext(turn);
     const calls = withUniqueIds(body.calls, turn.messages());
     const measures = { usage, durationMs: elapsed(started) };
-    const recordAnswer = (): Promise<void> =>
+    const recordAnswer = (): Promise<unknown> =>
       turn.record({ kind: "answer", body: { ...body, calls } }, measures);
-    if (calls.length === 0) return recordAnswer();
-    await turn.batch(async () => {
+    if (calls.length === 0) {
+      await recordAnswer();
+      return;
+    }
+    await turn.step(async () => {
       await recordAnswer();
       await runCalls(turn, calls);
     });
@@ -53,10 +58,10 @@ export async function runLoop(turn: Turn): Promise<void> {
   );
 }
 
-async function askWithinContext(turn: Turn): Promise<ModelAnswer> {
+async function askWithinContext(turn: LoopTurn): Promise<ModelAnswer> {
   if (isNearLimit(turn.messages(), turn.contextTokens) && canCompact(turn.messages())) await compact(turn);
   for (let compactions = 0; ; compactions++) {
-    await turn.catchUp();
+    await turn.recordNotices();
     try {
       return await ask(turn);
     } catch (error) {
@@ -67,7 +72,7 @@ async function askWithinContext(turn: Turn): Promise<ModelAnswer> {
   }
 }
 
-async function compact(turn: Turn): Promise<void> {
+async function compact(turn: LoopTurn): Promise<void> {
   turn.emit({ type: "pause", pause: { type: "compacting" } });
   const started = performance.now();
   const { body, usage } = await summarize(turn);
@@ -75,7 +80,7 @@ async function compact(turn: Turn): Promise<void> {
   turn.emit({ type: "pause" });
 }
 
-function ask(turn: Turn): Promise<ModelAnswer> {
+function ask(turn: LoopTurn): Promise<ModelAnswer> {
   const { configuration, signal } = turn;
   signal.throwIfAborted();
   const entries = toTranscript(turn.messages());
@@ -83,8 +88,8 @@ function ask(turn: Turn): Promise<ModelAnswer> {
 }
 
 /** Each call gets its result, also those that a cancel or a failure kept from running. */
-async function runCalls(turn: Turn, calls: ToolCall[]): Promise<void> {
-  const { signal, surroundings, configuration } = turn;
+async function runCalls(turn: LoopTurn, calls: ToolCall[]): Promise<void> {
+  const { signal, environment, configuration } = turn;
   let failure: Failure | undefined;
   for (const call of calls) {
     if (signal.aborted || failure) {
@@ -94,7 +99,7 @@ async function runCalls(turn: Turn, calls: ToolCall[]): Promise<void> {
     turn.emit({ type: "item", item: toolItem(call) });
     const started = performance.now();
     const onOutput = (delta: string): void => turn.emit({ type: "output", call: call.id, delta });
-    const context = { ...surroundings, call, messages: turn.messages(), signal, onOutput };
+    const context = { ...environment, call, messages: turn.messages(), signal, onOutput };
     const { result, fatal } = await runTool(configuration.tools, context);
     await turn.record({ kind: "tool", body: { ...result, call } }, { durationMs: elapsed(started) });
     failure = fatal;

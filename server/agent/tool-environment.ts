@@ -5,7 +5,7 @@ import type { SkipReason } from "../protocol/snapshot.ts";
 import type { Fetch } from "./network.ts";
 
 /** All that the agent's tools can reach. The agent knows nothing of threads, captures or the store. */
-export interface Surroundings {
+export interface ToolEnvironment {
   sandbox: Sandbox;
   notes: Notes;
   search: Search;

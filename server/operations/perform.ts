@@ -2,7 +2,6 @@ import { Failure, type Result, toErrorValue } from "../protocol/errors.ts";
 import { parseParams } from "../protocol/operation.ts";
 import { type OperationName, operations } from "../protocol/table.ts";
 import type { Context, Handlers } from "../workspace/context.ts";
-import { catchUpWithGit } from "../workspace/git/follow.ts";
 import { agentHandlers } from "./agents/index.ts";
 import { captureHandlers } from "./captures/index.ts";
 import { gitHandlers } from "./git/index.ts";
@@ -13,6 +12,8 @@ import { sandboxHandlers } from "./sandboxes/index.ts";
 import { storageHandlers } from "./storage/index.ts";
 import { threadHandlers } from "./threads/index.ts";
 import { turnHandlers } from "./turns/index.ts";
+
+/** The use cases, a folder for each feature. Each folder's `index.ts` lists those that it serves. */
 
 const handlers: Handlers<typeof operations> = {
   ...captureHandlers,
@@ -36,7 +37,7 @@ export async function perform(
   const handler = handlers[name] as (context: Context, params: unknown) => unknown;
   try {
     const params = parseParams(name, operations[name], sent);
-    await catchUpWithGit(context.workspace);
+    await context.workspace.gitFollower.catchUp();
     return { ok: true, value: await handler(context, params) };
   } catch (error) {
     if (!(error instanceof Failure) && !context.signal.aborted) console.error(`${name} failed:`, error);

@@ -1,27 +1,24 @@
-import { closeInterruptedTurns } from "../turns/interrupted-turns.ts";
+import { ObservedTurn } from "../turns/observed-turn.ts";
+import { endInterruptedTurns } from "../turns/turn.ts";
+import type { LockedFolder } from "../workspace/locked-folder.ts";
 import { keepNotesAnchored } from "../workspace/notes.ts";
-import { finishRewrite } from "../workspace/rewrite-folder.ts";
 import { keepSandboxesSwept } from "../workspace/sandboxes.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { resumeAgents } from "./agents/resume.ts";
+import { refreshLauncher } from "./agents/launcher.ts";
 import { startStorage } from "./storage/start.ts";
-
-const steps: ((workspace: Workspace) => Promise<void> | void)[] = [
-  startStorage,
-  finishRewrite,
-  closeInterruptedTurns,
-  resumeAgents,
-  keepNotesAnchored,
-  keepSandboxesSwept,
-];
 
 /** Finishes what the last host left undone, and starts upkeep. No failure here may keep history from opening. */
 export async function startUp(workspace: Workspace): Promise<void> {
-  for (const step of steps) {
-    try {
-      await step(workspace);
-    } catch (error) {
-      console.error(`${step.name} failed:`, error);
-    }
+  const steps: Record<string, (folder: LockedFolder) => Promise<void> | void> = {
+    "Starting the store": startStorage,
+    "Finishing a rewrite": (folder) => folder.finishRewrite(),
+    "Ending interrupted turns": endInterruptedTurns,
+    "Resuming observed turns": (folder) => ObservedTurn.resumeAll(folder),
+    "Starting to anchor notes": () => keepNotesAnchored(workspace),
+    "Starting to sweep sandboxes": () => keepSandboxesSwept(workspace),
+  };
+  for (const [name, step] of Object.entries(steps)) {
+    await workspace.lock(step).catch((error: unknown) => console.error(`${name} failed:`, error));
   }
+  workspace.inBackground("Updating the hooks' launcher", () => refreshLauncher(workspace.home));
 }

@@ -7,7 +7,7 @@ import type { ObjectId } from "../protocol/snapshot.ts";
 import { newId } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-export type Draft = MessageContent &
+export type NewMessage = MessageContent &
   Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs" | "external">;
 
 const CACHE_BYTES = 32 * 1024 * 1024;
@@ -15,7 +15,7 @@ const LABEL_CHARACTERS = 200;
 
 /** The messages among some events, with their bodies. */
 export async function readMessages(workspace: Workspace, events: readonly EventRecord[]): Promise<Message[]> {
-  const bodies = workspace.state(bodyCache);
+  const bodies = workspace.cached(bodyCache);
   const messages: Message[] = [];
   for (const event of events) {
     if (event.type === "message") messages.push(toMessage(event, await bodies.read(event.body)));
@@ -40,9 +40,9 @@ export async function readBodies<Kind extends MessageKind>(
 export async function appendMessages(
   workspace: Workspace,
   thread: Thread,
-  drafts: Draft[],
+  messages: NewMessage[],
 ): Promise<Message[]> {
-  const stored = drafts.map(({ body, ...details }) => ({
+  const stored = messages.map(({ body, ...details }) => ({
     ...details,
     id: newId(),
     body: workspace.objects.putBlob(JSON.stringify(body)),
@@ -54,7 +54,7 @@ export async function appendMessages(
       return { type: "message", parent, thread: thread.id, time: Date.now(), ...fields };
     }),
   );
-  return records.map((record, at) => toMessage(record, drafts[at]?.body));
+  return records.map((record, at) => toMessage(record, messages[at]?.body));
 }
 
 /** How a prompt names its turn in lists. */

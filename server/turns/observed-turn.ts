@@ -1,156 +1,172 @@
 import type { Scan } from "../files/directory.ts";
 import type { Thread } from "../history/thread.ts";
-import type { Conversation } from "../operations/agents/conversations.ts";
-import { moveFolderTo } from "../operations/agents/placing.ts";
 import { agentTitles } from "../protocol/agents.ts";
 import type { MessageContent } from "../protocol/conversation.ts";
 import type { Author, MessageRecord, TurnOutcome } from "../protocol/records.ts";
-import { always, captureFolder, capturePending, type FolderCapture } from "../workspace/capture-folder.ts";
+import { gitOfFolder } from "../workspace/git/heads.ts";
+import { always, type FolderCapture, type LockedFolder } from "../workspace/locked-folder.ts";
 import { hasEdits } from "../workspace/pending-changes.ts";
-import { isVisiting } from "../workspace/position.ts";
-import { type CaptureDetails, nextCapture } from "../workspace/records.ts";
-import type { RunningTurn } from "../workspace/running-turns.ts";
+import { newId, nextCapture, person } from "../workspace/records.ts";
+import { authorOfChanges } from "../workspace/running-turns.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { appendMessages } from "./messages.ts";
+import { captureAtTip, Turn, type TurnIdentity, unfinishedTurns } from "./turn.ts";
+
+/**
+ * A turn of an agent that the user runs, which Forkpoint learns of through hooks. That agent works on whatever the
+ * folder holds, so the turn's thread is made current before each of its captures.
+ */
 
 const IDLE_SECONDS = 600;
 
-/** An open turn of another agent, which Forkpoint only hears about. Call all but `cancel` in the folder's queue. */
-export class ExternalTurn implements RunningTurn {
-  readonly id: string;
-  readonly thread: string;
-  readonly sandbox = "workspace";
+/** What the log says of the turn's prompt, to tell a later event of the same turn. */
+type ObservedPrompt = Pick<MessageRecord, "time"> & NonNullable<MessageRecord["external"]>;
+
+export class ObservedTurn extends Turn {
   readonly external = true;
-  readonly hint: string;
-  author: Extract<Author, { type: "agent" }>;
-  acting = true;
+  /** No hook says when the agent starts or stops writing. */
+  readonly isWriting = true;
   /** Its latest tool call or answer, to tell a repeat of an event that has no id. */
   latest: string | undefined;
-  #idle: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly home: Thread,
-    readonly conversation: Conversation,
-    readonly prompt: MessageRecord,
+  private constructor(
+    folder: LockedFolder,
+    identity: TurnIdentity,
+    readonly prompt: ObservedPrompt,
   ) {
-    const name = agentTitles[conversation.agent];
-    this.id = prompt.turn;
-    this.thread = home.id;
-    this.author = { type: "agent", name };
-    this.hint = `Wait for it, or to go on anyway close it with \`forkpoint cancel\`, which does not stop ${name} itself.`;
-    workspace.turns.add(this);
+    super(folder, identity, "workspace");
   }
 
-  /** An interrupted agent sends no more events, so each one only puts off the turn's end for a while. */
-  async heardAt(time: number): Promise<void> {
+  static async begin(
+    folder: LockedFolder,
+    { thread, author }: Pick<TurnIdentity, "thread" | "author">,
+    { text, external }: { text: string; external: NonNullable<MessageRecord["external"]> },
+  ): Promise<ObservedTurn> {
+    await switchThread(folder, thread);
+    const turn = new ObservedTurn(folder, { id: newId(), thread, author }, { ...external, time: Date.now() });
+    await turn.begin({ body: { text }, author: person, external });
+    await turn.keepOpen(folder);
+    return turn;
+  }
+
+  /** At a host's start. These turns go on without a host, so each is still open unless it has been idle. */
+  static async resumeAll(folder: LockedFolder): Promise<void> {
+    for (const { prompt, time, ...identity } of unfinishedTurns(folder.workspace.history)) {
+      if (!prompt?.external) continue;
+      const name = agentTitles[prompt.external.agent];
+      const isOwn = identity.author.type === "agent" && identity.author.name === name;
+      const author: Author = isOwn ? identity.author : { type: "agent", name };
+      const turn = new ObservedTurn(
+        folder,
+        { ...identity, author },
+        { ...prompt.external, time: prompt.time },
+      );
+      await turn.keepOpen(folder, time);
+    }
+  }
+
+  /** An agent that was interrupted sends no more events, so each event only puts off the turn's end for a while. */
+  async keepOpen(folder: LockedFolder, lastEventTime = Date.now()): Promise<void> {
     const { workspace } = this;
-    const left =
-      time + (Number(process.env.FORKPOINT_AGENT_IDLE_SECONDS) || IDLE_SECONDS) * 1000 - Date.now();
-    clearTimeout(this.#idle);
-    if (left <= 0) return this.#expire();
+    const seconds = Number(process.env.FORKPOINT_AGENT_IDLE_SECONDS) || IDLE_SECONDS;
+    const left = lastEventTime + seconds * 1000 - Date.now();
+    clearTimeout(this.#idleTimer);
+    if (left <= 0) return this.#expire(folder);
     const timer = setTimeout(() => {
       if (workspace.activity.stopping.aborted) return;
-      const expire = (): Promise<void> | undefined => (this.#idle === timer ? this.#expire() : undefined);
-      workspace.inBackground("Closing an idle turn", () => workspace.queue.run(expire));
+      workspace.inBackground("Closing an idle turn", () =>
+        workspace.lock((later) => (this.#idleTimer === timer ? this.#expire(later) : undefined)),
+      );
     }, left);
-    this.#idle = timer.unref();
-  }
-
-  async say(content: MessageContent): Promise<void> {
-    await appendMessages(this.workspace, this.home, [{ ...content, turn: this.id, author: this.author }]);
+    this.#idleTimer = timer.unref();
   }
 
   /** Logs a tool call, and captures what changed as this agent's work. */
-  async step(call: MessageContent | undefined): Promise<FolderCapture> {
-    const { workspace } = this;
-    await this.#takeFolder();
+  async step(folder: LockedFolder, call: MessageContent | undefined): Promise<FolderCapture> {
+    await switchThread(folder, this.thread);
     // Logged between the scan and the capture, the call's sync to disk also covers the files, and the agent waits for one.
     const when = async (scan: Scan): Promise<boolean> => {
-      if (call) await this.say(call);
-      return hasEdits(workspace, scan);
+      if (call) await this.record(call);
+      return hasEdits(this.workspace, scan);
     };
-    return captureFolder(workspace, { kind: "step", author: this.author }, { when });
+    return folder.capturePending({ author: this.author, when });
   }
 
-  /** Ends it as the agent says, with what changed as its work. */
-  async end(status: TurnOutcome["status"]): Promise<void> {
-    await this.#takeFolder();
-    await captureFolder(this.workspace, this.#ending(status), { when: always });
-    this.#leave();
+  /** Ends the turn as its agent reports, with what changed as the agent's work. */
+  async finish(folder: LockedFolder, status: TurnOutcome["status"]): Promise<void> {
+    await switchThread(folder, this.thread);
+    await this.end({ status }, (details) => folder.capture(details, { when: always }));
+    this.release();
   }
 
-  /** Ends it without word from the agent. What changed since its last event is then the person's. */
-  async breakOff(status: TurnOutcome["status"]): Promise<void> {
-    await this.#takeFolder();
-    this.acting = false;
-    await capturePending(this.workspace);
-    await this.#endAtTip(status);
+  /** Ends the turn without word from its agent. What changed since its last event is no observed agent's work. */
+  async breakOff(folder: LockedFolder, status: TurnOutcome["status"]): Promise<void> {
+    await switchThread(folder, this.thread);
+    const managed = this.workspace.turns.inFolder().filter(({ external }) => !external);
+    await folder.capturePending({ author: authorOfChanges(managed, this.thread) });
+    await this.#endAtTip(folder, status);
   }
 
   cancel(): Promise<void> {
-    const { queue, turns } = this.workspace;
-    return queue.run(async () => {
-      if (turns.all().includes(this)) await this.breakOff("cancelled");
-      await settleFolder(this.workspace);
+    return this.workspace.lock(async (folder) => {
+      if (this.workspace.turns.all().includes(this)) await this.breakOff(folder, "cancelled");
+      await switchToTurnThread(folder);
     });
   }
 
-  async #expire(): Promise<void> {
-    await this.#endAtTip("interrupted");
-    await settleFolder(this.workspace);
+  protected override release(): void {
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = undefined;
+    super.release();
   }
 
-  async #endAtTip(status: TurnOutcome["status"]): Promise<void> {
-    const { workspace, home } = this;
-    const { history } = workspace;
-    await workspace.record(() => {
-      const tip = history.capture(home.tip);
-      if (!tip) return [];
-      const capture = nextCapture(workspace, home, tip, this.#ending(status));
-      const isHere = history.current === home && !isVisiting(workspace);
-      return isHere ? [capture, { type: "position", thread: home.id, capture: capture.id }] : [capture];
-    });
-    this.#leave();
+  async #expire(folder: LockedFolder): Promise<void> {
+    await this.#endAtTip(folder, "interrupted");
+    await switchToTurnThread(folder);
   }
 
-  /** Of several agents at work, a change is taken to be that of the one last heard from. */
-  async #takeFolder(): Promise<void> {
-    for (const turn of externalTurns(this.workspace)) turn.acting = turn === this;
-    await moveFolderTo(this.workspace, this.home);
-  }
-
-  #ending(status: TurnOutcome["status"]): CaptureDetails {
-    return {
-      kind: "turn",
-      turn: this.id,
-      author: this.author,
-      label: this.prompt.label,
-      outcome: { status },
-    };
-  }
-
-  #leave(): void {
-    clearTimeout(this.#idle);
-    this.#idle = undefined;
-    this.workspace.turns.remove(this);
+  async #endAtTip(folder: LockedFolder, status: TurnOutcome["status"]): Promise<void> {
+    await this.end({ status }, (details) => captureAtTip(folder, this.thread, details));
+    this.release();
   }
 }
 
-export function externalTurns({ turns }: Workspace): ExternalTurn[] {
-  return turns.all().filter((turn) => turn instanceof ExternalTurn);
+export function observedTurns({ turns }: Workspace): ObservedTurn[] {
+  return turns.all().filter((turn) => turn instanceof ObservedTurn);
 }
 
-/** Captures land on the current thread, so it has to be that of a turn at work: Forkpoint's own, if one is. */
-export async function settleFolder(workspace: Workspace): Promise<void> {
-  const { history, turns } = workspace;
-  const working = turns.inFolder();
+/** Captures land on the current thread, so it has to be that of a running turn: a managed one, if there is one. */
+export async function switchToTurnThread(folder: LockedFolder): Promise<void> {
+  const { history, turns } = folder.workspace;
+  const running = turns.inFolder();
   const turn =
-    working.find((each) => !(each instanceof ExternalTurn)) ??
-    turns.onThread(history.current.id) ??
-    working.at(-1);
-  const thread = history.thread(turn?.thread);
-  if (turn?.sandbox !== "workspace" || !thread) return;
-  if (turn instanceof ExternalTurn) turn.acting = true;
-  await moveFolderTo(workspace, thread);
+    running.find(({ external }) => !external) ?? turns.onThread(history.current.id) ?? running.at(-1);
+  if (turn?.sandbox === "workspace") await switchThread(folder, turn.thread);
+}
+
+/** Makes a thread current without writing a file. What the folder has and the thread's tip lacks is carried to it. */
+async function switchThread(folder: LockedFolder, thread: Thread): Promise<void> {
+  const { workspace } = folder;
+  const { history, turns } = workspace;
+  const { present } = history;
+  if (!present || (history.current === thread && present.id === thread.tip)) return;
+  const tip = history.capture(thread.tip);
+  const turn = turns.onThread(thread.id)?.id;
+  const isThere =
+    tip === present || (turn && tip?.tree === present.tree && tip.git?.commit === present.git?.commit);
+  await folder.record(() => {
+    const details = {
+      author: turn ? present.author : person,
+      turn,
+      git: gitOfFolder(workspace),
+      notesFrom: present.id,
+    };
+    const carry = isThere
+      ? undefined
+      : nextCapture(workspace, thread, present, { kind: "carry", ...details });
+    return [
+      ...(carry ? [carry] : []),
+      { ...history.journal.position, type: "position", thread: thread.id, capture: carry?.id ?? thread.tip },
+    ];
+  });
 }

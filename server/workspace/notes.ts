@@ -12,7 +12,8 @@ import { unlessLost } from "../store/lost.ts";
 import { Revisions } from "./note-revisions.ts";
 import type { Workspace } from "./workspace.ts";
 
-export interface NotesState {
+/** What is derived from the log about notes, and the means to derive more. */
+export interface NoteIndex {
   sources: Sources;
   lineage: Lineage;
   ledger: Ledger;
@@ -22,13 +23,9 @@ export interface NotesState {
 /** Captures come in bursts, and deriving between two of them would only be in their way. */
 const QUIET_MS = 250;
 
-export function notesOf(workspace: Workspace): NotesState {
-  return workspace.state(createState);
-}
-
 /** Waits for anchors that are still being derived. */
 export async function notesAt(workspace: Workspace, capture: CaptureRecord | undefined): Promise<NoteView> {
-  const { ledger, revisions } = notesOf(workspace);
+  const { ledger, revisions } = workspace.notes;
   return capture && !revisions.isEmpty ? ledger.notesAt(capture) : new Map();
 }
 
@@ -52,7 +49,7 @@ export function keepNotesAnchored(workspace: Workspace): void {
   });
 }
 
-function createState(workspace: Workspace): NotesState {
+export function openNotes(workspace: Workspace): NoteIndex {
   const { objects, history, store, activity } = workspace;
   // A note outlives a damaged file as an orphan at worst. `verify` is what names the damage.
   const sources = new Sources((blob) => unlessLost(() => objects.readBlob(blob)));
@@ -62,7 +59,7 @@ function createState(workspace: Workspace): NotesState {
   return { sources, lineage, ledger, revisions: new Revisions(history) };
 }
 
-export function lineageOf({ history, objects }: Workspace): Lineage {
+function lineageOf({ history, objects }: Workspace): Lineage {
   const blobAt = (tree: ObjectId, path: string): ObjectId | undefined => fileAt(objects, tree, path)?.id;
   const changesBetween = (from: ObjectId, to: ObjectId): Change[] =>
     diffTrees(objects, from, to)

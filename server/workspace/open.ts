@@ -4,10 +4,11 @@ import { Failure } from "../protocol/errors.ts";
 import { limits } from "../protocol/limits.ts";
 import { openRepository } from "../repository/repository.ts";
 import { openStore } from "../store/store.ts";
+import type { LockedFolder } from "./locked-folder.ts";
 import { newId, person } from "./records.ts";
 import { Workspace } from "./workspace.ts";
 
-interface Opening {
+interface WorkspaceLocation {
   /** The folder's real path. */
   root: string;
   home: string;
@@ -15,7 +16,7 @@ interface Opening {
 }
 
 /** Opens the folder's store and folds its log. Undefined means that another host has it. */
-export async function loadWorkspace({ root, home, env }: Opening): Promise<Workspace | undefined> {
+export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Promise<Workspace | undefined> {
   const maxFileBytes = sizeCap(env.FORKPOINT_MAX_FILE_MB);
   const opened = await openStore({ home, folder: root });
   if (!opened) return undefined;
@@ -33,19 +34,19 @@ export async function loadWorkspace({ root, home, env }: Opening): Promise<Works
   });
   directory.protect(history.journal.protectedPaths);
   const workspace = new Workspace({ root, home, maxFileBytes, store, history, directory, repository });
-  if (!history.journal.position) await takeFirstPosition(workspace);
+  if (!history.journal.position) await workspace.lock(takeFirstPosition);
   return workspace;
 }
 
-async function takeFirstPosition(workspace: Workspace): Promise<void> {
-  const [survivor] = workspace.history.threads();
+async function takeFirstPosition(folder: LockedFolder): Promise<void> {
+  const [survivor] = folder.workspace.history.threads();
   if (survivor) {
-    await workspace.record(() => [{ type: "position", thread: survivor.id, capture: survivor.tip }]);
+    await folder.record(() => [{ type: "position", thread: survivor.id, capture: survivor.tip }]);
     return;
   }
   const id = newId();
   const origin = { base: null, root: null, parent: null };
-  await workspace.record(() => [
+  await folder.record(() => [
     { type: "thread", id, name: "main", time: Date.now(), author: person, ...origin, settings: {} },
     { type: "position", thread: id, capture: null },
   ]);

@@ -5,17 +5,8 @@ import type { Workspace } from "./workspace.ts";
 /** How long after a record the store is looked at. No timer runs while nothing is recorded. */
 const PACKING_DELAY_MS = 5000;
 
-export function upkeepOf(workspace: Workspace): Upkeep {
-  return workspace.state(createUpkeep);
-}
-
-function createUpkeep(workspace: Workspace): Upkeep {
-  return new Upkeep(workspace);
-}
-
 /** Packs in the background, and makes way for the work that needs the store's files to stay put. */
-class Upkeep {
-  readonly lasting = true;
+export class Packer {
   readonly #queue = new Queue();
   #timer: NodeJS.Timeout | undefined;
   #packing: AbortController | undefined;
@@ -39,21 +30,10 @@ class Upkeep {
     return this.#queue.run(work);
   }
 
-  /** Runs `work` while nothing else at all does, so that no object is between being put and being logged. */
-  alone<Value>(work: () => Promise<Value>): Promise<Value> {
-    const { activity, turns, history } = this.workspace;
-    const refuseTurns = (): void => {
-      turns.requireFolderFree();
-      for (const thread of history.threads()) turns.requireThreadFree(thread);
-    };
-    refuseTurns();
+  /** Stops the packing that is under way, and gives one that failed another chance. */
+  reset(): void {
     this.#packing?.abort();
-    return activity.alone(() => {
-      // Another agent's turn may have begun meanwhile, and is no work that can be waited for.
-      refuseTurns();
-      this.#failed = false;
-      return this.workspace.queue.run(work);
-    });
+    this.#failed = false;
   }
 
   close(): void {

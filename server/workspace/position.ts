@@ -11,6 +11,10 @@ export function isVisiting({ history, turns }: Workspace): boolean {
   return (present?.id ?? null) !== current.tip || turns.onThread(current.id)?.sandbox === "scratch";
 }
 
+export function isAtTipOf(workspace: Workspace, thread: { id: string | null }): boolean {
+  return workspace.history.current.id === thread.id && !isVisiting(workspace);
+}
+
 /** The records of a capture where the folder is: on its thread, or on the side while visiting. */
 export function captureHere(
   workspace: Workspace,

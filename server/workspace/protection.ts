@@ -1,5 +1,5 @@
 import { lstatSync } from "node:fs";
-import type { Scan } from "../files/directory.ts";
+import type { Directory, Scan } from "../files/directory.ts";
 import { readManifest } from "../files/manifest.ts";
 import { locate } from "../files/paths.ts";
 import { systemCode } from "../protocol/errors.ts";
@@ -11,7 +11,8 @@ const IGNORE_FILE = /(^|\/)\.(git|forkpoint)ignore$/i;
 
 /** Protects what was ignored before a rewrite and has lost its rule by it. */
 export async function protectionAfter(
-  { directory, history, objects }: Workspace,
+  { history, objects }: Workspace,
+  directory: Directory,
   before: Snapshot,
   changes: FileChange[],
 ): Promise<ProtectionRecord[]> {

@@ -18,7 +18,7 @@ import type {
 import type { Snapshot } from "../protocol/snapshot.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** These build records and log nothing. */
+/** Builders of records. None of them logs anything. */
 
 export const person: Author = { type: "person" };
 
@@ -37,7 +37,7 @@ export function newId(): string {
 
 /** A capture under `parent`. It inherits the git HEAD and the knowledge of the capture before, unless told. */
 export function newCapture(
-  { history, objects, turns }: Workspace,
+  { history, objects }: Workspace,
   at: { thread: string | null; parent: string | null },
   { tree, manifest }: Snapshot,
   details: CaptureDetails,
@@ -45,7 +45,6 @@ export function newCapture(
   const parent = history.event(at.parent);
   const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
   const thread = history.thread(at.thread);
-  const { turn, outcome } = details;
   const readable = { ...despiteLosses(objects), readBlobNow: (id: string) => objects.readBlobNow(id) };
   const changedSince = (start: CaptureRecord | undefined): number =>
     countDifferences(readable, start, { tree, manifest });
@@ -64,7 +63,6 @@ export function newCapture(
     git: before?.git,
     knowledge: thread ? knowledgeOf(history, thread) : before?.knowledge,
     ...details,
-    outcome: outcome && turn && turns.isMixed(turn) ? { ...outcome, mixed: true } : outcome,
   };
 }
 

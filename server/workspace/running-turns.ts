@@ -1,67 +1,106 @@
+import type { Thread } from "../history/thread.ts";
 import { Failure } from "../protocol/errors.ts";
 import type { Author } from "../protocol/records.ts";
+import type { TurnView } from "../protocol/turn-view.ts";
+import { person } from "./records.ts";
+import type { Workspace } from "./workspace.ts";
 
+/** What the workspace has to know of a turn. `turns/turn.ts` has its life. */
 export interface RunningTurn {
   readonly id: string;
-  readonly thread: string;
+  readonly thread: Thread;
   readonly sandbox: "workspace" | "scratch";
   readonly author: Author;
-  /** Whether changes in the folder are this turn's doing right now, and not the person's. */
-  acting: boolean;
-  /** It is another agent's, which Forkpoint cannot stop. */
+  /** Whether its agent may be changing files at this moment. */
+  readonly isWriting: boolean;
+  /** Set when its agent only reports through hooks, so that Forkpoint cannot stop it. */
   readonly external?: true;
-  /** How to get past it, where `forkpoint cancel` is not the whole answer. */
-  readonly hint?: string;
-  /** Ends the turn, and resolves once its last capture is recorded. Never call it from the folder's queue. */
+  /** What it has streamed so far, for a window that comes late. */
+  readonly view?: TurnView;
+  /** Ends the turn, and resolves once its last capture is recorded. Never call it with the folder's lock held. */
   cancel(): Promise<void>;
 }
 
-/** The turns that are open now: Forkpoint's own, and those of other agents. */
+/**
+ * Whose work the folder's pending changes are. Where several agents write, the current thread is that of the
+ * one that reported last.
+ */
+export function authorOfChanges(turnsInFolder: RunningTurn[], current: Thread): Author {
+  const writing = turnsInFolder.filter(({ isWriting }) => isWriting);
+  return (writing.find(({ thread }) => thread === current) ?? writing.at(-1))?.author ?? person;
+}
+
+/** The turns that are open now, and those that are about to be. */
 export class RunningTurns {
-  readonly #turns = new Set<RunningTurn>();
+  readonly #open = new Set<RunningTurn>();
+  readonly #requested = new Set<Pick<RunningTurn, "thread" | "cancel">>();
+  readonly #mixed = new WeakSet<RunningTurn>();
 
-  readonly #mixed = new Set<string>();
-
-  constructor(private readonly onChange: () => void) {}
+  constructor(private readonly workspace: Workspace) {}
 
   add(turn: RunningTurn): void {
-    this.#turns.add(turn);
+    this.#open.add(turn);
     const together = this.inFolder();
-    if (together.length > 1) for (const { id } of together) this.#mixed.add(id);
-    this.onChange();
+    if (together.length > 1) for (const each of together) this.#mixed.add(each);
+    this.workspace.clients.announce("changed", {});
   }
 
   remove(turn: RunningTurn): void {
-    if (this.#turns.delete(turn)) this.onChange();
+    if (this.#open.delete(turn)) this.workspace.clients.announce("changed", {});
   }
 
   /** Oldest first. */
   all(): RunningTurn[] {
-    return [...this.#turns];
+    return [...this.#open];
   }
 
-  onThread(thread: string): RunningTurn | undefined {
-    return this.all().find((turn) => turn.thread === thread);
+  onThread(id: string): RunningTurn | undefined {
+    return this.all().find(({ thread }) => thread.id === id);
   }
 
   inFolder(): RunningTurn[] {
-    return this.all().filter((turn) => turn.sandbox === "workspace");
+    return this.all().filter(({ sandbox }) => sandbox === "workspace");
   }
 
   /** Whether a turn shared the folder with another, so that its changes may not all be its own. */
-  isMixed(turn: string): boolean {
+  isMixed(turn: RunningTurn): boolean {
     return this.#mixed.has(turn);
+  }
+
+  /** Runs the work of a turn so that it can be cancelled before it has begun, such as during a slow first capture. */
+  cancellable<Result>(
+    thread: Thread,
+    work: (cancelled: AbortSignal, cancel: () => Promise<void>) => Promise<Result>,
+  ): Promise<Result> {
+    const stop = new AbortController();
+    const cancel = async (): Promise<void> => {
+      stop.abort();
+      await Promise.allSettled([done]);
+    };
+    const request = { thread, cancel };
+    this.#requested.add(request);
+    const done = work(stop.signal, cancel);
+    return done.finally(() => this.#requested.delete(request));
+  }
+
+  /** False when the thread has no turn to cancel. */
+  async cancel(thread: Thread): Promise<boolean> {
+    const turn = [...this.#open, ...this.#requested].find((each) => each.thread === thread);
+    await turn?.cancel();
+    return turn !== undefined;
   }
 
   /** Nothing may rewrite the folder under a turn that works in it. */
   requireFolderFree(): void {
     const [turn] = this.inFolder();
     if (!turn) return;
-    const who = turn.author.type === "agent" ? turn.author.name : "an agent";
+    const agent = turn.author.type === "agent" ? turn.author.name : "an agent";
     throw new Failure(
       "thread_busy",
-      `A turn of ${who} is running in the folder.`,
-      turn.hint ?? "Wait for it, stop it with `forkpoint cancel`, or fork with `--sandbox scratch`.",
+      `A turn of ${agent} is running in the folder.`,
+      turn.external
+        ? `Wait for it, or to go on anyway close it with \`forkpoint cancel\`, which does not stop ${agent} itself.`
+        : "Wait for it, stop it with `forkpoint cancel`, or fork with `--sandbox scratch`.",
     );
   }
 
@@ -72,5 +111,10 @@ export class RunningTurns {
       `A turn is running on "${thread.name}".`,
       "Wait for it, or stop it with `forkpoint cancel`.",
     );
+  }
+
+  requireNone(): void {
+    this.requireFolderFree();
+    for (const { thread } of this.#open) this.requireThreadFree(thread);
   }
 }

@@ -2,7 +2,6 @@ import { dirname, join } from "node:path";
 import { readManifest } from "../files/manifest.ts";
 import { tipOf } from "../history/lookup.ts";
 import type { Thread } from "../history/thread.ts";
-import { attemptsOf } from "../operations/sandboxes/attempts.ts";
 import { isUnderway } from "../protocol/comparison.ts";
 import { Failure } from "../protocol/errors.ts";
 import type { Sandbox } from "../sandbox/adapter.ts";
@@ -11,19 +10,14 @@ import { ScratchAdapter } from "../sandbox/scratch/scratch-adapter.ts";
 import { workspaceAdapter } from "../sandbox/workspace-adapter.ts";
 import { forkpointHome, socketPath } from "../store/location.ts";
 import { type Context, requireSandbox } from "./context.ts";
-import { scanFolder } from "./scan.ts";
 import type { Workspace } from "./workspace.ts";
-
-export function scratchOf(workspace: Workspace): ScratchAdapter {
-  return workspace.state(createAdapter);
-}
 
 /** Clears what a crash left behind, and from then on the layer of each thread that is dropped. Call it at start-up. */
 export function keepSandboxesSwept(workspace: Workspace): void {
   const { history } = workspace;
   const isWanted = (thread: string): boolean => history.thread(thread)?.status !== "abandoned";
   const sweep = (): void =>
-    workspace.inBackground("Sweeping sandboxes", () => scratchOf(workspace).sweep(isWanted));
+    workspace.inBackground("Sweeping sandboxes", () => workspace.scratch.sweep(isWanted));
   sweep();
   workspace.onRecorded((records) => {
     if (records.some((record) => record.type === "status" && record.status === "abandoned")) sweep();
@@ -32,13 +26,13 @@ export function keepSandboxesSwept(workspace: Workspace): void {
 
 /** For a purge, while no sandbox is in use: removes the pooled copies of the files, and `path` from every layer. */
 export async function eraseFromSandboxes(workspace: Workspace, path: string): Promise<void> {
-  const scratch = scratchOf(workspace);
+  const { scratch } = workspace;
   await scratch.settled();
   await scratch.pool.shrinkTo(0);
   await scratch.layers.erase(path);
 }
 
-function createAdapter(workspace: Workspace): ScratchAdapter {
+export function openScratch(workspace: Workspace): ScratchAdapter {
   const { root, home, store, objects, maxFileBytes, repository } = workspace;
   const usualHome = forkpointHome({ ...process.env, FORKPOINT_HOME: undefined });
   return new ScratchAdapter({
@@ -53,18 +47,18 @@ function createAdapter(workspace: Workspace): ScratchAdapter {
 }
 
 /** An install makes no capture by itself, so the usual places are asked about as well. */
-async function leftOutOfFolder({ history, objects, directory }: Workspace): Promise<string[]> {
+async function leftOutOfFolder({ history, objects, files }: Workspace): Promise<string[]> {
   const manifests = [history.present?.manifest, history.journal.position?.arrivedWith];
   const paths = [...history.journal.protectedPaths];
   for (const id of manifests)
     paths.push(...(await readManifest(objects, id ?? null)).skipped.map(({ path }) => path));
-  for (const path of ["node_modules/x", ".venv/x"]) if (await directory.leftOut(path)) paths.push(path);
+  for (const path of ["node_modules/x", ".venv/x"]) if (await files.leftOut(path)) paths.push(path);
   return paths;
 }
 
 /** Where a thread's next turn runs. A stub thread, and one of several ways, stay out of a folder that shows them. */
 export function sandboxKind(workspace: Workspace, thread: Thread): Sandbox["kind"] {
-  const attempt = attemptsOf(workspace).status(thread.id);
+  const attempt = workspace.attempts.status(thread.id);
   const staysOut = thread.settings.stub !== undefined || (attempt !== undefined && isUnderway(attempt));
   return thread === workspace.history.current && !staysOut ? "workspace" : "scratch";
 }
@@ -77,21 +71,21 @@ export async function openSandbox(
 ): Promise<Sandbox> {
   requireSandbox(client, kind);
   if (thread.settings.stub) await requireConfinement(workspace);
-  const { root, queue, directory, history } = workspace;
+  const { root, files, history } = workspace;
   const adapter =
     kind === "scratch"
-      ? scratchOf(workspace)
+      ? workspace.scratch
       : workspaceAdapter({
           root,
-          snapshot: () => queue.run(() => scanFolder(workspace)),
-          leftOut: (path) => queue.run(() => directory.leftOut(path)),
+          snapshot: () => workspace.lock((folder) => folder.scan()),
+          leftOut: (path) => workspace.lock(() => files.leftOut(path)),
         });
   return adapter.open({ thread: thread.id, snapshot: tipOf(history, thread) });
 }
 
 /** A stub thread promises that nothing goes live, and only confinement can hold its commands to that. */
 export async function requireConfinement(workspace: Workspace): Promise<void> {
-  const { info } = await scratchOf(workspace).confinement();
+  const { info } = await workspace.scratch.confinement();
   if (info.name !== "none") return;
   throw new Failure(
     "egress_policy_unsupported",

@@ -1,14 +1,24 @@
+import { McpServers } from "../agent/mcp-servers.ts";
 import { Activity } from "../base/activity.ts";
 import { Queue } from "../base/queue.ts";
 import type { Directory } from "../files/directory.ts";
 import type { History } from "../history/history.ts";
-import type { Notifications } from "../protocol/connection.ts";
-import type { LogRecord } from "../protocol/records.ts";
+import type { HistoryRecord, LogRecord, OperationRecord } from "../protocol/records.ts";
 import type { Repository } from "../repository/repository.ts";
+import type { ScratchAdapter } from "../sandbox/scratch/scratch-adapter.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
-import type { Client } from "./context.ts";
+import { Attempts } from "./attempts.ts";
+import { Clients } from "./clients.ts";
+import { GitFollower } from "./git/follow.ts";
+import { type KnowledgeBase, openKnowledge } from "./knowledge.ts";
+import { type FolderAccess, LockedFolder } from "./locked-folder.ts";
+import { type NoteIndex, openNotes } from "./notes.ts";
+import { Packer } from "./packer.ts";
 import { RunningTurns } from "./running-turns.ts";
+import { openScratch } from "./sandboxes.ts";
+
+/** One open folder: its history, its services, and the lock on its files. It knows no use case. */
 
 export interface WorkspaceParts {
   /** The folder's real path. */
@@ -22,14 +32,6 @@ export interface WorkspaceParts {
   repository: Repository;
 }
 
-/** What a feature remembers about one workspace. It is closed when the host stops or forgets it. */
-type FeatureState = object & {
-  close?(): void | Promise<void>;
-  /** It outlasts a purge, because it holds nothing that was read from the store. */
-  lasting?: true;
-};
-
-/** One open folder: the parts that use cases combine, and the only way to add to its log. */
 export class Workspace {
   readonly root: string;
   readonly home: string;
@@ -37,17 +39,23 @@ export class Workspace {
   readonly store: Store;
   readonly objects: ObjectStore;
   readonly history: History;
-  readonly directory: Directory;
   readonly repository: Repository;
+  /** The questions about the files that need no lock. */
+  readonly files: Pick<Directory, "leftOut" | "watching">;
 
-  /** Whatever reads or writes the folder's files, or moves its position, runs here. */
-  readonly queue = new Queue();
-  readonly activity = new Activity();
-  readonly turns = new RunningTurns(() => this.announce("changed", {}));
-  readonly clients = new Set<Client>();
-
-  readonly #states = new Map<unknown, FeatureState>();
+  readonly #directory: Directory;
+  readonly #lockQueue = new Queue();
   readonly #listeners = new Set<(records: LogRecord[]) => void>();
+  readonly #caches = new Map<unknown, object>();
+  #scratch: ScratchAdapter | undefined;
+  #mcpServers: McpServers | undefined;
+
+  readonly activity = new Activity();
+  readonly clients = new Clients();
+  readonly turns = new RunningTurns(this);
+  readonly attempts = new Attempts(this);
+  readonly gitFollower = new GitFollower(this);
+  readonly packer = new Packer(this);
 
   constructor(parts: WorkspaceParts) {
     this.root = parts.root;
@@ -56,23 +64,54 @@ export class Workspace {
     this.store = parts.store;
     this.objects = parts.store.objects;
     this.history = parts.history;
-    this.directory = parts.directory;
     this.repository = parts.repository;
+    this.files = this.#directory = parts.directory;
+  }
+
+  get scratch(): ScratchAdapter {
+    return (this.#scratch ??= openScratch(this));
+  }
+
+  get mcpServers(): McpServers {
+    return (this.#mcpServers ??= new McpServers());
+  }
+
+  get notes(): NoteIndex {
+    return this.cached(openNotes);
+  }
+
+  get knowledge(): KnowledgeBase {
+    return this.cached(openKnowledge);
+  }
+
+  /** Runs `work` with the folder to itself, after all work that asked earlier. It must not ask for the lock again. */
+  lock<Value>(work: (folder: LockedFolder) => Value | Promise<Value>): Promise<Value> {
+    const access: FolderAccess = {
+      directory: this.#directory,
+      append: (build) => this.#append(build),
+      forget: () => this.#forget(),
+    };
+    return this.#lockQueue.run(() => LockedFolder.lend(this, access, work));
+  }
+
+  /** Takes the lock while nothing else at all runs, so that no object is between being stored and being logged. */
+  lockAlone<Value>(work: (folder: LockedFolder) => Promise<Value>): Promise<Value> {
+    this.turns.requireNone();
+    this.packer.reset();
+    return this.activity.alone(() => {
+      // An observed turn may have begun meanwhile, and is no work that can be waited for.
+      this.turns.requireNone();
+      return this.lock(work);
+    });
   }
 
   /**
    * Makes all objects durable, and then logs the records as one. `build` runs in the same tick as the write,
-   * so the parents and names that it reads from history are still true.
+   * so the parents and names that it reads from history are still true. Records that say where the folder is
+   * go through `LockedFolder.record`.
    */
-  async record<const Records extends LogRecord[]>(build: () => Records): Promise<Records> {
-    await this.objects.flush();
-    const records = build();
-    if (records.length === 0) return records;
-    this.store.log.append(records);
-    for (const record of records) this.history.apply(record);
-    for (const listener of this.#listeners) listener(records);
-    this.announce("changed", {});
-    return records;
+  record<const Records extends (HistoryRecord | OperationRecord)[]>(build: () => Records): Promise<Records> {
+    return this.#append(build);
   }
 
   /** Listeners are on every capture's path: they note what happened, and do their work later. Returns the way to stop. */
@@ -81,23 +120,10 @@ export class Workspace {
     return () => void this.#listeners.delete(listener);
   }
 
-  announce<Name extends keyof Notifications>(name: Name, params: Notifications[Name]): void {
-    for (const client of this.clients) client.notify(name, params);
-  }
-
-  /** A feature's own state, made by `create` at first use. */
-  state<State extends FeatureState>(create: (workspace: Workspace) => State): State {
-    if (!this.#states.has(create)) this.#states.set(create, create(this));
-    return this.#states.get(create) as State;
-  }
-
-  /** Drops what features remember, so that nothing that was purged lives on in memory. */
-  async forgetStates(): Promise<void> {
-    for (const [create, state] of [...this.#states].reverse()) {
-      if (state.lasting) continue;
-      this.#states.delete(create);
-      await state.close?.();
-    }
+  /** What `create` made at its first use. It must be safe to drop, since a purge or a repair drops it. */
+  cached<Cache extends object>(create: (workspace: Workspace) => Cache): Cache {
+    if (!this.#caches.has(create)) this.#caches.set(create, create(this));
+    return this.#caches.get(create) as Cache;
   }
 
   /** Runs work that no caller waits for. The host stays for it, and logs its failure. */
@@ -107,8 +133,30 @@ export class Workspace {
 
   async close(): Promise<void> {
     await this.activity.stop();
-    for (const state of [...this.#states.values()].reverse()) await state.close?.();
-    await this.queue.run(() => this.directory.close());
+    this.packer.close();
+    await this.#mcpServers?.close();
+    await this.#scratch?.close();
+    await this.#lockQueue.run(() => this.#directory.close());
     await this.store.close();
+  }
+
+  async #append<const Records extends LogRecord[]>(build: () => Records): Promise<Records> {
+    await this.objects.flush();
+    const records = build();
+    if (records.length === 0) return records;
+    this.store.log.append(records);
+    for (const record of records) this.history.apply(record);
+    for (const listener of this.#listeners) listener(records);
+    this.clients.announce("changed", {});
+    return records;
+  }
+
+  /** The list of all that may hold a file's contents in memory, and that a purge must therefore forget. */
+  async #forget(): Promise<void> {
+    this.#caches.clear();
+    await this.#mcpServers?.close();
+    await this.#scratch?.close();
+    this.#mcpServers = this.#scratch = undefined;
+    await this.#directory.forget();
   }
 }

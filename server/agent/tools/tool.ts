@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Message, ToolCall, ToolResult, ToolSchema } from "../../protocol/conversation.ts";
-import type { ApprovalRequest, Surroundings } from "../tool-environment.ts";
+import type { ApprovalRequest, ToolEnvironment } from "../tool-environment.ts";
 
 export interface Tool {
   name: string;
@@ -8,7 +8,7 @@ export interface Tool {
   run(args: Record<string, unknown>, context: ToolContext): Promise<ToolResult>;
 }
 
-export interface ToolContext extends Surroundings {
+export interface ToolContext extends ToolEnvironment {
   call: ToolCall;
   /** The thread's messages so far. */
   messages: readonly Message[];

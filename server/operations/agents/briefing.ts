@@ -3,12 +3,13 @@ import { filesNotice } from "../../agent/notices.ts";
 import { shorten } from "../../agent/shorten.ts";
 import type { FileNote } from "../../agent/tool-environment.ts";
 import { differences } from "../../files/differences.ts";
+import type { History } from "../../history/history.ts";
 import { isAncestor } from "../../history/lineage.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { forAgents } from "../notes/for-agents.ts";
-import type { Conversation } from "./conversations.ts";
+import { type AgentConversation, lastTurnOf } from "./conversations.ts";
 
 /** What another agent is told, through the answers of its hooks. */
 
@@ -24,22 +25,32 @@ const MAX_CHARACTERS = 4500;
 /** How the files that an agent is about to work on differ from those that its last turn left. */
 export function filesBriefing(
   { history, objects }: Workspace,
-  lastTurn: CaptureRecord,
+  conversation: AgentConversation,
   now: CaptureRecord,
 ): string | undefined {
-  const notice = filesNotice(differences(objects, lastTurn, now).changes);
+  const seen = lastSeenBy(history, conversation);
+  const notice = seen && filesNotice(differences(objects, seen, now).changes);
   if (!notice) return undefined;
-  const cause = isAncestor(history, lastTurn, now)
+  const cause = isAncestor(history, seen, now)
     ? "Files changed since your last turn."
     : "The folder was taken to another saved state, so the files changed, but your conversation was not rewound. " +
       "Some of your earlier edits may be gone.";
   return shorten(`Forkpoint: ${cause}\n${notice.text}`, MAX_CHARACTERS);
 }
 
+/** The files as the agent left them. A turn that was broken off ends with edits that it never saw. */
+function lastSeenBy(history: History, conversation: AgentConversation): CaptureRecord | undefined {
+  const last = lastTurnOf(history, conversation);
+  const before = last && history.captureBefore(last);
+  return last?.changed === 0 && before?.kind === "edits" && before.turn === last.turn
+    ? history.captureBefore(before)
+    : last;
+}
+
 /** The notes on some files that the agent has not been handed yet. Those that do not fit wait for its next tool. */
 export async function notesBriefing(
   workspace: Workspace,
-  conversation: Conversation,
+  conversation: AgentConversation,
   { capture, paths }: Touched,
 ): Promise<string | undefined> {
   const open = [...(await notesAt(workspace, capture)).values()].filter(

@@ -2,13 +2,10 @@ import type { History } from "../../history/history.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AgentName } from "../../protocol/agents.ts";
 import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";
-import type { Parsed } from "../../protocol/table.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-export type AgentEvent = Parsed<"agentEvent">;
-
 /** One conversation of another agent. Only its prompts outlast the host. */
-export interface Conversation {
+export interface AgentConversation {
   agent: AgentName;
   id: string;
   /** Oldest first. */
@@ -17,13 +14,13 @@ export interface Conversation {
   calls: Set<string>;
   /** The note revisions that the agent was handed. */
   notes: Set<string>;
-  /** What it has to be told after its next tool, because it does not listen at a prompt. */
-  untold?: string;
+  /** What it has to be told after its next tool, because it ignores what a hook says at a prompt. */
+  delayedNotice?: string;
 }
 
 /** Finds conversations by their agent's id for them. */
 class Conversations {
-  readonly #all = new Map<string, Conversation>();
+  readonly #all = new Map<string, AgentConversation>();
 
   constructor(history: History) {
     for (const event of history.events()) {
@@ -32,7 +29,7 @@ class Conversations {
     }
   }
 
-  get(agent: AgentName, id: string): Conversation {
+  get(agent: AgentName, id: string): AgentConversation {
     const key = `${agent} ${id}`;
     const conversation = this.#all.get(key) ?? { agent, id, prompts: [], calls: new Set(), notes: new Set() };
     this.#all.set(key, conversation);
@@ -40,17 +37,17 @@ class Conversations {
   }
 
   /** From now on, what comes under this agent's name belongs to a conversation that another name began. */
-  alias(agent: AgentName, conversation: Conversation): void {
+  alias(agent: AgentName, conversation: AgentConversation): void {
     this.#all.set(`${agent} ${conversation.id}`, conversation);
   }
 }
 
-export function conversationsOf({ history }: Workspace): Conversations {
+export function indexConversations({ history }: Workspace): Conversations {
   return new Conversations(history);
 }
 
 /** The capture that ended the conversation's latest turn. */
-export function lastTurnOf(history: History, { prompts }: Conversation): CaptureRecord | undefined {
+export function lastTurnOf(history: History, { prompts }: AgentConversation): CaptureRecord | undefined {
   const prompt = prompts.at(-1);
   return prompt && history.captures.findLast(({ kind, turn }) => kind === "turn" && turn === prompt.turn);
 }

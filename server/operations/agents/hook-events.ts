@@ -1,57 +1,101 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { differences } from "../../files/differences.ts";
+import { findThread } from "../../history/lookup.ts";
+import type { Thread } from "../../history/thread.ts";
 import { type AgentName, agentTitles } from "../../protocol/agents.ts";
 import { pathInside } from "../../protocol/containment.ts";
-import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";
+import type { Briefing } from "../../protocol/operations/agents.ts";
+import type { Author, CaptureRecord, MessageRecord } from "../../protocol/records.ts";
+import type { Parsed } from "../../protocol/table.ts";
 import { clearHookFailure, readHookFailure } from "../../store/hook-failure.ts";
 import { ifPresent } from "../../store/optional.ts";
-import { appendMessages } from "../../turns/messages.ts";
-import { ExternalTurn } from "../../turns/observed-turn.ts";
-import { capturePending } from "../../workspace/capture-folder.ts";
-import { isVisiting } from "../../workspace/position.ts";
-import { newId, person } from "../../workspace/records.ts";
+import { promptLabel } from "../../turns/messages.ts";
+import { ObservedTurn, observedTurns, switchToTurnThread } from "../../turns/observed-turn.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { LockedFolder } from "../../workspace/locked-folder.ts";
+import { isAtTipOf } from "../../workspace/position.ts";
+import { chooseName, freshThread, newId } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { filesBriefing, type Touched } from "./briefing.ts";
-import { type AgentEvent, type Conversation, lastTurnOf } from "./conversations.ts";
-import { moveFolderTo, threadFor } from "./placing.ts";
-import { noteCall, openTurnOf } from "./repeats.ts";
+import { filesBriefing, notesBriefing, type Touched } from "./briefing.ts";
+import { type AgentConversation, indexConversations, lastTurnOf, originOf } from "./conversations.ts";
 
-/** What each event of another agent does to history. Run these in the folder's queue. */
+/**
+ * The runner of observed turns: what each hook event does to a conversation.
+ *
+ *     event    with no open turn           with an open turn
+ *     prompt   begins one                  breaks that one off, and begins the next
+ *     tool     begins one with no prompt   logs the call, and captures a step
+ *     answer   the same                    logs the answer
+ *     end      the same                    logs the answer, and ends the turn
+ *     exit     nothing                     breaks it off
+ *
+ * An event can come twice, or late, and most have no id of their own. `isRepeat` finds those, and they do nothing.
+ */
 
-export interface Heard {
-  /** What the agent has to be told about files that changed under it. */
-  told?: string;
+type AgentEvent = Parsed<"agentEvent">;
+
+/** An event, with where it belongs. */
+interface HookEvent {
+  folder: LockedFolder;
+  conversation: AgentConversation;
+  event: AgentEvent;
+}
+
+/** What the hook's answer tells the agent. */
+interface Reply {
+  /** The files that changed under it. */
+  filesNotice?: string;
+  /** The files whose notes it gets. */
   touched?: Touched;
 }
 
 /** Their documentation promises only that what a hook says after a tool reaches the model. */
-const deafAtPrompts: AgentName[] = ["copilot", "cursor"];
+const ignoresPromptContext: AgentName[] = ["copilot", "cursor"];
 
-export async function hearPrompt(
-  workspace: Workspace,
-  conversation: Conversation,
-  event: AgentEvent,
-): Promise<Heard> {
-  await openTurnOf(workspace, conversation)?.breakOff("interrupted");
-  conversation.calls.clear();
-  const { capture: present } = await capturePending(workspace);
-  const seen = lastSeenBy(workspace, conversation);
-  const told = seen && filesBriefing(workspace, seen, present);
-  const turn = await begin(workspace, conversation, { event, present });
-  if (told) await turn.say({ kind: "notice", body: { topic: "files", text: told } });
-  if (deafAtPrompts.includes(conversation.agent)) conversation.untold = told ?? conversation.untold;
-  return { told };
+/** Two deliveries of an event come within this time. A person who sends a prompt again takes longer. */
+const REPEAT_WINDOW_MS = 5000;
+
+export async function agentEvent({ workspace }: Context, event: AgentEvent): Promise<Briefing> {
+  const { conversation, filesNotice, touched } = await workspace.lock(async (folder) => {
+    const conversation = conversationOf(workspace, event);
+    const reply = await onEvent({ folder, conversation, event }).finally(() => switchToTurnThread(folder));
+    return { conversation, ...reply };
+  });
+  // Anchoring notes can take a moment, and needs no lock.
+  const notes = touched && (await notesBriefing(workspace, conversation, touched));
+  return { context: [filesNotice, notes].filter(Boolean).join("\n\n") || undefined };
 }
 
-export async function hearTool(
-  workspace: Workspace,
-  conversation: Conversation,
-  event: AgentEvent,
-): Promise<Heard> {
-  const turn = await goOn(workspace, conversation, event);
+async function onEvent(hook: HookEvent): Promise<Reply> {
+  const { phase } = hook.event;
+  if (isRepeat(hook)) return {};
+  if (phase === "prompt") return onPromptEvent(hook);
+  if (phase === "tool") return onToolEvent(hook);
+  if (phase === "exit") await openTurnOf(hook)?.breakOff(hook.folder, "interrupted");
+  else await onAnswerOrEndEvent(hook);
+  return {};
+}
+
+async function onPromptEvent(hook: HookEvent): Promise<Reply> {
+  const { folder, conversation, event } = hook;
+  await openTurnOf(hook)?.breakOff(folder, "interrupted");
+  conversation.calls.clear();
+  const { capture: present } = await folder.capturePending();
+  const filesNotice = filesBriefing(folder.workspace, conversation, present);
+  const turn = await beginTurn(hook, present, event.text);
+  if (filesNotice) await turn.record({ kind: "notice", body: { topic: "files", text: filesNotice } });
+  if (filesNotice && ignoresPromptContext.includes(conversation.agent))
+    conversation.delayedNotice = filesNotice;
+  return { filesNotice };
+}
+
+async function onToolEvent(hook: HookEvent): Promise<Reply> {
+  const { folder, conversation, event } = hook;
+  const { history, objects, root } = folder.workspace;
+  const turn = await continueTurn(hook);
   const { name = "tool", subject, failed } = event.tool ?? {};
-  const named = pathsOf(workspace, event);
+  const named = pathsNamedBy(event, root);
   const call = {
     id: newId(),
     name,
@@ -59,49 +103,89 @@ export async function hearTool(
   };
   const body = { call, status: failed ? "failed" : "ok", output: "" } as const;
   const { capture, created } = await turn.step(
-    noteCall(turn, conversation, event) === "new" ? { kind: "tool", body } : undefined,
+    folder,
+    isNewCall(hook, turn) ? { kind: "tool", body } : undefined,
   );
 
-  const before = created ? workspace.history.captureBefore(capture) : undefined;
-  const changed = before
-    ? differences(workspace.objects, before, capture).changes.map(({ path }) => path)
-    : [];
+  const before = created ? history.captureBefore(capture) : undefined;
+  const changed = before ? differences(objects, before, capture).changes.map(({ path }) => path) : [];
   // Some agents read files through the shell, so any word of a command may name one.
   const words = subject?.split(/[\s"';|&<>()]+/).map((word) => word.replace(/^\.\//, "")) ?? [];
-  const told = conversation.untold;
-  conversation.untold = undefined;
-  return { told, touched: { capture, paths: new Set([...named, ...changed, ...words]) } };
+  const filesNotice = conversation.delayedNotice;
+  conversation.delayedNotice = undefined;
+  return { filesNotice, touched: { capture, paths: new Set([...named, ...changed, ...words]) } };
 }
 
 /** Most agents give their answer with the turn's end, and Cursor in an event before it. */
-export async function hearEnding(
-  workspace: Workspace,
-  conversation: Conversation,
-  event: AgentEvent,
-): Promise<void> {
-  if (wasLeftBehind(workspace, conversation)) return;
-  const turn = await goOn(workspace, conversation, event);
+async function onAnswerOrEndEvent(hook: HookEvent): Promise<void> {
+  const { folder, conversation, event } = hook;
+  const { workspace } = folder;
+  // A late Stop event must not switch the folder back to a thread whose turn the person cancelled and left.
+  const last = lastTurnOf(workspace.history, conversation);
+  if (last?.outcome?.status === "cancelled" && !isAtTipOf(workspace, { id: last.thread })) return;
+
+  const turn = await continueTurn(hook);
   const { text } = event;
-  if (text && turn.latest !== text) await turn.say({ kind: "answer", body: { text, calls: [] } });
+  if (text && turn.latest !== text) await turn.record({ kind: "answer", body: { text, calls: [] } });
   turn.latest = text;
   if (event.phase !== "end") return;
-  await turn.end(event.status);
+  await turn.finish(folder, event.status);
   // A whole turn without a failure shows that the hooks work again.
   const { directory } = workspace.store;
   const failure = readHookFailure(directory);
-  if (failure && turn.prompt.label && failure.time < turn.prompt.time) clearHookFailure(directory);
+  if (failure && turn.label && failure.time < turn.prompt.time) clearHookFailure(directory);
 }
 
-/** Whether a person closed its turn and the folder has gone elsewhere. Its last words must not fetch the folder back. */
-function wasLeftBehind(workspace: Workspace, conversation: Conversation): boolean {
-  const { history } = workspace;
-  const last = lastTurnOf(history, conversation);
-  if (last?.outcome?.status !== "cancelled") return false;
-  return history.current.id !== last.thread || isVisiting(workspace);
+function openTurnOf({ folder, conversation }: HookEvent): ObservedTurn | undefined {
+  return observedTurns(folder.workspace).find(({ id }) => id === conversation.prompts.at(-1)?.turn);
 }
 
-/** The workspace's files that a tool names. */
-function pathsOf({ root }: Workspace, { tool }: AgentEvent): string[] {
+/** The turn that an event belongs to. Where the prompt was missed or the turn was closed, a new one takes it. */
+async function continueTurn(hook: HookEvent): Promise<ObservedTurn> {
+  const { folder, event } = hook;
+  const open = openTurnOf(hook);
+  if (!open)
+    return beginTurn(hook, folder.workspace.history.present ?? (await folder.capturePending()).capture);
+  if (event.model !== undefined) open.author = authorOf(hook);
+  await open.keepOpen(folder);
+  return open;
+}
+
+async function beginTurn(hook: HookEvent, present: CaptureRecord, text = ""): Promise<ObservedTurn> {
+  const { folder, conversation, event } = hook;
+  const thread = await threadFor(hook, present);
+  const external = { agent: conversation.agent, conversation: conversation.id, turn: event.turn };
+  const turn = await ObservedTurn.begin(folder, { thread, author: authorOf(hook) }, { text, external });
+  conversation.prompts.push(folder.workspace.history.event(thread.head) as MessageRecord);
+  return turn;
+}
+
+/** The thread for a conversation's next turn: a fork of it that the folder is on, its last one, or a new one. */
+async function threadFor(hook: HookEvent, present: CaptureRecord): Promise<Thread> {
+  const { history, turns } = hook.folder.workspace;
+  const { agent, id, prompts } = hook.conversation;
+  const { current } = history;
+  const origin = originOf(history, current)?.settings.external;
+  const isOwnFork =
+    origin?.agent === agent &&
+    origin.conversation === id &&
+    (current.agent?.type !== "agent" || current.agent.name === agentTitles[agent]);
+  const known = [isOwnFork ? current : undefined, history.thread(prompts.at(-1)?.thread)];
+  const free = known.find((thread) => thread && thread.status !== "abandoned" && !turns.onThread(thread.id));
+  if (free) return free;
+  const settings = { external: { agent, conversation: id } };
+  const [made] = await hook.folder.record(() => [
+    freshThread(present, { name: chooseName(history, undefined, agent), author: authorOf(hook), settings }),
+  ]);
+  return findThread(history, made.id);
+}
+
+function authorOf({ conversation, event }: HookEvent): Author {
+  return { type: "agent", name: agentTitles[conversation.agent], model: event.model };
+}
+
+/** The folder's files that a tool names. */
+function pathsNamedBy({ tool }: AgentEvent, root: string): string[] {
   return (tool?.paths ?? []).flatMap((given) => {
     // The agent may know the folder by a path that leads through a link.
     const real = ifPresent(() => realpathSync.native(dirname(given))) ?? dirname(given);
@@ -109,53 +193,63 @@ function pathsOf({ root }: Workspace, { tool }: AgentEvent): string[] {
   });
 }
 
-/** The turn that an event belongs to. Where the prompt was missed or the turn was closed, a new one takes it. */
-async function goOn(
-  workspace: Workspace,
-  conversation: Conversation,
-  event: AgentEvent,
-): Promise<ExternalTurn> {
-  const open = openTurnOf(workspace, conversation);
-  if (open) {
-    open.author = { ...open.author, model: event.model ?? open.author.model };
-    await open.heardAt(Date.now());
-    return open;
+/** Some agents also run another agent's hooks, so one prompt can come under two names. Both then share a conversation. */
+function conversationOf(workspace: Workspace, event: AgentEvent): AgentConversation {
+  const conversations = workspace.cached(indexConversations);
+  const isTwin = (turn: ObservedTurn): boolean =>
+    turn.prompt.agent !== event.agent &&
+    turn.prompt.conversation === event.conversation &&
+    repeatsPrompt(turn, event);
+  const twin = event.phase === "prompt" ? observedTurns(workspace).find(isTwin) : undefined;
+  if (twin) conversations.alias(event.agent, conversations.get(twin.prompt.agent, event.conversation));
+  return conversations.get(event.agent, event.conversation);
+}
+
+/** Whether all that the event says is recorded already. */
+function isRepeat(hook: HookEvent): boolean {
+  const { conversation, event } = hook;
+  const open = openTurnOf(hook);
+  const sameTurn = conversation.prompts.filter(({ external }) => event.turn && external?.turn === event.turn);
+  const isLate = sameTurn.length > 0 && sameTurn.at(-1) !== conversation.prompts.at(-1);
+  switch (event.phase) {
+    case "prompt":
+      return (
+        sameTurn.some(({ label }) => label === promptLabel(event.text ?? "")) ||
+        (open !== undefined && repeatsPrompt(open, event))
+      );
+    case "tool":
+      return !open && conversation.calls.has(callKey(event) ?? "");
+    case "answer":
+    case "end":
+      return isLate || (!open && repeatsEnd(hook, sameTurn.length > 0));
+    case "exit":
+      return false;
   }
-  const present = workspace.history.present ?? (await capturePending(workspace)).capture;
-  return begin(workspace, conversation, { event: { ...event, text: "" }, present });
 }
 
-async function begin(
-  workspace: Workspace,
-  conversation: Conversation,
-  { event, present }: { event: AgentEvent; present: CaptureRecord },
-): Promise<ExternalTurn> {
-  const { agent, id } = conversation;
-  const author = { type: "agent", name: agentTitles[agent], model: event.model } as const;
-  const thread = await threadFor(workspace, conversation, { present, author });
-  await moveFolderTo(workspace, thread);
-  const external = { agent, conversation: id, turn: event.turn };
-  const draft = {
-    kind: "prompt",
-    body: { text: event.text ?? "" },
-    turn: newId(),
-    author: person,
-    external,
-  } as const;
-  await appendMessages(workspace, thread, [draft]);
-  const prompt = workspace.history.event(thread.head) as MessageRecord;
-  conversation.prompts.push(prompt);
-  const turn = new ExternalTurn(workspace, thread, conversation, prompt);
-  turn.author = author;
-  await turn.heardAt(Date.now());
-  return turn;
+function repeatsPrompt({ prompt, label, latest }: ObservedTurn, { turn, text = "" }: AgentEvent): boolean {
+  const idsDiffer = turn && prompt.turn && turn !== prompt.turn;
+  return !idsDiffer && !latest && label === promptLabel(text) && Date.now() - prompt.time < REPEAT_WINDOW_MS;
 }
 
-/** The files as the agent left them. A turn that was broken off ends with edits that it never saw. */
-function lastSeenBy({ history }: Workspace, conversation: Conversation): CaptureRecord | undefined {
-  const last = lastTurnOf(history, conversation);
-  const before = last && history.captureBefore(last);
-  return last?.changed === 0 && before?.kind === "edits" && before.turn === last.turn
-    ? history.captureBefore(before)
-    : last;
+/** The end of a turn that Forkpoint closed by itself is no repeat, and neither is that of one whose prompt was missed. */
+function repeatsEnd({ folder, conversation, event }: HookEvent, isKnownTurn: boolean): boolean {
+  const last = lastTurnOf(folder.workspace.history, conversation);
+  if (!last) return false;
+  if (last.outcome?.status !== "completed" && last.outcome?.status !== event.status) return false;
+  return isKnownTurn || !event.turn || Date.now() - last.time < REPEAT_WINDOW_MS;
+}
+
+/** Remembers the call. One without an id can be told only from the one just before it. */
+function isNewCall({ conversation: { calls }, event }: HookEvent, turn: ObservedTurn): boolean {
+  const key = callKey(event);
+  const content = JSON.stringify(event.tool ?? null);
+  const isKnown = key ? calls.has(key) : turn.latest === content;
+  if (key) calls.add(key);
+  turn.latest = content;
+  return !isKnown;
+}
+
+function callKey({ turn, tool }: AgentEvent): string | undefined {
+  return tool?.id && JSON.stringify([turn, tool.id, tool.name, tool.subject, tool.paths]);
 }

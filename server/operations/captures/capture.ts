@@ -1,7 +1,6 @@
 import type { Scan } from "../../files/directory.ts";
 import type { Captured } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { captureFolder } from "../../workspace/capture-folder.ts";
 import type { Context } from "../../workspace/context.ts";
 import { hasEdits, hasNewKnowledge, hasNewSkips } from "../../workspace/pending-changes.ts";
 import { saveUnsavedText } from "../../workspace/unsaved-text.ts";
@@ -16,10 +15,10 @@ export function capture(
     (await hasEdits(workspace, scan)) ||
     hasNewSkips(workspace, scan);
 
-  return workspace.queue.run(async () => {
-    await saveUnsavedText(workspace, signal);
+  return workspace.lock(async (folder) => {
+    await saveUnsavedText(folder, signal);
     const details = { kind: "manual", author: client.author, label: label || undefined } as const;
-    const { capture, created, scan } = await captureFolder(workspace, details, { signal, when: worthIt });
+    const { capture, created, scan } = await folder.capture(details, { signal, when: worthIt });
     return { id: capture.id, created, changed: created ? capture.changed : 0, skipped: scan.skipped };
   });
 }

@@ -16,7 +16,7 @@ export interface Work {
 
 /** What was done from `base` down to `tip`, without what git changed on the way. */
 export function workBetween(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
-  const known = workspace.state(knownWork);
+  const known = workspace.cached(knownWork);
   const key = `${base.id} ${tip.id}`;
   const work = known.get(key) ?? findWork(workspace, base, tip);
   if (known.size >= REMEMBERED) known.clear();

@@ -5,7 +5,7 @@ import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
 
 export function release({ workspace }: Context, { path }: Parsed<"release">): Promise<Value<"release">> {
-  return workspace.queue.run(async () => {
+  return workspace.lock(async (folder) => {
     const named = new Set([path]);
     const released = [...workspace.history.journal.protectedPaths].filter((held) => isCoveredBy(named, held));
     if (released.length === 0) {
@@ -15,7 +15,7 @@ export function release({ workspace }: Context, { path }: Parsed<"release">): Pr
         "`forkpoint status` lists the paths that are.",
       );
     }
-    await workspace.record(() => [
+    await folder.record(() => [
       { type: "protection", add: [], remove: released },
       newOperation("release", `release ${path}`, null),
     ]);

@@ -19,18 +19,18 @@ export function status({ workspace }: Context): Status {
     capture: history.present?.id ?? null,
     visiting: isVisiting(workspace),
     protected: protectedNow(workspace),
-    watching: workspace.directory.watching(),
+    watching: workspace.files.watching(),
     running: workspace.turns
       .all()
-      .map(({ thread, id, sandbox, external }) => ({ thread, turn: id, sandbox, external })),
+      .map(({ thread, id, sandbox, external }) => ({ thread: thread.id, turn: id, sandbox, external })),
     undo: history.journal.next("undo")?.summary ?? null,
     redo: history.journal.next("redo")?.summary ?? null,
-    warnings: [...warningsOf(workspace), ...gitWarnings(workspace), ...hookWarnings(workspace)],
+    warnings: [...damageWarnings(workspace), ...gitWarnings(workspace), ...hookWarnings(workspace)],
     host: { pid: process.pid, version },
   };
 }
 
-function warningsOf({ store }: Workspace): Warning[] {
+function damageWarnings({ store }: Workspace): Warning[] {
   return store.damage.map((message) => ({
     code: "store_damaged",
     message,
@@ -39,7 +39,7 @@ function warningsOf({ store }: Workspace): Warning[] {
 }
 
 /** Warns for as long as the folder holds files from before git moved. */
-export function gitWarnings(workspace: Workspace): Warning[] {
+function gitWarnings(workspace: Workspace): Warning[] {
   const git = gitOfFolder(workspace);
   if (!git?.filesFrom) return [];
   const old = describeCommit(git.filesFrom.commit);

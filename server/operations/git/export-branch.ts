@@ -97,7 +97,7 @@ async function underTip(
 ): Promise<Snapshot | undefined> {
   const move = { from: commitUnder(turn) ?? null, to: commitUnder(tip) ?? null };
   if (move.from === move.to) return turn;
-  const { snapshot, conflicts } = await workspace.queue.run(() =>
+  const { snapshot, conflicts } = await workspace.lock(() =>
     applyMove(workspace, { move, files: turn, scan: tip }),
   );
   return conflicts.length > 0 ? undefined : snapshot;

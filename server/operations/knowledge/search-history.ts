@@ -23,7 +23,7 @@ export async function searchRecord(
   { query, limit }: Parsed<"searchHistory">,
 ): Promise<ThreadHit[]> {
   const { history } = workspace;
-  const index = workspace.state(recordIndex);
+  const index = workspace.cached(recordIndex);
   const entries = recordEntries(history, horizon);
   for (const entry of entries) if (!index.has(entry.id)) index.add(entry.id, await textOf(workspace, entry));
 

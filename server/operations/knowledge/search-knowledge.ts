@@ -7,7 +7,6 @@ import type { PassageHit } from "../../protocol/operations/knowledge.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
-import { readRevision, refreshKnowledge } from "../../workspace/knowledge.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** Enough for the latest revision and those that a few forks are pinned to. */
@@ -18,7 +17,7 @@ export async function searchKnowledge(
   params: Parsed<"searchKnowledge">,
 ): Promise<PassageHit[]> {
   const thread = findThread(workspace.history, params.thread);
-  await refreshKnowledge(workspace);
+  await workspace.knowledge.refresh();
   return searchDocuments(workspace, thread, params);
 }
 
@@ -31,7 +30,7 @@ export async function searchDocuments(
   const id = knowledgeOf(workspace.history, thread);
   const revision = workspace.history.knowledge.findLast((record) => record.id === id);
   if (!revision) return [];
-  const indexes = workspace.state(recentIndexes);
+  const indexes = workspace.cached(recentIndexes);
   const building = indexes.get(revision.index) ?? buildIndex(workspace, revision.id);
   indexes.delete(revision.index);
   indexes.set(revision.index, building);
@@ -50,7 +49,7 @@ function recentIndexes(): Map<ObjectId, Promise<DocumentIndex>> {
 }
 
 async function buildIndex(workspace: Workspace, revision: string): Promise<DocumentIndex> {
-  const { sources, documents } = await readRevision(workspace, revision);
+  const { sources, documents } = await workspace.knowledge.read(revision);
   const index = new DocumentIndex();
   for (const { path, text } of documents) {
     const source = sources.find((folder) => `${path}/`.startsWith(`${folder}/`));

@@ -9,7 +9,6 @@ import { Failure } from "../../protocol/errors.ts";
 import type { Knowledge } from "../../protocol/operations/knowledge.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
-import { readRevision, refreshKnowledge, revise } from "../../workspace/knowledge.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 export async function addKnowledge(
@@ -21,7 +20,7 @@ export async function addKnowledge(
     const hint = "Give a document or a folder, by an absolute path or one relative to the workspace.";
     throw new Failure("not_found", `There is nothing at ${location}.`, hint);
   }
-  await revise(workspace, async (present, reader) => {
+  await workspace.knowledge.revise(async (present, reader) => {
     const sources = [...new Set([...present, sourceName(workspace, path)])];
     if (!(await reader.survey(sources)).isOverLimit) return sources;
     const { entries, totalBytes } = knowledgeLimits;
@@ -39,7 +38,7 @@ export async function removeKnowledge(
   { path }: Parsed<"removeKnowledge">,
 ): Promise<Knowledge> {
   const source = sourceName(workspace, path);
-  await revise(workspace, (sources) => {
+  await workspace.knowledge.revise((sources) => {
     if (sources.includes(source)) return sources.filter((other) => other !== source);
     throw new Failure(
       "not_found",
@@ -52,7 +51,7 @@ export async function removeKnowledge(
 
 export async function listKnowledge({ workspace }: Context, params: Parsed<"knowledge">): Promise<Knowledge> {
   const thread = findThread(workspace.history, params.thread);
-  await refreshKnowledge(workspace);
+  await workspace.knowledge.refresh();
   return describe(workspace, knowledgeOf(workspace.history, thread), thread);
 }
 
@@ -72,7 +71,7 @@ async function describe(
   thread: Thread,
 ): Promise<Knowledge> {
   const { history } = workspace;
-  const { sources, documents, skipped } = await readRevision(workspace, revision);
+  const { sources, documents, skipped } = await workspace.knowledge.read(revision);
   const pinned = knowledgeOf(history, thread) === history.knowledge.at(-1)?.id ? undefined : thread.name;
   return {
     revision: revision ?? null,

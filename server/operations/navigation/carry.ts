@@ -21,7 +21,7 @@ import type { CaptureDetails } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** The files that the folder gets. With `carried` they are not the destination's own, and become a capture. */
-export interface Landing {
+export interface IncomingFiles {
   snapshot: Snapshot;
   carried?: Partial<CaptureDetails>;
   /** What a capture of these files records about git. */
@@ -33,11 +33,11 @@ export interface Landing {
  * What going to a capture brings into the folder. If git has moved since, its files would lie under a HEAD that
  * they were not made for, so the caller has to choose. It writes to the store only.
  */
-export async function crossMoves(
+export async function filesUnderHead(
   workspace: Workspace,
   { capture, scan }: { capture: CaptureRecord; scan: Snapshot },
   choice: GitChoice | undefined,
-): Promise<Landing> {
+): Promise<IncomingFiles> {
   const head = knownHead(workspace);
   if (!head) return { snapshot: capture };
   const steps = stepsOf(workspace.history);
@@ -71,7 +71,7 @@ async function carry(
   workspace: Workspace,
   { capture, scan }: { capture: CaptureRecord; scan: Snapshot },
   head: GitHead,
-): Promise<Landing> {
+): Promise<IncomingFiles> {
   const labels = { ours: homeOf(workspace.history, capture).name, theirs: describeHead(head) };
   try {
     const move = { from: await startOfOwnChanges(workspace, capture, head), to: head.commit };

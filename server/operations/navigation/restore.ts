@@ -10,13 +10,12 @@ import type { Arrival } from "../../protocol/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
 import { refuseLeftOut } from "../captures/left-out.ts";
-import { changeFiles } from "./change-files.ts";
-import { depart } from "./departure.ts";
-import { landingFor } from "./travel.ts";
+import { changeFiles, filesAt, prepareRewrite } from "./move-folder.ts";
 
 export function restore(context: Context, { from, paths = [], git }: Parsed<"restore">): Promise<Arrival> {
-  const { history, objects, queue } = context.workspace;
-  return queue.run(async () => {
+  const { workspace } = context;
+  const { history, objects } = workspace;
+  return workspace.lock(async (folder) => {
     const source = findCapture(history, from);
     if (!isAncestor(history, source, history.present)) {
       throw new Failure(
@@ -26,9 +25,9 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
       );
     }
     await refuseLeftOut(objects, source, paths);
-    const departure = await depart(context);
+    const prepared = await prepareRewrite(context, folder);
     const unknown = paths.find(
-      (path) => ![source, departure.scan].some(({ tree }) => entryAt(objects, tree, path)),
+      (path) => ![source, prepared.scan].some(({ tree }) => entryAt(objects, tree, path)),
     );
     if (unknown !== undefined) {
       throw new Failure(
@@ -41,14 +40,14 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
       snapshot,
       git: head,
       conflicts,
-    } = await landingFor(context, departure, {
+    } = await filesAt(workspace, prepared, {
       thread: history.current,
       capture: source,
       git,
     });
     const what = `${paths.length === 1 ? paths[0] : "files"} from ${mention(source)}`;
-    const arrived = await changeFiles(context, departure, {
-      to: paths.length > 0 ? await takePaths(objects, departure.scan, snapshot, paths) : snapshot,
+    const arrived = await changeFiles(prepared, {
+      to: paths.length > 0 ? await takePaths(objects, prepared.scan, snapshot, paths) : snapshot,
       details: {
         ...(paths.length === 0 && head && { git: head }),
         kind: "restore",

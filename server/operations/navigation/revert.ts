@@ -8,19 +8,18 @@ import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
-import { changeFiles } from "./change-files.ts";
-import { depart } from "./departure.ts";
+import { changeFiles, prepareRewrite } from "./move-folder.ts";
 import { takeBack } from "./take-back.ts";
 
 export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Arrival> {
   const { workspace } = context;
   const { history } = workspace;
-  return workspace.queue.run(async () => {
+  return workspace.lock(async (folder) => {
     const last = history.captures.findLast((capture) => capture.turn === turn) ?? findCapture(history, turn);
     requireRevertible(history, last);
-    const departure = await depart(context);
-    return changeFiles(context, departure, {
-      to: await takeBack(workspace, departure.scan, workOf(history, last)),
+    const prepared = await prepareRewrite(context, folder);
+    return changeFiles(prepared, {
+      to: await takeBack(workspace, prepared.scan, workOf(history, last)),
       details: { kind: "revert", label: `Revert ${mention(last)}` },
       entry: (made) => newOperation("revert", `revert ${mention(last)}`, { capture: made.id }),
     });

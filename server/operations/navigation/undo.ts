@@ -6,21 +6,20 @@ import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, OperationRecord, Reversal, StatusRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
-import { capturePending } from "../../workspace/capture-folder.ts";
 import type { Context } from "../../workspace/context.ts";
+import type { LockedFolder } from "../../workspace/locked-folder.ts";
 import { arrival, captureHere, returnPoint } from "../../workspace/position.ts";
 import { newCapture, newOperation, newStatus, nextCapture } from "../../workspace/records.ts";
 import { takeBackNotes } from "../notes/take-back.ts";
-import { changeFiles } from "./change-files.ts";
-import { depart } from "./departure.ts";
+import { changeFiles, moveFolder, prepareRewrite } from "./move-folder.ts";
 import { takeBack } from "./take-back.ts";
-import { travel } from "./travel.ts";
 
 type Direction = "undo" | "redo";
 
 /** A redo reverses an undo just as an undo reverses anything else: by a new entry that can itself be reversed. */
 interface Reversing {
   context: Context;
+  folder: LockedFolder;
   direction: Direction;
   reversal: Reversal;
   /** For the capture that it makes, if it makes one. */
@@ -39,9 +38,9 @@ export function redo(context: Context, { git }: Parsed<"redo">): Promise<Reverse
 }
 
 function reverseLast(context: Context, direction: Direction, git: GitChoice | undefined): Promise<Reversed> {
-  const { history, queue } = context.workspace;
-  return queue.run(async () => {
-    const last = history.journal.next(direction);
+  const { workspace } = context;
+  return workspace.lock(async (folder) => {
+    const last = workspace.history.journal.next(direction);
     if (!last?.reversal) {
       throw new Failure(
         "not_found",
@@ -52,6 +51,7 @@ function reverseLast(context: Context, direction: Direction, git: GitChoice | un
     const { summary, reversal } = last;
     const reversing: Reversing = {
       context,
+      folder,
       direction,
       reversal,
       label: `${direction === "undo" ? "Undo" : "Redo"} ${summary}`,
@@ -74,10 +74,10 @@ async function goBack(
   position: NonNullable<Reversal["position"]>,
   git: GitChoice | undefined,
 ): Promise<Arrival> {
-  const { context, reversal, entry } = reversing;
+  const { context, folder, reversal, entry } = reversing;
   const { workspace } = context;
   const { history } = workspace;
-  const departure = await depart(context);
+  const prepared = await prepareRewrite(context, folder);
   const thread = history.thread(position.thread) ?? history.current;
   // Shipping is the one move that also makes a capture: the reconciled notes.
   const made = history.capture(reversal.capture);
@@ -93,7 +93,7 @@ async function goBack(
     capture: history.capture(position.capture) ?? tip,
     git: isInPlace && uncarried ? "exact" : git,
   };
-  return travel(context, departure, destination, [
+  return moveFolder(prepared, destination, [
     ...(added ? [added] : []),
     ...statusChanges(reversing),
     entry({
@@ -123,19 +123,22 @@ function carryTakenBack({ context: { workspace }, direction, label }: Reversing)
   return nextCapture(workspace, current, source, details);
 }
 
-async function putFilesBack({ context, label, entry }: Reversing, made: CaptureRecord): Promise<Arrival> {
-  const departure = await depart(context);
-  return changeFiles(context, departure, {
-    to: await takeBack(context.workspace, departure.scan, [made]),
+async function putFilesBack(
+  { context, folder, label, entry }: Reversing,
+  made: CaptureRecord,
+): Promise<Arrival> {
+  const prepared = await prepareRewrite(context, folder);
+  return changeFiles(prepared, {
+    to: await takeBack(context.workspace, prepared.scan, [made]),
     details: { kind: made.kind, label },
     entry: (capture) => entry({ capture: capture.id }),
   });
 }
 
 async function putNotesBack(reversing: Reversing, made: CaptureRecord): Promise<Arrival> {
-  const { context, label, entry } = reversing;
+  const { context, folder, label, entry } = reversing;
   const { workspace, client, signal } = context;
-  const { capture: present } = await capturePending(workspace, { signal });
+  const { capture: present } = await folder.capturePending({ signal });
   // The folder can have gone on to another thread with no entry to undo, as when git switched branches.
   if (!isAncestor(workspace.history, made, present)) {
     const capture = await notesTakenBack(reversing, made);
@@ -143,7 +146,7 @@ async function putNotesBack(reversing: Reversing, made: CaptureRecord): Promise<
     return arrival(workspace);
   }
   const notes = await takeBackNotes(workspace, made, client.author);
-  await workspace.record(() => {
+  await folder.record(() => {
     const [capture, position] = captureHere(workspace, present, {
       kind: "note",
       author: client.author,

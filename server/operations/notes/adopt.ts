@@ -4,9 +4,9 @@ import type { NoteInfo } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
-import { notesAt, notesOf } from "../../workspace/notes.ts";
+import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Elsewhere, latestVersion } from "./list.ts";
+import { latestVersion, type NoteVersion } from "./list.ts";
 import { revise, takenFrom } from "./revise.ts";
 
 export async function adoptNote(
@@ -14,7 +14,7 @@ export async function adoptNote(
   { note: prefix, from }: Parsed<"adoptNote">,
 ): Promise<NoteInfo> {
   const { workspace } = context;
-  const id = notesOf(workspace).revisions.find(prefix);
+  const id = workspace.notes.revisions.find(prefix);
   const source = await (from === undefined ? latestVersion(workspace, id) : versionAt(workspace, id, from));
   if (!source) {
     throw new Failure(
@@ -30,7 +30,7 @@ export async function adoptNote(
   });
 }
 
-async function versionAt(workspace: Workspace, id: string, target: string): Promise<Elsewhere | undefined> {
+async function versionAt(workspace: Workspace, id: string, target: string): Promise<NoteVersion | undefined> {
   const capture = findCapture(workspace.history, target);
   const note = (await notesAt(workspace, capture)).get(id);
   return note && note.revision.state !== "removed" ? { note, capture } : undefined;

@@ -5,8 +5,7 @@ import { reversed, type Sources } from "../../notes/sources.ts";
 import { trace, type TracedChange } from "../../notes/trace.ts";
 import type { CodeHistory } from "../../protocol/notes.ts";
 import type { Context } from "../../workspace/context.ts";
-import { notesOf } from "../../workspace/notes.ts";
-import { lookAtFolder, stepToEditor } from "./folder.ts";
+import { scanFolder, stepToEditor } from "./folder.ts";
 import { locate, type Pointer } from "./locate.ts";
 import { provenanceOf } from "./provenance.ts";
 
@@ -16,8 +15,8 @@ export async function codeHistory(
   pointer: Pointer & { patch?: boolean },
 ): Promise<CodeHistory> {
   const { workspace } = context;
-  const { sources, lineage } = notesOf(workspace);
-  const folder = await lookAtFolder(context);
+  const { sources, lineage } = workspace.notes;
+  const folder = await scanFolder(context);
   const subject = await locate(workspace, folder.tree, pointer);
   const history: CodeHistory = { subject: spotOf(subject), changes: [] };
   const { capture } = folder;

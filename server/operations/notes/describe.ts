@@ -2,12 +2,11 @@ import { homeOf } from "../../history/lineage.ts";
 import type { Note } from "../../notes/note.ts";
 import { spotOf } from "../../notes/place.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
-import { notesOf } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 export function describeNote(workspace: Workspace, { revision, anchor }: Note): NoteInfo {
   const { history } = workspace;
-  const [first] = notesOf(workspace).revisions.of(revision.note);
+  const [first] = workspace.notes.revisions.of(revision.note);
   const { place, lost } = anchor;
   const { symbol } = place;
   return {

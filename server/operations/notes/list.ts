@@ -5,13 +5,13 @@ import type { NoteInfo } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
-import { notesAt, notesOf } from "../../workspace/notes.ts";
+import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote, describeNotes } from "./describe.ts";
-import { glanceAtFolder, lookAtFolder, notesInFolder, stepToEditor } from "./folder.ts";
+import { notesInFolder, recentScan, scanFolder, stepToEditor } from "./folder.ts";
 
 /** A note as the end of some line of captures has it. */
-export interface Elsewhere {
+export interface NoteVersion {
   note: Note;
   capture: CaptureRecord;
 }
@@ -27,7 +27,7 @@ export async function notes(
     ({ open: true, resolved, removed })[state] === true &&
     (path === undefined || place.path === path || place.path.startsWith(`${path}/`));
   const listed = describeNotes(workspace, [...view.values()].filter(isWanted));
-  for (const id of others ? notesOf(workspace).revisions.all().keys() : []) {
+  for (const id of others ? workspace.notes.revisions.all().keys() : []) {
     const found = view.has(id) ? undefined : await latestVersion(workspace, id);
     if (!found || !isWanted(found.note)) continue;
     listed.push({ ...describeNote(workspace, found.note), thread: homeOf(history, found.capture).name });
@@ -37,10 +37,10 @@ export async function notes(
 
 export async function fileNotes(context: Context, file: Parsed<"fileNotes">): Promise<NoteInfo[]> {
   const { workspace } = context;
-  const { ledger, revisions } = notesOf(workspace);
+  const { ledger, revisions } = workspace.notes;
   const { present } = workspace.history;
   if (!present || revisions.isEmpty) return [];
-  const folder = await (file.unsaved === undefined ? lookAtFolder(context) : glanceAtFolder(context));
+  const folder = await (file.unsaved === undefined ? scanFolder(context) : recentScan(context));
   const saved = await notesInFolder(workspace, folder);
   const view = await ledger.notesAfter(
     saved,
@@ -57,9 +57,9 @@ export function openNotesIn(view: NoteView, path: string): Note[] {
 }
 
 /** The note on the thread that revised it last and still has it. */
-export async function latestVersion(workspace: Workspace, id: string): Promise<Elsewhere | undefined> {
+export async function latestVersion(workspace: Workspace, id: string): Promise<NoteVersion | undefined> {
   const { history } = workspace;
-  const revised = notesOf(workspace).revisions.of(id).toReversed();
+  const revised = workspace.notes.revisions.of(id).toReversed();
   const ends = revised.map(({ capture }) => history.capture(history.thread(capture.thread)?.tip) ?? capture);
   for (const capture of new Set(ends)) {
     const note = (await notesAt(workspace, capture)).get(id);
@@ -76,6 +76,6 @@ async function viewOf(context: Context, target: string | undefined): Promise<Not
   const isUncaptured =
     target !== undefined && (history.thread(target) ?? history.threadNamed(target))?.tip === null;
   if (target !== undefined && !isUncaptured) return notesAt(workspace, findCapture(history, target));
-  if (isUncaptured || notesOf(workspace).revisions.isEmpty) return new Map();
-  return notesInFolder(workspace, await lookAtFolder(context));
+  if (isUncaptured || workspace.notes.revisions.isEmpty) return new Map();
+  return notesInFolder(workspace, await scanFolder(context));
 }

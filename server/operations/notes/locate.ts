@@ -8,7 +8,6 @@ import { countLines } from "../../notes/text.ts";
 import { pathInside } from "../../protocol/containment.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type ObjectId, skipReasons } from "../../protocol/snapshot.ts";
-import { notesOf } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What a person or an agent points at. */
@@ -23,10 +22,7 @@ export interface Pointer {
 export async function locate(workspace: Workspace, tree: ObjectId, pointer: Pointer): Promise<Place> {
   const file = await locateFile(workspace, tree, pointer);
   if (pointer.line === undefined) return file;
-  return placeIn(
-    file,
-    symbolAt(await notesOf(workspace).sources.outline(file), pointer.line, pointer.column),
-  );
+  return placeIn(file, symbolAt(await workspace.notes.sources.outline(file), pointer.line, pointer.column));
 }
 
 /** Checks that the file is captured and has the line. */
@@ -35,7 +31,7 @@ export async function locateFile(
   tree: ObjectId,
   { path, line, unsaved }: Pointer,
 ): Promise<Version> {
-  const { sources } = notesOf(workspace);
+  const { sources } = workspace.notes;
   const file =
     unsaved === undefined
       ? await capturedFile(workspace, tree, path)
@@ -69,7 +65,7 @@ async function capturedFile(workspace: Workspace, tree: ObjectId, path: string):
   const linked = !entry || entry.mode === "symlink" ? await linkedFile(workspace, tree, path) : undefined;
   const file = linked ?? (entry && { path, blob: entry.id });
   if (file) return file;
-  const reason = await workspace.directory.leftOut(path);
+  const reason = await workspace.files.leftOut(path);
   if (!reason)
     throw new Failure("not_found", `There is no file ${path}.`, "Paths are relative to the workspace.");
   throw new Failure(
@@ -83,6 +79,6 @@ async function capturedFile(workspace: Workspace, tree: ObjectId, path: string):
 async function linkedFile(workspace: Workspace, tree: ObjectId, link: string): Promise<Version | undefined> {
   const real = await realpath(join(workspace.root, link)).catch(() => undefined);
   const path = real && pathInside(workspace.root, real);
-  const blob = path && notesOf(workspace).lineage.blobAt(tree, path);
+  const blob = path && workspace.notes.lineage.blobAt(tree, path);
   return path && blob ? { path, blob } : undefined;
 }

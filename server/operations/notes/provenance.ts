@@ -3,13 +3,12 @@ import type { Provenance } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { promptLabel, readBodies } from "../../turns/messages.ts";
 import { describeCapture } from "../../workspace/describe.ts";
-import { notesOf } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 export async function provenanceOf(workspace: Workspace, capture: CaptureRecord): Promise<Provenance> {
   const { history } = workspace;
   // Files that were carried here changed from where they came from.
-  const parent = notesOf(workspace).lineage.parentOf(capture)?.id ?? null;
+  const parent = workspace.notes.lineage.parentOf(capture)?.id ?? null;
   return {
     capture: { ...describeCapture(history, capture), parent },
     thread: homeOf(history, capture).name,

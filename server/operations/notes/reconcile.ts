@@ -2,7 +2,7 @@ import { commonAncestor } from "../../history/lineage.ts";
 import type { Note } from "../../notes/note.ts";
 import type { NoteChoice, NoteConflict } from "../../protocol/notes.ts";
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
-import { notesAt, notesOf } from "../../workspace/notes.ts";
+import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote } from "./describe.ts";
 import { nextRevision, takenFrom } from "./revise.ts";
@@ -28,7 +28,7 @@ export async function reconcileNotes(
   workspace: Workspace,
   { fork, parent, author, choices = {} }: Shipping,
 ): Promise<Reconciliation> {
-  const { revisions } = notesOf(workspace);
+  const { revisions } = workspace.notes;
   const chosen = new Map(Object.entries(choices).map(([prefix, choice]) => [revisions.find(prefix), choice]));
   const base = await notesAt(workspace, commonAncestor(workspace.history, fork, parent));
   const ofFork = await notesAt(workspace, fork);
@@ -77,7 +77,7 @@ function saySame({ revision: a, anchor }: Note, { revision: b, anchor: other }: 
 }
 
 function revisionsSeen(workspace: Workspace, tip: CaptureRecord): Set<string> {
-  const { lineage } = notesOf(workspace);
+  const { lineage } = workspace.notes;
   const seen = new Set<string>();
   for (let at: CaptureRecord | undefined = tip; at; at = lineage.parentOf(at)) {
     for (const { revision } of at.notes ?? []) seen.add(revision);

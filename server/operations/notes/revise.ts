@@ -5,20 +5,18 @@ import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { capturePending } from "../../workspace/capture-folder.ts";
 import type { Context } from "../../workspace/context.ts";
-import { notesAt, notesOf } from "../../workspace/notes.ts";
+import { notesAt } from "../../workspace/notes.ts";
 import { captureHere } from "../../workspace/position.ts";
 import { newId, newOperation } from "../../workspace/records.ts";
-import { saveUnsavedText } from "../../workspace/unsaved-text.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote } from "./describe.ts";
 
 /** A revision to record, with where the note is, for the capture's label. */
-export type Draft = { revision: NoteRevision; place: Place } | { unchanged: Note };
+export type NoteChange = { revision: NoteRevision; place: Place } | { unchanged: Note };
 
 /** The folder, just after its edits were captured. */
-export interface Moment {
+export interface CapturedFolder {
   present: CaptureRecord;
   /** It lacks the files of `present` that are left out by now. */
   tree: ObjectId;
@@ -33,18 +31,17 @@ export interface Moment {
 export async function revise(
   { workspace, client, signal }: Context,
   verb: string,
-  draft: (now: Moment) => Promise<Draft>,
+  draft: (now: CapturedFolder) => Promise<NoteChange>,
 ): Promise<NoteInfo> {
   // Anchors that are still being derived must not hold up captures.
   await notesAt(workspace, workspace.history.present);
-  const { capture, id } = await workspace.queue.run(async () => {
-    const unsaved = await saveUnsavedText(workspace, signal);
-    const { capture: present, scan } = await capturePending(workspace, { signal });
+  const { capture, id } = await workspace.lock(async (folder) => {
+    const { capture: present, scan, unsaved } = await folder.saveAndCapture(signal);
     const drafted = await draft({ present, tree: scan.tree, unsaved });
     if ("unchanged" in drafted) return { capture: present, id: drafted.unchanged.revision.note };
     const { revision, place } = drafted;
     const summary = summaryOf(verb, place);
-    const [capture] = await workspace.record(() => {
+    const [capture] = await folder.record(() => {
       const details = { kind: "note", author: client.author, label: labelOf(summary) } as const;
       const [made, position] = captureHere(workspace, scan, { ...details, notes: [revision] });
       return [made, position, newOperation(`${verb}Note`, summary, { capture: made.id })];
@@ -80,7 +77,7 @@ export function anchorOn({ path, symbol }: Place): NoteRevision["anchor"] {
 }
 
 export async function findNote(workspace: Workspace, capture: CaptureRecord, prefix: string): Promise<Note> {
-  return noteIn(await notesAt(workspace, capture), notesOf(workspace).revisions.find(prefix));
+  return noteIn(await notesAt(workspace, capture), workspace.notes.revisions.find(prefix));
 }
 
 /** Such as `add a note on Store.save`. */

@@ -3,7 +3,7 @@ import type { NoteDetails } from "../../protocol/notes.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture } from "../../workspace/describe.ts";
-import { notesAt, notesOf } from "../../workspace/notes.ts";
+import { notesAt } from "../../workspace/notes.ts";
 import { describeNote } from "./describe.ts";
 
 export async function showNote(
@@ -11,7 +11,7 @@ export async function showNote(
   { note: prefix }: Parsed<"showNote">,
 ): Promise<NoteDetails> {
   const { history } = workspace;
-  const { revisions } = notesOf(workspace);
+  const { revisions } = workspace.notes;
   const id = revisions.find(prefix);
   const threads: NoteDetails["threads"] = [];
   for (const thread of history.threads()) {

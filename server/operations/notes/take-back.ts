@@ -1,5 +1,5 @@
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
-import { notesAt, notesOf } from "../../workspace/notes.ts";
+import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { nextRevision, takenFrom } from "./revise.ts";
 
@@ -10,7 +10,7 @@ export async function takeBackNotes(
   author: Author,
 ): Promise<NoteRevision[]> {
   if (!capture.notes?.length) return [];
-  const parent = notesOf(workspace).lineage.parentOf(capture);
+  const parent = workspace.notes.lineage.parentOf(capture);
   const before = await notesAt(workspace, parent);
   return capture.notes.map((revision) => {
     const earlier = before.get(revision.note);

@@ -3,8 +3,7 @@ import { reversed } from "../../notes/sources.ts";
 import type { LineOrigin } from "../../protocol/notes.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
-import { notesOf } from "../../workspace/notes.ts";
-import { lookAtFolder, stepToEditor } from "./folder.ts";
+import { scanFolder, stepToEditor } from "./folder.ts";
 import { locateFile } from "./locate.ts";
 import { provenanceOf } from "./provenance.ts";
 
@@ -12,9 +11,9 @@ const MAX_SHOWN = 1000;
 
 export async function why(context: Context, pointer: Parsed<"why">): Promise<LineOrigin> {
   const { workspace } = context;
-  const { sources, lineage } = notesOf(workspace);
+  const { sources, lineage } = workspace.notes;
   const { line } = pointer;
-  const folder = await lookAtFolder(context);
+  const folder = await scanFolder(context);
   const file = await locateFile(workspace, folder.tree, pointer);
   const text = (await sources.text(file.blob)).split("\n")[line - 1]?.slice(0, MAX_SHOWN) ?? "";
   const { capture } = folder;

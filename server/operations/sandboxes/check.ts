@@ -8,7 +8,6 @@ import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { openSandbox } from "../../workspace/sandboxes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { secureWork } from "../navigation/departure.ts";
 
 const CHECK_TIMEOUT_MS = 30 * 60_000;
 
@@ -16,10 +15,11 @@ export async function check(
   context: Context,
   { command, threads: names }: Parsed<"check">,
 ): Promise<Value<"check">> {
-  const { history, turns, queue } = context.workspace;
+  const { workspace, signal } = context;
+  const { history, turns } = workspace;
   const threads = [...new Set(names.map((name) => findThread(history, name)))];
   for (const thread of threads) turns.requireThreadFree(thread);
-  if (threads.includes(history.current)) await queue.run(() => secureWork(context));
+  if (threads.includes(history.current)) await workspace.lock((folder) => folder.saveAndCapture(signal));
   return atOnce(sideBySideLimits.atOnceByDefault, threads, async (thread) => ({
     thread: thread.name,
     ...(await runCheck(context, thread, command)),

@@ -11,12 +11,10 @@ import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
-import { scratchOf } from "../../workspace/sandboxes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type Work, workBetween } from "../captures/own-work.ts";
 import { changedSymbols } from "../notes/changed-symbols.ts";
 import { recordingOf } from "../turns/stubs.ts";
-import { attemptsOf } from "./attempts.ts";
 import { latestCheck } from "./check.ts";
 import { agentOf, summarizeTurns } from "./turn-summary.ts";
 
@@ -76,9 +74,9 @@ async function describeSince(
     lines: await countLines(workspace, work),
     symbols: await changedSymbols(workspace, work.before, work.after),
     spans: work.spans,
-    leftOut: await scratchOf(workspace).layers.listed(thread.id),
+    leftOut: await workspace.scratch.layers.listed(thread.id),
     check: await latestCheck(workspace, thread),
-    attempt: attemptsOf(workspace).status(thread.id),
+    attempt: workspace.attempts.status(thread.id),
     stubs: (await recordingOf(workspace, thread))?.report(),
   };
 }

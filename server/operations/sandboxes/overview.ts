@@ -1,9 +1,8 @@
 import type { SandboxOverview } from "../../protocol/operations/sandboxes.ts";
 import type { Context } from "../../workspace/context.ts";
-import { scratchOf } from "../../workspace/sandboxes.ts";
 
 export async function sandboxes({ workspace }: Context): Promise<SandboxOverview> {
-  const scratch = scratchOf(workspace);
+  const { scratch } = workspace;
   const { info } = await scratch.confinement();
   await scratch.settled();
   const leftOut: SandboxOverview["leftOut"] = [];

@@ -11,7 +11,6 @@ import { startFork } from "../threads/fork.ts";
 import { newFork } from "../threads/new-fork.ts";
 import { prepareScratchFork } from "../threads/scratch-fork.ts";
 import { run } from "../turns/run.ts";
-import { attemptsOf } from "./attempts.ts";
 import { runCheck } from "./check.ts";
 import { compareThreads } from "./compare.ts";
 import { nameWays, type Way, waysOf } from "./ways.ts";
@@ -24,7 +23,7 @@ interface Fork {
 /** One way's failure is part of the comparison, and stops no other. */
 export async function tryWays(context: Context, params: Parsed<"tryWays">): Promise<Comparison> {
   const { workspace } = context;
-  const attempts = attemptsOf(workspace);
+  const { attempts } = workspace;
   const forks = await forkEach(context, waysOf(params), params);
   const queued = forks.map((fork) => ({ ...fork, stopped: attempts.add(fork.thread.id) }));
   await atOnce(params.limit ?? sideBySideLimits.atOnceByDefault, queued, async ({ stopped, ...fork }) => {
@@ -41,14 +40,14 @@ export async function tryWays(context: Context, params: Parsed<"tryWays">): Prom
 async function forkEach(context: Context, ways: Way[], params: Parsed<"tryWays">): Promise<Fork[]> {
   const { workspace, client } = context;
   const { history } = workspace;
-  const { source, pinnedAt } = await workspace.queue.run(() => startFork(context, params));
+  const { source, pinnedAt } = await workspace.lock((folder) => startFork(context, folder, params));
   const shared = {
     ...(await prepareScratchFork(context, source, source.capture, params.mode)),
     knowledge: params.knowledge,
     attempt: newId(),
     pinnedAt,
   };
-  return workspace.queue.run(async () => {
+  return workspace.lock(async () => {
     const named = nameWays(history, ways);
     const records = named.map(({ name, model, instructions }) =>
       newFork(history, source, { author: client.author, name, settings: { ...shared, model, instructions } }),
@@ -67,7 +66,7 @@ async function tryOne(
   { thread, prompt }: Fork,
   { check, approve }: Parsed<"tryWays">,
 ): Promise<Omit<AttemptStatus, "thread">> {
-  const attempts = attemptsOf(context.workspace);
+  const { attempts } = context.workspace;
   try {
     context.signal.throwIfAborted();
     attempts.update({ thread: thread.id, state: "running" });

@@ -1,5 +1,6 @@
 import type { Low } from "lowdb";
 import { eraseUnreachable } from "../../store/packing.ts";
+import type { LockedFolder } from "../../workspace/locked-folder.ts";
 import { eraseFromSandboxes } from "../../workspace/sandboxes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { keepNamedObjects } from "./named-objects.ts";
@@ -8,13 +9,13 @@ import { keepNamedObjects } from "./named-objects.ts";
  * Deletes the bytes of every purge that is logged and not known to be finished. Each step can be done again,
  * so a purge that a crash cut short is finished by the next host. Nothing else may run meanwhile.
  */
-export async function finishErasing(workspace: Workspace): Promise<void> {
+export async function finishErasing(folder: LockedFolder): Promise<void> {
+  const { workspace } = folder;
   const paths = await unerasedPaths(workspace);
   if (paths.length === 0) return;
-  const { store, objects, directory, history } = workspace;
+  const { store, objects, history } = workspace;
 
-  await workspace.forgetStates();
-  await directory.forget();
+  await folder.forget();
   for (const path of paths) await eraseFromSandboxes(workspace, path);
   store.dropCopies();
 

@@ -14,9 +14,7 @@ import { unlessLost } from "../../store/lost.ts";
 import { blobId } from "../../store/objects.ts";
 import { ifPresent } from "../../store/optional.ts";
 import type { Context } from "../../workspace/context.ts";
-import { upkeepOf } from "../../workspace/packer.ts";
 import { newOperation } from "../../workspace/records.ts";
-import { settleRewrite } from "../../workspace/rewrite-folder.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
 import { finishErasing } from "./erase.ts";
@@ -38,10 +36,10 @@ interface Traces {
 /** The replacements are logged as one record, and only then is anything deleted. */
 export async function purge({ workspace, signal }: Context, { path, yes }: Parsed<"purge">): Promise<Purged> {
   if (!yes) throw confirmationRequired(path, await findTraces(workspace, path, signal));
-  return upkeepOf(workspace).alone(async () => {
+  return workspace.lockAlone(async (folder) => {
     const { objects } = workspace;
     // A goto that is still open would keep its trees, and the contents with them.
-    await settleRewrite(workspace);
+    await folder.rollBackRewrite();
     await refuseDamage(workspace, signal);
     const { captures, versions, texts, isLive } = await findTraces(workspace, path, signal);
 
@@ -49,13 +47,13 @@ export async function purge({ workspace, signal }: Context, { path, yes }: Parse
     const answers = await forgetResponses(workspace, texts, signal);
     for (const [id, text] of [...texts, ...answers]) replacements[id] = objects.putBlob(text);
     signal.throwIfAborted();
-    await workspace.record(() => [
+    await folder.record(() => [
       { type: "purge", time: Date.now(), path, replacements },
       // Otherwise the next capture would store it again.
       { type: "protection", add: isLive ? [path] : [], remove: [] },
       newOperation("purge", `purge ${path}`, null),
     ]);
-    await finishErasing(workspace);
+    await finishErasing(folder);
 
     const copies = await pathsHolding(workspace, versions);
     return { path, captures: captures.length, messages: texts.size, protected: isLive, copies };

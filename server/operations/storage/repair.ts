@@ -4,9 +4,8 @@ import { Database } from "../../store/objects/database.ts";
 import { salvage } from "../../store/salvage.ts";
 import { setAsideDirectory } from "../../store/set-aside.ts";
 import type { Context } from "../../workspace/context.ts";
-import { upkeepOf } from "../../workspace/packer.ts";
+import type { LockedFolder } from "../../workspace/locked-folder.ts";
 import { newOperation } from "../../workspace/records.ts";
-import { scanFolder } from "../../workspace/scan.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { finishErasing } from "./erase.ts";
 import { giveUpLosses } from "./give-up.ts";
@@ -14,7 +13,7 @@ import { keepNamedObjects } from "./named-objects.ts";
 import { abridge, faultsOf, type Survey, survey } from "./survey.ts";
 
 export function repair({ workspace, signal }: Context, { giveUp }: { giveUp?: boolean }): Promise<Repaired> {
-  return upkeepOf(workspace).alone(async () => {
+  return workspace.lockAlone(async (folder) => {
     const { store } = workspace;
     const before = await survey(workspace, signal);
     const mended: string[] = [];
@@ -25,14 +24,13 @@ export function repair({ workspace, signal }: Context, { giveUp }: { giveUp?: bo
         mended.push(`The log was written anew from its intact entries. The old one is ${store.log.mend()}.`);
       }
       if (remaining.length > before.logFaults.length) {
-        const found = await mendObjects(workspace, before, signal);
+        const found = await mendObjects(folder, before, signal);
         mended.push(...describeMending(workspace, before, found));
         if (giveUp) mended.push(...(await giveUpLosses(workspace, found.inspection)));
         await keepNamedObjects(workspace);
-        // What these remember may have been let go just now.
-        await workspace.directory.forget();
-        await workspace.forgetStates();
-        await finishErasing(workspace);
+        // Caches may name objects that were given up just now.
+        await folder.forget();
+        await finishErasing(folder);
       }
       remaining = faultsOf(await survey(workspace, signal));
     }
@@ -46,12 +44,13 @@ export function repair({ workspace, signal }: Context, { giveUp }: { giveUp?: bo
 }
 
 /** Gets back each lost object that has a good copy in a damaged pack, in the folder or in the user's git. */
-async function mendObjects(workspace: Workspace, before: Survey, signal: AbortSignal): Promise<Survey> {
+async function mendObjects(folder: LockedFolder, before: Survey, signal: AbortSignal): Promise<Survey> {
+  const { workspace } = folder;
   await salvage(workspace.store, before.inspection);
   if (before.losses.length > 0) {
     // Having forgotten everything, a scan puts every file and tree again.
-    await workspace.directory.forget();
-    await scanFolder(workspace, signal);
+    await folder.forget();
+    await folder.scan(signal);
   }
   let found: Survey;
   // A tree that comes back can show that something in it is lost as well.

@@ -3,14 +3,13 @@ import type { Storage } from "../../protocol/operations/storage.ts";
 import { packEverything } from "../../store/packing.ts";
 import { sizeOfParts, storedSizes } from "../../store/sizes.ts";
 import type { Context } from "../../workspace/context.ts";
-import { upkeepOf } from "../../workspace/packer.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
 
 const LARGEST_PATHS = 10;
 
 export function storage({ workspace, signal }: Context, { repack }: { repack?: boolean }): Promise<Storage> {
-  return upkeepOf(workspace).withoutPacking(async () => {
+  return workspace.packer.withoutPacking(async () => {
     const { store, history } = workspace;
     if (repack) await packEverything(workspace.objects, signal);
     const parts = await sizeOfParts(store);

@@ -28,7 +28,7 @@ function setStatus(
   thread: Thread,
   { operation, status, reason }: { operation: string; status: ThreadStatus; reason?: string },
 ): Promise<ThreadInfo> {
-  return workspace.queue.run(async () => {
+  return workspace.lock(async () => {
     if (thread.status !== status || (reason !== undefined && reason !== thread.reason)) {
       await workspace.record(() => [
         newStatus(thread.id, client.author, status, reason),

@@ -2,13 +2,11 @@ import { findTarget, findThread, type Place } from "../../history/lookup.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
 import type { OperationRecord, Reversal, ThreadRecord, ThreadSettings } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { captureKnowledge } from "../../workspace/capture-folder.ts";
 import type { Context } from "../../workspace/context.ts";
-import { refreshKnowledge } from "../../workspace/knowledge.ts";
+import type { LockedFolder, SavedWork } from "../../workspace/locked-folder.ts";
 import { arrival, isVisiting, returnPoint } from "../../workspace/position.ts";
 import { newCapture, newOperation, requireFreeName } from "../../workspace/records.ts";
-import { type Departure, requireFolder, secureWork } from "../navigation/departure.ts";
-import { travel } from "../navigation/travel.ts";
+import { moveFolder, requireFolder } from "../navigation/move-folder.ts";
 import { forkSource, newFork } from "./new-fork.ts";
 import { prepareScratchFork, requireMode } from "./scratch-fork.ts";
 
@@ -18,10 +16,10 @@ export interface ForkRequest extends Parsed<"fork"> {
   logAs?: { name: string; summary: string };
 }
 
-/** Where a fork leaves from, with the folder's work secured. */
+/** Where a fork leaves from, with the folder's work captured. */
 export interface ForkStart {
   source: Place;
-  departure: Departure;
+  work: SavedWork;
   /** Set for a fork of the present, which sees the record up to this moment. */
   pinnedAt?: number;
 }
@@ -31,58 +29,58 @@ export function fork(context: Context, request: ForkRequest): Promise<Forked> {
   return inBackground ? forkInBackground(context, request) : forkInFolder(context, request);
 }
 
-/** Captures what is pending, knowledge included, and finds the fork point. Run it in the folder's queue. */
+/** Captures what is pending, knowledge included, and finds the fork point. */
 export async function startFork(
-  context: Context,
+  { workspace, signal }: Context,
+  folder: LockedFolder,
   request: Pick<ForkRequest, "from" | "parent" | "name" | "mode" | "sandbox">,
 ): Promise<ForkStart> {
-  const { workspace } = context;
   const { history } = workspace;
   const target = request.from === undefined ? undefined : findTarget(history, request.from);
   const parent = request.parent === undefined ? undefined : findThread(history, request.parent);
   if (request.name !== undefined) requireFreeName(history, request.name);
-  await refreshKnowledge(workspace);
-  let departure = await secureWork(context);
+  await workspace.knowledge.refresh();
+  let work = await folder.saveAndCapture(signal);
   const isNow = target
     ? target.type === "thread" && target.thread === history.current
     : !isVisiting(workspace);
-  const named = isNow && (await captureKnowledge(workspace));
-  if (named) departure = { ...departure, capture: named.capture, scan: named.scan };
+  const named = isNow && (await folder.captureKnowledge());
+  if (named) work = { ...work, capture: named.capture, scan: named.scan };
   const source = forkSource(history, target, parent);
   requireMode(source.thread, request);
-  return { source, departure, pinnedAt: isNow ? Date.now() : undefined };
+  return { source, work, pinnedAt: isNow ? Date.now() : undefined };
 }
 
 function forkInFolder(context: Context, request: ForkRequest): Promise<Forked> {
   const { workspace } = context;
-  return workspace.queue.run(async () => {
+  return workspace.lock(async (folder) => {
     requireFolder(context);
-    const start = await startFork(context, request);
+    const start = await startFork(context, folder, request);
     const { capture } = start.source;
     const thread = threadRecord(context, start, request, {});
     const { git, chatOnly } = request;
     const destination = { thread: { id: thread.id, tip: thread.base }, capture, git, chatOnly };
     const entry = logEntry(request, thread, { position: returnPoint(workspace), made: thread.id });
-    const arrived = await travel(context, start.departure, destination, [thread, entry]);
+    const arrived = await moveFolder({ context, folder, ...start.work }, destination, [thread, entry]);
     return { id: thread.id, name: thread.name, base: capture.id, ...arrived };
   });
 }
 
-/** The folder's queue is free while the files are restored, so the person's captures do not wait for that. */
+/** The folder is not locked while the files are restored, so the person's captures do not wait for that. */
 async function forkInBackground(context: Context, request: ForkRequest): Promise<Forked> {
   const { workspace, client, signal } = context;
-  const start = await workspace.queue.run(() => startFork(context, request));
-  const { source, departure } = start;
-  const files = request.chatOnly ? departure.capture : source.capture;
+  const start = await workspace.lock((folder) => startFork(context, folder, request));
+  const { source, work } = start;
+  const files = request.chatOnly ? work.capture : source.capture;
   const settings = await prepareScratchFork(context, source, files, request.mode);
-  return workspace.queue.run(async () => {
+  return workspace.lock(async () => {
     signal.throwIfAborted();
     const thread = threadRecord(context, start, request, settings);
     const at = { thread: thread.id, parent: source.capture.id };
     const details = { kind: "carry", author: client.author, git: files.git, notesFrom: files.id } as const;
     const carried = files === source.capture ? [] : [newCapture(workspace, at, files, details)];
     await workspace.record(() => [thread, ...carried, logEntry(request, thread, { made: thread.id })]);
-    const stayed = arrival(workspace, { saved: departure.saved });
+    const stayed = arrival(workspace, { saved: work.saved });
     return { id: thread.id, name: thread.name, base: source.capture.id, ...stayed };
   });
 }

@@ -4,7 +4,6 @@ import type { ShipPreview } from "../../protocol/operations/threads.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
-import { scanFolder } from "../../workspace/scan.ts";
 import { pendingWork } from "../../workspace/unsaved-text.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
 import { siblingsOf } from "./ship.ts";
@@ -13,7 +12,7 @@ export async function previewShip(
   { workspace, client, signal }: Context,
   params: Parsed<"previewShip">,
 ): Promise<ShipPreview> {
-  const { history, queue } = workspace;
+  const { history } = workspace;
   const thread = findThread(history, params.thread);
   const parent = history.thread(thread.parent);
   if (!parent)
@@ -25,8 +24,8 @@ export async function previewShip(
   const later = capturesSince(history, shared, tips.parent).filter(
     ({ kind }) => kind !== "note" && kind !== "git",
   );
-  const pending = await queue.run(async () =>
-    history.current === parent ? pendingWork(workspace, await scanFolder(workspace, signal)) : [],
+  const pending = await workspace.lock(async (folder) =>
+    history.current === parent ? pendingWork(workspace, await folder.scan(signal)) : [],
   );
   return {
     parent: describeThread(workspace, parent),

@@ -9,8 +9,8 @@ export function rename(
   { workspace }: Context,
   { thread: given, name }: Parsed<"rename">,
 ): Promise<ThreadInfo> {
-  // In the queue, because a fork chooses its name some time before it is logged.
-  return workspace.queue.run(async () => {
+  // Under the lock, because a fork chooses its name some time before it is logged.
+  return workspace.lock(async () => {
     const thread = findThread(workspace.history, given);
     if (thread.name !== name) {
       await workspace.record(() => [

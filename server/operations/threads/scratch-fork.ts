@@ -6,7 +6,7 @@ import type { ThreadSettings } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { type Context, requireSandbox } from "../../workspace/context.ts";
-import { requireConfinement, scratchOf } from "../../workspace/sandboxes.ts";
+import { requireConfinement } from "../../workspace/sandboxes.ts";
 
 /** Refuses a mode that a fork of `parent` cannot have. */
 export function requireMode(
@@ -38,6 +38,6 @@ export async function prepareScratchFork(
   const recorded = mode === "stub" ? { from, to: source.thread.head ?? from } : undefined;
   const stub = source.thread.settings.stub ?? recorded;
   if (stub) await requireConfinement(workspace);
-  await scratchOf(workspace).warm(files);
+  await workspace.scratch.warm(files);
   return { sandbox: "scratch", stub };
 }

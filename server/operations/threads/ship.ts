@@ -9,16 +9,21 @@ import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { arrival, returnPoint } from "../../workspace/position.ts";
 import { newOperation, newStatus, nextCapture } from "../../workspace/records.ts";
-import { depart, requireFolder } from "../navigation/departure.ts";
-import { travel } from "../navigation/travel.ts";
+import {
+  moveFolder,
+  type PreparedRewrite,
+  prepareRewrite,
+  requireFolder,
+} from "../navigation/move-folder.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
 import { statusesOf } from "./drop.ts";
 
 export async function ship(context: Context, params: Parsed<"ship">): Promise<Shipped> {
-  const { history, queue, turns } = context.workspace;
+  const { workspace } = context;
+  const { history, turns } = workspace;
   const thread = findThread(history, params.thread);
   const parent = history.thread(thread.parent);
-  if (!parent) return queue.run(() => markShipped(context, thread));
+  if (!parent) return workspace.lock(() => markShipped(context, thread));
 
   const requireFree = (): void => {
     requireFolder(context);
@@ -27,9 +32,9 @@ export async function ship(context: Context, params: Parsed<"ship">): Promise<Sh
   requireFree();
   const siblings = params.dropSiblings ? siblingsOf(history, thread) : [];
   await Promise.all(siblings.map(async ({ id }) => turns.onThread(id)?.cancel()));
-  return queue.run(() => {
+  return workspace.lock(async (folder) => {
     requireFree();
-    return replaceParent(context, { thread, parent, siblings }, params);
+    return replaceParent(await prepareRewrite(context, folder), { thread, parent, siblings }, params);
   });
 }
 
@@ -51,33 +56,28 @@ async function markShipped({ workspace, client }: Context, thread: Thread): Prom
 }
 
 async function replaceParent(
-  context: Context,
+  prepared: PreparedRewrite,
   { thread, parent, siblings }: { thread: Thread; parent: Thread; siblings: Thread[] },
   { notes = {}, git }: Parsed<"ship">,
 ): Promise<Shipped> {
+  const { context } = prepared;
   const { workspace, client } = context;
-  const departure = await depart(context);
   const reconciled = await reconciliation(context, thread, parent, notes);
   const capture = reconciled ?? tipOf(workspace.history, thread);
   // A parent that was dropped earlier keeps the reason that it was given then.
   const losers = [parent, ...siblings].filter(({ status }) => status !== "abandoned");
-  const arrived = await travel(
-    context,
-    departure,
-    { thread: { id: thread.id, tip: capture.id }, capture, git },
-    [
-      ...(reconciled ? [reconciled] : []),
-      newStatus(thread.id, client.author, "shipped"),
-      ...losers.map(({ id }) =>
-        newStatus(id, client.author, "abandoned", `"${thread.name}" was shipped instead.`),
-      ),
-      newOperation("ship", `ship ${thread.name}`, {
-        position: returnPoint(workspace),
-        statuses: statusesOf([thread, ...losers]),
-        capture: reconciled?.id,
-      }),
-    ],
-  );
+  const arrived = await moveFolder(prepared, { thread: { id: thread.id, tip: capture.id }, capture, git }, [
+    ...(reconciled ? [reconciled] : []),
+    newStatus(thread.id, client.author, "shipped"),
+    ...losers.map(({ id }) =>
+      newStatus(id, client.author, "abandoned", `"${thread.name}" was shipped instead.`),
+    ),
+    newOperation("ship", `ship ${thread.name}`, {
+      position: returnPoint(workspace),
+      statuses: statusesOf([thread, ...losers]),
+      capture: reconciled?.id,
+    }),
+  ]);
   return { shipped: thread.name, abandoned: losers.map(({ name }) => name), ...arrived };
 }
 

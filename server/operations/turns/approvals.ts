@@ -1,8 +1,7 @@
 import type { Low } from "lowdb";
 import { isCommandPattern } from "../../agent/command-rules.ts";
-import type { ApprovalRule, Question } from "../../protocol/caller.ts";
+import type { ApprovalRule } from "../../protocol/caller.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { Attendant } from "../../turns/turn-client.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
@@ -40,21 +39,6 @@ export async function removeApprovalRule(
   }
   await saved.update((data) => (data.rules = rest));
   return rest;
-}
-
-/** Puts a question to the person, again if their window reloads meanwhile. */
-export async function askPerson(
-  context: Context,
-  attendant: Attendant,
-  question: Question,
-): Promise<"allowed" | "denied" | "nobody"> {
-  const client = await attendant.serving("approve");
-  if (!client) return "nobody";
-  const answer = await client.request("approve", question, context.signal).catch(() => undefined);
-  context.signal.throwIfAborted();
-  if (answer === undefined) return client.closed.aborted ? askPerson(context, attendant, question) : "nobody";
-  if (answer === "always") for (const rule of question.rules) await addApprovalRule(context, rule);
-  return answer === "allow" || answer === "always" ? "allowed" : "denied";
 }
 
 function without(rules: ApprovalRule[], { kind, pattern }: ApprovalRule): ApprovalRule[] {

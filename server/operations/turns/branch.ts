@@ -14,8 +14,8 @@ import { promptView, type TurnEvents, turnsAmong } from "../../turns/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { fork } from "../threads/fork.ts";
 import { firstEventOf, originalOf } from "./alternatives.ts";
+import { runBuiltInAgent } from "./built-in-runner.ts";
 import { answeredUnder, defaultEndpoint } from "./pinning.ts";
-import { runTurn } from "./run-turn.ts";
 
 type Branching = Parsed<"rewind"> & { model?: string };
 
@@ -28,13 +28,13 @@ export async function rewind(context: Context, params: Parsed<"rewind">): Promis
 export async function regenerate(context: Context, params: Parsed<"regenerate">): Promise<TurnResult> {
   defaultEndpoint(context.client.access);
   const { forked, prompt } = await branchBefore(context, "regenerate", params);
-  return runTurn(context, { thread: forked.id, approve: params.approve, prompt: () => prompt });
+  return runBuiltInAgent(context, { thread: forked.id, approve: params.approve, prompt: () => prompt });
 }
 
 export async function edit(context: Context, params: Parsed<"edit">): Promise<TurnResult> {
   defaultEndpoint(context.client.access);
   const { forked, prompt: earlier } = await branchBefore(context, "edit", params);
-  return runTurn(context, {
+  return runBuiltInAgent(context, {
     thread: forked.id,
     approve: params.approve,
     async prompt(sandbox) {

@@ -9,7 +9,6 @@ import { turnsAmong, usageOf, viewOf } from "../../turns/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { Versions } from "./alternatives.ts";
-import { liveTurns } from "./live-turn.ts";
 import { answeredUnder } from "./pinning.ts";
 
 export async function conversation(
@@ -21,7 +20,7 @@ export async function conversation(
   const earlier = capture !== thread.tip;
   const events = eventsBetween(workspace.history, thread.root, earlier ? capture : thread.head);
   // Taken before any wait, so that a turn which ends meanwhile is not shown as neither running nor over.
-  const live = earlier ? undefined : workspace.state(liveTurns).byThread.get(thread.id)?.view;
+  const live = earlier ? undefined : workspace.turns.onThread(thread.id)?.view;
   const versions = new Versions(workspace.history, thread);
   const turns: TurnView[] = [];
   const all = [...turnsAmong(events)];

@@ -1,12 +1,10 @@
 import type { turnOperations } from "../../protocol/operations/turns.ts";
-import { adoptTurns } from "../../turns/turn-client.ts";
 import type { Handlers } from "../../workspace/context.ts";
 import { addApprovalRule, approvalRules, removeApprovalRule } from "./approvals.ts";
 import { edit, regenerate, rewind } from "./branch.ts";
-import { cancel } from "./cancel.ts";
 import { conversation } from "./conversation.ts";
 import { checkModel, editorText, models } from "./models.ts";
-import { retry, run } from "./run.ts";
+import { adoptTurns, cancel, retry, run } from "./run.ts";
 
 export const turnHandlers: Handlers<typeof turnOperations> = {
   run,

@@ -9,13 +9,10 @@ import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
 import { toResult, unwrap } from "../../protocol/errors.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
-import { Attendant } from "../../turns/turn-client.ts";
+import { TurnClient } from "../../turns/turn-client.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newId } from "../../workspace/records.ts";
 import { defaultEndpoint, noModel, providerOf } from "./pinning.ts";
-
-/** Where the text of each open request to an editor's model goes. */
-const editorStreams = (): Map<string, (delta: string) => void> => new Map();
 
 export function models(context: Context, params: Parsed<"models">): Promise<ModelInfo[]> {
   const { client, signal } = context;
@@ -31,7 +28,7 @@ export function checkModel(context: Context, params: Parsed<"checkModel">): Prom
   return atEndpoint(context, params.endpoint, async (endpoint) => {
     const model = params.model ?? endpoint.model ?? noModel();
     const provider = providerOf(endpoint, model);
-    const ask = connect(endpoint, askEditor(context, new Attendant(context)));
+    const ask = connect(endpoint, askEditor(context, new TurnClient(context)));
     const started = performance.now();
     await ask({
       configuration: {
@@ -49,15 +46,15 @@ export function checkModel(context: Context, params: Parsed<"checkModel">): Prom
 }
 
 export function editorText({ workspace }: Context, { request, delta }: Parsed<"editorText">): null {
-  workspace.state(editorStreams).get(request)?.(delta);
+  workspace.clients.textStreams.get(request)?.(delta);
   return null;
 }
 
-export function askEditor({ workspace }: Context, attendant: Attendant): AskEditor {
+export function askEditor({ workspace }: Context, client: TurnClient): AskEditor {
   return async (request, onText, signal) => {
-    const window = await attendant.serving("editorAnswer");
+    const window = await client.serving("editorAnswer");
     if (!window) throw noEditor();
-    const [streams, id] = [workspace.state(editorStreams), newId()];
+    const [streams, id] = [workspace.clients.textStreams, newId()];
     streams.set(id, onText);
     try {
       return await window.request("editorAnswer", { id, ...request }, signal);

@@ -13,7 +13,7 @@ import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { mcpToolsOf } from "./mcp.ts";
 
-export interface Choice {
+export interface ModelChoice {
   configuration: Configuration;
   endpoint: Endpoint;
 }
@@ -38,7 +38,7 @@ export async function chooseConfiguration(
   context: Context,
   thread: Thread,
   asked: string | undefined,
-): Promise<Choice> {
+): Promise<ModelChoice> {
   const { workspace, client } = context;
   const { access } = client;
   const own = await configurationOf(workspace, thread);
@@ -106,7 +106,7 @@ function pinned(
   configuration: Configuration,
   access: ModelAccess,
   asked: string | undefined,
-): Choice {
+): ModelChoice {
   const { model, provider } = configuration;
   if (asked !== undefined && asked !== model) {
     throw new Failure(

@@ -3,12 +3,12 @@ import { timelineOf } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
-import type { Parsed } from "../../protocol/table.ts";
+import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
-import { runTurn } from "./run-turn.ts";
+import { runBuiltInAgent } from "./built-in-runner.ts";
 
 export function run(context: Context, params: Parsed<"run">): Promise<TurnResult> {
-  return runTurn(context, {
+  return runBuiltInAgent(context, {
     ...params,
     async prompt(sandbox) {
       const attachments = await attachmentsFor(sandbox, params);
@@ -28,7 +28,7 @@ export function retry(context: Context, params: Parsed<"retry">): Promise<TurnRe
     "Send a prompt with `forkpoint run`, or have the last one answered again with `forkpoint regenerate`.",
   );
   if (!last || (last.type === "capture" && last.outcome?.status === "completed")) throw nothingToRetry;
-  return runTurn(context, {
+  return runBuiltInAgent(context, {
     ...params,
     prompt(_sandbox, earlier) {
       const prompt = earlier.findLast((message) => message.kind === "prompt");
@@ -36,4 +36,13 @@ export function retry(context: Context, params: Parsed<"retry">): Promise<TurnRe
       return { text: prompt.body.text, retry: true };
     },
   });
+}
+
+export async function cancel({ workspace }: Context, { thread }: Parsed<"cancel">): Promise<Value<"cancel">> {
+  return { cancelled: await workspace.turns.cancel(findThread(workspace.history, thread)) };
+}
+
+export function adoptTurns({ workspace, client }: Context): null {
+  workspace.clients.addReconnectedWindow(client);
+  return null;
 }

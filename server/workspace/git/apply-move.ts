@@ -9,7 +9,7 @@ import type { Workspace } from "../workspace.ts";
 import type { Move } from "./heads.ts";
 import { type CommitSide, importFiles, pathsAsCommitted } from "./versions.ts";
 
-export interface Moving {
+export interface MoveInput {
   move: Move;
   /** Files from before the move. */
   files: Snapshot;
@@ -18,12 +18,12 @@ export interface Moving {
 }
 
 /** The files from just before a move are not known where HEAD took other steps first. */
-export type Evidence = Omit<Moving, "files"> & Partial<Pick<Moving, "files">>;
+export type MoveEvidence = Omit<MoveInput, "files"> & Partial<Pick<MoveInput, "files">>;
 
 /** `files` with a move's changes merged in, three-way. It writes to the store only. */
 export async function applyMove(
   workspace: Workspace,
-  { move, files, scan }: Moving,
+  { move, files, scan }: MoveInput,
   labels?: SideLabels,
 ): Promise<{ snapshot: Snapshot; conflicts: string[] }> {
   const { objects, repository } = workspace;
@@ -63,7 +63,10 @@ export async function applyMove(
 }
 
 /** Whether the folder shows that a move rewrote it, which tells a hard reset from a soft one. */
-export async function tookEffect(workspace: Workspace, { move, files, scan }: Evidence): Promise<boolean> {
+export async function tookEffect(
+  workspace: Workspace,
+  { move, files, scan }: MoveEvidence,
+): Promise<boolean> {
   const all = await changesBetween(workspace.repository.git, move.from, move.to);
   const changes = await capturable(workspace, all, files ? [files, scan] : [scan]);
   const rewritten = changes.filter(
@@ -101,7 +104,7 @@ async function capturable(
   for (const change of changes) {
     if (isSubmodule(change) || isCoveredBy(unknown, change.path)) continue;
     const captured = snapshots.some(({ tree }) => fileAt(workspace.objects, tree, change.path));
-    if (captured || !(await workspace.directory.leftOut(change.path))) kept.push(change);
+    if (captured || !(await workspace.files.leftOut(change.path))) kept.push(change);
   }
   return kept;
 }

@@ -1,57 +1,61 @@
 import type { Scan } from "../../files/directory.ts";
 import { takePaths } from "../../files/merge.ts";
+import type { Thread } from "../../history/thread.ts";
 import type { CaptureRecord, GitHead, HeadStep, LogRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import { unmergedPaths } from "../../repository/commits.ts";
 import { commandInProgress } from "../../repository/progress.ts";
+import type { LockedFolder } from "../locked-folder.ts";
 import { captureHere, returnPoint } from "../position.ts";
-import { type CaptureDetails, newCapture } from "../records.ts";
-import { scanFolder } from "../scan.ts";
+import { type CaptureDetails, chooseName, freshThread, newCapture } from "../records.ts";
 import type { Workspace } from "../workspace.ts";
 import { applyMove, tookEffect } from "./apply-move.ts";
-import { continuationOn } from "./branch-threads.ts";
+import { decide } from "./decide.ts";
 import { commitUnder, describeHead, gitOfFolder, headOver, type Move, movesSince, stepsOf } from "./heads.ts";
-import { interpret, sight, type Sighting } from "./state.ts";
+import { type GitState, readGitState, stepsAndMoves } from "./state.ts";
+
+/** Records what git did to the folder, so that it is never taken for a person's or an agent's work. */
 
 /** How often a scan is repeated because git was at work during it. */
 const RESCANS = 3;
 
-/**
- * Scans the folder, and first records what git did to it: as a capture of its own, and after a switch on that
- * branch's thread. What is left pending is the person's or the agent's. Run it in the folder's queue.
- */
-export async function scanFollowingGit(workspace: Workspace, signal?: AbortSignal): Promise<Scan> {
-  const { repository } = workspace;
-  for (let attempt = 0; ; attempt++) {
-    const stamp = repository.stamp();
-    const scan = await scanFolder(workspace, signal);
-    const followed = workspace.state(lastFollowed);
-    const mayBeBack = scan.tree !== workspace.history.present?.tree && gitOfFolder(workspace)?.filesFrom;
-    if (attempt < RESCANS && repository.stamp() !== stamp) continue;
-    const sighting = stamp !== followed.stamp || mayBeBack ? sight(workspace) : undefined;
-    if (sighting && (sighting.isNews || mayBeBack)) await follow(workspace, sighting, scan);
-    followed.stamp = stamp;
-    return scan;
-  }
-}
+export class GitFollower {
+  /** The repository's stamp when the log last had all of its moves. */
+  #followed: string | undefined;
 
-/** Lets an operation start from the right thread, also one that scans nothing. A running turn scans by itself. */
-export async function catchUpWithGit(workspace: Workspace): Promise<void> {
-  const { history, repository, turns, queue } = workspace;
-  const followed = workspace.state(lastFollowed);
-  try {
-    const stamp = repository.stamp();
-    if (stamp === followed.stamp || !history.present || turns.inFolder().length > 0) return;
-    if (sight(workspace)?.isNews) await queue.run(() => scanFollowingGit(workspace));
-    else followed.stamp = stamp;
-  } catch (error) {
-    // A folder that cannot be captured must not keep history from being read. The next capture reports it.
-    console.error("Following git failed:", error);
-  }
-}
+  constructor(private readonly workspace: Workspace) {}
 
-function lastFollowed(): { stamp?: string } {
-  return {};
+  /** Scans the folder, and records git's changes. What is left pending is the person's or the agent's. */
+  async scan(folder: LockedFolder, signal?: AbortSignal): Promise<Scan> {
+    const { workspace } = this;
+    const { history, repository } = workspace;
+    for (let attempt = 0; ; attempt++) {
+      const stamp = repository.stamp();
+      const scan = await folder.scan(signal);
+      if (attempt < RESCANS && repository.stamp() !== stamp) continue;
+      // `git checkout .` can replace the files of an exact goto without moving HEAD.
+      const oldFilesChanged = scan.tree !== history.present?.tree && gitOfFolder(workspace)?.filesFrom;
+      const state = stamp !== this.#followed || oldFilesChanged ? readGitState(workspace) : undefined;
+      if (state && (state.hasChanged || oldFilesChanged)) await follow(folder, state, scan);
+      this.#followed = stamp;
+      return scan;
+    }
+  }
+
+  /** Lets an operation start from the right thread, also one that scans nothing. A running turn scans by itself. */
+  async catchUp(): Promise<void> {
+    const { workspace } = this;
+    try {
+      const stamp = workspace.repository.stamp();
+      if (stamp === this.#followed || !workspace.history.present || workspace.turns.inFolder().length > 0)
+        return;
+      if (readGitState(workspace)?.hasChanged) await workspace.lock((folder) => this.scan(folder));
+      else this.#followed = stamp;
+    } catch (error) {
+      // A folder that cannot be captured must not keep history from being read. The next capture reports it.
+      console.error("Following git failed:", error);
+    }
+  }
 }
 
 /** The folder, and all steps of HEAD up to this moment. */
@@ -67,80 +71,100 @@ interface GitWork {
   details: CaptureDetails;
 }
 
-async function follow(workspace: Workspace, sighting: Sighting, scan: Scan): Promise<void> {
+/** Gathers the facts, has `decide` name the case, and logs it. */
+async function follow(folder: LockedFolder, state: GitState, scan: Scan): Promise<void> {
+  const { workspace } = folder;
   const { history, turns } = workspace;
-  const { steps, moves } = await interpret(workspace, sighting, scan);
-  const record = { ...sighting.record, steps };
+  const { steps, moves } = await stepsAndMoves(workspace, state, scan);
+  const record = { ...state.record, steps };
   const { present } = history;
   if (!present) {
-    await workspace.record(() => [record]);
+    await folder.record(() => [record]);
     return;
   }
-  const now = { scan, head: record.head, steps: [...stepsOf(history), ...steps] };
-  const work = await workSince(workspace, present, moves, now);
 
-  const { branch } = record;
-  const from = sighting.switchedFrom;
-  const isHome = movesSince(now.steps, commitUnder(present)).length === 0;
-  // A branch that came and went between two scans matters only if captured work stayed behind on it. And a
-  // switch to where the files of an exact goto belong finds the folder on the right thread already.
-  const cameAndWent = branch === history.journal.heads.at(-1)?.branch;
-  const matters = cameAndWent
-    ? work && isHome
-    : moves.length > 0 && !(isHome && gitOfFolder(workspace)?.filesFrom);
-  if (branch && from && from !== branch && matters && turns.inFolder().length === 0) {
-    const left = { branch: from, ...returnPoint(workspace) };
-    const arrival = await goOn(workspace, branch, { present, work }, now);
-    await workspace.record(() => [{ ...record, left }, ...arrival]);
+  const { head, branch } = record;
+  const { switchedFrom } = state;
+  const now = { scan, head, steps: [...stepsOf(history), ...steps] };
+  const old = gitOfFolder(workspace)?.filesFrom;
+  const restoring = old && { from: old.commit, to: head.commit };
+  const replaced =
+    restoring && (await tookEffect(workspace, { move: restoring, files: present, scan }).catch(() => false));
+  const applied = replaced ? [restoring] : moves;
+  const snapshot = applied.length > 0 ? await withMoves(workspace, present, applied, now) : present;
+
+  const { files, switchesThread } = decide({
+    lastBranch: history.journal.heads.at(-1)?.branch ?? null,
+    switchedFrom,
+    branch,
+    moved: moves.length > 0,
+    changedFiles: snapshot.tree !== present.tree,
+    atCaptureCommit: movesSince(now.steps, commitUnder(present)).length === 0,
+    oldFiles: replaced ? "replaced" : old ? "kept" : "none",
+    turnRunning: turns.inFolder().length > 0,
+  });
+
+  const git = old && !replaced ? headOver(head, present, now.steps) : head;
+  const work = files === "unchanged" ? undefined : gitWork(snapshot, git);
+  if (switchesThread && branch && switchedFrom) {
+    const left = { branch: switchedFrom, ...returnPoint(workspace) };
+    const arrival = await switchToBranch(workspace, branch, { present, work }, now);
+    await folder.record(() => [{ ...record, left }, ...arrival]);
   } else {
-    await workspace.record(() => [
-      ...(sighting.isNews ? [record] : []),
+    await folder.record(() => [
+      ...(state.hasChanged ? [record] : []),
       ...(work ? captureHere(workspace, work.snapshot, work.details) : []),
     ]);
   }
 }
 
 /** The records that take the folder's position to a branch's thread, and bring that thread up to date with git. */
-async function goOn(
+async function switchToBranch(
   workspace: Workspace,
   branch: string,
-  leaving: { present: CaptureRecord; work: GitWork | undefined },
+  { present, work }: { present: CaptureRecord; work: GitWork | undefined },
   now: Now,
 ): Promise<LogRecord[]> {
-  const { thread, from, made } = continuationOn(workspace, branch, leaving.present);
-  const missed = movesSince(now.steps, commitUnder(from));
-  const work = made
-    ? leaving.work
-    : missed.length > 0 && gitWork(await moved(workspace, from, missed, now), now.head);
-  const onThread = made || workspace.history.thread(thread)?.tip === from.id;
-  const at = { thread: onThread ? thread : null, parent: from.id };
-  const capture = work && newCapture(workspace, at, work.snapshot, work.details);
-  return [
-    ...(made ? [made] : []),
-    ...(capture ? [capture] : []),
-    { type: "position", thread, capture: (capture || from).id, arrivedWith: now.scan.manifest ?? undefined },
-  ];
+  const { history } = workspace;
+  const goOnFrom = (thread: string, from: CaptureRecord, isTip: boolean, work?: GitWork): LogRecord[] => {
+    const at = { thread: isTip ? thread : null, parent: from.id };
+    const capture = work && newCapture(workspace, at, work.snapshot, work.details);
+    const arrivedWith = now.scan.manifest ?? undefined;
+    return [
+      ...(capture ? [capture] : []),
+      { type: "position", thread, capture: (capture ?? from).id, arrivedWith },
+    ];
+  };
+  const known = whereBranchWasLeft(workspace, branch);
+  if (!known) {
+    const name = chooseName(history, history.threadNamed(branch) ? undefined : branch, branch);
+    const thread = freshThread(present, { name, author: { type: "git" }, settings: {} });
+    return [thread, ...goOnFrom(thread.id, present, true, work)];
+  }
+  const { thread, capture } = known;
+  const missed = movesSince(now.steps, commitUnder(capture));
+  const since =
+    missed.length > 0 ? gitWork(await withMoves(workspace, capture, missed, now), now.head) : undefined;
+  return goOnFrom(thread.id, capture, thread.tip === capture.id, since);
 }
 
-/** Undefined when the present capture still says all that there is to say. */
-async function workSince(
-  workspace: Workspace,
-  present: CaptureRecord,
-  moves: Move[],
-  now: Now,
-): Promise<GitWork | undefined> {
-  const { scan, head, steps } = now;
-  const old = gitOfFolder(workspace)?.filesFrom;
-  // The way out of an exact goto can also be git's, by a command that puts HEAD's own files back.
-  const wayBack = old && { from: old.commit, to: head.commit };
-  if (wayBack && (await tookEffect(workspace, { move: wayBack, files: present, scan }).catch(() => false))) {
-    return gitWork(await moved(workspace, present, [wayBack], now), head);
-  }
-  if (moves.length === 0) return undefined;
-  const snapshot = await moved(workspace, present, moves, now);
-  const isBehind = !old && movesSince(steps, commitUnder(present)).length > 0;
-  if (snapshot.tree === present.tree && !isBehind) return undefined;
-  return gitWork(snapshot, old ? headOver(head, present, steps) : head);
+/** Where the folder was when it last left this branch, if it can go on there. */
+function whereBranchWasLeft(
+  { history, turns }: Workspace,
+  branch: string,
+): { thread: Thread; capture: CaptureRecord } | undefined {
+  const { heads } = history.journal;
+  // If the folder has been on the branch since, that leaving is out of date.
+  const leaving = heads.findLast((head) => head.left?.branch === branch || head.branch === branch);
+  const thread = history.thread(leaving?.left?.branch === branch ? leaving.left.thread : undefined);
+  const tip = history.capture(thread?.tip);
+  if (!leaving || !thread || !tip || thread === history.current) return undefined;
+  const wentElsewhere = history.precedes(leaving, tip) && tip.git?.branch !== branch;
+  if (wentElsewhere || thread.status === "abandoned" || turns.onThread(thread.id)) return undefined;
+  // Turns that ran in the background since then are not in the files that git brings back.
+  let tipThen: CaptureRecord | undefined = tip;
+  while (tipThen && !history.precedes(tipThen, leaving)) tipThen = history.captureBefore(tipThen);
+  return { thread, capture: history.capture(leaving.left?.capture) ?? tipThen ?? tip };
 }
 
 function gitWork(snapshot: Snapshot, git: GitHead): GitWork {
@@ -151,7 +175,12 @@ function gitWork(snapshot: Snapshot, git: GitHead): GitWork {
 }
 
 /** `start` with the moves applied. What cannot be told apart from other edits is taken as the folder has it. */
-async function moved(workspace: Workspace, start: Snapshot, moves: Move[], { scan }: Now): Promise<Snapshot> {
+async function withMoves(
+  workspace: Workspace,
+  start: Snapshot,
+  moves: Move[],
+  { scan }: Now,
+): Promise<Snapshot> {
   const { objects, repository } = workspace;
   const layout = repository.layout();
   try {

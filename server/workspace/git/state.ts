@@ -4,31 +4,31 @@ import { filesDiffer } from "../../repository/commits.ts";
 import { branchBeingRebased, commitBeingMerged } from "../../repository/progress.ts";
 import { type ReflogEntry, readReflog } from "../../repository/reflog.ts";
 import type { Workspace } from "../workspace.ts";
-import { type Evidence, tookEffect } from "./apply-move.ts";
+import { type MoveEvidence, tookEffect } from "./apply-move.ts";
 import { type Move, stepsOf } from "./heads.ts";
 
 /** The repository at one moment, set against what the log last said of it. */
-export interface Sighting {
+export interface GitState {
   record: Omit<HeadRecord, "steps">;
   /** Each ends at another commit than the one before. */
-  entries: Entry[];
+  entries: HeadChange[];
   /** The branch that HEAD was on when it first went off to another commit, unless no switch took it there. */
   switchedFrom: string | null;
   /** Whether the log lacks any of this. */
-  isNews: boolean;
+  hasChanged: boolean;
 }
 
-type Entry = Omit<ReflogEntry, "commit"> & Pick<HeadStep, "commit">;
+type HeadChange = Omit<ReflogEntry, "commit"> & Pick<HeadStep, "commit">;
 
 /** Reads all in one go, so that its parts agree. Undefined outside a repository. */
-export function sight({ history, repository }: Workspace): Sighting | undefined {
+export function readGitState({ history, repository }: Workspace): GitState | undefined {
   const [layout, head] = [repository.layout(), repository.head()];
   if (!layout || !head) return undefined;
   const last = history.journal.heads.at(-1);
   const { entries, mark } = readReflog(repository.git, layout, last?.mark);
   const merging = commitBeingMerged(layout);
   // Without a reflog, or ahead of it, HEAD is somewhere that no entry leads to.
-  const way: Entry[] = [...(last ? entries : []), { commit: head.commit, cause: "unknown" }];
+  const way: HeadChange[] = [...(last ? entries : []), { commit: head.commit, cause: "unknown" }];
   const moving = way.filter(({ commit }, at) => commit !== (way[at - 1] ?? last?.head)?.commit);
   const before = last?.branch ?? null;
   const source = moving.find((entry) => entry.switchedFrom)?.switchedFrom;
@@ -44,7 +44,7 @@ export function sight({ history, repository }: Workspace): Sighting | undefined 
     },
     entries: moving,
     switchedFrom: unnamed ? before : (source ?? null),
-    isNews:
+    hasChanged:
       moving.length > 0 ||
       mark !== last?.mark ||
       merging !== last.merging ||
@@ -52,10 +52,10 @@ export function sight({ history, repository }: Workspace): Sighting | undefined 
   };
 }
 
-/** The steps that a sighting adds to the log, and what they did to the folder's files. */
-export async function interpret(
+/** The steps that this state adds to the log, and what they did to the folder's files. */
+export async function stepsAndMoves(
   workspace: Workspace,
-  { record, entries }: Sighting,
+  { record, entries }: GitState,
   scan: Snapshot,
 ): Promise<{ steps: HeadStep[]; moves: Move[] }> {
   const { journal, present } = workspace.history;
@@ -79,7 +79,7 @@ export async function interpret(
 }
 
 /** A rebase passes many commits on its way. Only one that HEAD has been at before, or that ends a run, matters. */
-function withoutWaypoints(entries: Entry[], earlier: HeadStep[]): Entry[] {
+function withoutWaypoints(entries: HeadChange[], earlier: HeadStep[]): HeadChange[] {
   const visited = new Set(earlier.map(({ commit }) => commit));
   return entries.filter(({ commit, cause }, at) => {
     const matters = cause === "commit" || entries[at + 1]?.cause !== cause || visited.has(commit);
@@ -91,7 +91,7 @@ function withoutWaypoints(entries: Entry[], earlier: HeadStep[]): Entry[] {
 async function kindOfMove(
   workspace: Workspace,
   cause: "move" | "unknown",
-  moving: Evidence,
+  moving: MoveEvidence,
 ): Promise<"move" | "other"> {
   const { from, to } = moving.move;
   const changedFiles =
@@ -104,7 +104,7 @@ async function kindOfMove(
 async function movesOfMerge(
   { repository }: Workspace,
   last: HeadRecord,
-  now: Sighting["record"],
+  now: GitState["record"],
 ): Promise<Move[]> {
   const { commit } = now.head;
   const other = now.merging ?? (commit === last.head.commit ? last.merging : undefined);

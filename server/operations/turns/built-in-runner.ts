@@ -1,0 +1,174 @@
+import { runLoop } from "../../agent/loop.ts";
+import { fetchOf } from "../../agent/network.ts";
+import { filesNotice, notesNotice } from "../../agent/notices.ts";
+import { instructionNotices } from "../../agent/project-instructions.ts";
+import { connect } from "../../agent/providers/connect.ts";
+import { withRetries } from "../../agent/providers/retry.ts";
+import { secretsOf } from "../../agent/secrets.ts";
+import type { FileNote, Notes, Sandbox as ToolFiles, ToolEnvironment } from "../../agent/tool-environment.ts";
+import { temporaryPathFor } from "../../files/staging.ts";
+import { listFiles } from "../../files/trees.ts";
+import type { Message, PromptBody } from "../../protocol/conversation.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { TurnResult } from "../../protocol/operations/turns.ts";
+import { type ManagedTurn, runTurn } from "../../turns/managed-turn.ts";
+import type { Context } from "../../workspace/context.ts";
+import { notesAt } from "../../workspace/notes.ts";
+import { searchFor } from "../knowledge/agent-search.ts";
+import { notesInFolder, scanFolder } from "../notes/folder.ts";
+import { forAgents } from "../notes/for-agents.ts";
+import { openNotesIn } from "../notes/list.ts";
+import { locate } from "../notes/locate.ts";
+import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts";
+import { AgentForks } from "./agent-forks.ts";
+import { addApprovalRule, approvalRules } from "./approvals.ts";
+import { mcpToolsOf } from "./mcp.ts";
+import { askEditor } from "./models.ts";
+import { chooseConfiguration, type ModelChoice } from "./pinning.ts";
+import { recordingOf, stubsFor } from "./stubs.ts";
+import { untoldChanges } from "./untold-changes.ts";
+
+/** Forkpoint's own agent as the runner of a turn: it connects the agent's loop and tools to one thread. */
+
+export interface BuiltInRequest {
+  thread?: string;
+  model?: string;
+  /** Says yes to every question. */
+  approve?: boolean;
+  /** Makes the prompt, once the thread's files are in place. */
+  prompt(files: ToolFiles, earlier: readonly Message[]): PromptBody | Promise<PromptBody>;
+}
+
+/** A thread with more open notes than this is told of them file by file. */
+const NOTES_TOLD_UP_FRONT = 20;
+
+export async function runBuiltInAgent(caller: Context, request: BuiltInRequest): Promise<TurnResult> {
+  const { thread, result } = await runTurn(caller, {
+    thread: request.thread,
+    makePrompt: (turn) => request.prompt(toolFiles(turn), turn.messages),
+    async chooseRunner(context, thread) {
+      const choice = await chooseConfiguration(context, thread, request.model);
+      const { configuration } = choice;
+      const author = { type: "agent", name: "Forkpoint", model: configuration.model } as const;
+      return { author, configuration, run: (turn) => drive(turn, choice, request) };
+    },
+  });
+  return { ...result, stubs: (await recordingOf(caller.workspace, thread))?.report() };
+}
+
+async function drive(
+  turn: ManagedTurn,
+  { configuration, endpoint }: ModelChoice,
+  request: BuiltInRequest,
+): Promise<void> {
+  const { workspace, thread, author, context } = turn;
+  const forks = new AgentForks(workspace, thread, author);
+  const environment = await toolEnvironment(turn, forks, request);
+  const model = connect({ ...endpoint, fetch: environment.fetch }, askEditor(context, turn.client));
+  await runLoop({
+    configuration,
+    model: withRetries(model, (pause) => turn.emit({ type: "pause", pause })),
+    contextTokens: endpoint.contextTokens,
+    environment,
+    signal: context.signal,
+    messages: () => turn.messages,
+    record: (content, measures) => turn.record(content, measures),
+    emit: (change) => turn.emit(change),
+    async recordNotices() {
+      const notices = [
+        ...(await instructionNotices(environment.sandbox, turn.messages)),
+        notesNotice(await notesUpFront(turn), turn.messages),
+        filesNotice(untoldChanges(workspace, thread)),
+      ];
+      for (const body of notices) if (body) await turn.record({ kind: "notice", body });
+    },
+    step: (work) =>
+      turn.step(() =>
+        work().finally(async () => {
+          if (forks.pending) await forks.startAt(await turn.files.capture({ kind: "step", author }));
+        }),
+      ),
+  });
+}
+
+async function toolEnvironment(
+  turn: ManagedTurn,
+  forks: AgentForks,
+  { approve }: BuiltInRequest,
+): Promise<ToolEnvironment> {
+  const { workspace, thread, context } = turn;
+  const mcp = await mcpToolsOf(context);
+  return {
+    sandbox: toolFiles(turn),
+    notes: toolNotes(turn),
+    search: searchFor(workspace, thread),
+    stubs: await stubsFor(workspace, thread),
+    fetch: fetchOf(context.client.access),
+    mcp: (name) => mcp.find(name),
+    fork: (name) => forks.add(name),
+    async approve(request) {
+      if (approve || request.allowedBy(await approvalRules(context))) return "allowed";
+      const { call, title, subject, rules } = request;
+      const answer = await turn.ask({ call, title, subject, rules });
+      if (answer === "always") for (const rule of rules) await addApprovalRule(context, rule);
+      return answer === undefined
+        ? "nobody"
+        : answer === "allow" || answer === "always"
+          ? "allowed"
+          : "denied";
+    },
+    async diagnostics(path) {
+      const window = turn.sandbox === "workspace" ? await turn.client.serving("diagnostics") : undefined;
+      return window?.request("diagnostics", { path }, context.signal);
+    },
+  };
+}
+
+function toolFiles(turn: ManagedTurn): ToolFiles {
+  const { workspace, files } = turn;
+  const { sandbox } = files;
+  const { access } = turn.context.client;
+  return {
+    root: sandbox.root,
+    folder: workspace.root,
+    confined: sandbox.confined,
+    readRoot: (path) => sandbox.readRoot(path),
+    leftOut: (path) => sandbox.leftOut(path),
+    files: async () => listFiles(workspace.objects, (await sandbox.snapshot()).tree).map(({ path }) => path),
+    hasUnsavedText: (path) => turn.hasUnsavedText(path),
+    temporaryFor: temporaryPathFor,
+    preserve: (path, bytes) => files.preserve(path, bytes),
+    run: (command) => sandbox.run({ ...command, env: access.env, secrets: secretsOf(access) }),
+  };
+}
+
+function toolNotes({ workspace, files, sandbox, author }: ManagedTurn): Notes {
+  return {
+    async inFile(path) {
+      if (workspace.notes.revisions.isEmpty) return [];
+      // Earlier calls of the same step may have changed files, and reading makes no capture.
+      const now =
+        sandbox === "workspace"
+          ? await scanFolder({ workspace })
+          : { capture: files.tip(), tree: (await files.sandbox.snapshot()).tree };
+      return forAgents(workspace, openNotesIn(await notesInFolder(workspace, now), path));
+    },
+    async add(note) {
+      const place = await locate(workspace, (await files.capturePending()).tree, note);
+      const revision = firstRevision(author, note, place);
+      const label = labelOf(summaryOf("add", place));
+      const capture = await files.capture({ kind: "note", author, label, notes: [revision] });
+      const [added] = forAgents(workspace, [await findNote(workspace, capture, revision.note)]);
+      if (!added) throw new Failure("not_found", `${note.path} went away while the note was added.`);
+      return added;
+    },
+  };
+}
+
+async function notesUpFront({ workspace, thread }: ManagedTurn): Promise<FileNote[]> {
+  const notes = await notesAt(workspace, workspace.history.capture(thread.tip));
+  const open = [...notes.values()].filter(
+    ({ revision, anchor }) => revision.state === "open" && !anchor.lost,
+  );
+  return open.length <= NOTES_TOLD_UP_FRONT ? forAgents(workspace, open) : [];
+}

@@ -1,0 +1,282 @@
+import { secretsOf, withoutSecrets } from "../agent/secrets.ts";
+import { differences } from "../files/differences.ts";
+import { fileChanges } from "../files/trees.ts";
+import { timelineOf } from "../history/lineage.ts";
+import { findThread } from "../history/lookup.ts";
+import type { Thread } from "../history/thread.ts";
+import type { Question } from "../protocol/caller.ts";
+import type { Configuration, Message, MessageContent, PromptBody } from "../protocol/conversation.ts";
+import { Failure, toErrorValue } from "../protocol/errors.ts";
+import type { TurnResult } from "../protocol/operations/turns.ts";
+import type { Author, CaptureRecord, LogRecord, TurnOutcome } from "../protocol/records.ts";
+import { addUsage, applyTurnEvent, noUsage, type TurnChange, type TurnView } from "../protocol/turn-view.ts";
+import type { Context } from "../workspace/context.ts";
+import type { LockedFolder, SavedWork } from "../workspace/locked-folder.ts";
+import { isVisiting } from "../workspace/position.ts";
+import { newId } from "../workspace/records.ts";
+import { openSandbox, sandboxKind } from "../workspace/sandboxes.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { readMessages } from "./messages.ts";
+import { type ApprovalAnswer, TurnClient } from "./turn-client.ts";
+import { type TurnFiles, turnFiles } from "./turn-files.ts";
+import { type Measures, Turn } from "./turn.ts";
+import { itemOf, promptView } from "./views.ts";
+
+/** A turn that Forkpoint starts: `runTurn` takes it from the request to its last capture, and a runner drives it. */
+
+export interface TurnRequest {
+  thread?: string;
+  /** Picks the agent for a thread, or refuses. It is asked again once the folder's lock is held. */
+  chooseRunner(context: Context, thread: Thread): Promise<Runner>;
+  /** Makes the prompt, once the thread's files are in place. */
+  makePrompt(turn: ManagedTurn): PromptBody | Promise<PromptBody>;
+}
+
+/** An agent that can answer a prompt. */
+export interface Runner {
+  author: Author;
+  configuration: Configuration;
+  /** Drives the turn until the agent has answered. A cancel or a failure is thrown. */
+  run(turn: ManagedTurn): Promise<void>;
+}
+
+/** A turn that failed is thrown, once all that it did is recorded. */
+export function runTurn(
+  caller: Context,
+  request: TurnRequest,
+): Promise<{ thread: Thread; result: TurnResult }> {
+  const { workspace } = caller;
+  return workspace.turns.cancellable(
+    findThread(workspace.history, request.thread),
+    async (cancelled, cancel) => {
+      const context = { ...caller, signal: AbortSignal.any([caller.signal, cancelled]) };
+      // Refusals come first, and the agent's slow start must not hold the folder's lock.
+      await request.chooseRunner(context, readyThread(workspace, request));
+      await workspace.knowledge.refresh();
+      const turn = await workspace.lock(async (folder) => {
+        if (readyThread(workspace, request) === workspace.history.current) {
+          await folder.saveAndCapture(context.signal);
+          await folder.captureKnowledge();
+        }
+        const thread = readyThread(workspace, request);
+        return new ManagedTurn(folder, thread, await request.chooseRunner(context, thread), {
+          context,
+          cancel,
+        });
+      });
+      return { thread: turn.thread, result: await turn.run(request) };
+    },
+  );
+}
+
+/** The thread to run on, if a turn can begin there now. */
+function readyThread(workspace: Workspace, request: TurnRequest): Thread {
+  const thread = findThread(workspace.history, request.thread);
+  const inFolder = sandboxKind(workspace, thread) === "workspace";
+  if (inFolder) workspace.turns.requireFolderFree();
+  workspace.turns.requireThreadFree(thread);
+  if ((inFolder || request.thread === undefined) && isVisiting(workspace)) {
+    throw new Failure(
+      "fork_required",
+      `The folder is visiting an earlier capture of "${thread.name}", and a prompt there needs a fork.`,
+      `Fork here with \`forkpoint fork\`, or go back to its tip with \`forkpoint goto ${thread.name}\`.`,
+    );
+  }
+  return thread;
+}
+
+/** A runner's one way to the log and to clients, so that no key gets past it. */
+export class ManagedTurn extends Turn {
+  /** Its signal is aborted when the turn is cancelled. */
+  readonly context: Context;
+  readonly client: TurnClient;
+  readonly cancel: () => Promise<void>;
+  /** The thread's messages so far, inherited ones included. */
+  messages: Message[] = [];
+  readonly #secrets: readonly string[];
+  #files: TurnFiles | undefined;
+  #view: TurnView | undefined;
+  #sequence = 0;
+  /** The step that is open in the folder. It opens and closes with a capture, under the folder's lock. */
+  #step: Pick<SavedWork, "unsaved"> | undefined;
+
+  constructor(
+    folder: LockedFolder,
+    thread: Thread,
+    private readonly runner: Runner,
+    { context, cancel }: Pick<ManagedTurn, "context" | "cancel">,
+  ) {
+    super(folder, { id: newId(), thread, author: runner.author }, sandboxKind(folder.workspace, thread));
+    this.context = context;
+    this.cancel = cancel;
+    this.client = new TurnClient(context);
+    this.#secrets = secretsOf(context.client.access);
+  }
+
+  get files(): TurnFiles {
+    if (!this.#files) throw new Error("The turn's sandbox is not open yet.");
+    return this.#files;
+  }
+
+  get view(): TurnView | undefined {
+    return this.#view;
+  }
+
+  get isWriting(): boolean {
+    return this.#step !== undefined;
+  }
+
+  /** Opens the sandbox, begins, lets the runner answer, ends, and releases. */
+  async run(request: TurnRequest): Promise<TurnResult> {
+    const stopWatching = this.workspace.onRecorded((records) => this.#showCaptures(records));
+    let outcome: TurnOutcome = { status: "interrupted" };
+    try {
+      this.#files = turnFiles(this, await openSandbox(this.context, this.thread, this.sandbox));
+      const started = await this.#begin(request);
+      outcome = await this.#answer();
+      // Whatever changed since the last step is the person's, and no part of the turn's own capture.
+      await this.files.capturePending();
+      const last = await this.end(outcome, (details) => this.files.capture(details));
+      return resultOf(this, this.#view ?? started, last);
+    } finally {
+      await Promise.resolve(this.#files?.sandbox.release()).finally(() => {
+        stopWatching();
+        this.release();
+        this.emit({ type: "ended", capture: this.thread.tip ?? "", outcome });
+      });
+    }
+  }
+
+  /** Tells every client what the turn is doing. */
+  emit(change: TurnChange): void {
+    if (!this.#view) return;
+    const address = { thread: this.thread.id, turn: this.id, sequence: ++this.#sequence };
+    const event = { ...withoutSecrets(change, this.#secrets), ...address };
+    this.#view = applyTurnEvent(this.#view, event);
+    this.workspace.clients.announce("turn", event);
+  }
+
+  override async record(content: MessageContent, measures: Measures = {}): Promise<Message[]> {
+    const logged = await super.record(withoutSecrets(content, this.#secrets), measures);
+    this.messages.push(...logged);
+    for (const message of logged) this.#show(message);
+    if (measures.usage)
+      this.emit({ type: "usage", usage: addUsage(this.#view?.usage ?? noUsage, measures.usage) });
+    return logged;
+  }
+
+  /** Runs tools. What changed before is captured as the person's work, and what changes meanwhile as the agent's. */
+  async step(work: () => Promise<void>): Promise<void> {
+    await this.#openStep();
+    try {
+      await work();
+    } finally {
+      await this.#closeStep();
+    }
+  }
+
+  /** Whether an editor held text for the file that could not be saved when the step began. */
+  hasUnsavedText(path: string): boolean {
+    return this.#step?.unsaved.includes(path) ?? false;
+  }
+
+  /** From inside a step, puts a question to the person. Undefined when nobody is there to answer. */
+  async ask(about: Omit<Question, "id" | "thread">): Promise<ApprovalAnswer | undefined> {
+    if (!(await this.client.serving("approve"))) return undefined;
+    const question = { id: newId(), thread: this.thread.id, ...about };
+    // A question can wait for hours, and what the person edits meanwhile is their own work.
+    await this.#closeStep();
+    this.emit({ type: "pause", pause: { type: "question", question } });
+    try {
+      return await this.client.ask(question);
+    } finally {
+      this.emit({ type: "pause" });
+      await this.#openStep();
+    }
+  }
+
+  async #begin(request: TurnRequest): Promise<TurnView> {
+    const { workspace, thread, id, author } = this;
+    const { client, signal } = this.context;
+    this.messages = await readMessages(workspace, timelineOf(workspace.history, thread));
+    const body = withoutSecrets(await request.makePrompt(this), this.#secrets);
+    signal.throwIfAborted();
+    const { configuration } = this.runner;
+    const inForce = this.messages.findLast(({ kind }) => kind === "configuration")?.body;
+    const isNew = JSON.stringify(inForce) !== JSON.stringify(configuration);
+    this.messages.push(
+      ...(await this.begin({ body, author: client.author }, isNew ? configuration : undefined)),
+    );
+
+    const view: TurnView = {
+      id,
+      thread: thread.id,
+      time: Date.now(),
+      agent: author,
+      ...promptView(body),
+      items: [],
+      usage: noUsage,
+      before: thread.tip,
+      changed: 0,
+      live: { sequence: 0, text: "", reasoning: "" },
+    };
+    const started = { type: "started", view, thread: thread.id, turn: id, sequence: 0 } as const;
+    for (const each of workspace.clients.all()) each.notify("turn", { ...started, yours: each === client });
+    return (this.#view = view);
+  }
+
+  async #answer(): Promise<TurnOutcome> {
+    try {
+      await this.runner.run(this);
+      return { status: "completed" };
+    } catch (error) {
+      if (this.context.signal.aborted) {
+        // What the person had read when they stopped the answer stays part of the conversation.
+        const text = this.#view?.live?.text ?? "";
+        if (text.trim()) await this.record({ kind: "answer", body: { text, calls: [], cut: "interrupted" } });
+        return { status: "cancelled" };
+      }
+      const failure = withoutSecrets(toErrorValue(error), this.#secrets);
+      if (failure.code === "internal") console.error("A turn failed:", failure.message);
+      return { status: "failed", error: failure };
+    }
+  }
+
+  /** Nobody else touches a scratch sandbox, so there is no work of the person's to capture there. */
+  async #openStep(): Promise<void> {
+    if (this.sandbox === "scratch") return;
+    await this.workspace.lock(async (folder) => (this.#step = await folder.saveAndCapture()));
+  }
+
+  async #closeStep(): Promise<void> {
+    if (this.sandbox === "scratch") await this.files.capturePending();
+    else
+      await this.workspace.lock((folder) => folder.capturePending().finally(() => (this.#step = undefined)));
+  }
+
+  /** The live view lists the captures on the turn's thread, whoever makes them. */
+  #showCaptures(records: LogRecord[]): void {
+    for (const record of records)
+      if (record.type === "capture" && record.thread === this.thread.id) this.#show(record);
+  }
+
+  #show(event: Message | CaptureRecord): void {
+    const item = itemOf(event);
+    if (item) this.emit({ type: "item", item });
+  }
+}
+
+function resultOf({ workspace, thread }: Turn, view: TurnView, last: CaptureRecord): TurnResult {
+  const { status, error } = last.outcome ?? {};
+  if (error) throw new Failure(error.code, error.message, error.hint);
+  const { changes } = differences(workspace.objects, workspace.history.capture(view.before), last);
+  return {
+    status: status === "completed" ? status : "cancelled",
+    thread: thread.name,
+    turn: view.id,
+    capture: last.id,
+    text: view.items.filter((item) => item.kind === "answer").findLast(({ text }) => text !== "")?.text ?? "",
+    usage: view.usage,
+    changes: fileChanges(changes),
+  };
+}

@@ -1,0 +1,215 @@
+import type { Directory, Plan, Scan } from "../files/directory.ts";
+import { fileChanges } from "../files/trees.ts";
+import type { Author, CaptureRecord, IntentRecord, LogRecord } from "../protocol/records.ts";
+import type { Snapshot } from "../protocol/snapshot.ts";
+import type { Arrival } from "../protocol/views.ts";
+import { isLoss } from "../store/lost.ts";
+import { hasEdits, hasNewKnowledge } from "./pending-changes.ts";
+import { captureHere } from "./position.ts";
+import { lapsedProtection, protectionAfter } from "./protection.ts";
+import { type CaptureDetails, person } from "./records.ts";
+import { authorOfChanges } from "./running-turns.ts";
+import { saveUnsavedText } from "./unsaved-text.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** What `Workspace.lock` hands out: the only way to scan, capture or rewrite the folder, or to move its position. */
+
+/** The parts of a workspace that only the holder of its lock may use. */
+export interface FolderAccess {
+  directory: Directory;
+  append<const Records extends LogRecord[]>(build: () => Records): Promise<Records>;
+  forget(): Promise<void>;
+}
+
+export interface CaptureOptions {
+  signal?: AbortSignal;
+  /** Whether the scan is worth a capture. By default it is when files changed. */
+  when?: (scan: Scan) => boolean | Promise<boolean>;
+}
+
+export interface FolderCapture {
+  /** The capture that the folder is at now. */
+  capture: CaptureRecord;
+  /** False when nothing was new. */
+  created: boolean;
+  scan: Scan;
+}
+
+/** The folder with all of its work captured. A rewrite starts from one, so it can overwrite nothing else. */
+export interface SavedWork {
+  capture: CaptureRecord;
+  scan: Scan;
+  /** The capture that was made of pending edits. */
+  saved: string | null;
+  /** Paths whose editor text could not be saved. */
+  unsaved: string[];
+}
+
+export type Rewritten = Pick<Arrival, "changes" | "kept">;
+
+const PROGRESS_INTERVAL_MS = 200;
+
+export const always = (): boolean => true;
+
+export class LockedFolder {
+  #access: FolderAccess | undefined;
+
+  private constructor(
+    readonly workspace: Workspace,
+    access: FolderAccess,
+  ) {
+    this.#access = access;
+  }
+
+  /** Gives `work` a handle that is of no use once it has settled. */
+  static async lend<Value>(
+    workspace: Workspace,
+    access: FolderAccess,
+    work: (folder: LockedFolder) => Value | Promise<Value>,
+  ): Promise<Value> {
+    const folder = new LockedFolder(workspace, access);
+    try {
+      return await work(folder);
+    } finally {
+      folder.#access = undefined;
+    }
+  }
+
+  /** Like `Workspace.record`, for any record. */
+  record<const Records extends LogRecord[]>(build: () => Records): Promise<Records> {
+    return this.#held.append(build);
+  }
+
+  /** Reads the files into the store, and makes no capture. */
+  async scan(signal?: AbortSignal): Promise<Scan> {
+    const { clients, history } = this.workspace;
+    await this.rollBackRewrite();
+    const title = "Capturing files";
+    const started = Date.now();
+    let reported = started;
+    try {
+      return await this.#held.directory.snapshot({
+        protectedPaths: history.journal.protectedPaths,
+        signal,
+        onProgress({ done, total }) {
+          if (Date.now() - reported < PROGRESS_INTERVAL_MS) return;
+          reported = Date.now();
+          clients.announce("progress", { title, done, total });
+        },
+      });
+    } finally {
+      if (reported !== started) clients.announce("progress", { title, done: 0, finished: true });
+    }
+  }
+
+  /** Has the next scan read a path again, whatever the watcher says. */
+  invalidate(path: string): void {
+    this.#held.directory.doubt(path);
+  }
+
+  /** Drops all that is remembered of files and of the store. The next scan reads and stores everything again. */
+  forget(): Promise<void> {
+    return this.#held.forget();
+  }
+
+  /** Captures the files where the folder is, after recording what git did to them. */
+  async capture(details: CaptureDetails, { signal, when }: CaptureOptions = {}): Promise<FolderCapture> {
+    const { workspace } = this;
+    const scan = await workspace.gitFollower.scan(this, signal);
+    const lapsed = lapsedProtection(workspace, scan);
+    const { present } = workspace.history;
+    if (present && !(await (when ? when(scan) : hasEdits(workspace, scan)))) {
+      if (lapsed.length > 0) await this.record(() => lapsed);
+      return { capture: present, created: false, scan };
+    }
+    const [capture] = await this.record(() => [...captureHere(workspace, scan, details), ...lapsed]);
+    return { capture, created: true, scan };
+  }
+
+  /** Captures pending edits as their author's: a step of an agent's turn, or the person's edits. */
+  capturePending(options: CaptureOptions & { author?: Author } = {}): Promise<FolderCapture> {
+    const { history, turns } = this.workspace;
+    const { author = authorOfChanges(turns.inFolder(), history.current) } = options;
+    const kind = author.type === "agent" ? "step" : history.present ? "edits" : "start";
+    return this.capture({ kind, author }, options);
+  }
+
+  /** Makes a capture that names the latest knowledge, if none does, since a fork is pinned to what its capture names. */
+  async captureKnowledge(): Promise<FolderCapture | undefined> {
+    if (!hasNewKnowledge(this.workspace)) return undefined;
+    return this.capture({ kind: "edits", author: person, label: "Knowledge changed" }, { when: always });
+  }
+
+  /** Has every window save its text, and captures pending edits. */
+  async saveAndCapture(signal?: AbortSignal): Promise<SavedWork> {
+    const before = this.workspace.history.present;
+    const unsaved = await saveUnsavedText(this, signal);
+    const { capture, scan } = await this.capturePending({ signal });
+    return { capture, scan, saved: capture === before ? null : capture.id, unsaved };
+  }
+
+  /** What a rewrite would change. It writes nothing. */
+  plan(from: Snapshot, to: Snapshot, leave: readonly string[] = []): Promise<Plan> {
+    return this.#held.directory.plan(from, to, leave);
+  }
+
+  /**
+   * Makes the folder hold `to`, and then logs the effects. The intent is logged first, so a rewrite that is
+   * cut short is finished at the next start.
+   */
+  async rewrite({ scan, unsaved }: SavedWork, to: Snapshot, effects: LogRecord[]): Promise<Rewritten> {
+    const plan = await this.plan(scan, to, unsaved);
+    if (plan.changes.length === 0 && plan.remodedFolders.length === 0) {
+      await this.record(() => effects);
+      return { changes: [], kept: plan.kept };
+    }
+    await this.#held.directory.prepare(plan);
+    const [intent] = await this.record(() => [
+      { type: "intent", from: bareSnapshot(scan), to: bareSnapshot(to), leave: unsaved, effects },
+    ]);
+    return this.#carryOut(intent, plan);
+  }
+
+  /** Finishes the rewrite that the last host left open. A path that changed since is left alone. */
+  async finishRewrite(): Promise<void> {
+    const { intent } = this.workspace.history.journal;
+    if (intent) await this.#carryOut(intent, await this.plan(intent.from, intent.to, intent.leave));
+  }
+
+  /** Rolls back a rewrite that failed, so that a folder that is half way is never taken for someone's edits. */
+  async rollBackRewrite(): Promise<void> {
+    const { intent } = this.workspace.history.journal;
+    if (!intent) return;
+    try {
+      await this.#held.directory.apply(await this.plan(intent.to, intent.from, intent.leave));
+    } catch (error) {
+      // Space can be freed, but damage would stand in the way of every capture from now on.
+      if (!isLoss(error)) throw error;
+    }
+    await this.record(() => [{ type: "settled" }]);
+  }
+
+  async #carryOut(intent: IntentRecord, plan: Plan): Promise<Rewritten> {
+    const { directory } = this.#held;
+    try {
+      const { kept } = await directory.apply(plan);
+      const protection = await protectionAfter(this.workspace, directory, intent.from, plan.changes);
+      await this.record(() => [{ type: "settled" }, ...intent.effects, ...protection]);
+      const untouched = new Set(kept.map(({ path }) => path));
+      return { changes: fileChanges(plan.changes.filter(({ path }) => !untouched.has(path))), kept };
+    } catch (error) {
+      await this.rollBackRewrite().catch((cause: unknown) => console.error("Rolling back failed:", cause));
+      throw error;
+    }
+  }
+
+  get #held(): FolderAccess {
+    if (!this.#access) throw new Error("The folder was used after its lock was released.");
+    return this.#access;
+  }
+}
+
+/** A scan or a capture is a snapshot and more, and only the snapshot belongs in an intent. */
+function bareSnapshot({ tree, manifest }: Snapshot): Snapshot {
+  return { tree, manifest };
+}
