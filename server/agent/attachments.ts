@@ -3,7 +3,7 @@ import { Failure, messageOf } from "../protocol/errors.ts";
 import { shorten } from "./shorten.ts";
 import type { Sandbox } from "./tool-environment.ts";
 import { inFolder, type Place, placeToRead } from "./tools/files/paths.ts";
-import { excerpt, readText } from "./tools/files/reading.ts";
+import { encodingWarning, excerpt, readText } from "./tools/files/reading.ts";
 import { versionOf } from "./tools/files/seen.ts";
 
 interface PromptParts {
@@ -49,9 +49,9 @@ export async function attachmentsFor(
 }
 
 async function attachFile(place: Place): Promise<Attachment> {
-  const { text, bytes } = await readText(place);
-  const shown = `<file path=${JSON.stringify(place.path)}>\n${excerpt(text)}\n</file>`;
-  return { path: place.path, version: versionOf(bytes), text: shown };
+  const file = await readText(place);
+  const shown = `<file path=${JSON.stringify(place.path)}>\n${excerpt(file.text)}${encodingWarning(file)}\n</file>`;
+  return { path: place.path, version: versionOf(file.bytes), text: shown };
 }
 
 function attachSelection(sandbox: Sandbox, selection: NonNullable<PromptParts["selection"]>): Attachment {

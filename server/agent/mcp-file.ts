@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import * as z from "zod";
+import { decodeText } from "../base/text.ts";
 import { type McpServer, mcpServerSchema } from "../protocol/caller.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
-import { decodeText } from "./tools/files/encoding.ts";
 
 const servers = z.record(z.string(), mcpServerSchema);
 /** Most agents call the list `mcpServers`, and VS Code calls it `servers`. */
@@ -11,7 +11,7 @@ const fileSchema = z.object({ mcpServers: servers.optional(), servers: servers.o
 /** The servers in a JSON file, which may have comments and trailing commas. */
 export async function readMcpFile(path: string): Promise<Record<string, McpServer>> {
   try {
-    const text = decodeText(await readFile(path))?.text ?? "";
+    const text = decodeText(await readFile(path)) ?? "";
     const { parse } = await import("jsonc-parser");
     const errors: Parameters<typeof parse>[1] = [];
     const json: unknown = parse(text, errors, { allowTrailingComma: true });

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
+import { messageOf } from "../protocol/errors.ts";
 import { shorten } from "./shorten.ts";
 import type { Sandbox } from "./tool-environment.ts";
 import { withPlainEndings } from "./tools/files/lines.ts";
 import { placeToRead } from "./tools/files/paths.ts";
-import { readText } from "./tools/files/reading.ts";
+import { encodingWarning, readText } from "./tools/files/reading.ts";
 import { filesSeen, versionOf } from "./tools/files/seen.ts";
 import { inContext } from "./transcript.ts";
 
@@ -60,15 +61,18 @@ function candidatesAbove(path: string): string[] {
 
 async function readInstructions(sandbox: Sandbox, path: string): Promise<Instructions | undefined> {
   if (!existsSync(join(sandbox.root, path))) return undefined;
+  // A link that leads out of the folder gives no instructions.
+  const place = await placeToRead(sandbox, path).catch(() => undefined);
+  // People keep a root AGENTS.md of their own out of git. Any other ignored file is a dependency's, or private.
+  if (!place || (place.leftOut && place.path !== NAME)) return undefined;
   try {
-    const place = await placeToRead(sandbox, path);
-    // People keep a root AGENTS.md of their own out of git. Any other ignored file is a dependency's, or private.
-    if (place.leftOut && place.path !== NAME) return undefined;
-    const { text, bytes } = await readText(place);
-    const shown = shorten(withPlainEndings(text).trim(), MAX_CHARACTERS);
-    return shown === "" ? undefined : { source: place.path, text: shown, version: versionOf(bytes) };
-  } catch {
-    // A file that is not text, or a link that leads out of the folder, gives no instructions.
-    return undefined;
+    const file = await readText(place);
+    const text = shorten(withPlainEndings(file.text).replaceAll("\0", "").trim(), MAX_CHARACTERS);
+    if (text === "") return undefined;
+    return { source: place.path, text: text + encodingWarning(file), version: versionOf(file.bytes) };
+  } catch (error) {
+    const cause = messageOf(error).replaceAll(sandbox.root, ".");
+    const text = `[These instructions cannot be read: ${cause} Tell the user, who can save them as UTF-8 text.]`;
+    return { source: place.path, text, version: versionOf(Buffer.from(text)) };
   }
 }

@@ -1,11 +1,12 @@
+import { decodeText, roundTrips } from "../base/text.ts";
 import { encodePath } from "../protocol/path-bytes.ts";
 import {
-  asGitWouldRead,
   foldCase,
-  type IgnorePattern,
+  type IgnoreLayer,
+  isIgnored,
   type LetterCase,
   parseIgnoreFile,
-} from "./ignore-pattern.ts";
+} from "../base/gitignore.ts";
 import type { RepositoryRules } from "./ignore-source.ts";
 import { childPath, splitPath } from "./paths.ts";
 import { type Tracking, trackedPathsOf } from "./tracked-paths.ts";
@@ -24,8 +25,8 @@ type IgnoredBy = "git" | "forkpoint";
 export class IgnoreScope {
   readonly #letterCase: LetterCase;
   /** Both strongest first. */
-  readonly #gitLayers: Layer[];
-  readonly #forkpointLayers: Layer[];
+  readonly #gitLayers: IgnoreLayer[];
+  readonly #forkpointLayers: IgnoreLayer[];
   /** Git ignores the folder itself, and it was entered only for its tracked paths. */
   readonly #insideIgnored: boolean;
   readonly #parent: IgnoreScope | undefined;
@@ -41,7 +42,7 @@ export class IgnoreScope {
     this.#letterCase = repository ? letterCaseOf(repository) : parent ? parent.#letterCase : "sensitive";
     this.#insideIgnored = outer?.ignored ?? false;
     const name = this.#comparable(splitPath(path).name);
-    const inherited = (layers: Layer[] = []): Layer[] =>
+    const inherited = (layers: IgnoreLayer[] = []): IgnoreLayer[] =>
       layers.map(({ patterns, above }) => ({ patterns, above: [...above, name] }));
     this.#gitLayers = [
       ...this.#layerOf(own.gitignore),
@@ -86,7 +87,7 @@ export class IgnoreScope {
     return tracked?.trackingOf(inner) ?? (this.#parent && this.#parent.#trackingOf(path));
   }
 
-  #layerOf(bytes: Uint8Array | undefined, prefix = ""): Layer[] {
+  #layerOf(bytes: Uint8Array | undefined, prefix = ""): IgnoreLayer[] {
     if (!bytes) return [];
     const above = this.#comparable(prefix).split("/").slice(0, -1);
     return [{ patterns: parseIgnoreFile(bytes, this.#letterCase), above }];
@@ -104,20 +105,12 @@ export interface Enclosure {
   ignored: boolean;
 }
 
-interface Layer {
-  patterns: IgnorePattern[];
-  /** The folders from the ignore file down to this one. */
-  above: string[];
-}
-
-function isIgnored(layers: Layer[], name: string, kind: "folder" | "file"): boolean {
-  for (const { patterns, above } of layers) {
-    const last = patterns.findLast(
-      (pattern) => (kind === "folder" || !pattern.foldersOnly) && pattern.matches(above, name),
-    );
-    if (last) return !last.negated;
-  }
-  return false;
+/** Git finds no rule in UTF-16 or in lines that end in CR alone. Forkpoint's own ignore file may be either. */
+function asGitWouldRead(bytes: Buffer): Buffer {
+  const decoded = decodeText(bytes);
+  // Patterns match bytes, so those that are not Unicode still match the names that are spelled alike.
+  const text = (decoded && roundTrips(bytes, decoded) ? Buffer.from(decoded) : bytes).toString("latin1");
+  return Buffer.from(text.includes("\n") ? text : text.replaceAll("\r", "\n"), "latin1");
 }
 
 function letterCaseOf({ ignoreCase }: RepositoryRules): LetterCase {

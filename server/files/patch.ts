@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
+import { decodeText } from "../base/text.ts";
 import type { ObjectStore } from "../store/objects.ts";
-import { textOf } from "./text.ts";
 import type { TreeChange } from "./trees.ts";
 
 /** Past these, a patch is more than anyone reads, and slow to find. */
@@ -15,6 +15,7 @@ export async function patchOf(objects: ObjectStore, { before, after }: TreeChang
     [before, after].map(async (entry) => (entry ? asText(await objects.readBlob(entry.id)) : "")),
   );
   if (from === undefined || to === undefined) return "The file is binary or too large to show.\n";
+  if (before && after && from === to) return "Only its encoding, or bytes that are not UTF-8, changed.\n";
   return patchBetween(from, to);
 }
 
@@ -36,5 +37,5 @@ function range(start: number, count: number): string {
 }
 
 function asText(bytes: Buffer): string | undefined {
-  return bytes.length > MAX_BYTES ? undefined : textOf(bytes);
+  return bytes.length > MAX_BYTES ? undefined : decodeText(bytes);
 }

@@ -1,4 +1,4 @@
-import { foldCase } from "./ignore-pattern.ts";
+import { foldCase } from "../base/gitignore.ts";
 import type { RepositoryRules } from "./ignore-source.ts";
 import { foldersAbove } from "./paths.ts";
 

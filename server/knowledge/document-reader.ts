@@ -2,10 +2,11 @@ import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { extname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { decodeText, roundTrips } from "../base/text.ts";
 import type { KnowledgeRevision, SkippedDocument } from "../protocol/documents.ts";
 import { systemCode } from "../protocol/errors.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
-import { decodeDocument } from "./decode.ts";
 
 const MiB = 1024 * 1024;
 
@@ -28,7 +29,20 @@ interface Found {
   stats: Stats;
 }
 
-type Reading = { text: ObjectId } | Pick<SkippedDocument, "reason">;
+/** A document that is not valid UTF-8 has both: what could be read of it, and the reason for the rest. */
+interface Reading {
+  text?: ObjectId;
+  reason?: SkippedDocument["reason"];
+}
+
+/** A document's text as it is stored and searched. Undefined for a binary file. */
+export function decodeDocument(bytes: Buffer): { text: string; isWhole: boolean } | undefined {
+  const decoded = decodeText(bytes);
+  if (decoded === undefined) return undefined;
+  // A saved log has colour codes, which would cling to its words.
+  const text = stripVTControlCharacters(decoded).replace(/\r\n?/g, "\n").replaceAll("\0", "");
+  return { text, isWhole: roundTrips(bytes, decoded) };
+}
 
 /** Reads the documents of sources into the store. It rereads only the files that changed. */
 export class DocumentReader {
@@ -54,8 +68,8 @@ export class DocumentReader {
       const version = [location, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join("\0");
       const reading = this.#known.get(version) ?? (await this.#readFile(location));
       if (Date.now() - stats.ctimeMs > SETTLED_MS) known.set(version, reading);
-      if ("text" in reading) result.documents.push({ path, ...reading });
-      else result.skipped.push({ path, ...reading });
+      if (reading.text) result.documents.push({ path, text: reading.text });
+      if (reading.reason) result.skipped.push({ path, reason: reading.reason });
     }
     this.#known = known;
     return result;
@@ -64,8 +78,9 @@ export class DocumentReader {
   async #readFile(location: string): Promise<Reading> {
     const bytes = await readFile(location).catch(() => undefined);
     if (bytes === undefined) return { reason: "unreadable" };
-    const text = decodeDocument(bytes);
-    return text === undefined ? { reason: "not_text" } : { text: this.putBlob(text) };
+    const document = decodeDocument(bytes);
+    if (!document) return { reason: "not_text" };
+    return { text: this.putBlob(document.text), reason: document.isWhole ? undefined : "not_utf8" };
   }
 }
 

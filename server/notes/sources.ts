@@ -4,7 +4,7 @@ import { blobId } from "../store/objects.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { pace } from "./pace.ts";
 import { Recent } from "./recent.ts";
-import { decodeText } from "./text.ts";
+import { editorText } from "./text.ts";
 
 /** One file's contents, under the path that says which language they are in. */
 export interface Version {
@@ -48,7 +48,7 @@ export class Sources {
     const known = this.#texts.get(blob);
     if (known !== undefined) return known;
     const bytes = this.#unstored.get(blob) ?? (await this.read(blob));
-    const text = (bytes && decodeText(bytes)) ?? "";
+    const text = (bytes && editorText(bytes)) ?? "";
     if (text && text.length < CACHED_CHARACTERS) this.#texts.set(blob, text, text.length);
     return text;
   }

@@ -25,6 +25,7 @@ export interface SkippedDocument {
 /** Each reason, with its words for people. */
 export const documentSkipReasons = {
   not_text: "not Markdown, text or source",
+  not_utf8: "read only in part: save it as UTF-8",
   too_large: "over the size cap for a document",
   hidden: "hidden, or installed packages",
   unreadable: "cannot be read",

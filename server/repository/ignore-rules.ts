@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import ignore from "ignore";
+import { isIgnored, parseIgnoreFile } from "../base/gitignore.ts";
 import { fieldsOf, type Git } from "./git.ts";
 import type { Layout } from "./layout.ts";
 import { stampOf } from "./metadata.ts";
@@ -93,13 +93,17 @@ export class RulesReader {
 /** A rule that ignores the folder itself, like the `*` of a repository of dotfiles, would hide all that is in it. */
 function withoutRulesOnFolder(files: { bytes: Buffer; prefix: string }[]): RepositoryRules["excludes"] {
   return files.map(({ bytes, prefix }) => {
-    // Latin-1 keeps every byte, whatever the file's encoding.
-    const folder = Buffer.from(prefix).toString("latin1");
-    const hides = (rules: string): boolean =>
-      ignore({ ignorecase: false, allowRelativePaths: true }).add(rules).ignores(folder);
-    const text = bytes.toString("latin1").replace(/^\xef\xbb\xbf/, "");
-    if (prefix === "" || !hides(text)) return { bytes, prefix };
-    const others = text.split(/\r?\n/).filter((rule) => !hides(rule));
+    // Patterns match bytes, and Latin-1 has one character for each.
+    const folders = Buffer.from(prefix).toString("latin1").split("/").slice(0, -1);
+    const hidesFolder = (rules: Buffer): boolean => {
+      const patterns = parseIgnoreFile(rules, "sensitive");
+      return folders.some((name, at) =>
+        isIgnored([{ patterns, above: folders.slice(0, at) }], name, "folder"),
+      );
+    };
+    if (prefix === "" || !hidesFolder(bytes)) return { bytes, prefix };
+    const lines = bytes.toString("latin1").split(/\r?\n/);
+    const others = lines.filter((line) => !hidesFolder(Buffer.from(line, "latin1")));
     return { bytes: Buffer.from(others.join("\n"), "latin1"), prefix };
   });
 }

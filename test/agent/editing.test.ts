@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeText } from "../../server/agent/tools/files/encoding.ts";
-import { findAll, replaceSpans } from "../../server/agent/tools/files/replace.ts";
+import { editedBytes, findAll } from "../../server/agent/tools/files/replace.ts";
+import { decodeText } from "../../server/base/text.ts";
 
 function edit(bytes: Buffer, old: string, replacement: string) {
-  const file = decodeText(bytes);
-  return file?.encode(replaceSpans(file.text, findAll(file.text, old), replacement));
+  const text = decodeText(bytes);
+  return text === undefined ? undefined : editedBytes({ bytes, text }, old, replacement);
 }
 
 const encodings = {
@@ -13,7 +13,6 @@ const encodings = {
   "UTF-8 with a BOM": (text: string) => Buffer.from(`\uFEFF${text}`),
   "UTF-16 LE": (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le"),
   "UTF-16 BE": (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
-  "Latin-1": (text: string) => Buffer.from(text, "latin1"),
 };
 
 const words = fc.array(fc.constantFrom("a", "b", " ", "\t", "$&", "$1", "\\", "é ", "ü.", "{"), {
@@ -39,6 +38,16 @@ test("an edit changes no byte outside its own text, in any encoding and any mix 
   );
 });
 
+test("an edit of ASCII changes no other byte of a file that is not UTF-8", () => {
+  fc.assert(
+    fc.property(lines, lines, (before, after) => {
+      const file = (middle: string) => Buffer.from(`é ${saved(before)}<${middle}>${saved(after)}`, "latin1");
+      expect(edit(file("OLD\r\nOLD"), "OLD\nOLD", "$&\nNEW")).toEqual(file("$&\r\nNEW"));
+    }),
+    { seed: 14, numRuns: 500 },
+  );
+});
+
 test("new lines take the file's line ending", () => {
   fc.assert(
     fc.property(fc.constantFrom("\n", "\r\n", "\r"), lines, lines, lines, (ending, before, old, added) => {
@@ -50,7 +59,7 @@ test("new lines take the file's line ending", () => {
   );
 });
 
-test("whatever is read as text is written back as the same bytes", () => {
+test("an edit that changes nothing gives the same bytes, or is refused", () => {
   const piece = fc.oneof(
     fc.uint8Array({ maxLength: 4 }),
     fc.constantFrom("\uFEFF", "é", "日本", "😀", "\u{10080}", "text\r\n").map((text) => Buffer.from(text)),
@@ -61,9 +70,7 @@ test("whatever is read as text is written back as the same bytes", () => {
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const bytes = Buffer.concat(pieces);
-      const file = decodeText(bytes);
-      fc.pre(file !== undefined);
-      expect(file.encode(file.text)).toEqual(bytes);
+      expect(edit(bytes, "text", "text") ?? bytes).toEqual(bytes);
     }),
     { seed: 13, numRuns: 3000 },
   );
@@ -72,9 +79,16 @@ test("whatever is read as text is written back as the same bytes", () => {
 test.each([
   ["Latin-1 cannot hold CJK", "caf\xe9 x", "日本", undefined],
   ["Latin-1 cannot hold the euro sign", "caf\xe9 x", "€", undefined],
-  ["Windows-1252 can", "\x93a\x94 x", "€", "\x93a\x94 \x80"],
-  ["UTF-8 with one stray byte stays UTF-8", "\xc3\xa9\xc3\xa9 \xff x", "é", "\xc3\xa9\xc3\xa9 \xff \xc3\xa9"],
-  ["UTF-16 needs no BOM", "a\0 \0x\0", "é", "a\0 \0\xe9\0"],
+  ["Windows-1252 takes ASCII", "\x93a\x94 x", "y", "\x93a\x94 y"],
+  ["Windows-1252 takes nothing else", "\x93a\x94 x", "€", undefined],
+  ["Shift JIS takes ASCII", "\x93\xfa\x96\x7b x", "y", "\x93\xfa\x96\x7b y"],
+  ["Shift JIS never gets the byte that means another character there", "\x93\xfa x", "±", undefined],
+  ["the second byte of a character in Shift JIS is never replaced", "\x83x", "y", undefined],
+  ["UTF-8 with one stray byte keeps it", "\xc3\xa9\xc3\xa9 \xff x", "y", "\xc3\xa9\xc3\xa9 \xff y"],
+  ["UTF-8 with one stray byte takes only ASCII", "\xc3\xa9\xc3\xa9 \xff x", "é", undefined],
+  ["ASCII is UTF-8", "a x", "é", "a \xc3\xa9"],
+  ["UTF-16 with half a character is left alone", "\xff\xfea\0x\0\0\xd8", "y", undefined],
+  ["UTF-16 without a BOM is binary", "a\0 \0x\0", "é", undefined],
   ["a binary file is no text", "\x89PNG\0\0\0\rx", "y", undefined],
 ])("%s", (_name, bytes, replacement, expected) => {
   expect(edit(Buffer.from(bytes, "latin1"), "x", replacement)?.toString("latin1")).toBe(expected);

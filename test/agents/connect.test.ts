@@ -51,10 +51,10 @@ test("hooks are written in the file's own style, and replace those of a launcher
   expect(parse(connected).hooks.Stop).toEqual([JSON.parse(theirs), settings.entry]);
 });
 
-test("the change is shown first, and a linked, private, Latin-1 file stays one", async () => {
+test("the change is shown first, and a linked, private file with a BOM stays one", async () => {
   const p = await project();
   const [file, real] = [join(p.env.HOME, ".claude/settings.json"), join(p.base, "dotfiles.json")];
-  const original = Buffer.from('{\n  "name": "café"\n}\n', "latin1");
+  const original = Buffer.from('\ufeff{\n  "name": "café"\n}\n');
   fs.mkdirSync(dirname(file));
   fs.writeFileSync(real, original, { mode: 0o640 });
   fs.symlinkSync(real, file);
@@ -79,7 +79,8 @@ test("the change is shown first, and a linked, private, Latin-1 file stays one",
   await p.ok.disconnectAgent({ agent: "claude", yes: true });
   expect(fs.readFileSync(file, "utf8")).toBe("{}\n");
 
-  for (const broken of ['{"a": 1', "[]", '{"hooks": {"Stop": {}}}', Buffer.from("\ufeff{}", "utf16le")]) {
+  const notUtf8 = [Buffer.from("\ufeff{}", "utf16le"), Buffer.from('{"name": "café"}', "latin1")];
+  for (const broken of ['{"a": 1', "[]", '{"hooks": {"Stop": {}}}', ...notUtf8]) {
     fs.writeFileSync(real, broken);
     const error = await failure(p.workspace.connectAgent({ agent: "claude", yes: true }));
     expect(error).toMatchObject({

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseIgnoreFile } from "../../server/files/ignore-pattern.ts";
+import { parseIgnoreFile } from "../../server/base/gitignore.ts";
 import { listFiles } from "../../server/files/trees.ts";
 import { directoryWith } from "../support/directory.ts";
 

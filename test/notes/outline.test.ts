@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { languageOf, languages } from "../../server/notes/languages/index.ts";
 import { outlineOf, symbolAt } from "../../server/notes/outline.ts";
-import { decodeText } from "../../server/notes/text.ts";
+import { editorText } from "../../server/notes/text.ts";
 import { samples } from "./samples.ts";
 
 async function symbolsOf(path: string, text: string) {
@@ -102,11 +102,11 @@ describe("a file as people save it", () => {
       "UTF-8 with a BOM": Buffer.from(`\ufeff${text}`),
       "UTF-16LE": utf16,
       "UTF-16BE": Buffer.from(utf16).swap16(),
-      "UTF-16 without a BOM": utf16.subarray(2),
-      "Latin-1": Buffer.from(text, "latin1"),
+      "UTF-8 with a stray byte": Buffer.concat([Buffer.from(`${text}# `), Buffer.of(0xff)]),
+      "UTF-8 with a stray NUL": Buffer.from(`${text}# \0`),
     }),
   )("%s", async (_, bytes) => {
-    expect(await symbolsOf("a.py", decodeText(bytes))).toEqual(["3 function größe"]);
+    expect(await symbolsOf("a.py", editorText(bytes))).toEqual(["3 function größe"]);
   });
 
   test("columns count as an editor's do", async () => {
@@ -115,7 +115,7 @@ describe("a file as people save it", () => {
   });
 
   test("a binary file has no text", () => {
-    expect(decodeText(Buffer.from([0x89, 0x50, 0, 0, 1]))).toBeUndefined();
+    expect(editorText(Buffer.from([0x89, 0x50, 0, 0, 1]))).toBeUndefined();
   });
 });
 

@@ -117,6 +117,7 @@ test.for([
   ["CRLF", "first long line\r\nsecond long line\r\n", "second long line\n", "[purged]\n"],
   ["UTF-16", Buffer.from("\ufeffpass = correct horse", "utf16le"), "pass = correct horse", "[purged]"],
   ["Latin-1", Buffer.from("clé = très secret", "latin1"), "clé = très secret", "[purged]"],
+  ["Latin-1 as read", Buffer.from("clé = très secret", "latin1"), "cl\ufffd = tr\ufffds secret", "[purged]"],
   ["no short line", "}\nok\n------------", "} ok ------------", "} ok ------------"],
 ] as const)("quotes: %s", ([, file, text, expected]) => {
   const quotes = new Quotes();

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../tool-environment.ts";
-import { encodeLike, holdForNotes, preserve, replaceFile, requireChangeable } from "./files/changing.ts";
+import { holdForNotes, notUtf8, preserve, replaceFile, requireChangeable } from "./files/changing.ts";
 import { lineAt, withPlainEndings } from "./files/lines.ts";
 import { pathParameter, placeToWrite } from "./files/paths.ts";
 import { readText } from "./files/reading.ts";
-import { findAll, replaceSpans, type Span } from "./files/replace.ts";
+import { editedBytes, findAll, type Span } from "./files/replace.ts";
 import { knownVersion, versionOf } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
@@ -28,7 +28,8 @@ export const editFile = defineTool({
     const { path } = place;
     await requireChangeable(context, place, "Edit");
     const file = await readText(place);
-    const spans = findAll(file.text, wholeCharacters(args.old));
+    const old = wholeCharacters(args.old);
+    const spans = findAll(file.text, old);
     if (spans.length === 0) throw notFound(path, file.text, args.old);
     if (spans.length > 1 && !args.all) {
       const problem = `\`old\` is not unique: it occurs ${spans.length} times in ${path}, ${atLines(file.text, spans)}.`;
@@ -37,7 +38,8 @@ export const editFile = defineTool({
         `${problem} Nothing was changed. Add neighbouring lines, or set \`all\`.`,
       );
     }
-    const bytes = encodeLike(file, replaceSpans(file.text, spans, wholeCharacters(args.new)), place);
+    const bytes = editedBytes(file, old, wholeCharacters(args.new));
+    if (!bytes) throw notUtf8(place);
     await holdForNotes(context, place, (note) => touches(note, file.text, spans));
     await preserve(context, place, file.bytes);
     replaceFile(context, place, file.bytes, bytes);

@@ -1,8 +1,9 @@
+import { normalizeEncoding } from "@exodus/bytes/encoding.js";
 import * as z from "zod";
+import { decodeText } from "../../base/text.ts";
 import type { ToolResult } from "../../protocol/conversation.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { ApprovalRequest } from "../tool-environment.ts";
-import { decodeText } from "./files/encoding.ts";
 import { htmlToText } from "./html-text.ts";
 import { defineTool, external, requireApproval, type ToolContext, ToolError } from "./tool.ts";
 
@@ -69,7 +70,8 @@ async function follow(url: URL, context: ToolContext, redirects = 0): Promise<To
 async function describe(response: Response): Promise<ToolResult> {
   const type = response.headers.get("content-type") ?? "";
   const { bytes, whole } = await readStart(response);
-  const text = decode(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
+  const charset = normalizeEncoding(/charset="?([\w-]+)/i.exec(type)?.[1] ?? "");
+  const text = decodeText(bytes, charset ?? undefined);
   if (text === undefined)
     return { status: "failed", output: `That address holds ${type || "data"}, not text.` };
   const body = (type.includes("html") ? htmlToText(text) : text) + (whole ? "" : "\n[Truncated at 2 MiB.]");
@@ -88,13 +90,4 @@ async function readStart({ body }: Response): Promise<{ bytes: Buffer; whole: bo
     size += chunk.length;
   }
   return { bytes: Buffer.concat(chunks, MAX_BYTES), whole: false };
-}
-
-function decode(bytes: Buffer, charset: string | undefined): string | undefined {
-  try {
-    if (charset) return new TextDecoder(charset).decode(bytes);
-  } catch {
-    // A charset that nobody knows is no reason to give up on the text.
-  }
-  return decodeText(bytes)?.text;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { describeNotes } from "../note-text.ts";
 import { pathParameter, placeToRead } from "./files/paths.ts";
-import { excerpt, readText } from "./files/reading.ts";
+import { encodingWarning, excerpt, readText } from "./files/reading.ts";
 import { versionOf } from "./files/seen.ts";
 import { defineTool, requireApproval } from "./tool.ts";
 
@@ -21,13 +21,12 @@ export const readFile = defineTool({
       const title = "Send this ignored file to the model? It may hold secrets.";
       await requireApproval(context, { title, subject: place.path });
     }
-    const { text, bytes } = await readText(place);
+    const file = await readText(place);
+    const shown = excerpt(file.text, start_line, end_line) + encodingWarning(file);
     const notes = await context.notes.inFile(place.path);
     return {
-      output: [excerpt(text, start_line, end_line), ...(notes.length > 0 ? [describeNotes(notes)] : [])].join(
-        "\n",
-      ),
-      files: [{ path: place.path, version: versionOf(bytes) }],
+      output: notes.length > 0 ? `${shown}\n${describeNotes(notes)}` : shown,
+      files: [{ path: place.path, version: versionOf(file.bytes) }],
       ...(notes.length > 0 && { notes: notes.map(({ revision }) => revision) }),
     };
   },

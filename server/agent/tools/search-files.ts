@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setImmediate as yieldToHost } from "node:timers/promises";
 import { createContext, Script } from "node:vm";
 import * as z from "zod";
+import { decodeText } from "../../base/text.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { decodeText } from "./files/encoding.ts";
 import { withPlainEndings } from "./files/lines.ts";
 import { filesIn, scopeParameters } from "./files/scope.ts";
 import { defineTool, ToolError } from "./tool.ts";
@@ -73,9 +73,7 @@ function interruptible(work: () => void): () => void {
 function textAt(absolute: string): string {
   try {
     const stats = lstatSync(absolute);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES
-      ? (decodeText(readFileSync(absolute))?.text ?? "")
-      : "";
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? (decodeText(readFileSync(absolute)) ?? "") : "";
   } catch {
     return "";
   }

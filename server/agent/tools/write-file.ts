@@ -1,15 +1,15 @@
 import * as z from "zod";
+import { decodeText, encodeLike, roundTrips } from "../../base/text.ts";
 import { HIDDEN } from "../secrets.ts";
 import { wholeCharacters } from "../shorten.ts";
 import {
-  encodeLike,
   holdForNotes,
+  notUtf8,
   preserve,
   refuseIfChangedSinceRead,
   replaceFile,
   requireChangeable,
 } from "./files/changing.ts";
-import { decodeText } from "./files/encoding.ts";
 import { type Place, pathParameter, placeToWrite } from "./files/paths.ts";
 import { readBytes } from "./files/reading.ts";
 import { replaceSpans } from "./files/replace.ts";
@@ -48,9 +48,10 @@ export const writeFile = defineTool({
 
 /** The model is shown text with LF and without an encoding, so what it gives back says nothing about either. */
 function inFormOf(present: Buffer, content: string, place: Place): Buffer {
-  const file = decodeText(present);
-  if (!file || content.startsWith("\uFEFF")) return Buffer.from(content);
+  const before = decodeText(present);
+  if (before !== undefined && !roundTrips(present, before)) throw notUtf8(place);
+  if (before === undefined || content.startsWith("\uFEFF")) return Buffer.from(content);
   const text = wholeCharacters(content);
-  const whole = { start: 0, end: file.text.length };
-  return encodeLike(file, text.includes("\r") ? text : replaceSpans(file.text, [whole], text), place);
+  const whole = { start: 0, end: before.length };
+  return encodeLike(present, text.includes("\r") ? text : replaceSpans(before, [whole], text));
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import {
   chmodSync,
   lstatSync,
@@ -11,6 +10,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { createTwoFilesPatch } from "diff";
+import { decodeText, encodeLike, roundTrips } from "../../base/text.ts";
 import { type AgentName, agentNames, agentTitles } from "../../protocol/agents.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { AgentInfo, SettingsChange } from "../../protocol/operations/agents.ts";
@@ -50,10 +50,10 @@ function change(
   edit: (text: string | null, settings: AgentSettings) => string | null,
 ): SettingsChange {
   const { file } = settings;
-  const { text: before, encoding } = read(file);
+  const { text: before, bytes } = read(file);
   const after = edit(before, settings);
   const written = yes && after !== before;
-  if (written) write(file, after === null ? null : Buffer.from(after, encoding));
+  if (written) write(file, after === null ? null : encodeLike(bytes, after));
   const patch =
     after === before
       ? ""
@@ -71,18 +71,17 @@ function infoOf(agent: AgentName, settings: AgentSettings): AgentInfo {
   }
 }
 
-/** Latin-1 gives back every byte of a file that is not UTF-8. */
-function read(file: string): { text: string | null; encoding: BufferEncoding } {
+/** The text is null where there is no file. Agents read JSON as UTF-8, so UTF-16 is refused by its NUL bytes. */
+function read(file: string): { text: string | null; bytes: Buffer } {
   const bytes = ifPresent(() => readFileSync(file));
-  if (bytes?.includes(0)) {
-    throw new Failure(
-      "invalid_argument",
-      `${file} is not UTF-8, so it was left as it is.`,
-      "Save it as UTF-8.",
-    );
-  }
-  const encoding = !bytes || isUtf8(bytes) ? "utf8" : "latin1";
-  return { text: bytes?.toString(encoding) ?? null, encoding };
+  if (!bytes) return { text: null, bytes: Buffer.alloc(0) };
+  const text = decodeText(bytes);
+  if (text !== undefined && roundTrips(bytes, text) && !bytes.includes(0)) return { text, bytes };
+  throw new Failure(
+    "invalid_argument",
+    `${file} is not UTF-8, so it was left as it is.`,
+    "Save it as UTF-8.",
+  );
 }
 
 /** A file that is a link, as into a repository of dotfiles, stays one. */

@@ -1,4 +1,4 @@
-import { textOf } from "../../files/text.ts";
+import { decodeText, roundTrips } from "../../base/text.ts";
 
 /** Shorter text is too common to be told from anyone else's. */
 const SHORTEST = 10;
@@ -21,7 +21,11 @@ export class Quotes {
   }
 
   learn(bytes: Buffer): void {
-    for (const line of (textOf(bytes) ?? "").split(/[\r\n]+/)) {
+    const decoded = decodeText(bytes);
+    if (decoded === undefined) return;
+    // An editor or another agent may have shown the bytes that are not UTF-8 as Latin-1, and been quoted so.
+    const spellings = roundTrips(bytes, decoded) ? decoded : `${decoded}\n${bytes.toString("latin1")}`;
+    for (const line of spellings.split(/[\r\n]+/)) {
       if (this.full) return;
       const text = line.trim();
       if (/[\p{L}\d]/u.test(text)) for (const passage of [text, text.slice(0, LONG_LINE)]) this.#add(passage);

@@ -4,7 +4,6 @@ import { skipReasons } from "../../../protocol/snapshot.ts";
 import { describeNotes, unreadNotes } from "../../note-text.ts";
 import type { FileNote } from "../../tool-environment.ts";
 import { requireApproval, type ToolContext, ToolError } from "../tool.ts";
-import type { TextFile } from "./encoding.ts";
 import type { Place } from "./paths.ts";
 import { knownVersion, versionOf } from "./seen.ts";
 
@@ -31,12 +30,12 @@ export function refuseIfChangedSinceRead({ messages }: ToolContext, { path }: Pl
   throw new ToolError("refused", `Refused: ${path} has changed since you last read it. ${advice}`);
 }
 
-/** A file's new text in the encoding that it has. */
-export function encodeLike(file: TextFile, text: string, { path }: Place): Buffer {
-  const bytes = file.encode(text);
-  if (bytes) return bytes;
-  const problem = `Refused: ${path} is in ${file.encoding}, which cannot hold every character of the new text.`;
-  throw new ToolError("refused", `${problem} Use an escape sequence, or ask the user to convert the file.`);
+/** The refusal of a change that would alter bytes which could not be read as text. */
+export function notUtf8({ path }: Place): ToolError {
+  const problem = `Refused: ${path} is not valid UTF-8, so this change cannot be written back byte for byte.`;
+  const advice =
+    "Use edit_file with ASCII alone in `old` and `new`, not directly after a \ufffd, or ask the user to save the file as UTF-8.";
+  return new ToolError("refused", `${problem} ${advice}`);
 }
 
 /** Holds a change back once, so that the model reads the notes on that code before it changes it. */

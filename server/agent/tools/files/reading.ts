@@ -1,13 +1,18 @@
 import { readFile, stat } from "node:fs/promises";
+import { decodeText, roundTrips } from "../../../base/text.ts";
 import { systemCode } from "../../../protocol/errors.ts";
 import { limits } from "../../../protocol/limits.ts";
 import { ToolError } from "../tool.ts";
-import { decodeText, type TextFile } from "./encoding.ts";
 import { withPlainEndings } from "./lines.ts";
 import type { Place } from "./paths.ts";
 
 const MAX_LINES = 2000;
 const MAX_CHARACTERS = 40_000;
+
+export interface TextFile {
+  bytes: Buffer;
+  text: string;
+}
 
 /** A regular file's bytes, or undefined if nothing is there. */
 export async function readBytes({ path, absolute }: Place): Promise<Buffer | undefined> {
@@ -25,13 +30,21 @@ export async function readBytes({ path, absolute }: Place): Promise<Buffer | und
   }
 }
 
-export async function readText(place: Place): Promise<TextFile & { bytes: Buffer }> {
+export async function readText(place: Place): Promise<TextFile> {
   const bytes = await readBytes(place);
   if (!bytes)
     throw new ToolError("failed", `${place.path} does not exist. Use list_files to find the right path.`);
-  const file = decodeText(bytes);
-  if (!file) throw new ToolError("failed", `${place.path} is a binary file of ${bytes.length} bytes.`);
-  return { ...file, bytes };
+  const text = decodeText(bytes);
+  if (text === undefined)
+    throw new ToolError("failed", `${place.path} is a binary file of ${bytes.length} bytes.`);
+  return { bytes, text };
+}
+
+/** A line to follow a file's text, where some of its bytes could not be read. Otherwise empty. */
+export function encodingWarning({ bytes, text }: TextFile): string {
+  return roundTrips(bytes, text)
+    ? ""
+    : "\n[This file is not valid UTF-8: \ufffd stands for bytes that cannot be read.]";
 }
 
 /** As many of the asked lines as one result can hold, with a marker that says what is missing. */

@@ -1,9 +1,23 @@
+import { encodeLike, roundTrips } from "../../../base/text.ts";
 import { withPlainEndings } from "./lines.ts";
+import type { TextFile } from "./reading.ts";
 
 /** A stretch of a text, by offsets. */
 export interface Span {
   start: number;
   end: number;
+}
+
+/** The file with each `old` replaced and every other byte as it was. Undefined where that cannot be done. */
+export function editedBytes({ bytes, text }: TextFile, old: string, replacement: string): Buffer | undefined {
+  const spans = findAll(text, old);
+  if (roundTrips(bytes, text)) return encodeLike(bytes, replaceSpans(text, spans, replacement));
+  // ASCII is the same in legacy encodings, so it can be replaced in the bytes themselves. The exception is
+  // what follows another byte: in Shift JIS that may be the second half of a character.
+  const touched = spans.map(({ start, end }) => text.slice(Math.max(0, start - 1), end)).join("");
+  if (/\P{ASCII}/u.test(touched + replacement) || bytes.includes(0)) return undefined;
+  const raw = bytes.toString("latin1");
+  return Buffer.from(replaceSpans(raw, findAll(raw, old), replacement), "latin1");
 }
 
 /** Every place where `old` stands, whatever line endings each side has. Places may overlap. */

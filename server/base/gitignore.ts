@@ -1,5 +1,3 @@
-import { markedUtf16 } from "./text.ts";
-
 /**
  * One line of an ignore file. Git matches bytes, not characters, so patterns and names are held as Latin-1
  * text. The `ignore` package is not used: it cannot judge a name apart from the folders above it, which
@@ -23,11 +21,22 @@ export function parseIgnoreFile(bytes: Uint8Array, letterCase: LetterCase): Igno
     .flatMap((line) => parseLine(withoutTrailingSpaces(line), letterCase) ?? []);
 }
 
-/** Git finds no rule in UTF-16 or in lines that end in CR alone. Forkpoint's own ignore file may be either. */
-export function asGitWouldRead(bytes: Buffer): Buffer {
-  const wide = markedUtf16(bytes);
-  const text = (wide === undefined ? bytes : Buffer.from(wide)).toString("latin1");
-  return Buffer.from(text.includes("\n") ? text : text.replaceAll("\r", "\n"), "latin1");
+/** An ignore file as it applies to one folder. */
+export interface IgnoreLayer {
+  patterns: IgnorePattern[];
+  /** The folders from the ignore file down to this one. */
+  above: string[];
+}
+
+/** The first layer with a pattern that matches decides, by the last such pattern. */
+export function isIgnored(layers: IgnoreLayer[], name: string, kind: "folder" | "file"): boolean {
+  for (const { patterns, above } of layers) {
+    const last = patterns.findLast(
+      (pattern) => (kind === "folder" || !pattern.foldersOnly) && pattern.matches(above, name),
+    );
+    if (last) return !last.negated;
+  }
+  return false;
 }
 
 /** Git folds ASCII letters only. */
