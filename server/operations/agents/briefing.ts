@@ -8,7 +8,7 @@ import { isAncestor } from "../../history/lineage.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { forAgents } from "../notes/for-agents.ts";
+import { notesForAgent } from "../notes/describe.ts";
 import { type AgentConversation, lastTurnOf } from "./conversations.ts";
 
 /** What another agent is told, through the answers of its hooks. */
@@ -57,7 +57,7 @@ export async function notesBriefing(
     ({ revision, anchor }) => revision.state === "open" && paths.has(anchor.place.path),
   );
   const notes: FileNote[] = [];
-  for (const note of forAgents(workspace, open)) {
+  for (const note of notesForAgent(workspace, open)) {
     if (conversation.notes.has(note.revision)) continue;
     if (notes.length > 0 && describeNotes([...notes, note]).length > MAX_CHARACTERS) break;
     conversation.notes.add(note.revision);

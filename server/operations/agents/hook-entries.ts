@@ -35,7 +35,7 @@ export function withHooks(original: string | null, settings: AgentSettings): str
   return text;
 }
 
-/** A file that holds nothing but what Forkpoint wrote goes too. */
+/** Null when the file holds nothing but what Forkpoint wrote, and is to be deleted. */
 export function withoutHooks(text: string | null, settings: AgentSettings): string | null {
   return text === null || text === withHooks(null, settings) ? null : withoutEntries(text, settings);
 }
@@ -46,7 +46,7 @@ function withoutEntries(original: string, settings: AgentSettings): string {
     const hooks = findNodeAtLocation(parse(text, settings), ["hooks"]);
     const entry = hooks && findEntry(hooks);
     if (!entry) return text;
-    text = withoutMember(text, withAllThatItFills(entry));
+    text = withoutMember(text, outermostToRemove(entry));
   }
 }
 
@@ -60,7 +60,7 @@ function findEntry(node: Node): Node | undefined {
 }
 
 /** The entry, or the group, the event or the whole `hooks` that would be empty without it. */
-function withAllThatItFills(entry: Node): Node {
+function outermostToRemove(entry: Node): Node {
   let member = entry;
   for (let parent = member.parent; parent?.parent; parent = member.parent) {
     if (parent.type !== "property" && parent.children?.length !== 1) break;

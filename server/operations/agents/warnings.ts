@@ -14,7 +14,7 @@ export function hookWarnings({ store }: Workspace): Warning[] {
 }
 
 /** What a person has to know after going back into another agent's conversation. */
-export function notRewound({ history }: Workspace): string | undefined {
+export function notRewoundNotice({ history }: Workspace): string | undefined {
   const origin = originOf(history, history.current);
   if (!origin?.settings.external) return undefined;
   // A person's later edits on that thread are no part of the conversation.

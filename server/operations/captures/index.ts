@@ -10,6 +10,7 @@ import { show } from "./show.ts";
 import { status } from "./status.ts";
 import { timeline } from "./timeline.ts";
 
+/** Making a capture, and looking at those that exist. */
 export const captureHandlers: Handlers<typeof captureOperations> = {
   status,
   capture,

@@ -7,7 +7,7 @@ import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** Two trees that differ by somebody's work and by nothing else. */
-export interface Work {
+export interface OwnWork {
   before: ObjectId;
   after: ObjectId;
   files: FileChange[];
@@ -15,7 +15,7 @@ export interface Work {
 }
 
 /** What was done from `base` down to `tip`, without what git changed on the way. */
-export function workBetween(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
+export function workBetween(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): OwnWork {
   const known = workspace.cached(knownWork);
   const key = `${base.id} ${tip.id}`;
   const work = known.get(key) ?? findWork(workspace, base, tip);
@@ -24,11 +24,11 @@ export function workBetween(workspace: Workspace, base: CaptureRecord, tip: Capt
   return work;
 }
 
-/** A search asks about the same threads again with every key that is typed. */
-const knownWork = (): Map<string, Work> => new Map();
+/** Answers are kept, since a search asks about the same threads again with every key that is typed. */
+const knownWork = (): Map<string, OwnWork> => new Map();
 const REMEMBERED = 100;
 
-function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Work {
+function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): OwnWork {
   const { history, objects } = workspace;
   const line = capturesSince(history, base, tip);
   const { before, after, spans } = line.some(({ author }) => author.type === "git")
@@ -50,15 +50,14 @@ function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord)
   };
 }
 
-type Entry = FileVersion | null;
-
 /** Each path that was worked on, as it was before the first such change and after the last. */
 function withoutGit(
   { history, objects }: Workspace,
   line: CaptureRecord[],
   tree: ObjectId,
-): Omit<Work, "files"> {
-  const [first, last] = [new Map<string, Entry>(), new Map<string, Entry>()];
+): Omit<OwnWork, "files"> {
+  const first = new Map<string, FileVersion | null>();
+  const last = new Map<string, FileVersion | null>();
   const spans = new Map<string, Span>();
   for (const capture of line.filter(({ author }) => author.type !== "git")) {
     const parent = history.captureBefore(capture);

@@ -12,17 +12,17 @@ import { applyMove } from "../../workspace/git/apply-move.ts";
 import { commitUnder, stepsOf, wayFrom } from "../../workspace/git/heads.ts";
 import { inStaging, requireLayout } from "../../workspace/git/versions.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { baseOf, describeExport, stager } from "./exporting.ts";
+import { baseOf, describeExport, snapshotStager } from "./exporting.ts";
 
-/** A state that may become a commit, with those who worked towards it since the one before. */
-interface Stop {
+/** Files that may become a commit, with the authors of the changes since the candidate before. */
+interface CommitCandidate {
   files: Snapshot;
   authors: Author[];
 }
 
 export async function exportBranch(
   { workspace, signal }: Context,
-  { thread: name, branch, commits: grain, message }: Parsed<"exportBranch">,
+  { thread: name, branch, commits: granularity, message }: Parsed<"exportBranch">,
 ): Promise<ExportedBranch> {
   const { history, repository } = workspace;
   const { git } = repository;
@@ -30,22 +30,22 @@ export async function exportBranch(
   requireLayout(workspace);
   await requireNewBranch(git, branch, repository.head()?.branch ?? null);
   const base = baseOf(workspace, place.capture);
-  const stops = await stopsOf(workspace, place, grain);
+  const candidates = await commitCandidates(workspace, place, granularity);
 
   return inStaging(workspace, base, async (staging) => {
-    const stage = await stager(workspace, staging, base);
-    const drafts: { tree: string; authors: Author[] }[] = [];
+    const stage = await snapshotStager(workspace, staging, base);
+    const trees: { tree: string; authors: Author[] }[] = [];
     const baseTree = await staging.stage([], []);
-    for (const { files, authors } of stops) {
+    for (const { files, authors } of candidates) {
       signal.throwIfAborted();
       const tree = await stage(files);
-      if (tree !== (drafts.at(-1)?.tree ?? baseTree)) drafts.push({ tree, authors });
+      if (tree !== (trees.at(-1)?.tree ?? baseTree)) trees.push({ tree, authors });
     }
     const commits: ExportedBranch["commits"] = [];
-    for (const [at, { tree, authors }] of drafts.entries()) {
+    for (const [at, { tree, authors }] of trees.entries()) {
       // Prompts would make better subjects, but a conversation is private and a commit is for sharing.
       const [title = "", ...body] = (message ?? place.thread.name).split(/\r?\n/);
-      const subject = drafts.length > 1 ? `${title} (${at + 1}/${drafts.length})` : title;
+      const subject = trees.length > 1 ? `${title} (${at + 1}/${trees.length})` : title;
       const text = [subject, body.join("\n").trim(), trailers(authors)].filter(Boolean).join("\n\n");
       commits.push({ id: await writeCommit(git, tree, commits.at(-1)?.id ?? base, `${text}\n`), subject });
     }
@@ -58,21 +58,22 @@ export async function exportBranch(
 }
 
 /** The tip, and with `turns` each turn before it whose work is not committed yet. */
-async function stopsOf(
+async function commitCandidates(
   workspace: Workspace,
   { thread, capture: tip }: Place,
-  grain: "one" | "turns",
-): Promise<Stop[]> {
-  const stops: Stop[] = [];
+  granularity: "one" | "turns",
+): Promise<CommitCandidate[]> {
+  const candidates: CommitCandidate[] = [];
   let authors: Author[] = [];
   for (const capture of uncommitted(workspace, { thread, capture: tip })) {
     if (capture.id !== thread.root && capture.changed > 0) authors.push(capture.author);
-    const files = grain === "turns" && capture.kind === "turn" && (await underTip(workspace, capture, tip));
+    const files =
+      granularity === "turns" && capture.kind === "turn" && (await rebasedOnTip(workspace, capture, tip));
     if (!files) continue;
-    stops.push({ files, authors });
+    candidates.push({ files, authors });
     authors = [];
   }
-  return [...stops, { files: tip, authors }];
+  return [...candidates, { files: tip, authors }];
 }
 
 /** The captures that lead to the tip, since the last commit of one's own. Oldest first. */
@@ -90,7 +91,7 @@ function uncommitted({ history }: Workspace, { thread, capture: tip }: Place): C
 }
 
 /** A turn's files on top of the tip's commit. One that conflicts with it goes into the next commit instead. */
-async function underTip(
+async function rebasedOnTip(
   workspace: Workspace,
   turn: CaptureRecord,
   tip: CaptureRecord,

@@ -3,7 +3,7 @@ import type { ExportedPatch } from "../../protocol/operations/git.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { inStaging } from "../../workspace/git/versions.ts";
-import { baseOf, describeExport, stager } from "./exporting.ts";
+import { baseOf, describeExport, snapshotStager } from "./exporting.ts";
 
 export function exportPatch(
   { workspace }: Context,
@@ -13,7 +13,7 @@ export function exportPatch(
   const base = baseOf(workspace, tip);
   return inStaging(workspace, base, async (staging) => {
     staging.keepObjectsApart();
-    const stage = await stager(workspace, staging, base);
+    const stage = await snapshotStager(workspace, staging, base);
     await stage(tip);
     const patch = await staging.compare(base, ["--patch", "--binary", "--find-renames"]);
     return { ...(await describeExport(workspace, staging, base)), base64: patch.toString("base64") };

@@ -20,7 +20,7 @@ export function baseOf({ repository }: Workspace, tip: CaptureRecord): string | 
 }
 
 /** Brings an index that began as `base` to one snapshot after another, and gives git's tree of each. */
-export async function stager(
+export async function snapshotStager(
   workspace: Workspace,
   staging: Staging,
   base: string | null,
@@ -31,7 +31,7 @@ export async function stager(
   const sparse = await sparsePaths(repository.git);
   // On macOS a name may be saved with its accents apart, and git then joins them.
   const composes = await flag(repository.git, "core.precomposeUnicode");
-  const asGitNames = <Entry extends { path: string }>(entries: Entry[]): Entry[] =>
+  const asGitNames = <Named extends { path: string }>(entries: Named[]): Named[] =>
     composes ? entries.map((entry) => ({ ...entry, path: entry.path.normalize("NFC") })) : entries;
   const tracked = [...staged.keys()];
   const holdsTracked = (folder: string): boolean => tracked.some((path) => path.startsWith(`${folder}/`));

@@ -3,4 +3,5 @@ import type { Handlers } from "../../workspace/context.ts";
 import { exportBranch } from "./export-branch.ts";
 import { exportPatch } from "./export-patch.ts";
 
+/** Exporting a thread to the user's git, as a branch or a patch. */
 export const gitHandlers: Handlers<typeof gitOperations> = { exportBranch, exportPatch };

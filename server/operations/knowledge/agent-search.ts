@@ -4,8 +4,8 @@ import type { Thread } from "../../history/thread.ts";
 import type { ThreadHit } from "../../protocol/operations/knowledge.ts";
 import type { Author } from "../../protocol/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Horizon } from "./record-entries.ts";
-import { searchRecord } from "./search-history.ts";
+import type { SearchScope } from "./search-history.ts";
+import { searchThreads } from "./search-history.ts";
 import { searchDocuments } from "./search-knowledge.ts";
 
 const shown = { passages: 6, threads: 5, threadsAmongPassages: 2, files: 20 };
@@ -13,21 +13,21 @@ const shown = { passages: 6, threads: 5, threadsAmongPassages: 2, files: 20 };
 /** What the agent of a thread can search. */
 export function searchFor(workspace: Workspace, thread: Thread): Search {
   const record = (query: string): Promise<ThreadHit[]> =>
-    searchRecord(workspace, horizonOf(workspace, thread), { query, limit: shown.threads });
+    searchThreads(workspace, searchScopeOf(workspace, thread), { query, limit: shown.threads });
   return {
     async knowledge(query) {
       const passages = await searchDocuments(workspace, thread, { query, limit: shown.passages });
       const decided = (await record(query)).filter((hit) => hit.decided).slice(0, shown.threadsAmongPassages);
       return [
         ...passages.map(({ path, line, text }) => ({ source: `${path}:${line}`, text })),
-        ...decided.map(tell),
+        ...decided.map(toSearchHit),
       ];
     },
-    history: async (query) => (await record(query)).map(tell),
+    history: async (query) => (await record(query)).map(toSearchHit),
   };
 }
 
-function horizonOf({ history, turns }: Workspace, thread: Thread): Horizon {
+function searchScopeOf({ history, turns }: Workspace, thread: Thread): SearchScope {
   const { knowledge, pinnedAt } = thread.settings;
   const forkPoint =
     thread.parent === null || knowledge === "current" ? undefined : history.capture(thread.base);
@@ -45,7 +45,7 @@ function horizonOf({ history, turns }: Workspace, thread: Thread): Horizon {
   };
 }
 
-function tell({ thread, decided, matches, files }: ThreadHit): SearchHit {
+function toSearchHit({ thread, decided, matches, files }: ThreadHit): SearchHit {
   const fate = decided ? `${thread.status} by ${nameOf(decided.author)}` : thread.status;
   const paths = files.slice(0, shown.files).map(({ path, status }) => `${path} (${status})`);
   const more = files.length > shown.files ? ` and ${files.length - shown.files} more` : "";

@@ -4,6 +4,7 @@ import { searchHistory } from "./search-history.ts";
 import { searchKnowledge } from "./search-knowledge.ts";
 import { addKnowledge, listKnowledge, removeKnowledge } from "./sources.ts";
 
+/** The documents that agents can search, and the search of history. */
 export const knowledgeHandlers: Handlers<typeof knowledgeOperations> = {
   addKnowledge,
   removeKnowledge,

@@ -79,7 +79,7 @@ async function carry(
     workspace.objects.keepTree(snapshot.tree);
     const conflicted = conflicts.length > 0 || undefined;
     const label = `Carried onto ${describeHead(head)}${conflicted ? ", with conflicts" : ""}`;
-    // What it adds to the capture before it is git's doing, and nobody's work.
+    // Git is the author, since the capture differs from the one before only by what git changed.
     return {
       snapshot,
       conflicts,

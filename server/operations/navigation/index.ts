@@ -7,6 +7,7 @@ import { restore } from "./restore.ts";
 import { revert } from "./revert.ts";
 import { redo, undo } from "./undo.ts";
 
+/** Going back and forth: everything that rewrites the folder from a capture. */
 export const navigationHandlers: Handlers<typeof navigationOperations> = {
   goto,
   previewGoto,

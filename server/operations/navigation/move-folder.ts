@@ -8,7 +8,7 @@ import type { LockedFolder, SavedWork } from "../../workspace/locked-folder.ts";
 import { arrival, captureHere } from "../../workspace/position.ts";
 import { type CaptureDetails, newCapture } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { notRewound } from "../agents/warnings.ts";
+import { notRewoundNotice } from "../agents/warnings.ts";
 import { filesUnderHead, type IncomingFiles } from "./carry.ts";
 
 /** The two ways in which a use case rewrites the folder: it goes to another capture, or it changes files in place. */
@@ -72,7 +72,7 @@ export async function moveFolder(
   ]);
   return {
     ...arrival(workspace, { saved: from.saved, conflicts, ...rewritten }),
-    notice: notRewound(workspace),
+    notice: notRewoundNotice(workspace),
   };
 }
 

@@ -1,15 +1,17 @@
+import { mergeSnapshots } from "../../files/merge.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { Snapshot } from "../../protocol/snapshot.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import type { History } from "../../history/history.ts";
 import { isAncestor, turnUpTo } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
-import { Failure } from "../../protocol/errors.ts";
 import { mention } from "../../protocol/phrases.ts";
-import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
 import { changeFiles, prepareRewrite } from "./move-folder.ts";
-import { takeBack } from "./take-back.ts";
 
 export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Arrival> {
   const { workspace } = context;
@@ -19,7 +21,7 @@ export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Ar
     requireRevertible(history, last);
     const prepared = await prepareRewrite(context, folder);
     return changeFiles(prepared, {
-      to: await takeBack(workspace, prepared.scan, workOf(history, last)),
+      to: await revertCaptures(workspace, prepared.scan, workOf(history, last)),
       details: { kind: "revert", label: `Revert ${mention(last)}` },
       entry: (made) => newOperation("revert", `revert ${mention(last)}`, { capture: made.id }),
     });
@@ -52,4 +54,30 @@ function workOf(history: History, last: CaptureRecord): CaptureRecord[] {
   return turnUpTo(history, last)
     .filter((event) => event.type === "capture")
     .filter((capture) => capture === last || capture.kind === "step");
+}
+
+const PATHS_NAMED = 10;
+
+/** `files` without what the captures changed, and with all later edits. A clash is a failure, never a guess. */
+export async function revertCaptures(
+  { history, objects }: Workspace,
+  files: Snapshot,
+  captures: CaptureRecord[],
+): Promise<Snapshot> {
+  let result = files;
+  const conflicts = new Set<string>();
+  for (const capture of captures.toReversed()) {
+    const before = history.captureBefore(capture) ?? capture;
+    const merged = await mergeSnapshots(objects, { base: capture, ours: result, theirs: before });
+    for (const { path } of merged.conflicts) conflicts.add(path);
+    result = merged.snapshot;
+  }
+  if (conflicts.size === 0) return result;
+  const paths = [...conflicts];
+  const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
+  throw new Failure(
+    "conflict",
+    `Later edits changed the same lines in ${paths.slice(0, PATHS_NAMED).join(", ")}${more}. Nothing was written.`,
+    "Take back those edits first, or restore whole files from the capture before.",
+  );
 }

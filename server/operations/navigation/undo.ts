@@ -10,9 +10,9 @@ import type { Context } from "../../workspace/context.ts";
 import type { LockedFolder } from "../../workspace/locked-folder.ts";
 import { arrival, captureHere, returnPoint } from "../../workspace/position.ts";
 import { newCapture, newOperation, newStatus, nextCapture } from "../../workspace/records.ts";
-import { takeBackNotes } from "../notes/take-back.ts";
+import { revertNotes } from "../notes/revise.ts";
 import { changeFiles, moveFolder, prepareRewrite } from "./move-folder.ts";
-import { takeBack } from "./take-back.ts";
+import { revertCaptures } from "./revert.ts";
 
 type Direction = "undo" | "redo";
 
@@ -64,12 +64,12 @@ function reverseLast(context: Context, direction: Direction, git: GitChoice | un
 function reverse(reversing: Reversing, git: GitChoice | undefined): Promise<Arrival> {
   const { context, reversal } = reversing;
   const made = context.workspace.history.capture(reversal.capture);
-  if (reversal.position) return goBack(reversing, reversal.position, git);
-  if (!made) return putStatusesBack(reversing);
-  return made.kind === "note" ? putNotesBack(reversing, made) : putFilesBack(reversing, made);
+  if (reversal.position) return reverseMove(reversing, reversal.position, git);
+  if (!made) return reverseStatuses(reversing);
+  return made.kind === "note" ? reverseNotes(reversing, made) : reverseFiles(reversing, made);
 }
 
-async function goBack(
+async function reverseMove(
   reversing: Reversing,
   position: NonNullable<Reversal["position"]>,
   git: GitChoice | undefined,
@@ -79,13 +79,13 @@ async function goBack(
   const { history } = workspace;
   const prepared = await prepareRewrite(context, folder);
   const thread = history.thread(position.thread) ?? history.current;
-  // Shipping is the one move that also makes a capture: the reconciled notes.
+  // ShipTips is the one move that also makes a capture: the reconciled notes.
   const made = history.capture(reversal.capture);
-  const notes = made && (await notesTakenBack(reversing, made));
+  const notes = made && (await notesRevertCapture(reversing, made));
   const isInPlace = thread === history.current && position.capture === null;
-  // Both would follow the same tip. On a thread that is left, a clean carry does no harm.
+  // Only one of the two captures can follow the tip. A clean carry can stay on a thread that the folder leaves.
   const uncarried =
-    !notes && (isInPlace || history.present?.conflicted) ? carryTakenBack(reversing) : undefined;
+    !notes && (isInPlace || history.present?.conflicted) ? carryRevertCapture(reversing) : undefined;
   const added = notes ?? uncarried;
   const tip = added?.thread === thread.id ? added : tipOf(history, thread);
   const destination = {
@@ -106,7 +106,11 @@ async function goBack(
 }
 
 /** A capture that takes back a carry onto git's HEAD, if the operation made one and nothing was done on it since. */
-function carryTakenBack({ context: { workspace }, direction, label }: Reversing): CaptureRecord | undefined {
+function carryRevertCapture({
+  context: { workspace },
+  direction,
+  label,
+}: Reversing): CaptureRecord | undefined {
   const { history } = workspace;
   const { current, present } = history;
   const entry = history.journal.next(direction);
@@ -123,29 +127,29 @@ function carryTakenBack({ context: { workspace }, direction, label }: Reversing)
   return nextCapture(workspace, current, source, details);
 }
 
-async function putFilesBack(
+async function reverseFiles(
   { context, folder, label, entry }: Reversing,
   made: CaptureRecord,
 ): Promise<Arrival> {
   const prepared = await prepareRewrite(context, folder);
   return changeFiles(prepared, {
-    to: await takeBack(context.workspace, prepared.scan, [made]),
+    to: await revertCaptures(context.workspace, prepared.scan, [made]),
     details: { kind: made.kind, label },
     entry: (capture) => entry({ capture: capture.id }),
   });
 }
 
-async function putNotesBack(reversing: Reversing, made: CaptureRecord): Promise<Arrival> {
+async function reverseNotes(reversing: Reversing, made: CaptureRecord): Promise<Arrival> {
   const { context, folder, label, entry } = reversing;
   const { workspace, client, signal } = context;
   const { capture: present } = await folder.capturePending({ signal });
   // The folder can have gone on to another thread with no entry to undo, as when git switched branches.
   if (!isAncestor(workspace.history, made, present)) {
-    const capture = await notesTakenBack(reversing, made);
+    const capture = await notesRevertCapture(reversing, made);
     await workspace.record(() => [capture, entry({ capture: capture.id })]);
     return arrival(workspace);
   }
-  const notes = await takeBackNotes(workspace, made, client.author);
+  const notes = await revertNotes(workspace, made, client.author);
   await folder.record(() => {
     const [capture, position] = captureHere(workspace, present, {
       kind: "note",
@@ -159,9 +163,12 @@ async function putNotesBack(reversing: Reversing, made: CaptureRecord): Promise<
 }
 
 /** A capture at the end of the line that `made` is on, with the notes that it revised as they were. */
-async function notesTakenBack({ context, label }: Reversing, made: CaptureRecord): Promise<CaptureRecord> {
+async function notesRevertCapture(
+  { context, label }: Reversing,
+  made: CaptureRecord,
+): Promise<CaptureRecord> {
   const { workspace, client } = context;
-  const notes = await takeBackNotes(workspace, made, client.author);
+  const notes = await revertNotes(workspace, made, client.author);
   const details = { kind: "note", author: client.author, label, notes } as const;
   const thread = workspace.history.thread(made.thread);
   if (!thread) return newCapture(workspace, { thread: null, parent: made.id }, made, details);
@@ -169,7 +176,7 @@ async function notesTakenBack({ context, label }: Reversing, made: CaptureRecord
   return nextCapture(workspace, thread, tipOf(workspace.history, thread), details);
 }
 
-async function putStatusesBack(reversing: Reversing): Promise<Arrival> {
+async function reverseStatuses(reversing: Reversing): Promise<Arrival> {
   const { context, reversal, entry } = reversing;
   await context.workspace.record(() => [
     ...statusChanges(reversing),

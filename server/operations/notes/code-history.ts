@@ -6,23 +6,23 @@ import { trace, type TracedChange } from "../../notes/trace.ts";
 import type { CodeHistory } from "../../protocol/notes.ts";
 import type { Context } from "../../workspace/context.ts";
 import { scanFolder, stepToEditor } from "./folder.ts";
-import { locate, type Pointer } from "./locate.ts";
+import { locate, type CodePosition } from "./locate.ts";
 import { provenanceOf } from "./provenance.ts";
 
 /** The history of the symbol on a line. Without a line, or outside every symbol, it is the file's. */
 export async function codeHistory(
   context: Context,
-  pointer: Pointer & { patch?: boolean },
+  position: CodePosition & { patch?: boolean },
 ): Promise<CodeHistory> {
   const { workspace } = context;
   const { sources, lineage } = workspace.notes;
   const folder = await scanFolder(context);
-  const subject = await locate(workspace, folder.tree, pointer);
+  const subject = await locate(workspace, folder.tree, position);
   const history: CodeHistory = { subject: spotOf(subject), changes: [] };
   const { capture } = folder;
   if (!capture) return history;
 
-  const pending = stepToEditor(workspace, capture.tree, folder, pointer).changesSince(capture.tree);
+  const pending = stepToEditor(workspace, capture.tree, folder, position).changesSince(capture.tree);
   const { place } = (await follow(sources, reversed(pending), [subject])).get(subject) ?? { place: subject };
   if (!place) return history;
   for (const traced of (
@@ -34,7 +34,7 @@ export async function codeHistory(
       change,
       before: before ? spotOf(before) : null,
       after: after ? spotOf(after) : null,
-      patch: pointer.patch ? await patchOf(sources, traced) : undefined,
+      patch: position.patch ? await patchOf(sources, traced) : undefined,
     });
   }
   return history;

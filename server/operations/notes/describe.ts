@@ -1,8 +1,9 @@
-import { homeOf } from "../../history/lineage.ts";
+import type { FileNote } from "../../agent/tool-environment.ts";
 import type { Note } from "../../notes/note.ts";
-import { spotOf } from "../../notes/place.ts";
-import type { NoteInfo } from "../../protocol/notes.ts";
+import { spotTitle, type NoteInfo } from "../../protocol/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { homeOf } from "../../history/lineage.ts";
+import { spotOf } from "../../notes/place.ts";
 
 export function describeNote(workspace: Workspace, { revision, anchor }: Note): NoteInfo {
   const { history } = workspace;
@@ -35,4 +36,16 @@ export function describeNotes(workspace: Workspace, notes: Note[]): NoteInfo[] {
   return notes
     .map((note) => describeNote(workspace, note))
     .sort((a, b) => (a.path === b.path ? (a.line ?? 0) - (b.line ?? 0) : a.path < b.path ? -1 : 1));
+}
+
+/** Orphans are left out, since their code is not there. */
+export function notesForAgent(workspace: Workspace, notes: Note[]): FileNote[] {
+  return describeNotes(
+    workspace,
+    notes.filter(({ anchor }) => !anchor.lost),
+  ).map((note) => {
+    const { path, revision, text, kind, author, origin, range } = note;
+    const symbol = range && { name: spotTitle(note), startLine: range.start, endLine: range.end };
+    return { path, revision, text, kind, author, origin, symbol };
+  });
 }

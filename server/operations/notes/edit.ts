@@ -17,7 +17,7 @@ export function editNote(context: Context, { note, text, kind }: Parsed<"editNot
     );
   }
   return change(context, "edit", note, (known) => {
-    const { revision } = requireKept(known);
+    const { revision } = requireNotRemoved(known);
     const changes = { text: text ?? revision.text, kind: kind ?? revision.kind };
     return changes.text === revision.text && changes.kind === revision.kind ? undefined : changes;
   });
@@ -25,7 +25,7 @@ export function editNote(context: Context, { note, text, kind }: Parsed<"editNot
 
 export function confirmNote(context: Context, { note }: Parsed<"confirmNote">): Promise<NoteInfo> {
   return change(context, "confirm", note, (known) => {
-    const { lost, review, extracted } = requireKept(known).anchor;
+    const { lost, review, extracted } = requireNotRemoved(known).anchor;
     if (!lost) return review || extracted ? {} : undefined;
     throw new Failure(
       "invalid_argument",
@@ -36,7 +36,7 @@ export function confirmNote(context: Context, { note }: Parsed<"confirmNote">): 
 }
 
 export function resolveNote(context: Context, { note }: Parsed<"resolveNote">): Promise<NoteInfo> {
-  return change(context, "resolve", note, (known) => toState("resolved", requireKept(known)));
+  return change(context, "resolve", note, (known) => toState("resolved", requireNotRemoved(known)));
 }
 
 export function reopenNote(context: Context, { note }: Parsed<"reopenNote">): Promise<NoteInfo> {
@@ -47,12 +47,12 @@ export function removeNote(context: Context, { note }: Parsed<"removeNote">): Pr
   return change(context, "remove", note, (known) => toState("removed", known));
 }
 
-export function attachNote(context: Context, { note, ...pointer }: Parsed<"attachNote">): Promise<NoteInfo> {
+export function attachNote(context: Context, { note, ...position }: Parsed<"attachNote">): Promise<NoteInfo> {
   const { workspace, client } = context;
   return revise(context, "attach", async ({ present, tree, unsaved }) => {
-    requireSaved(pointer, unsaved);
-    const { revision } = requireKept(await findNote(workspace, present, note));
-    const place = await locate(workspace, tree, pointer);
+    requireSaved(position, unsaved);
+    const { revision } = requireNotRemoved(await findNote(workspace, present, note));
+    const place = await locate(workspace, tree, position);
     return { revision: nextRevision(revision, client.author, { anchor: anchorOn(place) }), place };
   });
 }
@@ -79,7 +79,7 @@ function toState(state: NoteRevision["state"], { revision }: Note): Partial<Note
   return revision.state === state ? undefined : { state };
 }
 
-function requireKept(note: Note): Note {
+function requireNotRemoved(note: Note): Note {
   if (note.revision.state !== "removed") return note;
   const id = shortId(note.revision.note);
   throw new Failure(

@@ -12,7 +12,7 @@ export interface FolderFiles {
 }
 
 const QUICK_SCAN_MS = 50;
-/** Slow scans take one part in this many of the time. */
+/** A slow scan is reused for this many times as long as it took. */
 const REST_FACTOR = 20;
 
 /** Makes no capture. */
@@ -24,7 +24,7 @@ export function scanFolder(context: { workspace: Workspace; signal?: AbortSignal
   });
 }
 
-/** The same, for every pause in typing. Without a watcher each one reads the whole folder, so a slow one serves for a while. */
+/** `scanFolder` for every pause in typing. Without a watcher a scan reads the whole folder, so a slow one is reused. */
 export async function recentScan(context: {
   workspace: Workspace;
   signal?: AbortSignal;
@@ -66,7 +66,7 @@ export function stepToEditor(
   return withVersion(lineage, step, { path: file.path, blob: sources.hold(Buffer.from(file.unsaved)) });
 }
 
-/** An editor asks again at every pause in typing. */
+/** The last answer is kept, since an editor asks again at every pause in typing. */
 function lastNotesInFolder(): { key: string; notes: NoteView } {
   return { key: "", notes: new Map() };
 }

@@ -8,6 +8,7 @@ import { fileNotes, notes } from "./list.ts";
 import { showNote } from "./show.ts";
 import { why } from "./why.ts";
 
+/** Notes on code, and the history of a symbol, a file or a line. */
 export const noteHandlers: Handlers<typeof noteOperations> = {
   addNote,
   notes,

@@ -10,8 +10,8 @@ import { Failure } from "../../protocol/errors.ts";
 import { type ObjectId, skipReasons } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-/** What a person or an agent points at. */
-export interface Pointer {
+/** A file, or a line of it, as a person or an agent names it. */
+export interface CodePosition {
   path: string;
   line?: number;
   column?: number;
@@ -19,17 +19,17 @@ export interface Pointer {
 }
 
 /** The symbol whose name is on the line, else the innermost one around it, else the file. */
-export async function locate(workspace: Workspace, tree: ObjectId, pointer: Pointer): Promise<Place> {
-  const file = await locateFile(workspace, tree, pointer);
-  if (pointer.line === undefined) return file;
-  return placeIn(file, symbolAt(await workspace.notes.sources.outline(file), pointer.line, pointer.column));
+export async function locate(workspace: Workspace, tree: ObjectId, position: CodePosition): Promise<Place> {
+  const file = await locateFile(workspace, tree, position);
+  if (position.line === undefined) return file;
+  return placeIn(file, symbolAt(await workspace.notes.sources.outline(file), position.line, position.column));
 }
 
 /** Checks that the file is captured and has the line. */
 export async function locateFile(
   workspace: Workspace,
   tree: ObjectId,
-  { path, line, unsaved }: Pointer,
+  { path, line, unsaved }: CodePosition,
 ): Promise<Version> {
   const { sources } = workspace.notes;
   const file =
@@ -48,7 +48,7 @@ export async function locateFile(
 }
 
 /** A line that was counted in an editor's unsaved text may be another symbol's on disk. */
-export function requireSaved({ path, line }: Pointer, unsaved: string[]): void {
+export function requireSaved({ path, line }: CodePosition, unsaved: string[]): void {
   if (line === undefined || !unsaved.includes(path)) return;
   throw new Failure(
     "conflict",

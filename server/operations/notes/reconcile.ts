@@ -7,7 +7,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote } from "./describe.ts";
 import { nextRevision, takenFrom } from "./revise.ts";
 
-export interface Shipping {
+export interface ShipTips {
   /** The two tips. */
   fork: CaptureRecord;
   parent: CaptureRecord;
@@ -26,7 +26,7 @@ export interface Reconciliation {
 /** Three-way. A text that is not chosen stays on its own thread, and among the note's revisions. */
 export async function reconcileNotes(
   workspace: Workspace,
-  { fork, parent, author, choices = {} }: Shipping,
+  { fork, parent, author, choices = {} }: ShipTips,
 ): Promise<Reconciliation> {
   const { revisions } = workspace.notes;
   const chosen = new Map(Object.entries(choices).map(([prefix, choice]) => [revisions.find(prefix), choice]));
@@ -60,8 +60,8 @@ function sideAhead(
   parent: Note,
   seen: Record<"fork" | "parent", Set<string>>,
 ): NoteChoice | undefined {
-  if (saySame(fork, parent) || (base && saySame(base, parent))) return "fork";
-  if (base && saySame(base, fork)) return "parent";
+  if (areEqual(fork, parent) || (base && areEqual(base, parent))) return "fork";
+  if (base && areEqual(base, fork)) return "parent";
   // One side may have adopted the other's revision, and gone on from there.
   const forkKnows = seen.fork.has(parent.revision.revision);
   const parentKnows = seen.parent.has(fork.revision.revision);
@@ -69,7 +69,7 @@ function sideAhead(
   return forkKnows ? "fork" : "parent";
 }
 
-function saySame({ revision: a, anchor }: Note, { revision: b, anchor: other }: Note): boolean {
+function areEqual({ revision: a, anchor }: Note, { revision: b, anchor: other }: Note): boolean {
   if (a.state === "removed" && b.state === "removed") return true;
   return (
     a.text === b.text && a.kind === b.kind && a.state === b.state && anchor.attachedIn === other.attachedIn

@@ -1,15 +1,15 @@
+import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
+import { notesAt } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import type { Note, NoteView } from "../../notes/note.ts";
 import { type Place, spotOf } from "../../notes/place.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
-import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Context } from "../../workspace/context.ts";
-import { notesAt } from "../../workspace/notes.ts";
 import { captureHere } from "../../workspace/position.ts";
 import { newId, newOperation } from "../../workspace/records.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote } from "./describe.ts";
 
 /** A revision to record, with where the note is, for the capture's label. */
@@ -31,15 +31,15 @@ export interface CapturedFolder {
 export async function revise(
   { workspace, client, signal }: Context,
   verb: string,
-  draft: (now: CapturedFolder) => Promise<NoteChange>,
+  decide: (now: CapturedFolder) => Promise<NoteChange>,
 ): Promise<NoteInfo> {
   // Anchors that are still being derived must not hold up captures.
   await notesAt(workspace, workspace.history.present);
   const { capture, id } = await workspace.lock(async (folder) => {
     const { capture: present, scan, unsaved } = await folder.saveAndCapture(signal);
-    const drafted = await draft({ present, tree: scan.tree, unsaved });
-    if ("unchanged" in drafted) return { capture: present, id: drafted.unchanged.revision.note };
-    const { revision, place } = drafted;
+    const change = await decide({ present, tree: scan.tree, unsaved });
+    if ("unchanged" in change) return { capture: present, id: change.unchanged.revision.note };
+    const { revision, place } = change;
     const summary = summaryOf(verb, place);
     const [capture] = await folder.record(() => {
       const details = { kind: "note", author: client.author, label: labelOf(summary) } as const;
@@ -67,7 +67,7 @@ export function nextRevision(
   return { note, revision: newId(), text, kind, state, author, ...changes };
 }
 
-/** The very revision that another capture has, and with it the place. */
+/** Copies the revision that another capture has. `from` makes the note take its anchor from there too. */
 export function takenFrom(capture: CaptureRecord, { revision }: Note): NoteRevision {
   return { ...revision, anchor: undefined, from: capture.id };
 }
@@ -97,4 +97,21 @@ function noteIn(view: NoteView, id: string): Note {
     `The note ${shortId(id)} was written on another thread, or later than where the folder is.`,
     `Take it over with \`forkpoint note adopt ${shortId(id)}\`.`,
   );
+}
+
+/** The revisions that put each note that a capture revised back as it was. They suit any later capture. */
+export async function revertNotes(
+  workspace: Workspace,
+  capture: CaptureRecord,
+  author: Author,
+): Promise<NoteRevision[]> {
+  if (!capture.notes?.length) return [];
+  const parent = workspace.notes.lineage.parentOf(capture);
+  const before = await notesAt(workspace, parent);
+  return capture.notes.map((revision) => {
+    const earlier = before.get(revision.note);
+    return parent && earlier
+      ? takenFrom(parent, earlier)
+      : nextRevision(revision, author, { state: "removed" });
+  });
 }

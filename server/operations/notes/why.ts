@@ -9,17 +9,17 @@ import { provenanceOf } from "./provenance.ts";
 
 const MAX_SHOWN = 1000;
 
-export async function why(context: Context, pointer: Parsed<"why">): Promise<LineOrigin> {
+export async function why(context: Context, position: Parsed<"why">): Promise<LineOrigin> {
   const { workspace } = context;
   const { sources, lineage } = workspace.notes;
-  const { line } = pointer;
+  const { line } = position;
   const folder = await scanFolder(context);
-  const file = await locateFile(workspace, folder.tree, pointer);
+  const file = await locateFile(workspace, folder.tree, position);
   const text = (await sources.text(file.blob)).split("\n")[line - 1]?.slice(0, MAX_SHOWN) ?? "";
   const { capture } = folder;
   if (!capture) return { text, written: null };
 
-  const pending = stepToEditor(workspace, capture.tree, folder, pointer).changesSince(capture.tree);
+  const pending = stepToEditor(workspace, capture.tree, folder, position).changesSince(capture.tree);
   const captured = await lineAfter(sources, reversed(pending), { ...file, line });
   if (!captured) return { text, written: null };
   const { capture: writer, at } = await blame(sources, lineage, { capture, at: captured });

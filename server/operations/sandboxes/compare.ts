@@ -1,22 +1,23 @@
+import { symbolChanges } from "../../notes/symbol-changes.ts";
+import { timelineOf, commonAncestor, eventsBetween } from "../../history/lineage.ts";
+import type { Thread } from "../../history/thread.ts";
+import type { ComparedThread, ComparedTurn, Comparison } from "../../protocol/comparison.ts";
+import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
+import { readBodies } from "../../turns/messages.ts";
+import { usageOf } from "../../turns/views.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { diffLines } from "diff";
 import { diffTrees } from "../../files/trees.ts";
 import type { History } from "../../history/history.ts";
-import { commonAncestor, eventsBetween } from "../../history/lineage.ts";
 import { findThread, tipOf } from "../../history/lookup.ts";
-import type { Thread } from "../../history/thread.ts";
-import type { ComparedThread, Comparison } from "../../protocol/comparison.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import { type Work, workBetween } from "../captures/own-work.ts";
-import { changedSymbols } from "../notes/changed-symbols.ts";
+import { type OwnWork, workBetween } from "../captures/own-work.ts";
 import { recordingOf } from "../turns/stubs.ts";
 import { latestCheck } from "./check.ts";
-import { agentOf, summarizeTurns } from "./turn-summary.ts";
 
 /** Past this many edits in one file, it counts as rewritten: the exact figure would take too long. */
 const MAX_EDITS = 2_000;
@@ -65,6 +66,7 @@ async function describeSince(
   thread: Thread,
 ): Promise<ComparedThread> {
   const { history } = workspace;
+  const { sources, lineage } = workspace.notes;
   const work = workBetween(workspace, base, tipOf(history, thread));
   return {
     thread: describeThread(workspace, thread),
@@ -72,7 +74,7 @@ async function describeSince(
     ...(await summarizeTurns(workspace, eventsBetween(history, base.id, thread.head).slice(1))),
     files: work.files,
     lines: await countLines(workspace, work),
-    symbols: await changedSymbols(workspace, work.before, work.after),
+    symbols: await symbolChanges(sources, lineage.step(work.before, work.after).changesSince(work.before)),
     spans: work.spans,
     leftOut: await workspace.scratch.layers.listed(thread.id),
     check: await latestCheck(workspace, thread),
@@ -81,7 +83,7 @@ async function describeSince(
   };
 }
 
-async function countLines({ objects }: Workspace, work: Work): Promise<ComparedThread["lines"]> {
+async function countLines({ objects }: Workspace, work: OwnWork): Promise<ComparedThread["lines"]> {
   const read = async (id: ObjectId | undefined): Promise<string> =>
     id ? (await objects.readBlob(id)).toString("latin1") : "";
   const count = (text: string): number => text.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0;
@@ -97,4 +99,39 @@ async function countLines({ objects }: Workspace, work: Work): Promise<ComparedT
       if (part.added || part.removed) lines[part.added ? "added" : "removed"] += part.count;
   }
   return lines;
+}
+
+/** The turns among some events of one line, with their tokens and their time. */
+async function summarizeTurns(
+  workspace: Workspace,
+  events: EventRecord[],
+): Promise<Pick<ComparedThread, "turns" | "usage" | "durationMs">> {
+  const byTurn = new Map<string, EventRecord[]>();
+  for (const event of events)
+    if (event.turn) byTurn.set(event.turn, [...(byTurn.get(event.turn) ?? []), event]);
+
+  const turns: ComparedTurn[] = [];
+  let durationMs = 0;
+  for (const [id, own] of byTurn) {
+    const closing = own.find((event): event is CaptureRecord => event.kind === "turn");
+    const prompt = (await readBodies(workspace, own, "prompt"))[0]?.text ?? closing?.label ?? "";
+    const answer =
+      (await readBodies(workspace, own, "answer")).findLast(({ text }) => text.trim())?.text ?? "";
+    turns.push({ id, prompt, answer, outcome: closing?.outcome });
+    // An interrupted turn is closed by the next host, which may start days later.
+    const last = own.at(closing?.outcome?.status === "interrupted" ? -2 : -1);
+    durationMs += Math.max(0, (last?.time ?? 0) - (own[0]?.time ?? 0));
+  }
+  return { turns, usage: usageOf(events), durationMs };
+}
+
+/** The model and the instructions that a thread runs with, or will. */
+async function agentOf(
+  workspace: Workspace,
+  thread: Thread,
+): Promise<Pick<ComparedThread, "model" | "instructions">> {
+  const pinned = (await readBodies(workspace, timelineOf(workspace.history, thread), "configuration")).at(-1);
+  const { model, instructions } = thread.turns === 0 ? thread.settings : {};
+  const recorded = thread.agent?.type === "agent" ? thread.agent.model : undefined;
+  return { model: model ?? recorded ?? pinned?.model, instructions: instructions ?? pinned?.instructions };
 }

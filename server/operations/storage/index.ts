@@ -5,4 +5,5 @@ import { repair } from "./repair.ts";
 import { storage } from "./storage.ts";
 import { verify } from "./verify.ts";
 
+/** Looking after the store: its size, its damage, and erasing from it. */
 export const storageHandlers: Handlers<typeof storageOperations> = { storage, verify, repair, purge };

@@ -18,13 +18,13 @@ import { newOperation } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
 import { finishErasing } from "./erase.ts";
-import { forgetResponses } from "./forget-responses.ts";
+import { withoutStoredResponses } from "./redact-history.ts";
 import { leaveOut } from "./leave-out.ts";
 import { redactHistory } from "./redact-history.ts";
-import { survey } from "./survey.ts";
+import { survey } from "./verify.ts";
 
 /** Where a path's contents are in history. */
-interface Traces {
+interface Occurrences {
   captures: CaptureRecord[];
   versions: Set<ObjectId>;
   /** What is to stand in for each message, check result and knowledge revision that holds them. */
@@ -35,16 +35,16 @@ interface Traces {
 
 /** The replacements are logged as one record, and only then is anything deleted. */
 export async function purge({ workspace, signal }: Context, { path, yes }: Parsed<"purge">): Promise<Purged> {
-  if (!yes) throw confirmationRequired(path, await findTraces(workspace, path, signal));
+  if (!yes) throw confirmationRequired(path, await findOccurrences(workspace, path, signal));
   return workspace.lockAlone(async (folder) => {
     const { objects } = workspace;
     // A goto that is still open would keep its trees, and the contents with them.
     await folder.rollBackRewrite();
     await refuseDamage(workspace, signal);
-    const { captures, versions, texts, isLive } = await findTraces(workspace, path, signal);
+    const { captures, versions, texts, isLive } = await findOccurrences(workspace, path, signal);
 
     const replacements = await leaveOut(objects, new Map(captures.map((each) => [each, [path]])), "purged");
-    const answers = await forgetResponses(workspace, texts, signal);
+    const answers = await withoutStoredResponses(workspace, texts, signal);
     for (const [id, text] of [...texts, ...answers]) replacements[id] = objects.putBlob(text);
     signal.throwIfAborted();
     await folder.record(() => [
@@ -60,7 +60,11 @@ export async function purge({ workspace, signal }: Context, { path, yes }: Parse
   });
 }
 
-async function findTraces(workspace: Workspace, path: string, signal: AbortSignal): Promise<Traces> {
+async function findOccurrences(
+  workspace: Workspace,
+  path: string,
+  signal: AbortSignal,
+): Promise<Occurrences> {
   const { root, objects, history } = workspace;
   const captures: CaptureRecord[] = [];
   const pace = pacer(signal);
@@ -95,7 +99,7 @@ async function pathsHolding(workspace: Workspace, versions: Set<ObjectId>): Prom
   return [...paths].sort();
 }
 
-function confirmationRequired(path: string, { captures, texts }: Traces): Failure {
+function confirmationRequired(path: string, { captures, texts }: Occurrences): Failure {
   return new Failure(
     "confirmation_required",
     `This erases "${path}" for good from ${count(captures.length, "capture")} and ${count(texts.size, "message")}.`,

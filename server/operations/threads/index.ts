@@ -8,6 +8,7 @@ import { rename } from "./rename.ts";
 import { ship } from "./ship.ts";
 import { threads } from "./threads.ts";
 
+/** Making, naming, dropping and shipping threads. */
 export const threadHandlers: Handlers<typeof threadOperations> = {
   threads,
   newThread,

@@ -72,7 +72,7 @@ async function branchBefore(
     const alternativeOf = originalOf(history, events[0]);
     const forked = await fork(context, {
       from: before.id,
-      parent: (isMereVersion(history, thread, alternativeOf, before.id) && thread.parent) || thread.id,
+      parent: (isOnlyAVersion(history, thread, alternativeOf, before.id) && thread.parent) || thread.id,
       alternativeOf,
       model: params.model ?? own?.model ?? answered?.configuration.model,
       instructions: own?.instructions ?? answered?.configuration.instructions,
@@ -93,7 +93,7 @@ async function branchBefore(
 }
 
 /** Whether a thread is nothing but one version of that turn, so that the next version is its sibling. */
-function isMereVersion(history: History, thread: Thread, turn: string, start: string): boolean {
+function isOnlyAVersion(history: History, thread: Thread, turn: string, start: string): boolean {
   const { id, alternativeOf, base, parent, turns, renamed, status } = thread;
   const isPlain = alternativeOf === turn && base === start && turns <= 1 && !renamed && status === "active";
   const hasOwnWork = history.captures.some((each) => each.thread === id && each.author.type === "person");

@@ -16,7 +16,7 @@ import type { Context } from "../../workspace/context.ts";
 import { notesAt } from "../../workspace/notes.ts";
 import { searchFor } from "../knowledge/agent-search.ts";
 import { notesInFolder, scanFolder } from "../notes/folder.ts";
-import { forAgents } from "../notes/for-agents.ts";
+import { notesForAgent } from "../notes/describe.ts";
 import { openNotesIn } from "../notes/list.ts";
 import { locate } from "../notes/locate.ts";
 import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts";
@@ -151,14 +151,14 @@ function toolNotes({ workspace, files, sandbox, author }: ManagedTurn): Notes {
         sandbox === "workspace"
           ? await scanFolder({ workspace })
           : { capture: files.tip(), tree: (await files.sandbox.snapshot()).tree };
-      return forAgents(workspace, openNotesIn(await notesInFolder(workspace, now), path));
+      return notesForAgent(workspace, openNotesIn(await notesInFolder(workspace, now), path));
     },
     async add(note) {
       const place = await locate(workspace, (await files.capturePending()).tree, note);
       const revision = firstRevision(author, note, place);
       const label = labelOf(summaryOf("add", place));
       const capture = await files.capture({ kind: "note", author, label, notes: [revision] });
-      const [added] = forAgents(workspace, [await findNote(workspace, capture, revision.note)]);
+      const [added] = notesForAgent(workspace, [await findNote(workspace, capture, revision.note)]);
       if (!added) throw new Failure("not_found", `${note.path} went away while the note was added.`);
       return added;
     },
@@ -170,5 +170,5 @@ async function notesUpFront({ workspace, thread }: ManagedTurn): Promise<FileNot
   const open = [...notes.values()].filter(
     ({ revision, anchor }) => revision.state === "open" && !anchor.lost,
   );
-  return open.length <= NOTES_TOLD_UP_FRONT ? forAgents(workspace, open) : [];
+  return open.length <= NOTES_TOLD_UP_FRONT ? notesForAgent(workspace, open) : [];
 }

@@ -6,6 +6,7 @@ import { conversation } from "./conversation.ts";
 import { checkModel, editorText, models } from "./models.ts";
 import { adoptTurns, cancel, retry, run } from "./run.ts";
 
+/** Prompts to the built-in agent, their alternatives, and the conversation that they make. */
 export const turnHandlers: Handlers<typeof turnOperations> = {
   run,
   cancel,

@@ -51,12 +51,12 @@ export async function chooseConfiguration(
 
   // Going on with a relative's very configuration is what keeps the provider's cache warm.
   const relative = [inherited, parents].find((each) => each && each.model === (named ?? inherited?.model));
-  const familiar = relative && endpointFor(relative.provider, access.endpoints);
-  if (familiar && relative.instructions === instructions)
-    return { configuration: relative, endpoint: familiar };
+  const relativeEndpoint = relative && endpointFor(relative.provider, access.endpoints);
+  if (relativeEndpoint && relative.instructions === instructions)
+    return { configuration: relative, endpoint: relativeEndpoint };
 
-  const endpoint = familiar ?? defaultEndpoint(access, named);
-  const model = named ?? (familiar ? undefined : endpoint.model) ?? inherited?.model ?? noModel();
+  const endpoint = relativeEndpoint ?? defaultEndpoint(access, named);
+  const model = named ?? (relativeEndpoint ? undefined : endpoint.model) ?? inherited?.model ?? noModel();
   const configuration = {
     provider: providerOf(endpoint, model),
     model,
