@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Message, ToolBody, ToolCall } from "../protocol/conversation.ts";
 import type { ToolItem } from "../protocol/turn-view.ts";
-import { isRecord } from "./json.ts";
+import { isRecord } from "../protocol/json.ts";
 
 /** Undefined unless the arguments are a JSON object. */
 export function parseArguments(call: Pick<ToolCall, "arguments">): Record<string, unknown> | undefined {

@@ -1,3 +1,4 @@
+/** History is what the log means: its records, folded into events, threads and the journal. It does no I/O. */
 import type {
   CaptureRecord,
   CheckRecord,
@@ -6,47 +7,47 @@ import type {
   LogRecord,
   PurgeRecord,
   StatusRecord,
-  ThreadRecord,
 } from "../protocol/records.ts";
 import { Journal } from "./journal.ts";
-import { advance, lostThread, startThread, type Thread } from "./thread.ts";
+import { type ObjectHolders, replaceObjects } from "./object-fields.ts";
+import { type Thread, Threads } from "./thread.ts";
 
 /**
- * All that the log says, folded. It does no I/O. A record that damage took away leaves a gap,
- * and everything around the gap is still there.
+ * The fold invents no record, and only a purge changes one. A record may name an event or a thread that comes
+ * later or never, as in a history from elsewhere. `repair.ts` closes the gaps that damage leaves in the local log.
  */
 export class History {
   readonly journal = new Journal();
-  /** Each of these lists is oldest first. */
+  /** Each of these lists is in the order of the log. */
   readonly captures: CaptureRecord[] = [];
-  readonly statuses: StatusRecord[] = [];
   readonly knowledge: KnowledgeRecord[] = [];
   readonly checks: CheckRecord[] = [];
+  readonly statuses: StatusRecord[] = [];
   readonly purges: PurgeRecord[] = [];
 
   readonly #events = new Map<string, EventRecord>();
-  /** For each event, the nearest capture above it. */
-  readonly #captureBefore = new Map<string, CaptureRecord>();
-  readonly #threads = new Map<string, Thread>();
-  readonly #threadsByName = new Map<string, Thread>();
-  readonly #formerNames = new Set<string>();
+  /** The ids that some event names as its parent, and that have not arrived. */
+  readonly #missingParents = new Set<string>();
+  /** Answers of `captureBefore` that lie past one or more messages, by id. */
+  readonly #captureAbove = new Map<string, string>();
+  readonly #threads = new Threads(this);
   /** For each family of versions, the one that the folder was last on. */
   readonly #lastShown = new Map<string, Thread>();
   readonly #order = new WeakMap<LogRecord, number>();
   #length = 0;
 
   apply(record: LogRecord): void {
-    this.#order.set(record, this.#length++);
+    if (!this.#order.has(record)) this.#order.set(record, this.#length++);
     switch (record.type) {
       case "capture":
       case "message":
         return this.#addEvent(record);
       case "thread":
-        return void this.#addThread(record);
       case "rename":
-        return this.#rename(this.#mentioned(record.thread, record.time), record.name);
+        return this.#threads.apply(record);
       case "status":
-        return this.#setStatus(record);
+        this.statuses.push(record);
+        return this.#threads.apply(record);
       case "knowledge":
         return void this.knowledge.push(record);
       case "check":
@@ -54,8 +55,8 @@ export class History {
       case "purge":
         return this.#purge(record);
       case "position": {
-        const thread = this.#mentioned(record.thread, 0);
-        this.#lastShown.set(thread.family, thread);
+        const thread = this.thread(record.thread);
+        if (thread) this.#lastShown.set(thread.family, thread);
         return this.journal.apply(record);
       }
       default:
@@ -74,30 +75,34 @@ export class History {
 
   /** The nearest capture above an event: for a capture, its parent. */
   captureBefore(event: EventRecord): CaptureRecord | undefined {
-    return this.#captureBefore.get(event.id);
+    let above: EventRecord | undefined = event;
+    do above = this.event(this.#captureAbove.get(above.id) ?? above.parent);
+    while (above?.type === "message");
+    if (above && above.id !== event.parent) this.#captureAbove.set(event.id, above.id);
+    return above;
   }
 
-  /** Oldest first. */
+  /** In the order of the log, where a local event always follows its parent. */
   events(): IterableIterator<EventRecord> {
     return this.#events.values();
   }
 
   thread(id: string | null | undefined): Thread | undefined {
-    return id ? this.#threads.get(id) : undefined;
+    return id ? this.#threads.byId.get(id) : undefined;
   }
 
   threadNamed(name: string): Thread | undefined {
-    return this.#threadsByName.get(name);
+    return this.#threads.byName.get(name);
   }
 
   /** Whether a thread has this name, or had it before it was renamed. */
   knowsName(name: string): boolean {
-    return this.#threadsByName.has(name) || this.#formerNames.has(name);
+    return this.#threads.byName.has(name) || this.#threads.formerNames.has(name);
   }
 
   /** Oldest first. */
   threads(): Thread[] {
-    return [...this.#threads.values()];
+    return [...this.#threads.byId.values()];
   }
 
   /** An alternative stays out of lists, unless a person would look for their work there. */
@@ -119,68 +124,44 @@ export class History {
     return this.capture(this.journal.position?.capture) ?? this.capture(this.current.tip);
   }
 
-  /** Whether one record was logged before another. Clocks can be set back, so times cannot tell. */
+  /** Whether one record was logged before another. It says nothing of ancestry. Times cannot tell: clocks go back. */
   precedes(earlier: LogRecord, later: LogRecord): boolean {
     return (this.#order.get(earlier) ?? Infinity) < (this.#order.get(later) ?? Infinity);
   }
 
+  /** The records whose objects the store must keep. A purge has replaced the ids in them. */
+  objectHolders(): ObjectHolders {
+    const { intent, position } = this.journal;
+    return {
+      event: [...this.events()],
+      check: this.checks,
+      intent: intent ? [intent] : [],
+      position: position ? [position] : [],
+      knowledge: this.knowledge,
+    };
+  }
+
+  /** The first record with an id stands. An event that would be its own ancestor is left out, so walks end. */
   #addEvent(event: EventRecord): void {
+    if (this.#events.has(event.id) || this.#closesLoop(event)) return;
     this.#events.set(event.id, event);
-    const thread =
-      event.thread === null ? undefined : this.#mentioned(event.thread, event.time, event.parent);
-    // Where damage took the parent, the event is joined to what is left of its thread.
-    if (event.parent !== null && !this.#events.has(event.parent)) event.parent = thread?.head ?? null;
-    const parent = this.event(event.parent);
-    const before = parent?.type === "capture" ? parent : parent && this.captureBefore(parent);
-    if (before) this.#captureBefore.set(event.id, before);
+    this.#missingParents.delete(event.id);
+    if (event.parent !== null && !this.#events.has(event.parent)) this.#missingParents.add(event.parent);
     if (event.type === "capture") this.captures.push(event);
-    if (thread) advance(thread, event);
+    this.#threads.apply(event);
   }
 
-  #addThread(record: ThreadRecord): Thread {
-    const replaced = record.alternativeOf === undefined ? undefined : this.thread(record.parent);
-    if (replaced) replaced.superseded = true;
-    const thread = startThread(record, this.capture(record.base)?.id ?? null, replaced?.family);
-    this.#threads.set(thread.id, thread);
-    this.#threadsByName.set(thread.name, thread);
-    return thread;
+  #closesLoop(event: EventRecord): boolean {
+    if (!this.#missingParents.has(event.id)) return event.parent === event.id;
+    let top = event;
+    for (let above = this.event(top.parent); above; above = this.event(top.parent)) top = above;
+    return top.parent === event.id;
   }
 
-  /** The thread that a record names, made anew if damage took its own record. */
-  #mentioned(id: string, time: number, base: string | null = null): Thread {
-    return this.#threads.get(id) ?? this.#addThread(lostThread(id, time, base));
-  }
-
-  #rename(thread: Thread, name: string): void {
-    if (this.#threadsByName.get(thread.name) === thread) this.#threadsByName.delete(thread.name);
-    this.#formerNames.add(thread.name);
-    thread.name = name;
-    thread.renamed = true;
-    this.#threadsByName.set(name, thread);
-  }
-
-  #setStatus(record: StatusRecord): void {
-    const thread = this.#mentioned(record.thread, record.time);
-    thread.status = record.status;
-    thread.reason = record.reason;
-    this.statuses.push(record);
-  }
-
-  #purge(record: PurgeRecord): void {
-    const replace = (id: string): string => record.replacements[id] ?? id;
-    for (const event of this.#events.values()) {
-      if (event.type === "message") {
-        event.body = replace(event.body);
-      } else {
-        event.tree = replace(event.tree);
-        // A capture that had no manifest gets the one listed under its own id.
-        event.manifest = record.replacements[event.id] ?? (event.manifest && replace(event.manifest));
-      }
-    }
-    for (const revision of this.knowledge) revision.index = replace(revision.index);
-    for (const check of this.checks) check.output = replace(check.output);
-    const { position } = this.journal;
-    if (position) position.arrivedWith = undefined;
-    this.purges.push(record);
+  /** The records are changed in place, so that whoever holds one cannot read an object that was erased. */
+  #purge(purge: PurgeRecord): void {
+    for (const record of [...this.events(), ...this.knowledge, ...this.checks]) replaceObjects(record, purge);
+    if (this.journal.position) this.journal.position.arrivedWith = undefined;
+    this.purges.push(purge);
   }
 }

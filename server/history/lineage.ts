@@ -30,7 +30,7 @@ export function capturesSince(
 ): CaptureRecord[] {
   const line: CaptureRecord[] = [];
   for (const capture of ancestry(history, tip)) {
-    if (capture === base) break;
+    if (capture.id === base?.id) break;
     line.push(capture);
   }
   return line.reverse();
@@ -42,7 +42,7 @@ export function isAncestor(
   ancestor: CaptureRecord,
   capture: CaptureRecord | undefined,
 ): boolean {
-  return commonAncestor(history, ancestor, capture) === ancestor;
+  return commonAncestor(history, ancestor, capture)?.id === ancestor.id;
 }
 
 export function commonAncestor(
@@ -50,17 +50,19 @@ export function commonAncestor(
   first: CaptureRecord | undefined,
   second: CaptureRecord | undefined,
 ): CaptureRecord | undefined {
-  let [a, b] = [first, second];
-  while (a && b && a !== b) {
-    if (history.precedes(a, b)) b = history.captureBefore(b);
-    else a = history.captureBefore(a);
+  // The two lines are climbed in turn, so the cost follows the distance to where they meet.
+  const passed = new Set<string>();
+  let [climber, other] = [first, second];
+  while (climber || other) {
+    if (climber && passed.has(climber.id)) return climber;
+    if (climber) passed.add(climber.id);
+    [climber, other] = [other, climber && history.captureBefore(climber)];
   }
-  return a === b ? a : undefined;
+  return undefined;
 }
 
 export function isOnTimeline(history: History, thread: Thread, capture: CaptureRecord): boolean {
-  const root = history.capture(thread.root);
-  if (root && history.precedes(capture, root)) return false;
+  if (capture.id !== thread.root && isAncestor(history, capture, history.capture(thread.root))) return false;
   return capture.thread === thread.id || isAncestor(history, capture, history.capture(thread.tip));
 }
 

@@ -1,5 +1,5 @@
-/** A git object's SHA-1, in hex. */
-export type ObjectId = string;
+/** A git object's SHA-1, in hex. The tag is never set: it lets the compiler find the fields that name objects. */
+export type ObjectId = string & { readonly __objectId?: never };
 
 /** The files of a directory at one moment. */
 export interface Snapshot {

@@ -1,5 +1,6 @@
 import { openDirectory } from "../files/directory.ts";
 import { History } from "../history/history.ts";
+import { repairAndApply } from "../history/repair.ts";
 import { Failure } from "../protocol/errors.ts";
 import { limits } from "../protocol/limits.ts";
 import { openRepository } from "../repository/repository.ts";
@@ -22,7 +23,7 @@ export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Pro
   if (!opened) return undefined;
   const { store, records } = opened;
   const history = new History();
-  for (const record of records) history.apply(record);
+  for (const record of records) repairAndApply(history, record);
   const repository = openRepository(root, env);
   const directory = openDirectory({
     root,

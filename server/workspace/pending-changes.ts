@@ -3,7 +3,7 @@ import type { Scan } from "../files/directory.ts";
 import { readManifest } from "../files/manifest.ts";
 import { foldersHolding } from "../files/paths.ts";
 import { despiteLosses, diffTrees, fileChanges, type TreeReader } from "../files/trees.ts";
-import { knowledgeOf } from "../history/knowledge.ts";
+import { knowledgeOf } from "../history/lookup.ts";
 import { isCoveredBy } from "../protocol/paths.ts";
 import type { FileChange, ObjectId } from "../protocol/snapshot.ts";
 import { unlessLost } from "../store/lost.ts";

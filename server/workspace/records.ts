@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { countDifferences } from "../files/differences.ts";
 import { despiteLosses } from "../files/trees.ts";
 import type { History } from "../history/history.ts";
-import { knowledgeOf } from "../history/knowledge.ts";
+import { knowledgeOf } from "../history/lookup.ts";
 import { turnUpTo } from "../history/lineage.ts";
 import type { Thread } from "../history/thread.ts";
 import { Failure } from "../protocol/errors.ts";

@@ -3,6 +3,7 @@ import { Activity } from "../base/activity.ts";
 import { Queue } from "../base/queue.ts";
 import type { Directory } from "../files/directory.ts";
 import type { History } from "../history/history.ts";
+import { repairAndApply } from "../history/repair.ts";
 import type { HistoryRecord, LogRecord, OperationRecord } from "../protocol/records.ts";
 import type { Repository } from "../repository/repository.ts";
 import type { ScratchAdapter } from "../sandbox/scratch/scratch-adapter.ts";
@@ -145,7 +146,7 @@ export class Workspace {
     const records = build();
     if (records.length === 0) return records;
     this.store.log.append(records);
-    for (const record of records) this.history.apply(record);
+    for (const record of records) repairAndApply(this.history, record);
     for (const listener of this.#listeners) listener(records);
     this.clients.announce("changed", {});
     return records;

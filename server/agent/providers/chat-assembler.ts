@@ -1,5 +1,5 @@
 import type { AnswerBody, ToolCall } from "../../protocol/conversation.ts";
-import { isRecord } from "../json.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { parseArguments } from "../tool-call.ts";
 
 /** A streamed piece of an assistant message, as loosely as servers really send it. */

@@ -1,5 +1,5 @@
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
-import { isRecord } from "../json.ts";
+import { isRecord } from "../../protocol/json.ts";
 import type { Fetch } from "../network.ts";
 import { explainFailure, explainRefusal, notAnApi, stalled } from "./failures.ts";
 import type * as Sdk from "./openai-sdk.ts";

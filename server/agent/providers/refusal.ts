@@ -1,4 +1,4 @@
-import { isRecord } from "../json.ts";
+import { isRecord } from "../../protocol/json.ts";
 
 /** An error that the provider sent. Inside a stream it may have no status. */
 export interface Refusal {

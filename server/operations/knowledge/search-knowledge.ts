@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { knowledgeOf } from "../../history/knowledge.ts";
-import { findThread } from "../../history/lookup.ts";
+import { findThread, knowledgeOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { DocumentIndex } from "../../knowledge/document-index.ts";
 import type { PassageHit } from "../../protocol/operations/knowledge.ts";

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve, sep } from "node:path";
-import { knowledgeOf } from "../../history/knowledge.ts";
-import { findThread } from "../../history/lookup.ts";
+import { findThread, knowledgeOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { knowledgeLimits } from "../../knowledge/document-reader.ts";
 import { pathInside } from "../../protocol/containment.ts";
