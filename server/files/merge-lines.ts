@@ -1,5 +1,9 @@
-import { diffArrays } from "diff";
-import { sharedEnds } from "./shared-ends.ts";
+import { execFile } from "node:child_process";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { decodeText, encodeLike } from "../base/text.ts";
+import { Failure } from "../protocol/errors.ts";
+import { PRIVATE_DIRECTORY, temporaryPath } from "../store/durable.ts";
 
 export interface Sides<Side> {
   base: Side;
@@ -9,94 +13,65 @@ export interface Sides<Side> {
 
 export type SideLabels = Omit<Sides<string>, "base">;
 
-/** Past this many changed lines the search is slow, and all between the first and last change counts as one. */
-const MAX_EDIT_LENGTH = 5000;
-
-/** Lines `start` to `end` of the base become `lines`. */
-interface Hunk {
-  side: "ours" | "theirs";
-  start: number;
-  end: number;
-  lines: string[];
+interface MergedFile {
+  bytes: Buffer;
+  clean: boolean;
 }
 
-/** Merges text line by line, whatever its encoding and line endings. As in git, changes that touch conflict. */
-export function mergeLines(sides: Sides<Buffer>, labels: SideLabels): { bytes: Buffer; clean: boolean } {
-  const base = linesOf(sides.base);
-  const hunks = (["ours", "theirs"] as const)
-    .flatMap((side) => hunksOf(base, linesOf(sides[side]), side))
-    .sort((a, b) => a.start - b.start);
-  const newline = base[0]?.endsWith("\r\n") ? "\r\n" : "\n";
-  const ended = (text: string): string => (text === "" || text.endsWith("\n") ? text : text + newline);
-  let merged = "";
-  let clean = true;
-  let done = 0;
-  for (const { start, end, members } of touching(hunks)) {
-    const versionOf = (side: Hunk["side"]): string =>
-      applied(
-        base,
-        start,
-        end,
-        members.filter((hunk) => hunk.side === side),
-      );
-    const [ours, theirs] = [versionOf("ours"), versionOf("theirs")];
-    merged += base.slice(done, start).join("");
-    done = end;
-    if (ours === theirs || members.every(({ side }) => side === "ours")) merged += ours;
-    else if (members.every(({ side }) => side === "theirs")) merged += theirs;
-    else {
-      const marker = (text: string): string => Buffer.from(text).toString("latin1") + newline;
-      merged += marker(`<<<<<<< ${labels.ours}`) + ended(ours) + marker("=======");
-      merged += ended(theirs) + marker(`>>>>>>> ${labels.theirs}`);
-      clean = false;
-    }
+/** Merges a file line by line, as git does. Undefined for a binary file. `repository` is the store's. */
+export async function mergeLines(
+  repository: string,
+  { ours, base, theirs }: Sides<Buffer>,
+  labels: SideLabels,
+): Promise<MergedFile | undefined> {
+  const versions = [ours, base, theirs];
+  if (!versions.some((bytes) => bytes.includes(0))) return gitMergeFile(repository, versions, labels);
+  // Git takes UTF-16 for binary, so it is given UTF-8, provided that each version would come back as it was.
+  const asUtf8 = versions.map((bytes) => {
+    const text = decodeText(bytes);
+    const isExact = text !== undefined && (bytes.length === 0 || encodeLike(ours, text).equals(bytes));
+    return isExact && !text.includes("\0") ? Buffer.from(text) : undefined;
+  });
+  if (!asUtf8.every((bytes) => bytes !== undefined)) return undefined;
+  const { bytes, clean } = await gitMergeFile(repository, asUtf8, labels);
+  return { bytes: encodeLike(ours, bytes.toString()), clean };
+}
+
+/** `git merge-file` exits with the number of conflicts, up to this. A higher code is a failure. */
+const MAX_CONFLICTS = 127;
+
+/** The versions are ours, the base and theirs. The user's configuration has no say, as in `merge.conflictStyle`. */
+async function gitMergeFile(repository: string, versions: Buffer[], labels: SideLabels): Promise<MergedFile> {
+  const cwd = temporaryPath(repository);
+  const { PATH, SystemRoot } = process.env;
+  const env = { PATH, SystemRoot, GIT_DIR: "..", GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: "/dev/null" };
+  const args = [
+    "merge-file",
+    "--stdout",
+    "-L",
+    labels.ours,
+    "-L",
+    "base",
+    "-L",
+    labels.theirs,
+    "0",
+    "1",
+    "2",
+  ];
+  try {
+    await mkdir(cwd, PRIVATE_DIRECTORY);
+    for (const [at, bytes] of versions.entries()) await writeFile(join(cwd, String(at)), bytes);
+    return await new Promise((resolve, reject) => {
+      const options = { cwd, env, encoding: "buffer", maxBuffer: Infinity, windowsHide: true } as const;
+      execFile("git", args, options, (error, bytes) => {
+        // A stand-in for git, as on a Mac without the developer tools, exits with 1 too, but prints no result.
+        const hasConflicts =
+          typeof error?.code === "number" && error.code <= MAX_CONFLICTS && bytes.length > 0;
+        if (!error || hasConflicts) resolve({ bytes, clean: !error });
+        else reject(new Failure("git_failed", error.message.trim(), 'Check that "git --version" works.'));
+      });
+    });
+  } finally {
+    await rm(cwd, { recursive: true, force: true });
   }
-  return { bytes: Buffer.from(merged + base.slice(done).join(""), "latin1"), clean };
-}
-
-/** Latin-1 maps each byte to one character and back. */
-function linesOf(bytes: Buffer): string[] {
-  return bytes.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
-
-function hunksOf(base: string[], changed: string[], side: Hunk["side"]): Hunk[] {
-  const parts = diffArrays(base, changed, { maxEditLength: MAX_EDIT_LENGTH });
-  if (!parts) return [{ side, ...spanOfChanges(base, changed) }];
-  const hunks: Hunk[] = [];
-  let at = 0;
-  for (const { added, removed, value } of parts) {
-    const start = at;
-    if (!added) at += value.length;
-    if (added || removed) hunks.push({ side, start, end: at, lines: added ? value : [] });
-  }
-  return hunks;
-}
-
-function spanOfChanges(base: string[], changed: string[]): Omit<Hunk, "side"> {
-  const { head, tail } = sharedEnds(base, changed);
-  return { start: head, end: base.length - tail, lines: changed.slice(head, changed.length - tail) };
-}
-
-function touching(hunks: Hunk[]): { start: number; end: number; members: Hunk[] }[] {
-  const groups: ReturnType<typeof touching> = [];
-  for (const hunk of hunks) {
-    const last = groups.at(-1);
-    if (last && hunk.start <= last.end) {
-      last.end = Math.max(last.end, hunk.end);
-      last.members.push(hunk);
-    } else {
-      groups.push({ start: hunk.start, end: hunk.end, members: [hunk] });
-    }
-  }
-  return groups;
-}
-
-function applied(base: string[], start: number, end: number, hunks: Hunk[]): string {
-  let text = "";
-  let done = start;
-  for (const hunk of hunks) {
-    text += base.slice(done, hunk.start).join("") + hunk.lines.join("");
-    done = hunk.end;
-  }
-  return text + base.slice(done, end).join("");
 }

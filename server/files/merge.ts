@@ -95,9 +95,8 @@ async function mergeEntry(
     ours: await objects.readBlob(ours.id),
     theirs: await objects.readBlob(theirs.id),
   };
-  if (Object.values(texts).some((bytes) => bytes.includes(0))) return conflict;
-  const { bytes, clean } = mergeLines(texts, labels);
-  return { entry: { id: objects.putBlob(bytes), mode }, clean };
+  const merged = await mergeLines(objects.repository, texts, labels);
+  return merged ? { entry: { id: objects.putBlob(merged.bytes), mode }, clean: merged.clean } : conflict;
 }
 
 /** Deletes first, and then writes each file that has room: one never replaces a folder, or a file above it. */

@@ -2,7 +2,6 @@ import type { FileChange, ObjectId } from "../protocol/snapshot.ts";
 import { isLoss } from "../store/lost.ts";
 import type { Mode, ObjectStore, TreeEntry } from "../store/objects.ts";
 import { byPath, childPath } from "./paths.ts";
-import { sharedEnds } from "./shared-ends.ts";
 
 export interface FileVersion {
   id: ObjectId;
@@ -151,7 +150,10 @@ function subtreeOf(entry: TreeEntry | undefined): ObjectId | undefined {
 function withoutSharedEnds(one: Entries, other: Entries): [Entries, Entries] {
   const same = (a?: TreeEntry, b?: TreeEntry): boolean =>
     a?.id === b?.id && a?.name === b?.name && a?.mode === b?.mode;
-  const { head, tail } = sharedEnds(one, other, same);
+  const shortest = Math.min(one.length, other.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && same(one[head], other[head])) head++;
+  while (head + tail < shortest && same(one.at(-1 - tail), other.at(-1 - tail))) tail++;
   return [one.slice(head, one.length - tail), other.slice(head, other.length - tail)];
 }
 
