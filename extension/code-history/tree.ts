@@ -8,13 +8,15 @@ import { type Cursor, unsavedText } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Target } from "../folders/selection.ts";
 import { captureIcon } from "../threads/icons.ts";
+import type { TreeSource } from "../tree-view.ts";
 
 export type Section = "line" | "symbol" | "file";
 
-export type HistoryRow = SectionRow | ChangeRow | { type: "message"; item: vscode.TreeItem };
+export type HistoryRow = SectionRow | ChangeRow | { type: "message"; id: string; item: vscode.TreeItem };
 
 interface SectionRow {
   type: "section";
+  id: string;
   item: vscode.TreeItem;
   children(): HistoryRow[] | Promise<HistoryRow[]>;
 }
@@ -22,6 +24,7 @@ interface SectionRow {
 /** A capture that changed the code, as a target for fork and goto. */
 export interface ChangeRow extends Target {
   type: "change";
+  id: string;
   item: vscode.TreeItem;
 }
 
@@ -34,41 +37,33 @@ export interface ChangeDiff {
 }
 
 /** Where the code at a cursor came from: the line, the symbol around it, and its file, across all threads. */
-export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vscode.Disposable {
-  readonly #changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.#changed.event;
+export class CodeHistoryRows implements TreeSource<HistoryRow> {
   #cursor: Cursor | undefined;
   #asked: Section = "line";
-  /** What the rows were made from. */
-  #facts: unknown[] = [];
 
   /** Those above the section that was asked for are folded, so that it is in view. */
   show(cursor: Cursor, section: Section): void {
     this.#cursor = cursor;
     this.#asked = section;
-    this.#facts = factsOf(cursor);
-    this.#changed.fire();
   }
 
-  /** Redraws only for news, since the editor loses a click on a row that is being replaced. */
-  follow(cursor = this.#cursor): void {
-    if (cursor && factsOf(cursor).some((fact, index) => fact !== this.#facts[index]))
-      this.show(cursor, this.#asked);
+  follow(cursor: Cursor | undefined): void {
+    this.#cursor = cursor ?? this.#cursor;
   }
 
   /** For when the files were replaced, so that the cursor's line means something else. */
   clear(): void {
     this.#cursor = undefined;
-    this.#facts = [];
-    this.#changed.fire();
   }
 
-  getTreeItem({ item }: HistoryRow): vscode.TreeItem {
+  itemOf({ item }: HistoryRow): vscode.TreeItem {
     return item;
   }
 
-  async getChildren(row?: HistoryRow): Promise<HistoryRow[]> {
-    if (row) return row.type === "section" ? row.children() : [];
+  async childrenOf(row?: HistoryRow): Promise<HistoryRow[]> {
+    if (row?.type === "section")
+      return (await row.children()).map((child) => ({ ...child, id: `${row.id}/${child.id}` }));
+    if (row) return [];
     const cursor = this.#cursor;
     if (!cursor?.folder.status?.capture) return [];
     const { folder, path, line, column, document } = cursor;
@@ -85,10 +80,6 @@ export class CodeHistoryTree implements vscode.TreeDataProvider<HistoryRow>, vsc
       sectionRow(asked, "file", posix.basename(path), async () => changeRows(folder, await file())),
     ];
   }
-
-  dispose(): void {
-    this.#changed.dispose();
-  }
 }
 
 function sectionRow(
@@ -100,18 +91,12 @@ function sectionRow(
   const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const [icon, description] = sections[name];
   const item = {
-    id: `${asked} ${name}`,
     label,
     description,
     iconPath: new vscode.ThemeIcon(icon),
     collapsibleState: name === asked || (name === "symbol" && asked === "line") ? Expanded : Collapsed,
   };
-  return { type: "section", item, children };
-}
-
-/** A folder has a new status after each change to its history. */
-function factsOf({ folder, document, line, column }: Cursor): unknown[] {
-  return [folder.status, document, document.version, line, column];
+  return { type: "section", id: `${asked} ${name}`, item, children };
 }
 
 const sections = {
@@ -146,7 +131,7 @@ function authorRow({ capture: { author, time, parent }, thread }: Provenance): H
     description: joined(ago(time), `on ${thread}`),
     iconPath: new vscode.ThemeIcon(icon),
   };
-  return { type: "message", item };
+  return { type: "message", id: "author", item };
 }
 
 function changeRows(folder: Folder, changes: CodeChange[]): HistoryRow[] {
@@ -179,6 +164,7 @@ function changeRow(
   const diff: ChangeDiff = { folder: folder.id, title, before, after };
   return {
     type: "change",
+    id: `${folder.id}/${capture.id}/${after.path}:${after.line}/${thread}`,
     folder: folder.id,
     thread: folder.thread(thread)?.id,
     capture: capture.id,
@@ -195,7 +181,7 @@ function changeRow(
 }
 
 function message(label: string): HistoryRow {
-  return { type: "message", item: { label } };
+  return { type: "message", id: label, item: { label } };
 }
 
 /** A line outside any symbol, or a file that no capture holds, simply has no history. */

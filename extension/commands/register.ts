@@ -3,7 +3,7 @@ import { toErrorValue } from "../../server/protocol/errors.ts";
 import { noFolder, restrictedMode, showError } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Target } from "../folders/selection.ts";
-import { flash } from "../notifications.ts";
+import { offer } from "../notifications.ts";
 import type { Services } from "../services.ts";
 
 /** A {@link Target} with its folder looked up. From the palette, it has only the active folder. */
@@ -32,16 +32,15 @@ export function registerCommands(services: Services, commands: Commands): vscode
 
 /** Registers a command whose failures are logged and shown with their next step. */
 export function registerCommand<Argument>(
-  { folders, log }: Services,
+  { context, folders, log }: Services,
   name: string,
   run: (argument: Argument) => unknown,
 ): vscode.Disposable {
   return vscode.commands.registerCommand(`forkpoint.${name}`, async (...given: [Argument]) => {
     const [argument] = given;
-    // The editor passes `undefined` for a row that was clicked in the instant that its tree was being replaced.
-    if (given.length > 0 && argument === undefined && actOnThePresent.has(name)) {
-      return flash("sync", "That row was being updated. Click it again.");
-    }
+    // The editor passes `undefined` for a row that it no longer knows. The command must not take another.
+    if (given.length > 0 && argument === undefined && isRowCommand(context, name))
+      return offer("warning", "That row changed as you clicked it, so nothing was done. Click it again.");
     try {
       return await run(argument);
     } catch (error) {
@@ -58,8 +57,15 @@ export function setContext(name: string, value: unknown): void {
   void vscode.commands.executeCommand("setContext", `forkpoint.${name}`, value);
 }
 
-/** Without a row, these act on the present state at once, where others ask. */
-const actOnThePresent = new Set(["fork", "rewind", "regenerate", "stop"]);
+/** A view's title bar passes `undefined` too, whenever no row has the focus. */
+function isRowCommand({ extension }: vscode.ExtensionContext, name: string): boolean {
+  const { contributes } = extension.packageJSON as {
+    contributes: { menus: Record<string, { command: string }[]> };
+  };
+  const isIn = (menu: string): boolean =>
+    contributes.menus[menu]?.some(({ command }) => command === `forkpoint.${name}`) ?? false;
+  return isIn("view/item/context") && !isIn("view/title");
+}
 
 function invocationOf(services: Services, argument: unknown): Invocation {
   const { folder: id, ...rest } = targetOf(services, argument);

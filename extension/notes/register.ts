@@ -1,20 +1,21 @@
 import * as vscode from "vscode";
 import { registerCommand, registerCommands, setContext } from "../commands/register.ts";
 import type { Services } from "../services.ts";
-import { createTreeView } from "../tree-view.ts";
+import { Tree } from "../tree-view.ts";
 import { noteCommands } from "./commands.ts";
 import { NoteComments } from "./comments.ts";
 import type { NoteComment } from "./shown-note.ts";
-import { NotesTree } from "./tree.ts";
+import { NoteRows } from "./tree.ts";
 
 /** Notes beside the code, the Notes view, and their commands. The host serves their CodeLens. */
 export function registerNotes(services: Services): vscode.Disposable[] {
   const { folders } = services;
   const comments = new NoteComments(services);
-  const tree = new NotesTree(folders);
+  const rows = new NoteRows(folders);
+  const tree = new Tree("notes", rows);
 
   const showAll = (shown: boolean): void => {
-    setContext("showsAllNotes", (tree.showsAll = shown));
+    setContext("showsAllNotes", (rows.showsAll = shown));
     tree.refresh();
   };
   const stopEditing = async ({ note }: NoteComment): Promise<void> => {
@@ -31,7 +32,6 @@ export function registerNotes(services: Services): vscode.Disposable[] {
   return [
     comments,
     tree,
-    createTreeView("notes", tree),
     folders.onDidChange(() => tree.refresh()),
     vscode.workspace.onDidSaveTextDocument(() => tree.refresh()),
     registerCommand(services, "showAllNotes", () => showAll(true)),

@@ -5,6 +5,7 @@ import { authorName, joined, noteTitle } from "../../server/protocol/phrases.ts"
 import { capturedUri } from "../diffs/captured-files.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
+import type { TreeSource } from "../tree-view.ts";
 import { conditionOf, flagsOf, noteKinds, originOf } from "./wording.ts";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -14,6 +15,7 @@ const MANY_NOTES = 50;
 
 /** A row of the Notes view. A note's row is a target for its commands. */
 export interface NoteRow {
+  id: string;
   item: vscode.TreeItem;
   children?(): NoteRow[] | Promise<NoteRow[]>;
   folder?: string;
@@ -23,31 +25,21 @@ export interface NoteRow {
 }
 
 /** The active folder's notes by file, below those that need a person's attention. */
-export class NotesTree implements vscode.TreeDataProvider<NoteRow>, vscode.Disposable {
-  readonly #changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.#changed.event;
+export class NoteRows implements TreeSource<NoteRow> {
   /** Also resolved notes, and those of other threads. */
   showsAll = false;
 
   constructor(private readonly folders: Folders) {}
 
-  refresh(): void {
-    this.#changed.fire();
-  }
-
-  getTreeItem({ item }: NoteRow): vscode.TreeItem {
+  itemOf({ item }: NoteRow): vscode.TreeItem {
     return item;
   }
 
-  async getChildren(row?: NoteRow): Promise<NoteRow[]> {
+  async childrenOf(row?: NoteRow): Promise<NoteRow[]> {
     if (row) return row.children?.() ?? [];
     const folder = this.folders.active;
     if (!folder?.status?.capture) return [];
     return groups(folder, await folder.call("notes", { others: this.showsAll, resolved: this.showsAll }));
-  }
-
-  dispose(): void {
-    this.#changed.dispose();
   }
 }
 
@@ -62,19 +54,22 @@ function groups(folder: Folder, notes: NoteInfo[]): NoteRow[] {
     else if (note.review || note.status === "orphaned") attention.push(note);
     else if (!files.get(note.path)?.push(note)) files.set(note.path, [note]);
   }
-  const group = (item: vscode.TreeItem, members: NoteInfo[]): NoteRow[] =>
-    members.length > 0 ? [{ item, children: () => members.map((note) => noteRow(folder, note)) }] : [];
+  const group = (id: string, item: vscode.TreeItem, members: NoteInfo[]): NoteRow[] =>
+    members.length > 0 ? [{ id, item, children: () => members.map((note) => noteRow(folder, note)) }] : [];
   const named = (label: string, icon: string, members: NoteInfo[]): NoteRow[] => {
     const iconPath = new vscode.ThemeIcon(icon);
     return group(
-      { id: label, label, description: `${members.length}`, iconPath, collapsibleState: Expanded },
+      label,
+      { label, description: `${members.length}`, iconPath, collapsibleState: Expanded },
       members,
     );
   };
   const collapsibleState = notes.length > MANY_NOTES ? Collapsed : Expanded;
   return [
     ...named("Needs attention", "warning", attention),
-    ...[...files].flatMap(([path, members]) => group(fileItem(folder, path, collapsibleState), members)),
+    ...[...files].flatMap(([path, members]) =>
+      group(`file ${path}`, fileItem(folder, path, collapsibleState), members),
+    ),
     ...named("On other threads", "git-branch", elsewhere),
     ...named("Resolved", "check", resolved),
   ];
@@ -87,7 +82,6 @@ function fileItem(
 ): vscode.TreeItem {
   const directory = posix.dirname(path);
   return {
-    id: `file ${path}`,
     label: posix.basename(path),
     description: directory === "." ? undefined : directory,
     resourceUri: folder.uriOf(path),
@@ -98,12 +92,13 @@ function fileItem(
 
 function noteRow(folder: Folder, note: NoteInfo): NoteRow {
   const target = { folder: folder.id, note: note.id, thread: note.thread };
+  const id = `note ${note.id} ${note.thread ?? ""}`;
   const kind = noteKinds[note.kind];
   const description = joined(note.thread && `on ${note.thread}`, spotTitle(note), conditionOf(note));
   return {
     ...target,
+    id,
     item: {
-      id: `note ${note.id} ${note.thread ?? ""}`,
       label: noteTitle(note),
       description,
       tooltip: `${note.text}\n\n${joined(kind.title, authorName(note.author), originOf(note))}`,
@@ -115,13 +110,13 @@ function noteRow(folder: Folder, note: NoteInfo): NoteRow {
       collapsibleState: folder.threads.length > 1 ? Collapsed : undefined,
       command: { title: "Show Note", command: "forkpoint.showNote", arguments: [target] },
     },
-    children: () => placesOf(folder, note.id),
+    children: () => threadRows(folder, id, note.id),
   };
 }
 
 /** Where one note sits on each thread that has it. */
-async function placesOf(folder: Folder, id: string): Promise<NoteRow[]> {
-  const { threads } = await folder.call("showNote", { note: id });
+async function threadRows(folder: Folder, parentId: string, noteId: string): Promise<NoteRow[]> {
+  const { threads } = await folder.call("showNote", { note: noteId });
   return threads.map(({ name, current, status, tip, note }) => {
     const start = new vscode.Position((note.line ?? 1) - 1, 0);
     const uri = current ? folder.uriOf(note.path) : capturedUri(folder, tip, note.path);
@@ -133,6 +128,7 @@ async function placesOf(folder: Folder, id: string): Promise<NoteRow[]> {
       conditionOf(note),
     );
     return {
+      id: `${parentId} on ${name}`,
       item: {
         label: name,
         description,

@@ -19,7 +19,7 @@ const TOOLTIP_TEXT = 1000;
 export function itemOf(row: Row, folder: Folder | undefined): vscode.TreeItem {
   const item = folder ? look(row, folder) : {};
   const label = joined(item.label as string, item.description as string).replaceAll(" · ", ", ");
-  return Object.assign({ id: row.id, contextValue: row.type, accessibilityInformation: { label } }, item);
+  return Object.assign({ contextValue: row.type, accessibilityInformation: { label } }, item);
 }
 
 function look(row: Row, folder: Folder): vscode.TreeItem {

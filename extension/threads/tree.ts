@@ -1,9 +1,10 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { DAY_MS } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
 import { setting } from "../settings.ts";
+import type { TreeSource } from "../tree-view.ts";
 import { itemOf } from "./items.ts";
 import { isListed } from "./listing.ts";
 import {
@@ -19,21 +20,14 @@ import {
 const PAGE = 100;
 
 /** The rows of the Threads view. It holds only what is shown; the host has the truth. */
-export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  readonly #changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.#changed.event;
+export class ThreadRows implements TreeSource<Row> {
   showsAbandoned = false;
   readonly #limits = new Map<string, number>();
 
   constructor(private readonly folders: Folders) {}
 
-  refresh(): void {
-    this.#changed.fire();
-  }
-
   showMore(list: string): void {
     this.#limits.set(list, this.#limit(list) * 2);
-    this.refresh();
   }
 
   /** A thread's row, on a page that is shown. Undefined if the view hides it. */
@@ -49,15 +43,11 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     return threadRow(folder, parent, info);
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
+  itemOf(row: Row): vscode.TreeItem {
     return itemOf(row, this.folders.get(row.folder));
   }
 
-  getParent(row: Row): Row | undefined {
-    return row.parent;
-  }
-
-  async getChildren(row?: Row): Promise<Row[]> {
+  async childrenOf(row?: Row): Promise<Row[]> {
     if (!row && this.folders.all.length > 1) return this.folders.all.map(folderRow);
     const folder = row ? this.folders.get(row.folder) : this.folders.all[0];
     // Until the first capture the view shows its welcome, and asks for nothing that would make a store.
@@ -78,10 +68,6 @@ export class ThreadsTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
       default:
         return [];
     }
-  }
-
-  dispose(): void {
-    this.#changed.dispose();
   }
 
   #shownThreads({ threads }: Folder): { recent: ThreadInfo[]; idle: ThreadInfo[] } {

@@ -5,19 +5,20 @@ import type { Folders } from "../folders/folders.ts";
 import type { Services } from "../services.ts";
 import { onDidChangeSettings } from "../settings.ts";
 import { plain } from "../text.ts";
-import { createTreeView } from "../tree-view.ts";
+import { Tree } from "../tree-view.ts";
 import type { Row } from "./rows.ts";
-import { ThreadsTree } from "./tree.ts";
+import { ThreadRows } from "./tree.ts";
 
 /** The Threads view, and the commands that change what it shows. */
 export function registerThreadsView(services: Services): vscode.Disposable[] {
   const { folders, selection, log } = services;
-  const tree = new ThreadsTree(folders);
-  const view = createTreeView("threads", tree);
+  const rows = new ThreadRows(folders);
+  const tree = new Tree("threads", rows);
+  const { view } = tree;
 
   let shown: string | undefined;
   const update = (): void => {
-    // While rows are being replaced the editor loses clicks on them, so only what the tree shows redraws it.
+    // A running turn changes history many times a second, and little of that shows in the tree.
     const now = fingerprintOf(folders);
     if (now === shown) return;
     shown = now;
@@ -35,15 +36,15 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     const previous = followed;
     followed = folder?.status?.threadId;
     if (!view.visible || !folder || !previous || !followed || previous === followed) return;
-    const row = tree.locate(folder, followed);
+    const row = rows.locate(folder, followed);
     if (row) reveal(row, { select: false });
   };
   const reveal = (row: Row, options?: { select: boolean }): void =>
-    void view
+    void tree
       .reveal(row, options)
-      .then(undefined, (error: unknown) => log.debug("The current thread is not shown.", error));
+      .catch((error: unknown) => log.debug("The current thread is not shown.", error));
   const showAbandoned = (shows: boolean): void => {
-    setContext("showsAbandoned", (tree.showsAbandoned = shows));
+    setContext("showsAbandoned", (rows.showsAbandoned = shows));
     tree.refresh();
   };
   const showThread = async ({ folder, thread }: Invocation): Promise<void> => {
@@ -51,15 +52,15 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     if (!info) return;
     if (info.status === "abandoned") showAbandoned(true);
     selection.set({ folder: folder.id, thread: info.id });
-    const row = tree.locate(folder, info.id);
-    if (row) await view.reveal(row, { expand: true, focus: true });
+    const row = rows.locate(folder, info.id);
+    if (row) await tree.reveal(row, { expand: true, focus: true });
   };
 
   // The editor reports no click on a row that is selected already, so the mark has to leave with the selection.
   let returning: string | undefined;
   const returnToCurrent = (): void => {
     const folder = folders.active;
-    const row = folder?.status && tree.locate(folder, folder.status.threadId);
+    const row = folder?.status && rows.locate(folder, folder.status.threadId);
     const [marked] = view.selection;
     if (selection.current || !view.visible || !row || !marked || marked.id === row.id) return;
     returning = row.id;
@@ -69,18 +70,20 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
   update();
   return [
     tree,
-    view,
     folders.onDidChange(update),
     onDidChangeSettings(["forkpoint.idleDays"], () => tree.refresh()),
     selection.onDidChange(returnToCurrent),
-    view.onDidChangeSelection(({ selection: [row] }) => {
-      if (row && row.id === returning) returning = undefined;
-      else if (row?.thread) selection.set(row);
-      else if (row) folders.activate(row.folder);
+    tree.onDidSelect((row) => {
+      if (row.id === returning) returning = undefined;
+      else if (row.thread) selection.set(row);
+      else folders.activate(row.folder);
     }),
     registerCommand(services, "showAbandoned", () => showAbandoned(true)),
     registerCommand(services, "hideAbandoned", () => showAbandoned(false)),
-    registerCommand(services, "showMore", (list: string) => tree.showMore(list)),
+    registerCommand(services, "showMore", (list: string) => {
+      rows.showMore(list);
+      tree.refresh();
+    }),
     registerCommand(services, "refresh", () => tree.refresh()),
     ...registerCommands(services, { showThread }),
   ];

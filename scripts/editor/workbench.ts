@@ -119,8 +119,16 @@ export class Workbench {
   }
 
   async clickMenu(owner: Locator, title: string): Promise<void> {
+    await this.openMenu(owner);
+    await this.chooseInMenu(title);
+  }
+
+  async openMenu(owner: Locator): Promise<void> {
     await this.#untilTreesRest();
     await owner.click({ button: "right" });
+  }
+
+  async chooseInMenu(title: string): Promise<void> {
     const item = this.page.locator(".monaco-menu").getByRole("menuitem", { name: title }).first();
     // A menu ignores the pointer for its first moments, but not the keyboard.
     await item.hover();
@@ -193,7 +201,7 @@ export class Workbench {
     return this.page.locator(".tabs-container .tab .label-name").allInnerTexts();
   }
 
-  /** The editor redraws a tree up to 200 ms after it was told to, and loses a click that comes in between. */
+  /** Waits until the rows have stopped moving: the editor redraws a tree up to 200 ms after it was told to. */
   async #untilTreesRest(): Promise<void> {
     // A pointer that rests on a row brings up a tooltip over the next.
     await this.page.mouse.move(0, 0);

@@ -2,17 +2,22 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { projectRoot } from "../../scripts/bundle.ts";
 import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
-import { profileArguments, writeSettings } from "../../scripts/editor/profile.ts";
-import { TestFolder } from "./support/editor.ts";
+import { profileArguments } from "../../scripts/editor/profile.ts";
+import { resetProfile, TestFolder } from "./support/editor.ts";
 
 const installation = inject("installation");
 
-test("the API suite passes in the extension host", async () => {
+/** The cases import `vscode`, which only an extension host has, so their names are read from the source. */
+const cases = ["extension.ts", "language-models.ts"].flatMap((file) => {
+  const source = readFileSync(join(import.meta.dirname, "api", file), "utf8");
+  return Array.from(source.matchAll(/^ {2}async "(.+)"\(\)/gm), ([, name]) => name);
+});
+
+test.for(cases)("in the extension host, %s", async (name) => {
   const folder = new TestFolder({ "a.txt": "one\n" });
-  onTestFinished(() => folder.close());
   const suite = new TestFolder({}, "suite").root;
   copyFileSync(join(import.meta.dirname, "api/package.json"), join(suite, "package.json"));
   await build({
@@ -22,7 +27,8 @@ test("the API suite passes in the extension host", async () => {
     platform: "node",
     external: ["vscode"],
   });
-  await writeSettings(installation.profile, { "files.autoSave": "off" });
+  writeFileSync(join(suite, "case.txt"), name);
+  await resetProfile({});
 
   await runTests({
     vscodeExecutablePath: executable(suite),
@@ -32,11 +38,7 @@ test("the API suite passes in the extension host", async () => {
     launchArgs: [folder.root, ...profileArguments(installation.profile)],
   });
 
-  const outcomes: { name: string; error?: string }[] = JSON.parse(
-    readFileSync(join(suite, "outcomes.json"), "utf8"),
-  );
-  expect(outcomes.length).toBeGreaterThan(0);
-  expect(outcomes.filter(({ error }) => error)).toEqual([]);
+  expect(JSON.parse(readFileSync(join(suite, "outcome.json"), "utf8"))).toEqual({ cases });
 });
 
 function executable(directory: string) {

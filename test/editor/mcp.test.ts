@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
-import { useEditor } from "./support/editor.ts";
-
-const editor = useEditor({ files: { "a.txt": "a\n" }, settings: { "chat.disableAIFeatures": false } });
+import { openEditor } from "./support/editor.ts";
 
 test("the editor lists the MCP server, starts it and finds its tools", async () => {
-  const { ui } = editor;
+  const { ui } = await openEditor({ settings: { "chat.disableAIFeatures": false } });
   await ui.command("MCP: List Servers");
   await ui.pick("Forkpoint");
   await ui.pick("Start Server");

@@ -1,8 +1,7 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { call } from "../support/model.ts";
-import { useEditor } from "./support/editor.ts";
+import { expect, test } from "vitest";
+import type { Workbench } from "../../scripts/editor/workbench.ts";
+import { call, type ScriptedModel } from "../support/model.ts";
+import { openEditor, type TestFolder } from "./support/editor.ts";
 
 const body = `(left, right):
     difference = len(left) ^ len(right)
@@ -11,15 +10,47 @@ const body = `(left, right):
     return difference == 0
 `;
 const greet = `def greet(name):\n    return "Hello, " + name\n`;
-const editor = useEditor({ files: { "auth.py": `${greet}\n\ndef same_token${body}` } });
-const { folder } = editor;
+const files = { "auth.py": `${greet}\n\ndef same_token${body}` };
+const movePrompt = "Move the comparison into its own module";
 
-const lens = () => editor.ui.page.locator(".editor-group-container.active .codelens-decoration a:visible");
-const comment = () => editor.ui.page.locator(".review-widget .comment-body:visible");
+/** Has the agent rename `same_token` and move it to another file. */
+async function moveFunction(folder: TestFolder, model: ScriptedModel) {
+  model.script(
+    { calls: [call("read_file", { path: "auth.py" })] },
+    {
+      calls: [
+        call("write_file", { path: "auth.py", content: greet }),
+        call("write_file", { path: "crypto.py", content: `import hmac\n\n\ndef secure_equals${body}` }),
+      ],
+    },
+    "Moved it.",
+  );
+  await folder.ok.run({ prompt: movePrompt });
+}
+
+/** A window that shows `auth.py` on `main`, with a note on `same_token`. On `fork-1` the function has moved. */
+async function openWithNote() {
+  const editor = await openEditor({
+    files,
+    async prepare(folder, model) {
+      await folder.ok.addNote({ path: "auth.py", line: 7, text: "Must stay **constant-time**" });
+      await folder.ok.fork({});
+      await moveFunction(folder, model);
+      await folder.ok.goto({ target: "main" });
+    },
+  });
+  await editor.ui.openFile("auth.py");
+  await expect.poll(() => notedLine(editor.ui)).toBe("def same_token(left, right):");
+  return editor;
+}
+
+const lens = (ui: Workbench) =>
+  ui.page.locator(".editor-group-container.active .codelens-decoration a:visible");
+const comment = (ui: Workbench) => ui.page.locator(".review-widget .comment-body:visible");
 
 /** The text of the line that has the note's mark in the gutter. */
-function notedLine() {
-  return editor.ui.page.evaluate(() => {
+function notedLine(ui: Workbench) {
+  return ui.page.evaluate(() => {
     const top = (element: Element | null) => element?.getBoundingClientRect().top;
     const mark = top(
       document.querySelector(".editor-group-container.active .comment-range-glyph.comment-thread"),
@@ -32,17 +63,15 @@ function notedLine() {
 }
 
 /** Holds back the timer by which the editor would size a newly unfolded tree, so that its rows must come sooner. */
-async function withholdLateLayout() {
-  const restore = await editor.ui.page.evaluateHandle(() => {
+async function withholdLateLayout(ui: Workbench) {
+  await ui.page.evaluate(() => {
     const real = window.setTimeout;
     window.setTimeout = (run, delay, ...rest) => real(run, delay === 2000 ? 600_000 : delay, ...rest);
-    return () => (window.setTimeout = real);
   });
-  onTestFinished(() => restore.evaluate((run) => void run()));
 }
 
 test("a note follows its function through a rename and a move, on each thread alone", async () => {
-  const { ui, model } = editor;
+  const { ui, folder, model } = await openEditor({ files });
   await ui.openFile("auth.py");
   await ui.goToLine(7);
   await ui.command("Forkpoint: Add Note…");
@@ -50,64 +79,54 @@ test("a note follows its function through a rename and a move, on each thread al
     "Must stay **constant-time** [run](command:workbench.action.closeActiveEditor)",
     "Add Note",
   );
-  await expect.poll(notedLine).toBe("def same_token(left, right):");
+  await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right):");
 
   await ui.command("Forkpoint: Fork from Here");
   await ui.toast("On fork-1").waitFor();
-  model.script(
-    { calls: [call("read_file", { path: "auth.py" })] },
-    {
-      calls: [
-        call("write_file", { path: "auth.py", content: greet }),
-        call("write_file", { path: "crypto.py", content: `import hmac\n\n\ndef secure_equals${body}` }),
-      ],
-    },
-    "Moved it.",
-  );
-  await folder.ok.run({ prompt: "Move the comparison into its own module" });
-  await expect.poll(notedLine).toBeUndefined();
+  await moveFunction(folder, model);
+  await expect.poll(() => notedLine(ui)).toBeUndefined();
   await ui.openFile("crypto.py");
-  await expect.poll(notedLine).toBe("def secure_equals(left, right):");
+  await expect.poll(() => notedLine(ui)).toBe("def secure_equals(left, right):");
 
-  await lens().filter({ hasText: "Must stay" }).click();
-  await comment().locator("strong", { hasText: "constant-time" }).waitFor();
-  expect(await comment().locator("a").count()).toBe(0);
+  await lens(ui).filter({ hasText: "Must stay" }).click();
+  await comment(ui).locator("strong", { hasText: "constant-time" }).waitFor();
+  expect(await comment(ui).locator("a").count()).toBe(0);
 
-  await ui.row("Move the comparison into its own module").waitFor();
+  await ui.row(movePrompt).waitFor();
   await ui.clickAction(ui.row("main"), "Go To");
   await expect.poll(() => ui.tabs()).toEqual(["auth.py"]);
-  await expect.poll(notedLine).toBe("def same_token(left, right):");
+  await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right):");
   expect(folder.read("crypto.py")).toBeUndefined();
 });
 
 test("a note stays on its function while one replaces the whole text, or types above it", async () => {
-  const { ui } = editor;
+  const { ui } = await openWithNote();
   await ui.goToLine(1);
   await ui.page.keyboard.press("ControlOrMeta+A");
   await ui.page.keyboard.press("Delete");
   await ui.page.keyboard.insertText("A = 1\nB = 2\n\n\ndef same_token(left, right): pass\n");
-  await expect.poll(notedLine).toBe("def same_token(left, right): pass");
+  await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right): pass");
 
   await ui.goToLine(1);
   await ui.page.keyboard.insertText("import os\n\n\n");
   await expect.poll(() => ui.editorText()).toContain("import os");
-  await expect.poll(notedLine).toBe("def same_token(left, right): pass");
+  await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right): pass");
   await ui.command("File: Revert File");
-  await expect.poll(notedLine).toBe("def same_token(left, right):");
+  await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right):");
 });
 
 test("lenses go and come back as the setting changes", async () => {
-  await lens().waitFor();
+  const { ui, folder } = await openWithNote();
+  await lens(ui).waitFor();
   for (const shown of [false, true]) {
     folder.write(".vscode/settings.json", JSON.stringify({ "forkpoint.codeLens": shown }));
-    await expect.poll(() => lens().count()).toBe(Number(shown));
+    await expect.poll(() => lens(ui).count()).toBe(Number(shown));
   }
-  rmSync(join(folder.root, ".vscode"), { recursive: true });
 });
 
 test("the Notes view shows where a note sits on each thread, and a note is edited in place", async () => {
-  const { ui } = editor;
-  await withholdLateLayout();
+  const { ui, folder } = await openWithNote();
+  await withholdLateLayout(ui);
   await ui.command("Forkpoint: Focus on Notes View");
   const note = ui.pane("Notes").getByRole("treeitem", { name: /Must stay/ });
   await ui.expand(note);
@@ -120,17 +139,18 @@ test("the Notes view shows where a note sits on each thread, and a note is edite
   await ui.page.keyboard.insertText("No early return");
   await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
   await expect.poll(async () => (await folder.ok.notes())[0].text).toBe("No early return");
-  await comment().getByText("No early return").waitFor();
+  await comment(ui).getByText("No early return").waitFor();
 });
 
 test("an open note that was clicked leaves the keyboard to the code, and a closed one stays closed", async () => {
-  const { ui } = editor;
+  const { ui, folder } = await openWithNote();
   const [{ id }] = await folder.ok.notes();
-  await comment().click();
+  await lens(ui).click();
+  await comment(ui).click();
   await ui.page.locator(".editor-group-container.active .view-line").first().click();
   await ui.page.keyboard.press("End");
   await folder.ok.editNote({ note: id, text: "No early exit" });
-  await comment().getByText("No early exit").waitFor();
+  await comment(ui).getByText("No early exit").waitFor();
   await ui.page.keyboard.type("  # typed");
   await ui.page.locator(".view-line", { hasText: /#\styped/ }).waitFor();
   await ui.command("File: Revert File");
@@ -139,46 +159,44 @@ test("an open note that was clicked leaves the keyboard to the code, and a close
     .locator(".review-widget")
     .getByRole("button", { name: /^Collapse/ })
     .click();
-  await comment().waitFor({ state: "hidden" });
+  await comment(ui).waitFor({ state: "hidden" });
   await folder.ok.editNote({ note: id, text: "No early return" });
-  await lens().filter({ hasText: "No early return" }).waitFor();
-  await expect.poll(notedLine).toBe("def same_token(left, right):");
-  expect(await comment().count()).toBe(0);
+  await lens(ui).filter({ hasText: "No early return" }).waitFor();
+  await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right):");
+  expect(await comment(ui).count()).toBe(0);
 });
 
 test("Code History gives the turn behind a line and a symbol, with its diff and a fork", async () => {
-  const { ui } = editor;
-  const prompt = "Move the comparison into its own module";
-  await ui.openFile("auth.py");
+  const { ui, folder, untilOn } = await openWithNote();
   await ui.goToLine(7);
-  await withholdLateLayout();
+  await withholdLateLayout(ui);
   await ui.command("Forkpoint: Symbol History");
   await ui.row("same_token", "Code History").waitFor();
   expect((await ui.rows("Code History")).slice(0, 2)).toEqual(["Line 7", "same_token"]);
-  await ui.select(ui.row(prompt, "Code History"));
+  await ui.select(ui.row(movePrompt, "Code History"));
   await ui.page.locator(".monaco-diff-editor").getByText("secure_equals").first().waitFor();
 
-  await ui.clickAction(ui.row(prompt, "Code History"), "Fork from Here");
-  await editor.untilOn("fork-2");
+  await ui.clickAction(ui.row(movePrompt, "Code History"), "Fork from Here");
+  await untilOn("fork-2");
   expect(folder.read("crypto.py")).toContain("secure_equals");
   await ui.command("Forkpoint: Go to Note…");
   await ui.pick("secure_equals");
-  await comment().waitFor();
+  await comment(ui).waitFor();
   await ui.goToLine(1);
   await ui.command("Forkpoint: Why Is This Line Here?");
   await expect
     .poll(() => ui.rows("Code History"))
-    .toEqual(["Line 1", prompt, "By Forkpoint (scripted)", "crypto.py"]);
+    .toEqual(["Line 1", movePrompt, "By Forkpoint (scripted)", "crypto.py"]);
 });
 
 test("shipping asks about the parent's later work, and about a note that both sides changed", async () => {
-  const { ui } = editor;
+  const { ui, folder, untilOn } = await openWithNote();
   const [{ id }] = await folder.ok.notes();
   await folder.ok.fork({ from: "main", name: "winner" });
-  await editor.untilOn("winner");
+  await untilOn("winner");
   await folder.ok.editNote({ note: id, text: "The fork's words" });
   await folder.ok.goto({ target: "main" });
-  await editor.untilOn("main");
+  await untilOn("main");
   await folder.ok.editNote({ note: id, text: "The parent's words" });
   folder.write("later.txt", "not on the fork\n");
 
@@ -192,12 +210,12 @@ test("shipping asks about the parent's later work, and about a note that both si
 });
 
 test("an orphaned note comes to the top, and is attached again", async () => {
-  const { ui } = editor;
+  const { ui, folder } = await openWithNote();
   folder.write("auth.py", greet);
   await folder.ok.capture();
-  await ui.openFile("auth.py");
   await expect.poll(() => ui.editorText()).not.toContain("same_token");
   await ui.goToLine(1);
+  await ui.command("Forkpoint: Focus on Notes View");
   await expect.poll(async () => (await ui.rows("Notes"))[0]).toBe("Needs attention");
 
   await ui.clickAction(
@@ -208,5 +226,5 @@ test("an orphaned note comes to the top, and is attached again", async () => {
     "Re-attach Note",
   );
   await ui.pick("The symbol at the cursor");
-  await expect.poll(notedLine).toBe("def greet(name):");
+  await expect.poll(() => notedLine(ui)).toBe("def greet(name):");
 });

@@ -2,29 +2,40 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { isolatedEnvironment } from "../../scripts/editor/installation.ts";
-import { call, write } from "../support/model.ts";
+import { call, type ScriptedModel, write } from "../support/model.ts";
 import { countingServer } from "../support/web.ts";
-import { chatOf } from "./support/chat.ts";
-import { useEditor } from "./support/editor.ts";
+import { type EditorOptions, openEditor, type TestFolder } from "./support/editor.ts";
 
-const editor = useEditor({
-  files: { "a.txt": "a\n" },
-  async prepare(folder) {
-    folder.git("init", "-b", "trunk");
-    folder.git("config", "user.name", "Test");
-    folder.git("config", "user.email", "test@example.com");
-    folder.git("add", ".");
-    folder.git("commit", "-m", "Begin");
-    await folder.ok.capture();
-  },
-});
-const { folder } = editor;
+/** A git repository on `trunk`, with one capture and whatever `more` adds before the window opens. */
+function openRepository(more?: EditorOptions["prepare"]) {
+  return openEditor({
+    async prepare(folder, model) {
+      folder.commitAll();
+      await folder.ok.capture();
+      await more?.(folder, model);
+    },
+  });
+}
+
+async function writeB(folder: TestFolder, model: ScriptedModel) {
+  model.script(write("b.txt", "first\n"), "Done.");
+  await folder.ok.run({ prompt: "Write b" });
+}
+
+/** Switches to a new branch `other`, and commits there. */
+async function branchOff(folder: TestFolder) {
+  folder.git("switch", "-c", "other");
+  folder.write("c.txt", "c\n");
+  folder.git("add", "c.txt");
+  folder.git("commit", "-m", "Add c");
+  await folder.ok.capture();
+}
 
 /** The status bar would cut a longer name short, and the icon with it. */
 const hostileName = "[x](command:workbench.action.quit)$(bug)";
 
 test("text from a prompt or a name is never a link or an icon", async () => {
-  const { ui } = editor;
+  const { ui, folder, untilOn } = await openRepository();
   await folder.ok.fork({ name: hostileName });
   await folder.ok.goto({ target: "main" });
   await expect.poll(() => ui.rows()).toEqual([hostileName, "main", "Capture"]);
@@ -34,23 +45,27 @@ test("text from a prompt or a name is never a link or an icon", async () => {
   expect(await ui.page.locator(".notification-list-item-message a").count()).toBe(0);
   expect(await ui.statusBar().locator(".codicon-bug").count()).toBe(0);
   await ui.toast("command:").getByRole("button", { name: /^Undo/ }).click();
-  await editor.untilOn("main");
+  await untilOn("main");
 });
 
 test("an Undo button that has been overtaken reverses nothing", async () => {
-  const { ui } = editor;
+  const { ui, folder } = await openRepository(async (folder) => {
+    await folder.ok.fork({ name: "other" });
+    await folder.ok.goto({ target: "main" });
+  });
+  await ui.clickAction(ui.row("other"), "Go To");
+  await ui.toast("On other").getByRole("button", { name: /^Undo/ }).click();
   const redo = ui.toast("On main").getByRole("button", { name: /^Redo/ });
   await redo.waitFor();
-  await folder.ok.drop({ thread: hostileName });
+  await folder.ok.drop({ thread: "other" });
   await redo.click();
   await ui.toast("no longer applies").waitFor();
   expect((await folder.ok.status()).thread).toBe("main");
 });
 
 test("an alternative folds under its turn", async () => {
-  const { ui, model } = editor;
-  model.script(write("b.txt", "first\n"), "Done.", write("b.txt", "second\n"), "Done again.");
-  await folder.ok.run({ prompt: "Write b" });
+  const { ui, folder, model } = await openRepository(writeB);
+  model.script(write("b.txt", "second\n"), "Done again.");
   await ui.clickMenu(ui.row("Write b"), "Regenerate");
   await expect.poll(() => folder.read("b.txt")).toBe("second\n");
   await expect.poll(async () => (await folder.ok.status()).running).toEqual([]);
@@ -65,11 +80,12 @@ test("an alternative folds under its turn", async () => {
 });
 
 test("a turn is replayed from the record, and nothing goes live", async () => {
-  const { ui, model } = editor;
   const site = await countingServer();
   const fetching = { calls: [call("fetch_url", { url: `${site.url}/` })] };
-  model.script(fetching, "Fetched.", fetching, "Fetched again.");
-  await folder.ok.run({ prompt: "Fetch the page", approve: true });
+  const { ui, model } = await openRepository(async (folder, model) => {
+    model.script(fetching, "Fetched.", fetching, "Fetched again.");
+    await folder.ok.run({ prompt: "Fetch the page", approve: true });
+  });
 
   await ui.clickMenu(ui.row("Fetch the page"), "Replay with Stubs");
   await ui.pick("With another prompt");
@@ -83,12 +99,10 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
   await ui.pick("As it was");
   await ui.toast("failed. The record has no answer").getByRole("button", { name: "Show Chat" }).waitFor();
   expect(site.visits).toEqual(["/"]);
-  await ui.clearToasts();
 });
 
 test("a prompt on a stub thread in the folder offers its result", async () => {
-  const { ui, model } = editor;
-  const chat = chatOf(ui);
+  const { ui, chat, folder, model, untilOn } = await openRepository();
   const { thread } = await folder.ok.status();
   await folder.ok.fork({ mode: "stub", name: "stubbed" });
   await folder.ok.goto({ target: "stubbed" });
@@ -99,12 +113,11 @@ test("a prompt on a stub thread in the folder offers its result", async () => {
   await chat.finished("Made it.");
   await expect.poll(() => folder.read("stubbed.txt")).toBe("made\n");
   await folder.ok.goto({ target: thread });
-  await editor.untilOn(thread);
-  await ui.clearToasts();
+  await untilOn(thread);
 });
 
 test("knowledge is searched from the palette", async () => {
-  const { ui } = editor;
+  const { ui, folder } = await openRepository();
   folder.write("../handbook.md", "# Retries\n\nBack off exponentially.\n");
   await folder.ok.addKnowledge({ path: `${folder.root}/../handbook.md` });
   await ui.command("Forkpoint: Search Knowledge…");
@@ -114,7 +127,7 @@ test("knowledge is searched from the palette", async () => {
 });
 
 test("a thread is exported to a branch", async () => {
-  const { ui } = editor;
+  const { ui, folder } = await openRepository(writeB);
   await ui.command("Forkpoint: Export to a Git Branch…");
   await ui.pick("current");
   await ui.answer("feature", "The new branch");
@@ -126,7 +139,7 @@ test("a thread is exported to a branch", async () => {
 });
 
 test("connecting an agent shows the change before it makes it", async () => {
-  const { ui } = editor;
+  const { ui } = await openRepository();
   const settings = `${isolatedEnvironment(inject("installation").profile).CLAUDE_CONFIG_DIR}/settings.json`;
   await ui.command("Forkpoint: Connect an Agent…");
   await ui.pick(settings);
@@ -139,7 +152,8 @@ test("connecting an agent shows the change before it makes it", async () => {
 });
 
 test("a purge asks first, and the store verifies afterwards", async () => {
-  const { ui } = editor;
+  const { ui, folder } = await openRepository(writeB);
+  expect(await folder.captured("main", "b.txt")).toBe("first\n");
   await ui.command("Forkpoint: Purge a Path from History…");
   await ui.answer("b.txt", "Purge");
   await ui.choose("Purge");
@@ -150,22 +164,22 @@ test("a purge asks first, and the store verifies afterwards", async () => {
 });
 
 test("a switch of branch in a terminal shows in the status bar", async () => {
-  folder.git("switch", "-c", "other");
-  folder.write("c.txt", "c\n");
-  folder.git("add", "c.txt");
-  folder.git("commit", "-m", "Add c");
-  await folder.ok.capture();
-  await editor.untilOn("main");
+  const { folder, untilOn } = await openRepository();
+  await branchOff(folder);
+  await untilOn("main");
   folder.git("switch", "trunk");
-  await editor.untilOn("trunk");
+  await untilOn("trunk");
 });
 
 test("a prompt that is sent just after a switch of branch never runs on the thread that was left", async () => {
-  const chat = chatOf(editor.ui);
+  const { chat, folder, model } = await openRepository(async (folder) => {
+    await branchOff(folder);
+    folder.git("switch", "trunk");
+  });
   const { thread } = await folder.ok.status();
   await chat.heading(thread).waitFor();
   await chat.box.fill("Go on");
-  editor.model.script("Going on.");
+  model.script("Going on.");
   folder.git("switch", "other");
   await chat.box.press("Enter");
   // The window may have heard of the switch in time, and then the prompt runs where the folder is.
@@ -184,8 +198,7 @@ test("a prompt that is sent just after a switch of branch never runs on the thre
 });
 
 test("a long list is paged", async () => {
-  const { ui } = editor;
-  await folder.ok.newThread({ name: "paged" });
+  const { ui, folder } = await openRepository();
   for (let index = 100; index < 205; index++) folder.write(`many/${index}.txt`, "");
   await folder.ok.capture({ label: "many files" });
   await ui.select(ui.row("many files"));
@@ -202,8 +215,9 @@ test("a long list is paged", async () => {
 });
 
 test("a long thread shows its latest captures, and earlier ones when asked", async () => {
-  const { ui } = editor;
-  for (let number = 1; number <= 105; number++) await folder.ok.capture({ label: `Mark ${number}` });
+  const { ui } = await openRepository(async (folder) => {
+    for (let number = 1; number <= 105; number++) await folder.ok.capture({ label: `Mark ${number}` });
+  });
   const list = ui.pane("Threads").locator(".monaco-list");
   const rowsAfter = async (key: string) => {
     await list.press(key);
@@ -214,24 +228,25 @@ test("a long thread shows its latest captures, and earlier ones when asked", asy
   expect(await ui.rows()).not.toContain("Mark 5");
   await ui.select(ui.row("Show earlier captures"));
   await expect.poll(() => ui.rows()).toContain("Mark 5");
-  await list.press("Home");
 });
 
 test("idle threads fold away", async () => {
-  const { ui } = editor;
+  const { ui, folder } = await openRepository(
+    async (folder) => void (await folder.ok.newThread({ name: "older" })),
+  );
   folder.write(".vscode/settings.json", JSON.stringify({ "forkpoint.idleDays": 0 }));
   await folder.ok.newThread({ name: "fresh" });
   await expect
-    .poll(async () => (await ui.rows()).filter((label) => /^(fresh|Idle|paged)$/.test(label)))
+    .poll(async () => (await ui.rows()).filter((label) => /^(fresh|Idle|older)$/.test(label)))
     .toEqual(["fresh", "Idle"]);
   await ui.expand(ui.row("Idle"));
-  await ui.row("paged").waitFor();
+  await ui.row("older").waitFor();
 });
 
 test("knowledge that is added on a pinned fork is offered through another fork", async () => {
-  const { ui } = editor;
+  const { ui, folder, untilOn } = await openRepository();
   await folder.ok.fork({ name: "pinned" });
-  await editor.untilOn("pinned");
+  await untilOn("pinned");
   folder.write("../limits.md", "Uploads are capped.\n");
   await ui.command("Forkpoint: Add Knowledge…");
   await ui.pick("A document");

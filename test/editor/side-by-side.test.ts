@@ -1,23 +1,34 @@
 import { expect, test } from "vitest";
+import type { Workbench } from "../../scripts/editor/workbench.ts";
 import { gate } from "../support/gate.ts";
 import { write } from "../support/model.ts";
-import { chatOf } from "./support/chat.ts";
-import { useEditor } from "./support/editor.ts";
+import { captureOnce, openEditor } from "./support/editor.ts";
 import { hostileText, markupIn } from "./support/hostile.ts";
 
 const source = (way: string) => `export function session() {\n  return "${way}";\n}\n`;
 const check = `node -e "process.exit(+!require('fs').readFileSync('auth.js', 'utf8').includes('cookies'))"`;
 
-const editor = useEditor({ files: { "auth.js": source("none"), "todo.txt": "" } });
-const { folder } = editor;
-const tab = () => editor.ui.webview("editor");
-const button = (name: string) => tab().getByRole("button", { name, exact: true });
+/** The comparison or the graph, in its tab. */
+function tabOf(ui: Workbench) {
+  const tab = ui.webview("editor");
+  const list = tab.getByRole("listbox", { name: "Captures" });
+  return {
+    tab,
+    list,
+    button: (name: string) => tab.getByRole("button", { name, exact: true }),
+    capture: (name: RegExp) => list.getByRole("option", { name }),
+    titles: () => list.locator(".title").allInnerTexts(),
+  };
+}
 
 /** Elsewhere there may be no confinement, and then a check asks first. */
 test.runIf(process.platform === "linux")(
   "three forks run while the person edits; they are compared, one is shipped, and a loser is found by its reason",
   async () => {
-    const { ui, model } = editor;
+    const { ui, chat, folder, model } = await openEditor({
+      files: { "auth.js": source("none"), "todo.txt": "" },
+    });
+    const { tab, button } = tabOf(ui);
     const thinking = gate();
     model.otherwise(({ prompt, results }) =>
       results.length > 0
@@ -43,9 +54,9 @@ test.runIf(process.platform === "linux")(
     await ui.toast("3 ways tried").getByRole("button", { name: "Compare" }).click();
 
     const cells = (title: string | RegExp) =>
-      tab()
+      tab
         .getByRole("row")
-        .filter({ has: tab().getByRole("rowheader", { name: title }) })
+        .filter({ has: tab.getByRole("rowheader", { name: title }) })
         .getByRole("cell")
         .allInnerTexts();
     const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
@@ -54,40 +65,36 @@ test.runIf(process.platform === "linux")(
     expect(await cells("Files")).toEqual(Array(3).fill("1 file +1 −1"));
     expect(await cells(/^session/)).toEqual(matching(/modified/, /modified/, /modified/));
     expect(await cells("Tokens")).toEqual(matching(/ in · /, / in · /, / in · /));
-    expect(await markupIn(tab())).toEqual([]);
+    expect(await markupIn(tab)).toEqual([]);
     expect(folder.read("auth.js")).toBe(source("none"));
 
-    await tab().getByRole("combobox", { name: "Diff to" }).selectOption("try-1.3");
+    await tab.getByRole("combobox", { name: "Diff to" }).selectOption("try-1.3");
     await button("Open Diff").click();
     await expect.poll(() => ui.editorText()).toContain('"headers"');
     await ui.page.locator(".tab", { hasText: "Compare" }).click();
 
     await button("More Actions for try-1.1").click();
-    await tab().getByRole("menuitem", { name: "Drop…" }).click();
+    await tab.getByRole("menuitem", { name: "Drop…" }).click();
     await ui.answer("They cannot be revoked", "Drop try-1.1");
-    await tab().getByRole("columnheader", { name: "try-1.1" }).getByText("abandoned").waitFor();
-    await tab().getByRole("columnheader", { name: "try-1.2" }).getByRole("button", { name: "Ship" }).click();
+    await tab.getByRole("columnheader", { name: "try-1.1" }).getByText("abandoned").waitFor();
+    await tab.getByRole("columnheader", { name: "try-1.2" }).getByRole("button", { name: "Ship" }).click();
     await ui.choose("Ship Anyway");
     await ui.choose("Ship and Drop");
-    await tab().getByRole("columnheader", { name: "try-1.2" }).getByText("shipped").waitFor();
+    await tab.getByRole("columnheader", { name: "try-1.2" }).getByText("shipped").waitFor();
     expect(folder.read("auth.js")).toBe(source("cookies"));
     expect(await folder.captured("main", "todo.txt")).toBe("typed meanwhile");
 
     await ui.command("Forkpoint: Search History");
     await ui.type("revoked");
     await ui.pick("try-1.1");
-    const chat = chatOf(ui);
     await chat.page.getByText("Dropped: They cannot be revoked").waitFor();
     expect([await chat.prompts(), folder.read("auth.js")]).toEqual([["tokens"], source("cookies")]);
   },
 );
 
-const list = () => tab().getByRole("listbox", { name: "Captures" });
-const capture = (name: RegExp) => list().getByRole("option", { name });
-const titles = () => list().locator(".title").allInnerTexts();
-
 test("the graph shows a capture's prompt and files, filters, compares two, and forks or goes from one", async () => {
-  const { ui, model } = editor;
+  const { ui, folder, model } = await openEditor();
+  const { tab, list, button, capture, titles } = tabOf(ui);
   model.script(
     write("pay.js", "card"),
     "Done.",
@@ -104,8 +111,8 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
   await folder.ok.capture({ label: "Pay day" });
   await folder.ok.drop({ thread: "payments", reason: "No cards" });
   await ui.command("Forkpoint: Show Thread Graph");
-  await tab().locator(".captures:focus").waitFor();
-  await tab().getByRole("textbox", { name: "Filter by text" }).fill("pay");
+  await tab.locator(".captures:focus").waitFor();
+  await tab.getByRole("textbox", { name: "Filter by text" }).fill("pay");
   await expect.poll(titles).toEqual(["Pay day", "Pay in cash", "Pay the tax", "Pay by card"]);
   await capture(/^Pay day.*tip of <b>cash<\/b> \(active\) · the folder is here · You/).waitFor();
   await capture(/^Pay the tax.*tip of payments \(abandoned\)/).waitFor();
@@ -113,9 +120,9 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
   await button("Abandoned").click();
   await expect.poll(titles).toEqual(["Pay day", "Pay in cash", "Pay by card"]);
   await button("Abandoned").click();
-  await tab().getByRole("combobox", { name: "Filter by author" }).selectOption("You");
+  await tab.getByRole("combobox", { name: "Filter by author" }).selectOption("You");
   await expect.poll(titles).toEqual(["Pay day"]);
-  await tab().getByRole("combobox", { name: "Filter by author" }).selectOption("Any author");
+  await tab.getByRole("combobox", { name: "Filter by author" }).selectOption("Any author");
   await button("File…").click();
   await ui.type("pay");
   await ui.pick("pay.js");
@@ -125,35 +132,39 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
   await capture(/^Pay the tax/).click();
   await capture(/^Pay in cash/).click({ modifiers: ["ControlOrMeta"] });
   const files = () =>
-    tab().getByRole("region", { name: "Changed files" }).locator("li .clipped").allInnerTexts();
+    tab.getByRole("region", { name: "Changed files" }).locator("li .clipped").allInnerTexts();
   await expect.poll(files).toEqual(["pay.js", "tax.js"]);
   await button("Compare Threads").click();
   await expect.poll(() => ui.tabs()).toContain("Compare: payments, <b>cash</b>");
   await ui.page.locator(".tab", { hasText: "Thread Graph" }).click();
 
   await capture(/^Pay the tax/).click();
-  await list().press("ArrowDown");
+  await list.press("ArrowDown");
   await expect.poll(files).toEqual(["pay.js"]);
-  expect(await tab().locator(".details .label").innerText()).toBe(`Pay by card\n${hostileText}`);
-  expect(await markupIn(tab())).toEqual([]);
+  expect(await tab.locator(".details .label").innerText()).toBe(`Pay by card\n${hostileText}`);
+  expect(await markupIn(tab)).toEqual([]);
   await button("Go Here").click();
   await capture(/^Pay by card.*the folder is here/).waitFor();
   expect([folder.read("pay.js"), folder.read("tax.js")]).toEqual(["card", undefined]);
 
   await capture(/^Pay the tax/).click({ button: "right" });
-  await tab().getByRole("menuitem", { name: "Fork from Here" }).click();
+  await tab.getByRole("menuitem", { name: "Fork from Here" }).click();
   await capture(/^Pay the tax.*\(active\) · the folder is here/).waitFor();
   expect(folder.read("tax.js")).toBe("vat");
 });
 
 test("the graph draws only the rows in view, and follows new captures", async () => {
-  await tab().getByRole("textbox", { name: "Filter by text" }).fill("mark");
+  const { ui, folder } = await openEditor({ prepare: captureOnce });
+  const { tab, list, capture, titles } = tabOf(ui);
+  await ui.command("Forkpoint: Show Thread Graph");
+  await tab.locator(".captures:focus").waitFor();
+  await tab.getByRole("textbox", { name: "Filter by text" }).fill("mark");
   for (let number = 1; number <= 120; number++) await folder.ok.capture({ label: `Mark ${number}` });
   await capture(/^Mark 120 /).waitFor();
   expect((await titles()).length).toBeLessThan(80);
-  await list().press("End");
+  await list.press("End");
   await capture(/^Mark 1 /)
-    .and(list().locator("[aria-selected=true]"))
+    .and(list.locator("[aria-selected=true]"))
     .waitFor();
   await expect.poll(titles).not.toContain("Mark 120");
 });

@@ -1,22 +1,19 @@
 import { expect, test } from "vitest";
 import { call, write } from "../support/model.ts";
-import { chatOf } from "./support/chat.ts";
-import { useEditor } from "./support/editor.ts";
-
-const editor = useEditor({ files: { "notes.txt": "start\n" } });
-const { folder } = editor;
-
-const files = () =>
-  ["server.txt", "jwt.txt", "cookies.txt"].filter((path) => folder.read(path) !== undefined);
-const prompts = () => chatOf(editor.ui).prompts();
-
-async function turn(prompt: string, path: string) {
-  editor.model.script(write(path, `${prompt}\n`), `I wrote **${path}**.`);
-  await chatOf(editor.ui).ask(prompt);
-  await editor.ui.row(prompt).first().waitFor();
-}
+import { captureOnce, openEditor } from "./support/editor.ts";
 
 test("prompt, fork, go back, drop, restart, and start the next task", async () => {
+  const editor = await openEditor({ files: { "notes.txt": "start\n" } });
+  const { folder } = editor;
+  const files = () =>
+    ["server.txt", "jwt.txt", "cookies.txt"].filter((path) => folder.read(path) !== undefined);
+  const prompts = () => editor.chat.prompts();
+  async function turn(prompt: string, path: string) {
+    editor.model.script(write(path, `${prompt}\n`), `I wrote **${path}**.`);
+    await editor.chat.ask(prompt);
+    await editor.ui.row(prompt).first().waitFor();
+  }
+
   await turn("Add a server", "server.txt");
   await turn("Use JWT", "jwt.txt");
   await expect.poll(() => editor.ui.rows()).toEqual(["main", "Use JWT", "Add a server", "Start"]);
@@ -39,7 +36,7 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await expect.poll(() => editor.ui.rows()).not.toContain(fork);
 
   await editor.restart(() => folder.stopHost());
-  const { ui } = editor;
+  const { ui, chat } = editor;
   await ui.row("main").waitFor();
   await ui.clickAction(ui.pane("Threads"), "Show Abandoned Threads");
   expect(await ui.row(fork).innerText()).toContain("Cookies break the mobile client");
@@ -49,7 +46,7 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await ui.select(ui.row("cookies.txt"));
   await ui.page.locator(".monaco-diff-editor").getByText("Use cookies").waitFor();
   expect(files()).toEqual(["server.txt", "jwt.txt"]);
-  await chatOf(ui).button("Back to Current").click();
+  await chat.button("Back to Current").click();
   await ui.row("main").and(ui.page.locator(".selected")).waitFor();
   await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
 
@@ -66,12 +63,12 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
 });
 
 test("a turn's changes open in the multi-file diff, and can be reverted and restored", async () => {
-  const { ui, model } = editor;
+  const { ui, chat, folder, model } = await openEditor();
   const calls = ["one.txt", "two.txt"].map((path) =>
     call("write_file", { path, content: `text of ${path}\n` }),
   );
   model.script({ calls }, "Done.");
-  await chatOf(ui).ask("Write two files");
+  await chat.ask("Write two files");
   await ui.clickAction(ui.row("Write two files"), "Open Changes");
   await ui.page.locator(".multiDiffEditor").getByText("text of two.txt").waitFor();
 
@@ -85,25 +82,34 @@ test("a turn's changes open in the multi-file diff, and can be reverted and rest
 });
 
 test("a goto during a turn offers to stop it", async () => {
-  const { ui, model } = editor;
+  const { ui, chat, folder, model, untilOn } = await openEditor({
+    async prepare(folder) {
+      await folder.ok.capture();
+      await folder.ok.newThread({ name: "busy" });
+      folder.write("two.txt", "only on this thread\n");
+      await folder.ok.capture();
+    },
+  });
+  await untilOn("busy");
+  await chat.heading("busy").waitFor();
   model.script({ text: "Thinking for ever", hold: new Promise(() => {}) });
-  await chatOf(ui).send("Take your time");
-  await chatOf(ui).page.getByText("Thinking for ever").waitFor();
+  await chat.send("Take your time");
+  await chat.page.getByText("Thinking for ever").waitFor();
 
   await ui.statusBar().click();
   await ui.answer("main", "Go To");
   await ui.choose("Stop the Turn");
-  await editor.untilOn("main");
+  await untilOn("main");
   expect(folder.read("two.txt")).toBeUndefined();
 });
 
 test("a thread's editors come back in their order", async () => {
-  const { ui } = editor;
+  const { ui, folder, untilOn } = await openEditor({ prepare: captureOnce });
+  await untilOn("main");
   const names = ["one.txt", "two.txt", "three.txt"];
   const { thread } = await folder.ok.status();
-  await ui.command("View: Close All Editors");
   await folder.ok.fork({ name: "tabs" });
-  await editor.untilOn("tabs");
+  await untilOn("tabs");
   for (const name of names) folder.write(name, name);
   for (const name of names) await ui.openFile(name);
   await expect.poll(() => ui.tabs()).toEqual(names);

@@ -5,7 +5,7 @@ export default defineProject({
     name: "editor",
     include: ["**/*.test.ts"],
     globalSetup: "support/setup.ts",
-    // The files share one editor, its settings and the browser that shows it.
+    // The tests take turns with one editor, its settings file and the browser that shows it.
     fileParallelism: false,
     isolate: false,
     server: { deps: { external: [/\/dist\//] } },

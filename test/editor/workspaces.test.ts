@@ -1,29 +1,31 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { gate } from "../support/gate.ts";
-import { chatOf } from "./support/chat.ts";
-import { TestFolder, useEditor } from "./support/editor.ts";
+import { TestFolder, openEditor } from "./support/editor.ts";
 
-const second = new TestFolder({ "b.txt": "b\n" }, "second");
-const editor = useEditor({
-  files: { "a.txt": "a\n" },
-  settings: { "security.workspace.trust.enabled": true, "security.workspace.trust.startupPrompt": "never" },
-  async prepare(folder) {
-    await folder.ok.capture({ label: "in the first root" });
-    await folder.stopHost();
-    const path = `${folder.root}.code-workspace`;
-    folder.write(
-      "../project.code-workspace",
-      JSON.stringify({ folders: [{ path: folder.root }, { path: second.root }] }),
-    );
-    return path;
-  },
-});
-
-beforeAll(() => second.connect());
-afterAll(() => second.close());
+/** A workspace whose first root has a history but no running host, and whose second has neither. */
+async function openTwoRoots(settings?: Record<string, unknown>) {
+  const second = new TestFolder({ "b.txt": "b\n" }, "second");
+  await second.connect();
+  const editor = await openEditor({
+    settings,
+    async prepare(folder) {
+      await folder.ok.capture({ label: "in the first root" });
+      await folder.stopHost();
+      folder.write(
+        "../project.code-workspace",
+        JSON.stringify({ folders: [{ path: folder.root }, { path: second.root }] }),
+      );
+      return `${folder.root}.code-workspace`;
+    },
+  });
+  return { ...editor, second };
+}
 
 test("nothing runs in an untrusted workspace, until it is trusted", async () => {
-  const { ui, folder } = editor;
+  const { ui, folder } = await openTwoRoots({
+    "security.workspace.trust.enabled": true,
+    "security.workspace.trust.startupPrompt": "never",
+  });
   await ui.pane("Threads").getByText("Forkpoint runs nothing in Restricted Mode").waitFor();
   await ui.command("Forkpoint: Capture Now");
   await ui.toast("Trust this workspace first").getByRole("button", { name: "Manage Trust" }).waitFor();
@@ -44,10 +46,11 @@ test("nothing runs in an untrusted workspace, until it is trusted", async () => 
 });
 
 test("each root has its own store and its own section", async () => {
-  const { ui, folder } = editor;
+  const { ui, chat, folder, second } = await openTwoRoots();
+  await ui.row("in the first root").waitFor();
   expect(second.hasStore()).toBe(false);
   await ui.openFile("b.txt");
-  await chatOf(ui).heading("What shall we try in second?").waitFor();
+  await chat.heading("What shall we try in second?").waitFor();
   await ui.command("Forkpoint: Capture with a Label…");
   await ui.answer("in the second root", "Capture");
   await ui.clickAction(ui.row("in the second root"), "Fork from Here");
@@ -58,8 +61,8 @@ test("each root has its own store and its own section", async () => {
 });
 
 test("a draft, its attachments and a waiting prompt stay with their root", async () => {
-  const { ui, model } = editor;
-  const chat = chatOf(ui);
+  const { ui, chat, model, second } = await openTwoRoots();
+  await second.ok.capture();
   const show = async (file: string, root: RegExp) => {
     await ui.openFile(file);
     await chat.page.getByRole("heading", { name: root }).waitFor();

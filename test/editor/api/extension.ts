@@ -55,6 +55,7 @@ export const cases: Cases = {
 
   async "a capture waits for a save that is under way"() {
     const library = await workspace();
+    await command("capture");
     const document = await vscode.workspace.openTextDocument(uriOf("a.txt"));
     const shown = await vscode.window.showTextDocument(document);
     await shown.edit((edit) => edit.insert(new vscode.Position(0, 0), "typed "));
@@ -90,7 +91,7 @@ export const cases: Cases = {
     const library = await workspace();
     const tabs = () =>
       vscode.window.tabGroups.all.flatMap((group) => group.tabs.map(({ label }) => label)).sort();
-    await vscode.commands.executeCommand("workbench.action.closeAllEditors");
+    await command("capture");
     await vscode.window.showTextDocument(uriOf("a.txt"), { preview: false });
     const { thread } = await ok(library.status());
     await command("fork");

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { openWorkspace, type Workspace } from "forkpoint";
-import { afterAll, afterEach, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { projectRoot } from "../../../scripts/bundle.ts";
 import { launchBrowser } from "../../../scripts/editor/browser.ts";
-import { isolatedEnvironment, openWindow, type Window } from "../../../scripts/editor/installation.ts";
+import { isolatedEnvironment, openWindow } from "../../../scripts/editor/installation.ts";
 import { writeSettings } from "../../../scripts/editor/profile.ts";
 import { Workbench } from "../../../scripts/editor/workbench.ts";
 import { writeInto } from "../../../scripts/files.ts";
@@ -14,10 +14,11 @@ import { hasHistory } from "../../../server/client/locate.ts";
 import { writeFiles } from "../../support/disk.ts";
 import { type ScriptedModel, startModel } from "../../support/model.ts";
 import { runCli, type Succeeding, succeeding } from "../../support/project.ts";
+import { chatOf } from "./chat.ts";
 
 const installation = inject("installation");
 
-/** A folder that a window can open, as the shell and other clients see it. */
+/** A folder that a window can open, as the shell and other clients see it. Its host ends with the test. */
 export class TestFolder {
   readonly root: string;
   /** The library, once it is connected. A failure fails the test. */
@@ -29,6 +30,10 @@ export class TestFolder {
     this.root = join(mkdtempSync(join(installation.profile.root, "folder-")), name);
     mkdirSync(this.root);
     writeFiles(this.root, files);
+    onTestFinished(async () => {
+      await this.#workspace?.close();
+      await this.stopHost();
+    });
   }
 
   /** Makes the test another client of the window's host. That starts no host, and makes no store. */
@@ -62,6 +67,15 @@ export class TestFolder {
     return execFileSync("git", [...identity, ...words], { cwd: this.root, encoding: "utf8", stdio: "pipe" });
   }
 
+  /** Makes it a repository with its files committed on `trunk`. */
+  commitAll() {
+    this.git("init", "-b", "trunk");
+    this.git("config", "user.name", "Test");
+    this.git("config", "user.email", "test@example.com");
+    this.git("add", ".");
+    this.git("commit", "-m", "Begin");
+  }
+
   /** A file's text as a thread or a capture holds it. */
   async captured(target: string, path: string) {
     return Buffer.from((await this.ok.file({ target, path })).base64, "base64").toString();
@@ -75,87 +89,93 @@ export class TestFolder {
   stopHost() {
     return stopHost(this.root, this.#env);
   }
-
-  async close() {
-    await this.#workspace?.close();
-    await this.stopHost();
-  }
 }
 
 export interface EditorOptions {
-  files: Record<string, string>;
+  files?: Record<string, string>;
   /** They win over those that choose the scripted model. */
   settings?: Record<string, unknown>;
   /** Runs before the window opens. It may return the path to open in place of the folder. */
   prepare?: (folder: TestFolder, model: ScriptedModel) => Promise<string | void> | string | void;
 }
 
+/** For `prepare`: gives the folder a history, with the thread `main`. */
+export async function captureOnce(folder: TestFolder) {
+  await folder.ok.capture();
+}
+
+export type Editor = Awaited<ReturnType<typeof openEditor>>;
+
 /**
- * One window for all the tests of a file, on a new folder, with a scripted model and the Forkpoint side bar
- * open. A failed test leaves a screenshot in `test-results/`.
+ * A window with the Forkpoint side bar open, for one test. The folder, its host, the scripted model and what the
+ * editor remembers are new too, and all end with the test. A failed test leaves a screenshot in `test-results/`.
  */
-export function useEditor({ files, settings, prepare }: EditorOptions) {
+export async function openEditor({ files = { "a.txt": "a\n" }, settings, prepare }: EditorOptions = {}) {
+  const model = await startModel({ key: "" });
+  onTestFinished(async () => {
+    await model.close();
+    expect(model.rejected).toEqual([]);
+  });
   const folder = new TestFolder(files);
-  let path = folder.root;
-  let window: Window | undefined;
+  await folder.connect(model.env);
+  await resetProfile({
+    "forkpoint.baseUrl": model.url,
+    "forkpoint.model": "scripted",
+    // A closing palette hands the focus back to a webview by a message, which can come after the next picker has opened.
+    "workbench.quickOpen.closeOnFocusLost": false,
+    "workbench.reduceMotion": "on",
+    ...settings,
+  });
+  const path = (await prepare?.(folder, model)) ?? folder.root;
+  let window = await open(path);
+
   const editor = {
     folder,
-    ui: undefined as unknown as Workbench,
-    model: undefined as unknown as ScriptedModel,
+    model,
+    ui: window.ui,
+    chat: chatOf(window.ui),
     /** Waits until the window has followed the folder here, so it must have shown something else before. */
     untilOn: (thread: string) => expect.poll(() => editor.ui.statusText()).toBe(thread),
-    /** Closes the window, and opens it again after `meanwhile`. */
+    /** Closes the window, and opens it again after `meanwhile`. That replaces `ui` and `chat`. */
     async restart(meanwhile?: () => unknown) {
-      await window?.close();
+      await window.close();
       await meanwhile?.();
-      ({ window, ui: editor.ui } = await open(path));
+      window = await open(path);
+      Object.assign(editor, { ui: window.ui, chat: chatOf(window.ui) });
     },
-    /** A second window on the same folder, for this test. */
-    async openAnother() {
-      const another = await open(path);
-      onTestFinished(() => another.window.close());
-      return another.ui;
-    },
+    /** A second window on the same folder. */
+    openAnother: async () => (await open(path)).ui,
   };
-
-  beforeAll(async () => {
-    editor.model = await startModel({ key: "" });
-    await folder.connect(editor.model.env);
-    await writeSettings(installation.profile, {
-      "forkpoint.baseUrl": editor.model.url,
-      "forkpoint.model": "scripted",
-      "files.autoSave": "off",
-      // A closing palette hands the focus back to a webview by a message, which can come after the next picker has opened.
-      "workbench.quickOpen.closeOnFocusLost": false,
-      "workbench.reduceMotion": "on",
-      ...settings,
-    });
-    path = (await prepare?.(folder, editor.model)) ?? folder.root;
-    ({ window, ui: editor.ui } = await open(path));
-  });
-
-  afterEach(async ({ task }) => {
-    if (task.result?.state !== "fail") return;
-    const name = `failed-${task.name.replaceAll(/\W+/g, "-")}.png`;
-    await editor.ui.page.screenshot({ path: join(projectRoot, "test-results", name) });
-  });
-
-  afterAll(async () => {
-    await window?.close();
-    await editor.model.close();
-    await folder.close();
-  });
-
   return editor;
 }
 
-/** Loading the editor is most of a window's cost, so one browser serves all files. It ends with this process. */
+/** Puts the profile back to these settings alone. A served editor keeps the rest in the browser, which a closing tab clears. */
+export async function resetProfile(settings: Record<string, unknown>) {
+  const { profile } = installation;
+  const { CLAUDE_CONFIG_DIR } = isolatedEnvironment(profile);
+  for (const path of [CLAUDE_CONFIG_DIR, join(profile.userData, "User/globalStorage")])
+    rmSync(path, { recursive: true, force: true });
+  await writeSettings(profile, { "files.autoSave": "off", ...settings });
+}
+
+/** Loading the editor is most of a window's cost, so one browser serves all tests. It ends with this process. */
 let browser: ReturnType<typeof launchBrowser> | undefined;
 
 async function open(path: string) {
   const window = await openWindow(installation, path, () => (browser ??= launchBrowser()));
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= window.close());
+  onTestFinished(async ({ task }) => {
+    const name = `failed-${task.name.replaceAll(/\W+/g, "-")}.png`;
+    try {
+      if (task.result?.state === "fail" && !closing)
+        await window.page.screenshot({ path: join(projectRoot, "test-results", name) });
+    } finally {
+      await close();
+    }
+  });
   const ui = new Workbench(window.page);
   await ui.ready();
   await ui.showSideBar();
-  return { window, ui };
+  return { ui, close };
 }

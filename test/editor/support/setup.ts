@@ -8,7 +8,7 @@ declare module "vitest" {
   }
 }
 
-/** One real editor serves the whole run, and each test file opens a window in it. */
+/** One real editor serves the whole run, and each test opens a window in it. */
 export async function setup({ provide }: TestProject) {
   const { installation, remove } = await installTemporarily("none");
   provide("installation", installation);
