@@ -125,7 +125,7 @@ export class Tree<Row extends { id: string; parent?: Row }> implements vscode.Di
   }
 
   #nodeOf(row: Row): TreeNode<Row> {
-    const item = { ...this.source.itemOf(row), id: row.id };
+    const item = Object.assign(this.source.itemOf(row), { id: row.id });
     return { row: this.#content.nodes.get(row.id)?.row ?? row, item, json: JSON.stringify(item) };
   }
 }

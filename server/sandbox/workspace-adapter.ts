@@ -1,11 +1,8 @@
 import type { Sandbox, SandboxAdapter } from "./adapter.ts";
 import { runCommand } from "./command.ts";
 
-/** The open folder, whose files have an owner and a queue of their own. */
-export type Folder = Pick<Sandbox, "root" | "snapshot" | "leftOut">;
-
 /** Runs a thread in the open folder. Goto has put its files there, so there is nothing to restore or release. */
-export function workspaceAdapter(folder: Folder): SandboxAdapter {
+export function workspaceAdapter(folder: Pick<Sandbox, "root" | "snapshot" | "leftOut">): SandboxAdapter {
   const sandbox: Sandbox = {
     kind: "workspace",
     root: folder.root,

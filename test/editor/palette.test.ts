@@ -231,9 +231,9 @@ test("a long thread shows its latest captures, and earlier ones when asked", asy
 });
 
 test("idle threads fold away", async () => {
-  const { ui, folder } = await openRepository(
-    async (folder) => void (await folder.ok.newThread({ name: "older" })),
-  );
+  const { ui, folder } = await openRepository(async (folder) => {
+    await folder.ok.newThread({ name: "older" });
+  });
   folder.write(".vscode/settings.json", JSON.stringify({ "forkpoint.idleDays": 0 }));
   await folder.ok.newThread({ name: "fresh" });
   await expect
