@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { openWorkspace, Responders } from "../server/client/library.ts";
 import { noFolder, restrictedMode } from "./errors.ts";
 import { modelAccess } from "./models/access.ts";
-import { diagnosticsOf } from "./requests/diagnostics.ts";
+import { diagnosticsOf } from "./requests/answers.ts";
 import { editorAnswer, editorModels } from "./requests/editor-models.ts";
 import type { Services } from "./services.ts";
 

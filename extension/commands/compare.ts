@@ -3,7 +3,7 @@ import { Failure } from "../../server/protocol/errors.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
-import { isListed } from "../threads/listing.ts";
+import { isListed } from "../threads/rows.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { threadChoices } from "./targets.ts";
 

@@ -7,7 +7,7 @@ import { confirm, pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
 import { inSentence, listed, withoutIcons } from "../text.ts";
-import { isListed } from "../threads/listing.ts";
+import { isListed } from "../threads/rows.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { threadOf } from "./targets.ts";
 

@@ -8,7 +8,7 @@ import type { Folder } from "../folders/folder.ts";
 import { threadOrCapture } from "../folders/selection.ts";
 import { withoutIcons } from "../text.ts";
 import { captureIcon, threadIcon } from "../threads/icons.ts";
-import { isListed, threadSummary } from "../threads/listing.ts";
+import { isListed, threadSummary } from "../threads/rows.ts";
 import type { Invocation } from "./register.ts";
 
 /** A picker offers no more of a thread's captures than this; the graph has them all. */

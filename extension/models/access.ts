@@ -5,22 +5,25 @@ import type { Caller } from "../../server/protocol/connection.ts";
 import { changeSettings, onDidChangeSettings, setting } from "../settings.ts";
 
 /** Where a model is served. */
-export type Place = Pick<Endpoint, "api" | "baseUrl">;
+export type Provider = Pick<Endpoint, "api" | "baseUrl">;
 
-/** In global state: the places that were set up before, to which older threads are pinned. */
-const KNOWN_PLACES = "places";
+/** In global state: the providers that were set up before, to which older threads are pinned. */
+const KNOWN_PROVIDERS = "places";
 
 /** Whether a first prompt has somewhere to go. */
 export function hasModel(): boolean {
-  return chosenPlace() !== undefined || environmentEndpoints().length > 0;
+  return chosenProvider() !== undefined || environmentEndpoints().length > 0;
 }
 
 /** What this window brings to each run. Settings that choose an endpoint or a program are the machine's alone. */
 export async function modelAccess(context: vscode.ExtensionContext): Promise<Caller["access"]> {
-  const chosen = chosenPlace();
-  const withKey = async (place: Place): Promise<Endpoint> => ({ ...place, key: await keyOf(context, place) });
+  const chosen = chosenProvider();
+  const withKey = async (provider: Provider): Promise<Endpoint> => ({
+    ...provider,
+    key: await keyOf(context, provider),
+  });
   const [first, ...rest] = [...(chosen ? [await withKey(chosen)] : []), ...environmentEndpoints()];
-  const known = await Promise.all(knownPlaces(context).map(withKey));
+  const known = await Promise.all(knownProviders(context).map(withKey));
   return {
     ...accessFrom(process.env),
     endpoints: first ? [tuned(first), ...rest, ...known] : known,
@@ -56,7 +59,7 @@ export function onDidChangeAccess(
 /** A key is kept by its endpoint's address, so a changed address never gets another's key. */
 export async function keyOf(
   { secrets }: vscode.ExtensionContext,
-  { baseUrl }: Place,
+  { baseUrl }: Provider,
 ): Promise<string | undefined> {
   if (baseUrl === "") return undefined;
   const inEnvironment = environmentEndpoints().find((endpoint) => endpoint.baseUrl === baseUrl);
@@ -66,16 +69,16 @@ export async function keyOf(
 /** Makes an endpoint the default. The one before stays known, for the threads that are pinned to it. */
 export async function useEndpoint(context: vscode.ExtensionContext, endpoint: Endpoint): Promise<void> {
   const { api, baseUrl, key, model = "" } = endpoint;
-  const places = [{ api, baseUrl }, chosenPlace() ?? [], knownPlaces(context)].flat();
-  const unique = new Map(places.map((place) => [`${place.api} ${place.baseUrl}`, place]));
-  await context.globalState.update(KNOWN_PLACES, [...unique.values()]);
+  const providers = [{ api, baseUrl }, chosenProvider() ?? [], knownProviders(context)].flat();
+  const unique = new Map(providers.map((provider) => [`${provider.api} ${provider.baseUrl}`, provider]));
+  await context.globalState.update(KNOWN_PROVIDERS, [...unique.values()]);
   if (key) await context.secrets.store(secretName(baseUrl), key);
   await changeSettings({ api, baseUrl, model });
 }
 
 /** The addresses that have a stored key. */
 export async function addressesWithKeys(context: vscode.ExtensionContext): Promise<string[]> {
-  const addresses = [...new Set(knownPlaces(context).map(({ baseUrl }) => baseUrl))];
+  const addresses = [...new Set(knownProviders(context).map(({ baseUrl }) => baseUrl))];
   const keys = await Promise.all(addresses.map(async (address) => context.secrets.get(secretName(address))));
   return addresses.filter((_, index) => keys[index] !== undefined);
 }
@@ -88,7 +91,7 @@ export function normalAddress(baseUrl: string): string {
   return baseUrl.trim().replace(/\/+$/, "");
 }
 
-function chosenPlace(): Place | undefined {
+function chosenProvider(): Provider | undefined {
   const api = setting("api");
   const baseUrl = api === "editor" ? "" : normalAddress(setting("baseUrl"));
   return api === "editor" || baseUrl ? { api, baseUrl } : undefined;
@@ -109,8 +112,8 @@ function tuned(endpoint: Endpoint): Endpoint {
   };
 }
 
-function knownPlaces({ globalState }: vscode.ExtensionContext): Place[] {
-  return globalState.get<Place[]>(KNOWN_PLACES, []);
+function knownProviders({ globalState }: vscode.ExtensionContext): Provider[] {
+  return globalState.get<Provider[]>(KNOWN_PROVIDERS, []);
 }
 
 function secretName(baseUrl: string): string {

@@ -7,7 +7,7 @@ import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
 import { tick } from "../walkthrough.ts";
-import { keyOf, normalAddress, type Place, useEndpoint } from "./access.ts";
+import { keyOf, normalAddress, type Provider, useEndpoint } from "./access.ts";
 import { listModels, pickAmong } from "./pick.ts";
 
 const title = "Set Up a Model";
@@ -16,7 +16,7 @@ const ANOTHER_KEY = "Try Another Key";
 
 type KeyNeed = "required" | "optional" | "none";
 
-interface Preset extends Partial<Place> {
+interface Preset extends Partial<Provider> {
   key: KeyNeed;
 }
 
@@ -45,27 +45,31 @@ export async function setUpModel(invocation: Invocation): Promise<string | undef
   if (!preset || baseUrl === undefined) return undefined;
   // Only the setting chooses the Responses API, since it has the provider store the conversation.
   const keepsApi = setting("api") === "responses" && baseUrl === normalAddress(setting("baseUrl"));
-  const place: Place = { api: preset.api ?? (keepsApi ? "responses" : "chat"), baseUrl };
-  return setUpAt(invocation, place, preset.key);
+  const provider: Provider = { api: preset.api ?? (keepsApi ? "responses" : "chat"), baseUrl };
+  return setUpAt(invocation, provider, preset.key);
 }
 
-async function setUpAt(invocation: Invocation, place: Place, need: KeyNeed): Promise<string | undefined> {
+async function setUpAt(
+  invocation: Invocation,
+  provider: Provider,
+  need: KeyNeed,
+): Promise<string | undefined> {
   const { folder, services } = invocation;
-  const endpoint = await askForKey(services.context, place, need);
+  const endpoint = await askForKey(services.context, provider, need);
   if (!endpoint) return undefined;
   const ways = need === "none" ? [] : [ANOTHER_KEY];
 
   const listed = await listModels(folder, endpoint).catch((error: unknown) =>
     askHowToGoOn(error, [...ways, "Type a Model's Name"]),
   );
-  if (listed === ANOTHER_KEY) return setUpAt(invocation, place, need);
+  if (listed === ANOTHER_KEY) return setUpAt(invocation, provider, need);
   const model = listed && (await askForModel(endpoint, typeof listed === "string" ? [] : listed));
   if (!model) return undefined;
 
   const checked = await whileWorking(`Checking ${model}`, (signal) =>
     folder.call("checkModel", { endpoint, model }, signal),
   ).catch((error: unknown) => askHowToGoOn(error, [...ways, "Use It Anyway"]));
-  if (checked === ANOTHER_KEY) return setUpAt(invocation, place, need);
+  if (checked === ANOTHER_KEY) return setUpAt(invocation, provider, need);
   if (!checked) return undefined;
 
   await useEndpoint(services.context, { ...endpoint, model });
@@ -77,16 +81,16 @@ async function setUpAt(invocation: Invocation, place: Place, need: KeyNeed): Pro
 
 async function askForKey(
   context: vscode.ExtensionContext,
-  place: Place,
+  provider: Provider,
   need: KeyNeed,
 ): Promise<Endpoint | undefined> {
-  const known = await keyOf(context, place);
-  if (need === "none") return { ...place, key: known };
+  const known = await keyOf(context, provider);
+  if (need === "none") return { ...provider, key: known };
 
   const optional = known !== undefined || need === "optional";
   const typed = await vscode.window.showInputBox({
     title,
-    prompt: `The API key is kept in the editor's secret storage, and sent only to ${place.baseUrl}`,
+    prompt: `The API key is kept in the editor's secret storage, and sent only to ${provider.baseUrl}`,
     placeHolder: known
       ? "Leave empty to keep the present key"
       : optional
@@ -96,7 +100,7 @@ async function askForKey(
     ignoreFocusOut: true,
     validateInput: (key) => (optional || key.trim() ? undefined : "This provider needs a key."),
   });
-  return typed === undefined ? undefined : { ...place, key: typed.trim() || known };
+  return typed === undefined ? undefined : { ...provider, key: typed.trim() || known };
 }
 
 async function askForAddress(): Promise<string | undefined> {

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import type { Forked, Shipped } from "../../server/protocol/operations/threads.ts";
 import { clipped, count } from "../../server/protocol/phrases.ts";
+import type { SkippedPath } from "../../server/protocol/snapshot.ts";
 import type { Arrival } from "../../server/protocol/views.ts";
 import type { Folder } from "../folders/folder.ts";
 import { type Button, offer } from "../notifications.ts";
 import { inSentence, skipText } from "../text.ts";
 import { savedEdits } from "./left-behind.ts";
-import { worthTelling } from "./left-out.ts";
 import { offerInstall } from "./lockfiles.ts";
 
 export type Outcome = Arrival | Forked | Shipped;
@@ -83,4 +83,15 @@ function offerConflicts(folder: Folder, paths: string[]): void {
     `This thread and git both changed ${inSentence(paths)}. Resolve the conflicts there.`,
     buttons,
   );
+}
+
+const toldIn = new WeakMap<Folder, Set<string>>();
+
+/** The left-out paths that deserve a warning. A protected one stays so for good, and is named once in a window. */
+export function worthTelling(folder: Folder, paths: SkippedPath[]): SkippedPath[] {
+  const told = toldIn.get(folder) ?? new Set();
+  toldIn.set(folder, told);
+  const news = paths.filter(({ path, reason }) => reason !== "protected" || !told.has(path));
+  for (const { path, reason } of news) if (reason === "protected") told.add(path);
+  return news;
 }

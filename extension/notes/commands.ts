@@ -11,7 +11,6 @@ import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { withoutIcons } from "../text.ts";
 import { tick } from "../walkthrough.ts";
-import { askForNote } from "./add.ts";
 import type { NoteComments } from "./comments.ts";
 import { conditionOf, noteKinds } from "./wording.ts";
 
@@ -151,4 +150,32 @@ function choiceOf(note: NoteInfo): Choice<NoteInfo> {
     iconPath: new vscode.ThemeIcon(noteKinds[note.kind].icon),
     value: note,
   };
+}
+
+type NewNote = Pick<NoteInfo, "text" | "kind">;
+
+/** Asks for a new note's text. Buttons beside the title choose its kind. */
+export function askForNote(): Promise<NewNote | undefined> {
+  const box = vscode.window.createInputBox();
+  const buttons = Object.entries(noteKinds).map(([name, { title, meaning, icon }]) => ({
+    kind: name as NewNote["kind"],
+    iconPath: new vscode.ThemeIcon(icon),
+    tooltip: `${title}: ${meaning}`,
+  }));
+  let kind: NewNote["kind"] = "rationale";
+  const choose = (chosen: NewNote["kind"]): void => {
+    kind = chosen;
+    box.title = `Add Note: ${noteKinds[kind].title}`;
+    box.placeholder = `Say ${noteKinds[kind].meaning}, in Markdown`;
+  };
+  choose(kind);
+  box.prompt = "It follows this code on every thread, and the agent reads it before changing the code";
+  box.buttons = buttons;
+  box.ignoreFocusOut = true;
+  box.onDidTriggerButton((pressed) => choose(buttons.find((button) => button === pressed)?.kind ?? kind));
+  box.show();
+  return new Promise<NewNote | undefined>((resolve) => {
+    box.onDidAccept(() => box.value.trim() && resolve({ text: box.value.trim(), kind }));
+    box.onDidHide(() => resolve(undefined));
+  }).finally(() => box.dispose());
 }

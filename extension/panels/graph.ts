@@ -8,7 +8,7 @@ import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
 import { Bridge, type Handlers } from "./bridge.ts";
 import { commonHandlers, nextStepTitles, required } from "./common.ts";
-import { pickFile } from "./pick-file.ts";
+import { pickFile } from "./find-files.ts";
 import { keepFresh, openTab, tabIcon } from "./tab.ts";
 
 const VIEW_TYPE = "forkpoint.graph";

@@ -7,8 +7,15 @@ import { changeUri } from "../diffs/decorations.ts";
 import { explain } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { captureIcon, hereIcon, threadIcon } from "./icons.ts";
-import { threadSummary } from "./listing.ts";
-import type { CaptureGroup, CaptureRow, FileRow, LinkRow, Row, ThreadRow } from "./rows.ts";
+import {
+  type CaptureGroup,
+  type CaptureRow,
+  type FileRow,
+  type LinkRow,
+  type Row,
+  type ThreadRow,
+  threadSummary,
+} from "./rows.ts";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 

@@ -1,5 +1,6 @@
 import type { AttemptStatus } from "../../server/protocol/comparison.ts";
 import type { ForkPoint } from "../../server/protocol/operations/captures.ts";
+import { joined, oneLine } from "../../server/protocol/phrases.ts";
 import type { FileChange } from "../../server/protocol/snapshot.ts";
 import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
 import type { Target } from "../folders/selection.ts";
@@ -80,4 +81,15 @@ export function groupCaptures(points: ForkPoint[], position: string | null): Cap
   for (const turn of turns.values())
     if (turn.inner.length === 1 && turn.inner.every(saysNothingMore)) turn.inner = [];
   return groups;
+}
+
+/** Whether lists show a thread unasked. */
+export function isListed({ current, status, folded }: ThreadInfo): boolean {
+  return current || (status !== "abandoned" && !folded);
+}
+
+/** Why it was dropped, or else what it is about. */
+export function threadSummary({ status, reason, title }: ThreadInfo): string {
+  if (status === "abandoned") return reason ? `abandoned: ${oneLine(reason)}` : "abandoned";
+  return joined(status === "shipped" && "shipped", oneLine(title ?? ""));
 }

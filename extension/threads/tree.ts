@@ -6,11 +6,11 @@ import type { Folders } from "../folders/folders.ts";
 import { setting } from "../settings.ts";
 import type { TreeSource } from "../tree-view.ts";
 import { itemOf } from "./items.ts";
-import { isListed } from "./listing.ts";
 import {
   type CaptureGroup,
   type CaptureRow,
   groupCaptures,
+  isListed,
   type Placed,
   type Row,
   type ThreadRow,

@@ -1,10 +1,9 @@
 import type { Attachment } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
 import { shorten } from "./shorten.ts";
-import type { Sandbox } from "./tool-environment.ts";
-import { inFolder, type Place, placeToRead } from "./tools/files/paths.ts";
-import { encodingWarning, excerpt, readText } from "./tools/files/reading.ts";
-import { versionOf } from "./tools/files/seen.ts";
+import type { ToolFiles } from "./tool-environment.ts";
+import { inFolder, type ResolvedPath, resolveToRead } from "./tools/files/paths.ts";
+import { encodingWarning, excerpt, readText, versionOf } from "./tools/files/reading.ts";
 
 interface PromptParts {
   prompt: string;
@@ -20,11 +19,11 @@ const SELECTION_CHARACTERS = 40_000;
 
 /** What goes to the model with a prompt: the files that it picks or mentions, and the selection. */
 export async function attachmentsFor(
-  sandbox: Sandbox,
+  sandbox: ToolFiles,
   { prompt, files = [], selection }: PromptParts,
 ): Promise<Attachment[]> {
   const picked = files.map((path) =>
-    placeToRead(sandbox, path)
+    resolveToRead(sandbox, path)
       .then(attachFile)
       .catch((error: unknown) => {
         throw new Failure(
@@ -35,7 +34,7 @@ export async function attachmentsFor(
       }),
   );
   const mentioned = [...prompt.matchAll(MENTION)].slice(0, MAX_MENTIONS).map(([, quoted, bare]) =>
-    placeToRead(sandbox, quoted ?? bare ?? "")
+    resolveToRead(sandbox, quoted ?? bare ?? "")
       // Pasted text can hold a mention, so one never sends an ignored file.
       .then((place) => (place.leftOut ? undefined : attachFile(place)))
       // Not every @ names a file.
@@ -48,13 +47,13 @@ export async function attachmentsFor(
   ];
 }
 
-async function attachFile(place: Place): Promise<Attachment> {
+async function attachFile(place: ResolvedPath): Promise<Attachment> {
   const file = await readText(place);
   const shown = `<file path=${JSON.stringify(place.path)}>\n${excerpt(file.text)}${encodingWarning(file)}\n</file>`;
   return { path: place.path, version: versionOf(file.bytes), text: shown };
 }
 
-function attachSelection(sandbox: Sandbox, selection: NonNullable<PromptParts["selection"]>): Attachment {
+function attachSelection(sandbox: ToolFiles, selection: NonNullable<PromptParts["selection"]>): Attachment {
   const { startLine: start, endLine: end } = selection;
   let path: string;
   try {

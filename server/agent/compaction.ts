@@ -2,7 +2,7 @@ import type { Configuration, Message, SummaryBody } from "../protocol/conversati
 import type { Usage } from "../protocol/records.ts";
 import { type Model, ProviderFailure } from "./providers/model.ts";
 import { shorten } from "./shorten.ts";
-import { type Entry, inContext, toTranscript } from "./transcript.ts";
+import { inContext, toTranscript, type TranscriptEntry } from "./transcript.ts";
 
 interface Conversation {
   configuration: Configuration;
@@ -80,7 +80,7 @@ async function askForSummary(
   for (let size = whole.length; ; size = Math.floor(size / 2)) {
     const text = `<conversation>\n${shorten(whole, size)}\n</conversation>\n\nWrite the summary now.`;
     try {
-      const entries: Entry[] = [{ role: "user", text }];
+      const entries: TranscriptEntry[] = [{ role: "user", text }];
       const { body, usage } = await conversation.model({
         configuration,
         entries,
@@ -99,7 +99,7 @@ async function askForSummary(
   }
 }
 
-function render(entry: Entry): string {
+function render(entry: TranscriptEntry): string {
   if (entry.role === "user") return `USER: ${shorten(entry.text, 20_000)}`;
   if (entry.role === "tool") return `RESULT: ${shorten(entry.text, 1500)}`;
   const calls = entry.calls.map((call) => `\nCALL: ${call.name} ${shorten(call.arguments, 600)}`);

@@ -3,11 +3,9 @@ import { join } from "node:path";
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { shorten } from "./shorten.ts";
-import type { Sandbox } from "./tool-environment.ts";
-import { withPlainEndings } from "./tools/files/lines.ts";
-import { placeToRead } from "./tools/files/paths.ts";
-import { encodingWarning, readText } from "./tools/files/reading.ts";
-import { filesSeen, versionOf } from "./tools/files/seen.ts";
+import type { ToolFiles } from "./tool-environment.ts";
+import { resolveToRead } from "./tools/files/paths.ts";
+import { encodingWarning, filesSeen, readText, versionOf, withPlainEndings } from "./tools/files/reading.ts";
 import { inContext } from "./transcript.ts";
 
 const NAME = "AGENTS.md";
@@ -25,7 +23,7 @@ interface Instructions {
  * what the model's context holds.
  */
 export async function instructionNotices(
-  sandbox: Sandbox,
+  sandbox: ToolFiles,
   messages: readonly Message[],
 ): Promise<NoticeBody[]> {
   const context = inContext(messages);
@@ -59,10 +57,10 @@ function candidatesAbove(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => `${path.slice(0, index)}/${NAME}`);
 }
 
-async function readInstructions(sandbox: Sandbox, path: string): Promise<Instructions | undefined> {
+async function readInstructions(sandbox: ToolFiles, path: string): Promise<Instructions | undefined> {
   if (!existsSync(join(sandbox.root, path))) return undefined;
   // A link that leads out of the folder gives no instructions.
-  const place = await placeToRead(sandbox, path).catch(() => undefined);
+  const place = await resolveToRead(sandbox, path).catch(() => undefined);
   // People keep a root AGENTS.md of their own out of git. Any other ignored file is a dependency's, or private.
   if (!place || (place.leftOut && place.path !== NAME)) return undefined;
   try {

@@ -6,7 +6,7 @@ import type { Fetch } from "./network.ts";
 
 /** All that the agent's tools can reach. The agent knows nothing of threads, captures or the store. */
 export interface ToolEnvironment {
-  sandbox: Sandbox;
+  sandbox: ToolFiles;
   notes: Notes;
   search: Search;
   /** Set on a stub thread, where no external operation may go live. */
@@ -22,7 +22,7 @@ export interface ToolEnvironment {
 }
 
 /** Where a thread's files are while its turn runs. */
-export interface Sandbox {
+export interface ToolFiles {
   /** The real path of the directory that holds the files. The model is never shown it. */
   root: string;
   /** The folder's own path, at which commands see the files. */

@@ -3,7 +3,7 @@ import { wholeCharacters } from "./shorten.ts";
 import { parseArguments } from "./tool-call.ts";
 
 /** One message as a model is sent it, before any provider's format. */
-export type Entry =
+export type TranscriptEntry =
   | { role: "user"; text: string }
   | ({ role: "assistant" } & Pick<AnswerBody, "text" | "calls" | "native">)
   | ResultEntry;
@@ -24,10 +24,10 @@ const NO_RESULT =
  * The one place where stored messages become a request. It depends on nothing but the messages, so a fork
  * begins with the same bytes as its parent, and each call gets exactly one result whatever the log holds.
  */
-export function toTranscript(messages: readonly Message[]): Entry[] {
-  const entries: Entry[] = [];
+export function toTranscript(messages: readonly Message[]): TranscriptEntry[] {
+  const entries: TranscriptEntry[] = [];
   let results: ResultEntry[] = [];
-  let prompt: Entry | undefined;
+  let prompt: TranscriptEntry | undefined;
   let answeredIn: string | undefined;
   for (const message of inContext(messages)) {
     const last = entries.at(-1);

@@ -14,3 +14,6 @@ export function pacer(signal?: AbortSignal): Pace {
   };
   return () => (performance.now() < deadline ? undefined : pause());
 }
+
+/** Shared by loops that nest, where many a short one would never use up a slice of its own. */
+export const pace = pacer();

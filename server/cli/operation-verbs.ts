@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type CallOptions, openWorkspace } from "../client/library.ts";
+import { type CallOptions, openWorkspace, type Workspace } from "../client/library.ts";
 import type { Result } from "../protocol/errors.ts";
 import type { Operation } from "../protocol/operation.ts";
 import { features, type OperationName } from "../protocol/table.ts";
@@ -7,7 +7,6 @@ import { grammarOf } from "./grammar.ts";
 import { type Invocation, invocationOf, report } from "./invocation.ts";
 import { printers } from "./print/index.ts";
 import type { Printer } from "./print/printer.ts";
-import { showProgress } from "./progress.ts";
 
 /** Gives each operation of the table its verb. */
 export function addOperationVerbs(program: Command): void {
@@ -64,4 +63,24 @@ async function invoke(
   await workspace.close();
   const print = watcher?.print ?? (typeof printer === "function" ? printer : undefined);
   report(invocation, result, (value) => print?.(value, params) ?? JSON.stringify(value, null, 2));
+}
+
+const CLEAR_LINE = "\r\x1b[K";
+
+/** Shows the host's long work on one line of a terminal. Returns the function that clears it. */
+export function showProgress(workspace: Workspace): () => void {
+  const { stderr, env } = process;
+  let shown = false;
+  const clear = (): void => {
+    if (shown) stderr.write(CLEAR_LINE);
+    shown = false;
+  };
+  if (!stderr.isTTY || env.TERM === "dumb") return clear;
+  workspace.on("progress", ({ title, done, total, finished }) => {
+    if (finished) return clear();
+    const count = [done, total].flatMap((number) => number?.toLocaleString("en") ?? []).join(" of ");
+    stderr.write(`${CLEAR_LINE}${title}: ${count}`);
+    shown = true;
+  });
+  return clear;
 }

@@ -7,11 +7,10 @@ import {
   type MessageConnection,
   ResponseError,
 } from "vscode-jsonrpc/node";
-import type { Caller } from "../protocol/connection.ts";
+import type { Caller, ClientRequestName, ClientRequests } from "../protocol/connection.ts";
 import { Failure, messageOf, type Result, systemCode } from "../protocol/errors.ts";
 import { HOST_LEAVING, hostMethods, methodOf } from "../protocol/methods.ts";
 import { connectionOver } from "../protocol/socket-connection.ts";
-import type { Responders } from "./responders.ts";
 
 export interface LinkOptions {
   caller: Caller;
@@ -121,3 +120,11 @@ function signalOf(token: CancellationToken): AbortSignal {
   token.onCancellationRequested(() => controller.abort());
   return controller.signal;
 }
+
+/** A program's answers to what the host may ask of it. */
+export type Responders = {
+  [Name in ClientRequestName]?: (
+    params: ClientRequests[Name]["params"],
+    signal: AbortSignal,
+  ) => ClientRequests[Name]["result"] | Promise<ClientRequests[Name]["result"]>;
+};

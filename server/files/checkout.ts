@@ -2,7 +2,7 @@ import { lstatSync, unlinkSync } from "node:fs";
 import { pacer } from "../base/pace.ts";
 import { systemCode } from "../protocol/errors.ts";
 import type { SkippedPath, SkipReason } from "../protocol/snapshot.ts";
-import { despiteBriefHolds } from "../store/brief-holds.ts";
+import { retryOnSharingViolation } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
 import { Folders } from "./folders.ts";
 import { treeModeOf } from "./inventory.ts";
@@ -153,7 +153,7 @@ export class Checkout {
     let outcome: Outcome;
     try {
       // Where one refusal lasted, many more may, as in a folder of read-only files.
-      outcome = this.#wasRefused ? step() : despiteBriefHolds(step);
+      outcome = this.#wasRefused ? step() : retryOnSharingViolation(step);
     } catch (error) {
       const code = systemCode(error);
       if (code === undefined || fatalCodes.has(code)) throw error;

@@ -2,9 +2,9 @@ import { realpathSync } from "node:fs";
 import { pathInside } from "../protocol/containment.ts";
 import { limits } from "../protocol/limits.ts";
 import type { SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
+import { ifPresent } from "../store/durable.ts";
 import { isLoss } from "../store/lost.ts";
 import type { ObjectStore } from "../store/objects.ts";
-import { ifPresent } from "../store/optional.ts";
 import { Checkout, type Durability } from "./checkout.ts";
 import { IgnoreFiles } from "./ignore-files.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
@@ -116,7 +116,8 @@ class Directory {
       this.#parts.cache.offer(path, state);
       this.#parts.cache.record(path, state);
     }
-    for (const { path, reason } of kept) if (reason === "changed" || reason === "blocked") this.doubt(path);
+    for (const { path, reason } of kept)
+      if (reason === "changed" || reason === "blocked") this.invalidate(path);
     return { kept };
   }
 
@@ -124,15 +125,15 @@ class Directory {
   protect(paths: ReadonlySet<string>): void {
     const { policy } = this.#parts;
     for (const path of [...paths, ...policy.protectedPaths]) {
-      if (paths.has(path) !== policy.protectedPaths.has(path)) this.#scanner.doubt(path);
+      if (paths.has(path) !== policy.protectedPaths.has(path)) this.#scanner.invalidate(path);
     }
     policy.protectedPaths = new Set(paths);
   }
 
   /** Has the next snapshot read the path again, whatever the watcher and its stamp say. */
-  doubt(path: string): void {
+  invalidate(path: string): void {
     this.#parts.cache.withdraw(path);
-    this.#scanner.doubt(path);
+    this.#scanner.invalidate(path);
   }
 
   /** Why a capture would leave this path out. It need not exist. */

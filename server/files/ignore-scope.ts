@@ -1,5 +1,3 @@
-import { decodeText, roundTrips } from "../base/text.ts";
-import { encodePath } from "../protocol/path-bytes.ts";
 import {
   foldCase,
   type IgnoreLayer,
@@ -7,9 +5,10 @@ import {
   type LetterCase,
   parseIgnoreFile,
 } from "../base/gitignore.ts";
+import { decodeText, roundTrips } from "../base/text.ts";
+import { encodePath } from "../protocol/path-bytes.ts";
 import type { RepositoryRules } from "./ignore-source.ts";
-import { childPath, splitPath } from "./paths.ts";
-import { type Tracking, trackedPathsOf } from "./tracked-paths.ts";
+import { childPath, foldersAbove, splitPath } from "./paths.ts";
 
 /** What one folder adds to the rules of the folders above it. */
 export interface OwnRules {
@@ -119,4 +118,38 @@ function letterCaseOf({ ignoreCase }: RepositoryRules): LetterCase {
 
 function sameBytes(one: Buffer | undefined, other: Buffer | undefined): boolean {
   return one && other ? one.equals(other) : one === other;
+}
+
+/** Git's index has a path as an `entry` of its own, or has entries `inside` it. */
+export type Tracking = "entry" | "inside";
+
+export async function trackedPathsOf(rules: RepositoryRules): Promise<TrackedPaths> {
+  const tracked = indexed.get(rules) ?? new TrackedPaths(await rules.tracked(), rules);
+  indexed.set(rules, tracked);
+  return tracked;
+}
+
+const indexed = new WeakMap<RepositoryRules, TrackedPaths>();
+
+class TrackedPaths {
+  readonly #fold: (path: string) => string;
+  readonly #entries: Set<string>;
+  readonly #folders = new Set<string>();
+
+  constructor(paths: readonly string[], { ignoreCase }: RepositoryRules) {
+    this.#fold = ignoreCase ? foldCase : (path) => path;
+    this.#entries = new Set(paths.map(this.#fold));
+    for (const path of this.#entries) {
+      for (const folder of foldersAbove(path)) {
+        if (this.#folders.has(folder)) break;
+        this.#folders.add(folder);
+      }
+    }
+  }
+
+  trackingOf(path: string): Tracking | undefined {
+    const folded = this.#fold(path);
+    if (this.#entries.has(folded)) return "entry";
+    return this.#folders.has(folded) ? "inside" : undefined;
+  }
 }

@@ -6,8 +6,8 @@ import { type Manifest, privateMode } from "./manifest.ts";
 import { byPath, childPath, splitPath } from "./paths.ts";
 import type { FileState } from "./read-file.ts";
 
-export class Folder {
-  readonly entries = new Map<string, Folder | FileState | SkipReason>();
+export class FolderNode {
+  readonly entries = new Map<string, FolderNode | FileState | SkipReason>();
   /** The names that git's rules match, whose fate hangs on its index. */
   readonly matched = new Set<string>();
   enclosure: Enclosure | undefined;
@@ -18,13 +18,13 @@ export class Folder {
 
   constructor(
     readonly path: string,
-    readonly parent: Folder | undefined,
+    readonly parent: FolderNode | undefined,
   ) {}
 }
 
 /** What the directory held when each path was last looked at. A change costs only the folders above it. */
 export class Inventory {
-  readonly root = new Folder("", undefined);
+  readonly root = new FolderNode("", undefined);
   readonly folders = new Map([["", this.root]]);
   /** The folders that hold a `.git`, and the root. */
   readonly repositories = new Set([this.root]);
@@ -59,7 +59,7 @@ export class Inventory {
     }
   }
 
-  setFile(folder: Folder, name: string, state: FileState): void {
+  setFile(folder: FolderNode, name: string, state: FileState): void {
     const old = folder.entries.get(name);
     if (!isFile(old)) {
       this.remove(folder, name);
@@ -69,67 +69,68 @@ export class Inventory {
     if (isFile(old) && old.id === state.id && old.mode === state.mode) return;
     const mode = treeModeOf(state.mode) === "symlink" ? undefined : privateMode(state.mode);
     this.#note(this.#modes, childPath(folder.path, name), mode);
-    invalidate(folder);
+    markStale(folder);
   }
 
-  setSkipped(folder: Folder, name: string, reason: SkipReason): void {
+  setSkipped(folder: FolderNode, name: string, reason: SkipReason): void {
     if (folder.entries.get(name) === reason) return;
     this.remove(folder, name);
     folder.entries.set(name, reason);
     this.#noteSkip(childPath(folder.path, name), reason);
   }
 
-  ensureFolder(parent: Folder, name: string): Folder {
+  ensureFolder(parent: FolderNode, name: string): FolderNode {
     const old = parent.entries.get(name);
-    if (old instanceof Folder) return old;
+    if (old instanceof FolderNode) return old;
     this.remove(parent, name);
-    const folder = new Folder(childPath(parent.path, name), parent);
+    const folder = new FolderNode(childPath(parent.path, name), parent);
     parent.entries.set(name, folder);
     this.folders.set(folder.path, folder);
-    invalidate(parent);
+    markStale(parent);
     return folder;
   }
 
-  setListed(folder: Folder, mode: number): void {
+  setListed(folder: FolderNode, mode: number): void {
     this.#noteSkip(folder.path, undefined);
-    if (mode !== folder.mode) invalidate(folder);
+    if (mode !== folder.mode) markStale(folder);
     folder.mode = mode;
   }
 
   /** The folder itself stays, and stays watched, since a change inside it can end the reason. */
-  setUnlisted(folder: Folder, reason: SkipReason): void {
+  setUnlisted(folder: FolderNode, reason: SkipReason): void {
     for (const name of folder.entries.keys()) this.remove(folder, name);
     folder.scope = undefined;
     this.repositories.delete(folder);
     this.#noteSkip(folder.path, reason);
   }
 
-  remove(folder: Folder, name: string): void {
+  remove(folder: FolderNode, name: string): void {
     const old = folder.entries.get(name);
     if (old === undefined) return;
     const path = childPath(folder.path, name);
-    if (old instanceof Folder) {
+    if (old instanceof FolderNode) {
       for (const inner of old.entries.keys()) this.remove(old, inner);
       this.folders.delete(path);
       this.repositories.delete(old);
       this.onFolderGone(path);
     }
     if (isFile(old)) this.fileCount--;
-    if (typeof old !== "string") invalidate(folder);
+    if (typeof old !== "string") markStale(folder);
     folder.entries.delete(name);
     this.#noteSkip(path, undefined);
     this.#note(this.#modes, path, undefined);
   }
 
   /** The folders whose trees are to be stored, each after those inside it. */
-  staleFolders(folder = this.root, stale: Folder[] = []): Folder[] {
+  staleFolders(folder = this.root, stale: FolderNode[] = []): FolderNode[] {
     if (folder.tree !== undefined) return stale;
-    for (const entry of folder.entries.values()) if (entry instanceof Folder) this.staleFolders(entry, stale);
+    for (const entry of folder.entries.values())
+      if (entry instanceof FolderNode) this.staleFolders(entry, stale);
     stale.push(folder);
     return stale;
   }
 
-  setTree(folder: Folder, tree: ObjectId | null): void {
+  setTree(folder: FolderNode, tree: ObjectId | null): void {
     folder.tree = tree;
     if (folder.parent)
       this.#note(this.#modes, folder.path, tree === null ? undefined : privateMode(folder.mode));
@@ -150,11 +151,11 @@ export class Inventory {
 }
 
 /** The trees of the folders inside it must be stored already. */
-export function treeEntriesOf(folder: Folder): TreeEntry[] {
+export function treeEntriesOf(folder: FolderNode): TreeEntry[] {
   const entries: TreeEntry[] = [];
   for (const [name, entry] of folder.entries) {
     if (isFile(entry)) entries.push({ name, mode: treeModeOf(entry.mode), id: entry.id });
-    else if (entry instanceof Folder && entry.tree) entries.push({ name, mode: "tree", id: entry.tree });
+    else if (entry instanceof FolderNode && entry.tree) entries.push({ name, mode: "tree", id: entry.tree });
   }
   return entries;
 }
@@ -164,10 +165,10 @@ export function treeModeOf(mode: number): Exclude<Mode, "tree"> {
   return mode & 0o100 ? "executable" : "file";
 }
 
-function isFile(entry: Folder | FileState | SkipReason | undefined): entry is FileState {
-  return typeof entry === "object" && !(entry instanceof Folder);
+function isFile(entry: FolderNode | FileState | SkipReason | undefined): entry is FileState {
+  return typeof entry === "object" && !(entry instanceof FolderNode);
 }
 
-function invalidate(start: Folder): void {
-  for (let folder: Folder | undefined = start; folder; folder = folder.parent) folder.tree = undefined;
+function markStale(start: FolderNode): void {
+  for (let folder: FolderNode | undefined = start; folder; folder = folder.parent) folder.tree = undefined;
 }

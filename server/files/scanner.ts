@@ -12,8 +12,8 @@ import type { Policy } from "./policy.ts";
 import { ReadAhead } from "./read-ahead.ts";
 import { type FileState, readEntry, type Reading, stateOf, statsOf, vouchesFor } from "./read-file.ts";
 import type { StatCache } from "./stat-cache.ts";
-import { Suspects } from "./suspects.ts";
-import { type Place, tooManyFiles, Walk } from "./walk.ts";
+import { UnwatchedChanges } from "./unwatched-changes.ts";
+import { type FileInFolder, tooManyFiles, Walk } from "./walk.ts";
 import type { Watcher } from "./watcher.ts";
 
 export type Scan = Snapshot & { skipped: SkippedPath[] };
@@ -38,19 +38,19 @@ export interface ScannerParts {
 /** Keeps an inventory in step with the directory and stores it. After a scan that failed it is of no more use. */
 export class Scanner {
   readonly inventory: Inventory;
-  readonly #suspects: Suspects;
-  #doubted = new Set<string>();
+  readonly #unwatched: UnwatchedChanges;
+  #invalidated = new Set<string>();
   #rootIdentity: string | undefined;
   #stored: { manifest: Manifest; id: ObjectId | null } | undefined;
 
   constructor(private readonly parts: ScannerParts) {
     this.inventory = new Inventory((path) => parts.watcher.unwatch(path));
-    this.#suspects = new Suspects(parts.root, parts.rules, this.inventory);
+    this.#unwatched = new UnwatchedChanges(parts.root, parts.rules, this.inventory);
   }
 
   /** Has the next scan look at the path, whatever the watcher and the stamp say. */
-  doubt(path: string): void {
-    this.#doubted.add(path);
+  invalidate(path: string): void {
+    this.#invalidated.add(path);
   }
 
   async scan(options: ScanOptions): Promise<Scan> {
@@ -77,11 +77,11 @@ export class Scanner {
     if (this.#stored) putManifest(this.parts.objects, this.#stored.manifest);
   }
 
-  async #walk(pace: Pace): Promise<{ files: Place[]; touched: Set<string> }> {
+  async #walk(pace: Pace): Promise<{ files: FileInFolder[]; touched: Set<string> }> {
     const { root, watcher } = this.parts;
     const { paths: touched, complete } = await watcher.takeTouched();
-    for (const path of this.#doubted) touched.add(path);
-    this.#doubted = new Set();
+    for (const path of this.#invalidated) touched.add(path);
+    this.#invalidated = new Set();
     const walk = new Walk({ ...this.parts, inventory: this.inventory, pace });
     const stats = statsOf(root);
     const identity = stats && `${stats.dev} ${stats.ino} ${stats.birthtimeMs}`;
@@ -89,14 +89,14 @@ export class Scanner {
     const sameRoot =
       identity !== undefined && identity === this.#rootIdentity && !touched.has(basename(root));
     this.#rootIdentity = identity;
-    if (complete && sameRoot) await walk.follow([...touched, ...(await this.#suspects.find())]);
+    if (complete && sameRoot) await walk.follow([...touched, ...(await this.#unwatched.find())]);
     else await walk.enter(this.inventory.root);
     return { files: walk.files, touched };
   }
 
   /** Brings the files up to date in the inventory, and gives those that had to be read. */
   async #examine(
-    files: Place[],
+    files: FileInFolder[],
     touched: ReadonlySet<string>,
     batch: ObjectBatch,
     { signal, onProgress }: ScanOptions,
@@ -123,7 +123,7 @@ export class Scanner {
     }
   }
 
-  #readAhead(files: Place[]): ReadAhead | undefined {
+  #readAhead(files: FileInFolder[]): ReadAhead | undefined {
     const { root, maxFileBytes, cache } = this.parts;
     if (files.length < MANY_FILES) return undefined;
     const paths = files.map(({ folder, name }) => {
@@ -141,7 +141,11 @@ export class Scanner {
     return last && vouchesFor(last, stats) ? last : this.parts.cache.lookup(path, stats);
   }
 
-  async #read(place: Place, seen: Stats | undefined, batch: ObjectBatch): Promise<FileState | undefined> {
+  async #read(
+    place: FileInFolder,
+    seen: Stats | undefined,
+    batch: ObjectBatch,
+  ): Promise<FileState | undefined> {
     const { root, maxFileBytes } = this.parts;
     const { folder, name } = place;
     const reading = readEntry(locate(root, childPath(folder.path, name)), maxFileBytes, seen);
@@ -154,7 +158,7 @@ export class Scanner {
     return state;
   }
 
-  #take({ folder, name }: Place, state: FileState, { nlink }: Stats): void {
+  #take({ folder, name }: FileInFolder, state: FileState, { nlink }: Stats): void {
     this.inventory.setFile(folder, name, state);
     const path = childPath(folder.path, name);
     if (nlink > 1) this.inventory.unwatchable.add(path);

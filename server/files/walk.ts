@@ -4,7 +4,7 @@ import { limitExceeded } from "../protocol/limits.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import type { EntryKind } from "./git-refusals.ts";
 import { IgnoreScope } from "./ignore-scope.ts";
-import { Folder, type Inventory } from "./inventory.ts";
+import { FolderNode, type Inventory } from "./inventory.ts";
 import { listFolder } from "./listing.ts";
 import { splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
@@ -19,20 +19,20 @@ interface WalkParts {
   pace: Pace;
 }
 
-export interface Place {
-  folder: Folder;
+export interface FileInFolder {
+  folder: FolderNode;
   name: string;
 }
 
 /** Brings an inventory's folders and skips up to date, and finds the files to look at. It reads none of them. */
 export class Walk {
-  readonly files: Place[] = [];
-  readonly #entered = new Set<Folder>();
+  readonly files: FileInFolder[] = [];
+  readonly #entered = new Set<FolderNode>();
 
   constructor(private readonly parts: WalkParts) {}
 
   /** Looks at all that is in the folder, however deep. */
-  async enter(folder: Folder): Promise<void> {
+  async enter(folder: FolderNode): Promise<void> {
     this.parts.watcher.watch(folder.path);
     folder.scope = undefined;
     await this.#visit(folder, new Set());
@@ -52,7 +52,7 @@ export class Walk {
     }
   }
 
-  async #visit(folder: Folder, touched: ReadonlySet<string>): Promise<void> {
+  async #visit(folder: FolderNode, touched: ReadonlySet<string>): Promise<void> {
     const { root, inventory, pace } = this.parts;
     this.#entered.add(folder);
     const listing = listFolder(root, folder.path);
@@ -77,7 +77,7 @@ export class Walk {
     }
   }
 
-  async #scopeOf(folder: Folder, kinds: ReadonlyMap<string, EntryKind>): Promise<IgnoreScope> {
+  async #scopeOf(folder: FolderNode, kinds: ReadonlyMap<string, EntryKind>): Promise<IgnoreScope> {
     const { inventory, policy } = this.parts;
     if (kinds.has(".git")) inventory.repositories.add(folder);
     else if (folder.parent) inventory.repositories.delete(folder);
@@ -86,7 +86,7 @@ export class Walk {
     return folder.scope;
   }
 
-  async #place(folder: Folder, scope: IgnoreScope, name: string, kind: EntryKind): Promise<void> {
+  async #place(folder: FolderNode, scope: IgnoreScope, name: string, kind: EntryKind): Promise<void> {
     const { inventory, policy, maxFiles } = this.parts;
     const { reason, matched, partial } = await policy.judge(scope, folder.path, name, kind);
     if (matched) folder.matched.add(name);
@@ -99,7 +99,7 @@ export class Walk {
       await this.enter(inner);
     } else {
       // A folder that was here goes at once, so that nothing is looked for inside it.
-      if (folder.entries.get(name) instanceof Folder) inventory.remove(folder, name);
+      if (folder.entries.get(name) instanceof FolderNode) inventory.remove(folder, name);
       this.files.push({ folder, name });
       if (this.files.length > maxFiles) throw tooManyFiles(maxFiles);
     }

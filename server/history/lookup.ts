@@ -9,7 +9,7 @@ import type { Thread } from "./thread.ts";
 export type Target = { type: "thread"; thread: Thread } | { type: "capture"; capture: CaptureRecord };
 
 /** A capture, seen from one thread. Unless it is that thread's tip, being there is visiting. */
-export interface Place {
+export interface ThreadCapture {
   thread: Thread;
   capture: CaptureRecord;
 }
@@ -43,7 +43,7 @@ export function findTarget(history: History, name: string): Target {
 
 /** A capture, or a thread's tip. Without a name, the capture that the folder is at. */
 export function findCapture(history: History, name: string | undefined): CaptureRecord {
-  if (name !== undefined) return placeOf(history, findTarget(history, name)).capture;
+  if (name !== undefined) return onThread(history, findTarget(history, name)).capture;
   return history.present ?? tipOf(history, history.current);
 }
 
@@ -63,7 +63,7 @@ export function tipOf(history: History, thread: Thread): CaptureRecord {
 }
 
 /** Where going to a target leads. */
-export function placeOf(history: History, target: Target): Place {
+export function onThread(history: History, target: Target): ThreadCapture {
   if (target.type === "thread") return { thread: target.thread, capture: tipOf(history, target.thread) };
   const { capture } = target;
   const { current } = history;

@@ -1,13 +1,14 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { appendFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
+import { join } from "node:path";
+import { format } from "node:util";
 import { startUp } from "../operations/startup.ts";
 import type { Greeting, StopRequest } from "../protocol/methods.ts";
 import { version } from "../protocol/version.ts";
 import { socketPath } from "../store/location.ts";
 import { loadWorkspace } from "../workspace/open.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { logTo } from "./log-file.ts";
 import { Presence } from "./presence.ts";
 import { type Lifetime, Session } from "./session.ts";
 
@@ -100,4 +101,24 @@ export class Host implements Lifetime {
       .then(() => Promise.all([...this.#sessions].map((session) => session.flushed())))
       .then(() => process.exit(0));
   }
+}
+
+const MAX_BYTES = 1024 * 1024;
+
+/** A detached process has no terminal, so what it says of its faults goes to `host.log` in the store. */
+export function logTo(storeDirectory: string): void {
+  const path = join(storeDirectory, "host.log");
+  console.error = (...parts: unknown[]): void => {
+    try {
+      if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) truncateSync(path);
+      appendFileSync(path, `${new Date().toISOString()} ${format(...parts)}\n`, { mode: 0o600 });
+    } catch {
+      // A full disk or a missing store is reported by the operation that met it.
+    }
+  };
+  process.on("unhandledRejection", (error) => console.error("Unhandled:", error));
+  process.on("uncaughtException", (error) => {
+    console.error("The host stopped:", error);
+    process.exit(1);
+  });
 }

@@ -1,4 +1,5 @@
 import type { Found } from "../protocol/notes.ts";
+import type { NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { languageOf } from "./languages/index.ts";
 import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
@@ -62,3 +63,14 @@ async function termsOf(sources: Sources, place: Place): Promise<Bag> {
   const tokens = language ? tokenize(text, language).code : wordsOf(text);
   return sequenceBag(tokens.filter((token) => token !== place.symbol?.name));
 }
+
+/** One note as one capture sees it. */
+export interface Note {
+  revision: NoteRevision;
+  /** The capture that added this revision. */
+  revisedIn: string;
+  anchor: Anchor;
+}
+
+/** By id, in the order in which they were written. */
+export type NoteView = ReadonlyMap<string, Note>;

@@ -1,12 +1,12 @@
 import { diffArrays } from "diff";
+import { pace } from "../base/pace.ts";
 import type { SymbolInfo } from "../protocol/notes.ts";
 import type { CaptureKind, CaptureRecord } from "../protocol/records.ts";
 import { follow } from "./follow.ts";
-import type { Lineage } from "./lineage.ts";
 import { symbolAt } from "./outline.ts";
-import { pace } from "./pace.ts";
 import { placeIn } from "./place.ts";
 import type { Change, Sources, Version } from "./sources.ts";
+import type { Lineage } from "./step.ts";
 
 export interface Line extends Version {
   line: number;

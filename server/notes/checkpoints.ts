@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE, temporaryPath } from "../store/durable.ts";
-import type { NoteView } from "./note.ts";
+import type { NoteView } from "./anchor.ts";
 
 /**
  * The notes of some captures, on disk, so that a new host need not derive them from the start.

@@ -3,7 +3,7 @@ import { blobId } from "../store/objects.ts";
 import { ChangedWords, searchWords } from "./changed-words.ts";
 import { groupBy } from "./groups.ts";
 import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
-import { pathLikeness } from "./matching/paths.ts";
+import { pathLikeness } from "./matching/resemblance.ts";
 import { wordsOf } from "./matching/tokens.ts";
 import { closest, Namesakes } from "./namesakes.ts";
 import type { Outcome } from "./place.ts";

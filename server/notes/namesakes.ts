@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "./groups.ts";
-import { pathLikeness } from "./matching/paths.ts";
+import { pathLikeness } from "./matching/resemblance.ts";
 import type { Change } from "./sources.ts";
 
 /** Added and deleted files by name. A file that moves mostly keeps its name, which is the quickest way to it. */

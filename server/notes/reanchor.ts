@@ -1,9 +1,9 @@
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { type Anchor, changedMuch } from "./anchor.ts";
-import { mayBeBack } from "./comeback.ts";
 import { follow } from "./follow.ts";
 import { acrossGap, copiesOf, repaired } from "./gaps.ts";
 import { groupBy } from "./groups.ts";
+import { orphansToRetry } from "./orphan-retry.ts";
 import type { Outcome, Place } from "./place.ts";
 import type { Sources } from "./sources.ts";
 import type { Step } from "./step.ts";
@@ -40,7 +40,7 @@ export async function reanchor(
     );
     next.set(orphan, { ...orphan, lost: { ...orphan.lost, candidates: moved } });
   }
-  const hopeful = await mayBeBack(sources, changes, orphans);
+  const hopeful = await orphansToRetry(sources, changes, orphans);
   for (const [tree, group] of groupBy(hopeful, ({ lost }) => lost?.tree ?? step.from)) {
     const news = step.changesSince(tree).filter(({ path }) => changed.has(path));
     const found = await acrossGap(

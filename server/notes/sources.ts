@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { pace } from "../base/pace.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { blobId } from "../store/objects.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { pace } from "./pace.ts";
 import { Recent } from "./recent.ts";
 import { editorText } from "./text.ts";
 

@@ -1,3 +1,4 @@
+import type { CaptureRecord } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import type { Anchor } from "./anchor.ts";
 import type { Change } from "./sources.ts";
@@ -14,3 +15,12 @@ export interface Step {
 
 /** How many captures away a copy of deleted code is looked for. */
 export const LOOK_BACK = 24;
+
+/** All that notes need to know of history and of trees. */
+export interface Lineage {
+  capture(id: string | undefined): CaptureRecord | undefined;
+  /** The capture whose notes one goes on from. */
+  parentOf(capture: CaptureRecord): CaptureRecord | undefined;
+  step(from: ObjectId, to: ObjectId): Step;
+  blobAt(tree: ObjectId, path: string): ObjectId | undefined;
+}

@@ -1,13 +1,12 @@
 import { posix } from "node:path";
+import { pace } from "../base/pace.ts";
 import type { CodeChange } from "../protocol/notes.ts";
 import type { CaptureRecord } from "../protocol/records.ts";
 import { type Anchor, attachedAt } from "./anchor.ts";
-import type { Lineage } from "./lineage.ts";
-import { pace } from "./pace.ts";
 import { type Place, textOf } from "./place.ts";
 import { reanchor } from "./reanchor.ts";
 import { addsOrDeletes, type Change, type Sources } from "./sources.ts";
-import { LOOK_BACK } from "./step.ts";
+import { type Lineage, LOOK_BACK } from "./step.ts";
 
 /** What one capture did to a symbol or a file. */
 export interface TracedChange {

@@ -1,6 +1,6 @@
 import type { Scan } from "../files/directory.ts";
 import type { SkipReason, Snapshot } from "../protocol/snapshot.ts";
-import type { Command, CommandResult } from "./command.ts";
+import { type Command, type CommandResult, runCommand } from "./command.ts";
 
 /** Gives a thread a place for its files and its commands. */
 export interface SandboxAdapter {
@@ -28,4 +28,19 @@ export interface Sandbox {
   /** Why a capture would leave `path` out, if it would. */
   leftOut(path: string): Promise<SkipReason | undefined>;
   release(): Promise<void>;
+}
+
+/** Runs a thread in the open folder. Goto has put its files there, so there is nothing to restore or release. */
+export function workspaceAdapter(folder: Pick<Sandbox, "root" | "snapshot" | "leftOut">): SandboxAdapter {
+  const sandbox: Sandbox = {
+    kind: "workspace",
+    root: folder.root,
+    confined: false,
+    readRoot: () => folder.root,
+    run: (command) => runCommand(command, { directory: folder.root }),
+    snapshot: () => folder.snapshot(),
+    leftOut: (path) => folder.leftOut(path),
+    release: () => Promise.resolve(),
+  };
+  return { open: () => Promise.resolve(sandbox) };
 }

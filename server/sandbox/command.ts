@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { Failure } from "../protocol/errors.ts";
 import { limitExceeded } from "../protocol/limits.ts";
-import { CappedOutput } from "./capped-output.ts";
 import { commandEnvironment, type Environment } from "./environment.ts";
 import { guardProcessTree } from "./process-tree.ts";
 
@@ -109,4 +108,43 @@ function awaitEnd(
     if (signal?.aborted) cancel();
     else signal?.addEventListener("abort", cancel);
   });
+}
+
+/** How much is passed on live, as a multiple of what is kept. */
+const LIVE_FACTOR = 10;
+
+/** Keeps the start and the end of a text of any length: errors tend to be in one or the other. */
+export class CappedOutput {
+  #head = "";
+  #tail = "";
+  #length = 0;
+
+  constructor(
+    private readonly cap: number,
+    private readonly onOutput?: (text: string) => void,
+  ) {}
+
+  add(text: string): void {
+    this.#passOn(text);
+    this.#length += text.length;
+    const half = Math.ceil(this.cap / 2);
+    const room = half - this.#head.length;
+    this.#head += text.slice(0, room);
+    this.#tail = (this.#tail + text.slice(room)).slice(-half);
+  }
+
+  text(): string {
+    if (this.#length === this.#head.length + this.#tail.length) return this.#head + this.#tail;
+    const head = this.#head.replace(/[\ud800-\udbff]$/, "");
+    const tail = this.#tail.replace(/^[\udc00-\udfff]/, "");
+    const omitted = this.#length - head.length - tail.length;
+    return `${head}\n[${omitted.toLocaleString("en")} characters of output truncated]\n${tail}`;
+  }
+
+  #passOn(text: string): void {
+    const liveCap = this.cap * LIVE_FACTOR;
+    if (this.#length > liveCap) return;
+    const isLast = this.#length + text.length > liveCap;
+    this.onOutput?.(isLast ? `${text}\n[further output is not shown until the command ends]\n` : text);
+  }
 }

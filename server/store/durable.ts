@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fsync, fsyncSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { promisify } from "node:util";
-import { renameInStore } from "./brief-holds.ts";
+import { systemCode } from "../protocol/errors.ts";
 
 /** Every file that is not finished yet starts with this, as git's own do, so one sweep finds them all. */
 export const TEMPORARY_PREFIX = "tmp_";
@@ -54,5 +54,37 @@ async function sync(descriptor: number): Promise<void> {
     await syncDescriptor(descriptor);
   } finally {
     closeSync(descriptor);
+  }
+}
+
+const PAUSES_MS = process.platform === "win32" ? [10, 20, 40, 80, 160, 320] : [];
+const refusals = new Set<string | undefined>(["EACCES", "EBUSY", "EPERM"]);
+
+/** On Windows a virus scanner or an indexer holds a new file for a moment, so a refused step is tried again. */
+export function retryOnSharingViolation<Value>(step: () => Value): Value {
+  for (const pause of PAUSES_MS) {
+    try {
+      return step();
+    } catch (error) {
+      if (!refusals.has(systemCode(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+  return step();
+}
+
+/** Never for a path that someone else may write meanwhile: that has to be looked at again before each try. */
+export function renameInStore(from: string, to: string): void {
+  retryOnSharingViolation(() => renameSync(from, to));
+}
+
+/** The result of a file system call, or undefined if its path is not there. */
+export function ifPresent<Value>(call: () => Value): Value | undefined {
+  try {
+    return call();
+  } catch (error) {
+    const code = systemCode(error);
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    throw error;
   }
 }

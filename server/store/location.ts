@@ -4,9 +4,8 @@ import { homedir, userInfo } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../protocol/containment.ts";
 import { Failure } from "../protocol/errors.ts";
-import { PRIVATE_DIRECTORY } from "./durable.ts";
+import { ifPresent, PRIVATE_DIRECTORY } from "./durable.ts";
 import { identityOf, type Metadata, readMetadata } from "./metadata.ts";
-import { ifPresent } from "./optional.ts";
 
 /** Where all stores are. It is a real path, also before it exists, so that every client names a store alike. */
 export function forkpointHome(env: NodeJS.ProcessEnv): string {

@@ -12,10 +12,8 @@ import {
 import { join } from "node:path";
 import { messageOf } from "../protocol/errors.ts";
 import type { LogRecord } from "../protocol/records.ts";
-import { PRIVATE_FILE, replaceDurably, syncDirectoryNow } from "./durable.ts";
-import { describeDamage } from "./log/damage.ts";
-import { encodeEntry, type ParsedLog, parseLog } from "./log/lines.ts";
-import { ifPresent } from "./optional.ts";
+import { ifPresent, PRIVATE_FILE, replaceDurably, syncDirectoryNow } from "./durable.ts";
+import { describeDamage, encodeEntry, type ParsedLog, parseLog } from "./log-format.ts";
 import { setAsidePath } from "./set-aside.ts";
 
 /** What a log holds, and what is wrong with it, in sentences for people. */

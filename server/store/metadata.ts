@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../protocol/errors.ts";
-import { replaceDurably } from "./durable.ts";
-import { ifPresent } from "./optional.ts";
+import { ifPresent, replaceDurably } from "./durable.ts";
 
 /** The newest format that this version reads, and the one that it writes. */
 const FORMAT = 1;

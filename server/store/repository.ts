@@ -1,10 +1,15 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { renameInStore } from "./brief-holds.ts";
-import { PRIVATE_DIRECTORY, replaceDurably, syncDirectoryNow, temporaryPath } from "./durable.ts";
+import {
+  ifPresent,
+  PRIVATE_DIRECTORY,
+  renameInStore,
+  replaceDurably,
+  syncDirectoryNow,
+  temporaryPath,
+} from "./durable.ts";
 import { runGit } from "./git.ts";
 import { KEEP_REF } from "./objects/keep.ts";
-import { ifPresent } from "./optional.ts";
 
 const HEAD = `ref: ${KEEP_REF}\n`;
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { type Pace, pacer } from "../base/pace.ts";
 import type { Storage } from "../protocol/operations/storage.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
+import { ifPresent } from "./durable.ts";
 import { runGit } from "./git.ts";
 import type { ObjectStore } from "./objects.ts";
-import { ifPresent } from "./optional.ts";
 import type { Store } from "./store.ts";
 
 const parts: Record<string, keyof Storage["parts"]> = {

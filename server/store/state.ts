@@ -1,8 +1,7 @@
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { Low } from "lowdb";
-import { replaceDurably } from "./durable.ts";
-import { ifPresent } from "./optional.ts";
+import { ifPresent, replaceDurably } from "./durable.ts";
 import { setAsidePath } from "./set-aside.ts";
 
 /** Small mutable state, such as approvals. A damaged file is set aside and reported, and the state starts anew. */

@@ -1,9 +1,14 @@
-import { chmodSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Low } from "lowdb";
 import type { LogRecord } from "../protocol/records.ts";
-import { adoptStore } from "./adopt.ts";
-import { PRIVATE_DIRECTORY, syncDirectoryNow } from "./durable.ts";
+import {
+  ifPresent,
+  PRIVATE_DIRECTORY,
+  renameInStore,
+  syncDirectoryNow,
+  TEMPORARY_PREFIX,
+} from "./durable.ts";
 import { findRenamedStore, refuseUnsuitableFolder, storeDirectory } from "./location.ts";
 import { type Lock, lockStore } from "./lock.ts";
 import { Log } from "./log.ts";
@@ -12,7 +17,6 @@ import { ObjectStore } from "./objects.ts";
 import { ensureRepository } from "./repository.ts";
 import { setAsideDirectory } from "./set-aside.ts";
 import { openState } from "./state.ts";
-import { sweep } from "./sweep.ts";
 
 export interface Store {
   directory: string;
@@ -103,4 +107,52 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
     },
   };
   return { store, records };
+}
+
+/** Removes what a killed host, or its git, left half written. Only the holder of the lock may call it. */
+export function sweep(store: string, repository: string): void {
+  const packs = join(repository, "objects", "pack");
+  const directories = [
+    ...["", "state", "cache", "damaged"].map((name) => join(store, name)),
+    ...["", "objects", "refs/heads"].map((name) => join(repository, name)),
+    packs,
+  ];
+  for (const directory of directories) {
+    const names = ifPresent(() => readdirSync(directory)) ?? [];
+    const lacksPack = (name: string): boolean => !names.includes(name.replace(/\.\w+$/, ".pack"));
+    for (const name of names) {
+      const isOrphan = directory === packs && name.startsWith("pack-") && lacksPack(name);
+      if (isOrphan || name.startsWith(TEMPORARY_PREFIX)) {
+        rmSync(join(directory, name), { recursive: true, force: true });
+      }
+    }
+  }
+}
+
+/** Moves a renamed folder's store to the place of its new path. False if another host has it, or came first. */
+export function adoptStore(from: string, to: string): boolean {
+  const locks: Lock[] = [];
+  const take = (directory: string): boolean => {
+    const lock = ifPresent(() => lockStore(directory));
+    if (lock) locks.push(lock);
+    return lock !== undefined;
+  };
+  const release = (): void => {
+    for (const lock of locks.splice(0)) lock.release();
+  };
+
+  try {
+    if (!take(from) || !existsSync(from)) return false;
+    const isOccupied = existsSync(to);
+    if (isOccupied && !take(to)) return false;
+    // Windows cannot rename a directory that has an open file in it.
+    if (process.platform === "win32") release();
+    // An earlier folder at this path keeps its history, out of the way.
+    if (isOccupied) renameInStore(to, `${to}-replaced-${Date.now()}`);
+    renameInStore(from, to);
+    syncDirectoryNow(dirname(to));
+    return true;
+  } finally {
+    release();
+  }
 }

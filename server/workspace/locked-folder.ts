@@ -104,7 +104,7 @@ export class LockedFolder {
 
   /** Has the next scan read a path again, whatever the watcher says. */
   invalidate(path: string): void {
-    this.#held.directory.doubt(path);
+    this.#held.directory.invalidate(path);
   }
 
   /** Drops all that is remembered of files and of the store. The next scan reads and stores everything again. */

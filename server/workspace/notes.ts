@@ -1,22 +1,23 @@
 import { diffTrees, fileAt } from "../files/trees.ts";
+import type { History } from "../history/history.ts";
+import type { NoteView } from "../notes/anchor.ts";
 import { Checkpoints } from "../notes/checkpoints.ts";
-import { Ledger } from "../notes/ledger.ts";
-import type { Lineage } from "../notes/lineage.ts";
-import type { NoteView } from "../notes/note.ts";
+import { append } from "../notes/groups.ts";
+import { NoteCache } from "../notes/note-cache.ts";
 import { type Change, Sources, type Version } from "../notes/sources.ts";
-import type { Step } from "../notes/step.ts";
-import type { CaptureRecord } from "../protocol/records.ts";
+import type { Lineage, Step } from "../notes/step.ts";
+import { Failure } from "../protocol/errors.ts";
+import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { version } from "../protocol/version.ts";
 import { unlessLost } from "../store/lost.ts";
-import { Revisions } from "./note-revisions.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What is derived from the log about notes, and the means to derive more. */
 export interface NoteIndex {
   sources: Sources;
   lineage: Lineage;
-  ledger: Ledger;
+  cache: NoteCache;
   revisions: Revisions;
 }
 
@@ -25,8 +26,8 @@ const QUIET_MS = 250;
 
 /** Waits for anchors that are still being derived. */
 export async function notesAt(workspace: Workspace, capture: CaptureRecord | undefined): Promise<NoteView> {
-  const { ledger, revisions } = workspace.notes;
-  return capture && !revisions.isEmpty ? ledger.notesAt(capture) : new Map();
+  const { cache, revisions } = workspace.notes;
+  return capture && !revisions.isEmpty ? cache.notesAt(capture) : new Map();
 }
 
 /** Has each capture's anchors derived after it has answered, so that nobody waits for a long chain of them. */
@@ -55,8 +56,8 @@ export function openNotes(workspace: Workspace): NoteIndex {
   const sources = new Sources((blob) => unlessLost(() => objects.readBlob(blob)));
   const lineage = lineageOf(workspace);
   const checkpoints = new Checkpoints(store.cachePath("notes"), `${version} ${history.purges.length}`);
-  const ledger = new Ledger(sources, lineage, checkpoints, activity.stopping);
-  return { sources, lineage, ledger, revisions: new Revisions(history) };
+  const cache = new NoteCache(sources, lineage, checkpoints, activity.stopping);
+  return { sources, lineage, cache, revisions: new Revisions(history) };
 }
 
 function lineageOf({ history, objects }: Workspace): Lineage {
@@ -88,4 +89,52 @@ export function withVersion(lineage: Lineage, step: Step, { path, blob }: Versio
       return before === blob ? others : [...others, { path, before, after: blob }];
     },
   };
+}
+
+export interface Revised {
+  capture: CaptureRecord;
+  revision: NoteRevision;
+}
+
+/** Every revision of every note, on any thread, oldest first. It catches up with history when asked. */
+export class Revisions {
+  readonly #byNote = new Map<string, Revised[]>();
+  #indexed = 0;
+
+  constructor(private readonly history: History) {}
+
+  get isEmpty(): boolean {
+    return this.all().size === 0;
+  }
+
+  all(): ReadonlyMap<string, Revised[]> {
+    for (const capture of this.history.captures.slice(this.#indexed)) {
+      for (const revision of capture.notes ?? []) append(this.#byNote, revision.note, { capture, revision });
+    }
+    this.#indexed = this.history.captures.length;
+    return this.#byNote;
+  }
+
+  of(note: string): Revised[] {
+    return this.all().get(note) ?? [];
+  }
+
+  /** The id of the note that an id or a unique prefix names. */
+  find(prefix: string): string {
+    if (this.all().has(prefix)) return prefix;
+    const [id, ...others] = [...this.all().keys()].filter((note) => note.startsWith(prefix));
+    if (id === undefined) {
+      throw new Failure(
+        "not_found",
+        `There is no note "${prefix}".`,
+        "List them with `forkpoint notes --others --resolved`.",
+      );
+    }
+    if (others.length === 0) return id;
+    throw new Failure(
+      "invalid_argument",
+      `"${prefix}" begins the ids of ${others.length + 1} notes.`,
+      "Give more of the id.",
+    );
+  }
 }

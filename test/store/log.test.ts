@@ -4,8 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { LogRecord } from "../../server/protocol/records.ts";
 import { Log } from "../../server/store/log.ts";
-import { describeDamage } from "../../server/store/log/damage.ts";
-import { encodeEntry, parseLog } from "../../server/store/log/lines.ts";
+import { describeDamage, encodeEntry, parseLog } from "../../server/store/log-format.ts";
 import { contentsUnder } from "../support/disk.ts";
 import { place } from "./support.ts";
 

@@ -11,9 +11,8 @@ import {
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { adoptStore } from "../../server/store/adopt.ts";
 import { findWorkspace, forkpointHome, hasStore, socketPath } from "../../server/store/location.ts";
-import { openStore } from "../../server/store/store.ts";
+import { adoptStore, openStore } from "../../server/store/store.ts";
 import { contentsUnder, filesUnder } from "../support/disk.ts";
 import { open, place } from "./support.ts";
 

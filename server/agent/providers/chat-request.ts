@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Configuration } from "../../protocol/conversation.ts";
-import type { Entry } from "../transcript.ts";
+import type { TranscriptEntry } from "../transcript.ts";
 import { originOf } from "./model.ts";
 
 /** What a server turned out not to accept: a field's name, or one of the {@link SHAPES}. */
@@ -23,7 +23,7 @@ interface ChatMessage {
 /** The body of a Chat Completions request. The messages come last, so that a fork shares all bytes up to its own. */
 export function chatRequest(
   configuration: Configuration,
-  entries: Entry[],
+  entries: TranscriptEntry[],
   unsupported: Unsupported,
 ): object {
   const { model, system, tools, cacheKey, provider } = configuration;
@@ -45,14 +45,14 @@ export function chatRequest(
 }
 
 /** The fields of this request that a server could do without. */
-export function dispensable(entries: Entry[]): string[] {
+export function dispensable(entries: TranscriptEntry[]): string[] {
   const native = entries.flatMap((entry) =>
     entry.role === "assistant" ? [entry.native?.fields ?? {}, ...(entry.native?.callFields ?? [])] : [],
   );
   return ["stream_options", "prompt_cache_key", "cache_control", ...new Set(native.flatMap(Object.keys))];
 }
 
-function toMessage(entry: Entry, origin: string, unsupported: Unsupported): ChatMessage {
+function toMessage(entry: TranscriptEntry, origin: string, unsupported: Unsupported): ChatMessage {
   if (entry.role === "user") return { role: "user", content: entry.text };
   if (entry.role === "tool") return { role: "tool", tool_call_id: entry.call, content: entry.text };
   const native = entry.native?.origin === origin ? entry.native : undefined;
@@ -74,8 +74,8 @@ function without(unsupported: Unsupported, fields: Record<string, unknown> = {})
   return Object.fromEntries(Object.entries(fields).filter(([name]) => !unsupported.has(name)));
 }
 
-function alternating(entries: Entry[]): Entry[] {
-  const result: Entry[] = [];
+function alternating(entries: TranscriptEntry[]): TranscriptEntry[] {
+  const result: TranscriptEntry[] = [];
   for (const entry of entries) {
     const last = result.at(-1);
     if (entry.role === "user" && last?.role === "user") last.text += `\n\n${entry.text}`;
@@ -87,7 +87,7 @@ function alternating(entries: Entry[]): Entry[] {
 }
 
 /** Nine letters and digits is the one form that every provider accepts. A hash gives each request the same. */
-function withPlainIds(entry: Entry): Entry {
+function withPlainIds(entry: TranscriptEntry): TranscriptEntry {
   const plain = (id: string): string =>
     /^[a-z\d]{9}$/i.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 9);
   if (entry.role === "user") return entry;

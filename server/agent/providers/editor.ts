@@ -1,7 +1,7 @@
 import type { ClientRequests, EditorMessage, EditorRequest } from "../../protocol/caller.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { noUsage } from "../../protocol/turn-view.ts";
-import type { Entry } from "../transcript.ts";
+import type { TranscriptEntry } from "../transcript.ts";
 import { type Model, ProviderFailure } from "./model.ts";
 
 /** Has the window that began the run ask one of its models. */
@@ -33,6 +33,6 @@ export function editorModel(ask: AskEditor): Model {
   };
 }
 
-function toMessage(entry: Entry): EditorMessage {
+function toMessage(entry: TranscriptEntry): EditorMessage {
   return entry.role === "assistant" ? { role: "assistant", text: entry.text, calls: entry.calls } : entry;
 }

@@ -2,14 +2,14 @@ import type { AnswerBody, Configuration } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Usage } from "../../protocol/records.ts";
 import type { TurnChange } from "../../protocol/turn-view.ts";
-import type { Entry } from "../transcript.ts";
+import type { TranscriptEntry } from "../transcript.ts";
 
 /** Makes one request. It throws a {@link ProviderFailure} unless the whole answer arrived. */
 export type Model = (request: ModelRequest) => Promise<ModelAnswer>;
 
 export interface ModelRequest {
   configuration: Configuration;
-  entries: Entry[];
+  entries: TranscriptEntry[];
   signal: AbortSignal;
   onProgress?(change: Extract<TurnChange, { type: "text" | "reasoning" | "drafting" }>): void;
 }

@@ -5,7 +5,7 @@ import type {
   ResponseStreamEvent,
 } from "openai/resources/responses/responses";
 import type { AnswerBody } from "../../protocol/conversation.ts";
-import type { Entry } from "../transcript.ts";
+import type { TranscriptEntry } from "../transcript.ts";
 import { endedEarly, explainRefusal } from "./failures.ts";
 import { readEvents, type Server } from "./http.ts";
 import { type Model, type ModelAnswer, type ModelRequest, originOf, ProviderFailure } from "./model.ts";
@@ -125,7 +125,7 @@ function toAnswer(output: ResponseOutputItem[], end: Response, origin: string): 
   };
 }
 
-function toItems(entry: Entry, origin: string): object[] {
+function toItems(entry: TranscriptEntry, origin: string): object[] {
   if (entry.role === "user") return [{ role: "user", content: entry.text }];
   if (entry.role === "tool")
     return [{ type: "function_call_output", call_id: entry.call, output: entry.text }];

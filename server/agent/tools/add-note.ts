@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { limits } from "../../protocol/limits.ts";
-import { pathParameter, placeToWrite } from "./files/paths.ts";
+import { pathParameter, resolveToWrite } from "./files/paths.ts";
 import { defineTool } from "./tool.ts";
 
 export const addNote = defineTool({
@@ -20,7 +20,7 @@ export const addNote = defineTool({
     kind: z.enum(["constraint", "rationale", "todo"]).optional().describe("rationale by default."),
   },
   async run({ path, line, text, kind = "rationale" }, { sandbox, notes }) {
-    const place = await placeToWrite(sandbox, path);
+    const place = await resolveToWrite(sandbox, path);
     const { symbol, revision } = await notes.add({ path: place.path, line, text, kind });
     return {
       output: `Added the note to ${symbol ? `${symbol.name} in ` : ""}${place.path}.`,

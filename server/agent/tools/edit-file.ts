@@ -2,11 +2,9 @@ import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../tool-environment.ts";
 import { holdForNotes, notUtf8, preserve, replaceFile, requireChangeable } from "./files/changing.ts";
-import { lineAt, withPlainEndings } from "./files/lines.ts";
-import { pathParameter, placeToWrite } from "./files/paths.ts";
-import { readText } from "./files/reading.ts";
+import { pathParameter, resolveToWrite } from "./files/paths.ts";
+import { knownVersion, lineAt, readText, versionOf, withPlainEndings } from "./files/reading.ts";
 import { editedBytes, findAll, type Span } from "./files/replace.ts";
-import { knownVersion, versionOf } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 /** Past this many places, working out the line of each costs more than it tells. */
@@ -24,7 +22,7 @@ export const editFile = defineTool({
     all: z.boolean().optional().describe("Replace every occurrence of `old`."),
   },
   async run(args, context) {
-    const place = await placeToWrite(context.sandbox, args.path);
+    const place = await resolveToWrite(context.sandbox, args.path);
     const { path } = place;
     await requireChangeable(context, place, "Edit");
     const file = await readText(place);

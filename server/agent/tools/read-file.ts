@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { describeNotes } from "../note-text.ts";
-import { pathParameter, placeToRead } from "./files/paths.ts";
-import { encodingWarning, excerpt, readText } from "./files/reading.ts";
-import { versionOf } from "./files/seen.ts";
+import { pathParameter, resolveToRead } from "./files/paths.ts";
+import { encodingWarning, excerpt, readText, versionOf } from "./files/reading.ts";
 import { defineTool, requireApproval } from "./tool.ts";
 
 export const readFile = defineTool({
@@ -16,7 +15,7 @@ export const readFile = defineTool({
     end_line: z.number().int().min(1).optional().describe("The last line to read."),
   },
   async run({ path, start_line, end_line }, context) {
-    const place = await placeToRead(context.sandbox, path);
+    const place = await resolveToRead(context.sandbox, path);
     if (place.leftOut === "ignored" || place.leftOut === "protected") {
       const title = "Send this ignored file to the model? It may hold secrets.";
       await requireApproval(context, { title, subject: place.path });

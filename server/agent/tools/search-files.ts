@@ -5,7 +5,7 @@ import { createContext, Script } from "node:vm";
 import * as z from "zod";
 import { decodeText } from "../../base/text.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { withPlainEndings } from "./files/lines.ts";
+import { withPlainEndings } from "./files/reading.ts";
 import { filesIn, scopeParameters } from "./files/scope.ts";
 import { defineTool, ToolError } from "./tool.ts";
 

@@ -10,10 +10,9 @@ import {
   replaceFile,
   requireChangeable,
 } from "./files/changing.ts";
-import { type Place, pathParameter, placeToWrite } from "./files/paths.ts";
-import { readBytes } from "./files/reading.ts";
+import { pathParameter, type ResolvedPath, resolveToWrite } from "./files/paths.ts";
+import { readBytes, versionOf, wasShown } from "./files/reading.ts";
 import { replaceSpans } from "./files/replace.ts";
-import { versionOf, wasShown } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 export const writeFile = defineTool({
@@ -23,7 +22,7 @@ export const writeFile = defineTool({
     "edit_file. A file that you have read keeps its encoding and line endings. Refused if it changed since then.",
   parameters: { path: pathParameter, content: z.string().describe("The file's complete text.") },
   async run({ path, content }, context) {
-    const place = await placeToWrite(context.sandbox, path);
+    const place = await resolveToWrite(context.sandbox, path);
     await requireChangeable(context, place, "Write");
     const present = await readBytes(place);
     const bytes =
@@ -47,7 +46,7 @@ export const writeFile = defineTool({
 });
 
 /** The model is shown text with LF and without an encoding, so what it gives back says nothing about either. */
-function inFormOf(present: Buffer, content: string, place: Place): Buffer {
+function inFormOf(present: Buffer, content: string, place: ResolvedPath): Buffer {
   const before = decodeText(present);
   if (before !== undefined && !roundTrips(present, before)) throw notUtf8(place);
   if (before === undefined || content.startsWith("\uFEFF")) return Buffer.from(content);

@@ -1,5 +1,5 @@
+import { pace } from "../../base/pace.ts";
 import { groupBy } from "../groups.ts";
-import { pace } from "../pace.ts";
 import { dice, overlap } from "./bag.ts";
 import { type Entity, isOpen, join } from "./entity.ts";
 import { isSame } from "./tokens.ts";

@@ -1,15 +1,13 @@
+import { pace } from "../../base/pace.ts";
 import type { Found } from "../../protocol/notes.ts";
 import { groupBy } from "../groups.ts";
-import { pace } from "../pace.ts";
 import type { SourceFile } from "../sources.ts";
 import { type Bag, byRarity, overlap, type Weigh } from "./bag.ts";
-import { type Entity, entitiesOf, isOpen } from "./entity.ts";
+import { entitiesOf, type Entity, isOpen, join } from "./entity.ts";
 import { isOnlyReformatted, matchLightlyEdited, matchUntouched } from "./evident.ts";
-import { resemblance } from "./resemblance.ts";
-import { CONVINCING, type Evidence } from "./score.ts";
-import { type Pair, settle } from "./settle.ts";
+import { resemblance, type Resemblance } from "./resemblance.ts";
 import { Shortlist } from "./shortlist.ts";
-import { Surroundings } from "./surroundings.ts";
+import { type Context, Surroundings } from "./surroundings.ts";
 
 export interface Matching {
   fates: Fate[];
@@ -32,6 +30,8 @@ export interface Fate {
   candidates?: Entity[];
 }
 
+/** A match needs this many points. */
+const CONVINCING = 4.4;
 const STRONG = CONVINCING + 2.5;
 /** The points that make a symbol worth offering to a person. */
 const CANDIDATE = 0.5;
@@ -161,4 +161,90 @@ function isTakenFrom(old: Entity, helper: Entity, weigh: Weigh): boolean {
 function candidatesAmong(options: Pair[]): Entity[] {
   const plausible = options.filter(({ score }) => score >= CANDIDATE);
   return plausible.slice(0, MAX_CANDIDATES).map(({ after }) => after);
+}
+
+export interface Evidence extends Resemblance, Context {
+  /** The old symbol's namesake uses this one, so it was split off and is not the part that carries on. */
+  extracted: number;
+}
+
+/**
+ * The points for a pair. Code outweighs a name, so a note stays with its code when the name goes to another.
+ * Measures on which unrelated symbols agree a little are squared. The weights are rounded from a fit.
+ */
+export function scoreOf(is: Evidence): number {
+  const name = 2 * is.name ** 2 + 1.2 * is.sameName * is.home;
+  const signature = 1.1 * is.header * is.headerSubstance + 1.2 * is.sameHeader;
+  const likeness =
+    (1.8 * is.body + 3.7 * is.vocabulary ** 2 + 0.9 * is.shape ** 2) * (0.4 + 0.6 * is.substance);
+  const identity = 5 * is.sameBody * is.substance * (1 - is.extracted);
+  const unlikeness = 5.2 * (1 - Math.max(is.body, is.contained)) ** 2 * is.substance;
+  const place = 0.5 * is.home + 0.5 * is.neighbours + 1.6 * is.path;
+  const relations = 3.3 * is.callers + 2 * is.members - 6 * is.extracted;
+  return name + signature + likeness + identity - unlikeness + is.prose + place + relations;
+}
+
+/** A symbol, and one that it may have become. */
+export interface Pair {
+  before: Entity;
+  after: Entity;
+  /** What stands at the address of `before` now, if it uses `after`. */
+  wrapper?: Entity;
+  resemblance: Resemblance;
+  /** As of the last round that weighed it. */
+  evidence?: Evidence;
+  score: number;
+}
+
+/** Sure matches come first, because each one is evidence for those after it. */
+const ROUNDS = [9, 6, 3, 1.5, 0, 0].map((margin) => CONVINCING + margin);
+/** Two targets this close in points cannot be told apart. */
+const TIE = 0.02;
+
+/** Joins the pairs that convince, one to one, best first. In each round containers go before their members. */
+export async function settle(pairs: Pair[], surroundings: Surroundings): Promise<void> {
+  const containers = pairs.filter(({ before }) => before.role === "container");
+  const members = pairs.filter(({ before }) => before.role !== "container");
+  for (const needed of ROUNDS) {
+    await settleRound(containers, needed, surroundings);
+    await settleRound(members, needed, surroundings);
+  }
+  // A symbol that was rewritten from scratch is still the one of that name in that place.
+  const namesakes = pairs.filter(({ before, after }) => before.address === after.address);
+  await settleRound(namesakes, -Infinity, surroundings);
+  // What is left over is ranked once more, for a merge or for a person to pick from.
+  await rank(
+    pairs.filter(({ before }) => isOpen(before)),
+    surroundings,
+  );
+}
+
+async function settleRound(pairs: Pair[], needed: number, surroundings: Surroundings): Promise<void> {
+  const open = await rank(
+    pairs.filter(({ before, after }) => isOpen(before) && isOpen(after)),
+    surroundings,
+  );
+  const options = groupBy(open, (pair) => pair.before);
+  for (const { before, after, score } of open) {
+    if (score < needed) return;
+    if (!isOpen(before) || !isOpen(after)) continue;
+    const isRival = (other: Pair): boolean =>
+      other.after !== after && isOpen(other.after) && other.score > score - TIE;
+    if (options.get(before)?.some(isRival)) continue;
+    join(before, after);
+    surroundings.learn(before, after);
+    await pace();
+  }
+}
+
+async function rank(pairs: Pair[], surroundings: Surroundings): Promise<Pair[]> {
+  for (const [index, pair] of pairs.entries()) {
+    if (index % 256 === 0) await pace();
+    const extracted = Number(pair.wrapper !== undefined && isOpen(pair.wrapper));
+    pair.evidence = Object.assign(pair.resemblance, surroundings.contextOf(pair.before, pair.after), {
+      extracted,
+    });
+    pair.score = scoreOf(pair.evidence);
+  }
+  return pairs.sort((a, b) => b.score - a.score);
 }

@@ -1,7 +1,7 @@
-import { dice, overlap, union, type Weigh } from "./bag.ts";
+import { posix } from "node:path";
+import { bagOf, dice, overlap, union, type Weigh } from "./bag.ts";
 import type { Entity } from "./entity.ts";
-import { pathLikeness } from "./paths.ts";
-import { isSame } from "./tokens.ts";
+import { isSame, partsOf } from "./tokens.ts";
 
 /** How alike two symbols are in themselves. Each measure runs from 0 to 1. */
 export interface Resemblance {
@@ -56,4 +56,13 @@ export function resemblance(before: Entity, after: Entity, helpers: Entity[], we
     substance: size / (size + HALF_SUBSTANCE),
     headerSubstance: old.header.length / (old.header.length + HALF_SUBSTANCE / 2),
   };
+}
+
+/** From 0 to 1. The file's name counts as much as all its folders. */
+export function pathLikeness(first: string, second: string): number {
+  if (first === second) return 1;
+  const alike = (split: (path: string) => string[]): number =>
+    dice(overlap(bagOf(split(first)), bagOf(split(second))));
+  const name = alike((path) => partsOf(posix.parse(path).name));
+  return (name + alike((path) => posix.dirname(path).split("/"))) / 2;
 }

@@ -2,7 +2,7 @@ import { append } from "../groups.ts";
 import type { SourceFile } from "../sources.ts";
 import { type Bag, bagOf, dice, overlap } from "./bag.ts";
 import type { Entity } from "./entity.ts";
-import { pathLikeness } from "./paths.ts";
+import { pathLikeness } from "./resemblance.ts";
 
 /** What the symbols already matched say about a pair. Each measure runs from 0 to 1. */
 export interface Context {

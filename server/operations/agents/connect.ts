@@ -15,8 +15,7 @@ import { type AgentName, agentNames, agentTitles } from "../../protocol/agents.t
 import { Failure } from "../../protocol/errors.ts";
 import type { AgentInfo, SettingsChange } from "../../protocol/operations/agents.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { PRIVATE_DIRECTORY, PRIVATE_FILE, replaceDurably } from "../../store/durable.ts";
-import { ifPresent } from "../../store/optional.ts";
+import { ifPresent, PRIVATE_DIRECTORY, PRIVATE_FILE, replaceDurably } from "../../store/durable.ts";
 import type { Context } from "../../workspace/context.ts";
 import { type AgentSettings, settingsOf } from "./agent-settings.ts";
 import { hasHooks, withHooks, withoutHooks } from "./hook-entries.ts";

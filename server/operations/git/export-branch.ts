@@ -1,5 +1,5 @@
 import { eventsBetween } from "../../history/lineage.ts";
-import { findTarget, type Place, placeOf } from "../../history/lookup.ts";
+import { findTarget, onThread, type ThreadCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { ExportedBranch } from "../../protocol/operations/git.ts";
 import { authorName } from "../../protocol/phrases.ts";
@@ -26,7 +26,7 @@ export async function exportBranch(
 ): Promise<ExportedBranch> {
   const { history, repository } = workspace;
   const { git } = repository;
-  const place = placeOf(history, findTarget(history, name));
+  const place = onThread(history, findTarget(history, name));
   requireLayout(workspace);
   await requireNewBranch(git, branch, repository.head()?.branch ?? null);
   const base = baseOf(workspace, place.capture);
@@ -60,7 +60,7 @@ export async function exportBranch(
 /** The tip, and with `turns` each turn before it whose work is not committed yet. */
 async function commitCandidates(
   workspace: Workspace,
-  { thread, capture: tip }: Place,
+  { thread, capture: tip }: ThreadCapture,
   granularity: "one" | "turns",
 ): Promise<CommitCandidate[]> {
   const candidates: CommitCandidate[] = [];
@@ -77,7 +77,7 @@ async function commitCandidates(
 }
 
 /** The captures that lead to the tip, since the last commit of one's own. Oldest first. */
-function uncommitted({ history }: Workspace, { thread, capture: tip }: Place): CaptureRecord[] {
+function uncommitted({ history }: Workspace, { thread, capture: tip }: ThreadCapture): CaptureRecord[] {
   const all = stepsOf(history);
   const steps = all.slice(0, all.findLastIndex(({ commit }) => commit === commitUnder(tip)) + 1);
   const captures = eventsBetween(history, thread.root, tip.id).filter((event) => event.type === "capture");

@@ -1,4 +1,4 @@
-import { findTarget, placeOf } from "../../history/lookup.ts";
+import { findTarget, onThread } from "../../history/lookup.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
@@ -15,7 +15,7 @@ export function goto(context: Context, { target: name, git, chatOnly }: Parsed<"
     requireFolder(context);
     if (target.type === "thread") workspace.turns.requireThreadFree(target.thread);
     const prepared = await prepareRewrite(context, folder);
-    const { thread, capture } = placeOf(history, target);
+    const { thread, capture } = onThread(history, target);
     const where = thread.tip === capture.id ? thread.name : mention(capture);
     return moveFolder(prepared, { thread, capture, git, chatOnly }, [
       newOperation("goto", `go to ${where}`, { position: returnPoint(workspace) }),

@@ -1,5 +1,5 @@
 import { fileChanges } from "../../files/trees.ts";
-import { findTarget, placeOf } from "../../history/lookup.ts";
+import { findTarget, onThread } from "../../history/lookup.ts";
 import type { GotoPreview } from "../../protocol/operations/navigation.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -13,7 +13,7 @@ export function previewGoto(
   const { history } = workspace;
   return workspace.lock(async (folder) => {
     const target = findTarget(history, name);
-    const { thread, capture } = placeOf(history, target);
+    const { thread, capture } = onThread(history, target);
     const scan = await folder.scan(signal);
     const pending = await pendingWork(workspace, scan);
     const present = history.present ?? capture;

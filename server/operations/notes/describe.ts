@@ -1,9 +1,9 @@
 import type { FileNote } from "../../agent/tool-environment.ts";
-import type { Note } from "../../notes/note.ts";
-import { spotTitle, type NoteInfo } from "../../protocol/notes.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
 import { homeOf } from "../../history/lineage.ts";
+import type { Note } from "../../notes/anchor.ts";
 import { spotOf } from "../../notes/place.ts";
+import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 export function describeNote(workspace: Workspace, { revision, anchor }: Note): NoteInfo {
   const { history } = workspace;

@@ -1,4 +1,4 @@
-import type { Note } from "../../notes/note.ts";
+import type { Note } from "../../notes/anchor.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";

@@ -1,4 +1,4 @@
-import type { NoteView } from "../../notes/note.ts";
+import type { NoteView } from "../../notes/anchor.ts";
 import type { Step } from "../../notes/step.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
@@ -44,11 +44,11 @@ export async function recentScan(context: {
 export async function notesInFolder(workspace: Workspace, { capture, tree }: FolderFiles): Promise<NoteView> {
   const notes = await notesAt(workspace, capture);
   if (!capture || capture.tree === tree || notes.size === 0) return notes;
-  const { ledger, lineage } = workspace.notes;
+  const { cache, lineage } = workspace.notes;
   const last = workspace.cached(lastNotesInFolder);
   const key = `${capture.id} ${tree}`;
   if (last.key === key) return last.notes;
-  const moved = await ledger.notesAfter(notes, capture, lineage.step(capture.tree, tree));
+  const moved = await cache.notesAfter(notes, capture, lineage.step(capture.tree, tree));
   Object.assign(last, { key, notes: moved });
   return moved;
 }

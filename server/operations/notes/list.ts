@@ -1,6 +1,6 @@
 import { homeOf } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
-import type { Note, NoteView } from "../../notes/note.ts";
+import type { Note, NoteView } from "../../notes/anchor.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -37,12 +37,12 @@ export async function notes(
 
 export async function fileNotes(context: Context, file: Parsed<"fileNotes">): Promise<NoteInfo[]> {
   const { workspace } = context;
-  const { ledger, revisions } = workspace.notes;
+  const { cache, revisions } = workspace.notes;
   const { present } = workspace.history;
   if (!present || revisions.isEmpty) return [];
   const folder = await (file.unsaved === undefined ? scanFolder(context) : recentScan(context));
   const saved = await notesInFolder(workspace, folder);
-  const view = await ledger.notesAfter(
+  const view = await cache.notesAfter(
     saved,
     folder.capture ?? present,
     stepToEditor(workspace, folder.tree, folder, file),

@@ -1,5 +1,5 @@
 import { commonAncestor } from "../../history/lineage.ts";
-import type { Note } from "../../notes/note.ts";
+import type { Note } from "../../notes/anchor.ts";
 import type { NoteChoice, NoteConflict } from "../../protocol/notes.ts";
 import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
 import { notesAt } from "../../workspace/notes.ts";

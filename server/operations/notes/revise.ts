@@ -1,15 +1,15 @@
-import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
-import { notesAt } from "../../workspace/notes.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import type { Note, NoteView } from "../../notes/note.ts";
+import type { Note, NoteView } from "../../notes/anchor.ts";
 import { type Place, spotOf } from "../../notes/place.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
+import type { Author, CaptureRecord, NoteRevision } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Context } from "../../workspace/context.ts";
+import { notesAt } from "../../workspace/notes.ts";
 import { captureHere } from "../../workspace/position.ts";
 import { newId, newOperation } from "../../workspace/records.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { describeNote } from "./describe.ts";
 
 /** A revision to record, with where the note is, for the capture's label. */

@@ -10,17 +10,16 @@ import { count } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import { ifPresent } from "../../store/durable.ts";
 import { unlessLost } from "../../store/lost.ts";
 import { blobId } from "../../store/objects.ts";
-import { ifPresent } from "../../store/optional.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { forEachCapturedFile } from "./captured-files.ts";
 import { finishErasing } from "./erase.ts";
-import { withoutStoredResponses } from "./redact-history.ts";
 import { leaveOut } from "./leave-out.ts";
-import { redactHistory } from "./redact-history.ts";
+import { redactHistory, withoutStoredResponses } from "./redact-history.ts";
 import { survey } from "./verify.ts";
 
 /** Where a path's contents are in history. */

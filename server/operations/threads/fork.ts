@@ -1,4 +1,4 @@
-import { findTarget, findThread, type Place } from "../../history/lookup.ts";
+import { findTarget, findThread, type ThreadCapture } from "../../history/lookup.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
 import type { OperationRecord, Reversal, ThreadRecord, ThreadSettings } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -18,7 +18,7 @@ export interface ForkRequest extends Parsed<"fork"> {
 
 /** Where a fork leaves from, with the folder's work captured. */
 export interface ForkStart {
-  source: Place;
+  source: ThreadCapture;
   work: SavedWork;
   /** Set for a fork of the present, which sees the record up to this moment. */
   pinnedAt?: number;

@@ -1,6 +1,6 @@
 import type { History } from "../../history/history.ts";
 import { hangsFrom, homeOf, isOnTimeline } from "../../history/lineage.ts";
-import { type Place, type Target, tipOf } from "../../history/lookup.ts";
+import { type Target, type ThreadCapture, tipOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { mention } from "../../protocol/phrases.ts";
@@ -16,7 +16,7 @@ export interface ForkDetails {
 }
 
 /** The record of a fork of `source.thread` at `source.capture`. It logs nothing. */
-export function newFork(history: History, source: Place, details: ForkDetails): ThreadRecord {
+export function newFork(history: History, source: ThreadCapture, details: ForkDetails): ThreadRecord {
   const { author, name, alternativeOf, settings } = details;
   const { thread, capture } = source;
   // Choices that its parent has not pinned by a turn yet would otherwise be lost.
@@ -38,9 +38,13 @@ export function newFork(history: History, source: Place, details: ForkDetails): 
 }
 
 /** What a fork from `target` leaves from. Without a target that is now. */
-export function forkSource(history: History, target: Target | undefined, parent: Thread | undefined): Place {
+export function forkSource(
+  history: History,
+  target: Target | undefined,
+  parent: Thread | undefined,
+): ThreadCapture {
   const { current } = history;
-  const place = ((): Place => {
+  const place = ((): ThreadCapture => {
     if (!target) return { thread: current, capture: history.present ?? tipOf(history, current) };
     if (target.type === "thread") return { thread: target.thread, capture: tipOf(history, target.thread) };
     // The capture that a new thread began from also ends another thread's conversation, which is not meant.

@@ -1,5 +1,5 @@
 import { hangsFrom } from "../../history/lineage.ts";
-import type { Place } from "../../history/lookup.ts";
+import type { ThreadCapture } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { ThreadSettings } from "../../protocol/records.ts";
@@ -29,7 +29,7 @@ export function requireMode(
  */
 export async function prepareScratchFork(
   { workspace, client }: Context,
-  source: Place,
+  source: ThreadCapture,
   files: Snapshot,
   mode: Parsed<"fork">["mode"],
 ): Promise<Pick<ThreadSettings, "sandbox" | "stub">> {

@@ -5,7 +5,7 @@ import { instructionNotices } from "../../agent/project-instructions.ts";
 import { connect } from "../../agent/providers/connect.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf } from "../../agent/secrets.ts";
-import type { FileNote, Notes, Sandbox as ToolFiles, ToolEnvironment } from "../../agent/tool-environment.ts";
+import type { FileNote, Notes, ToolFiles, ToolEnvironment } from "../../agent/tool-environment.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
 import { listFiles } from "../../files/trees.ts";
 import type { Message, PromptBody } from "../../protocol/conversation.ts";

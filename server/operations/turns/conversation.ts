@@ -1,5 +1,5 @@
 import { eventsBetween } from "../../history/lineage.ts";
-import { findTarget, placeOf } from "../../history/lookup.ts";
+import { findTarget, onThread } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AgentIdentity, Conversation } from "../../protocol/operations/turns.ts";
 import type { EventRecord } from "../../protocol/records.ts";
@@ -53,7 +53,7 @@ function viewpoint(
   const target = findTarget(history, name);
   if (target.type === "thread") return { thread: target.thread, capture: target.thread.tip };
   const { capture } = target;
-  const { thread } = placeOf(history, target);
+  const { thread } = onThread(history, target);
   const maker = history.thread(capture.thread);
   // A new thread starts at a capture of the thread before, and has nothing to show for it.
   return { thread: maker && thread.root === capture.id ? maker : thread, capture: capture.id };

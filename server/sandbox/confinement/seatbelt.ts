@@ -3,9 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command, CommandResult } from "../command.ts";
 import { outermost } from "../paths.ts";
-import type { Confinement, Enclosure } from "./confinement.ts";
+import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
 import { credentialPaths, withoutCredentials } from "./credentials.ts";
-import { faultOf } from "./trial.ts";
 import { runAtScratchPath, unconfined } from "./unconfined.ts";
 
 export interface SeatbeltRules {

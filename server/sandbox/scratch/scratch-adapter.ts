@@ -1,15 +1,18 @@
-import { readManifest } from "../../files/manifest.ts";
+import type { Scan } from "../../files/directory.ts";
+import { putManifest, readManifest } from "../../files/manifest.ts";
 import { entryAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { Snapshot } from "../../protocol/snapshot.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
+import type { SkippedPath, SkipReason, Snapshot } from "../../protocol/snapshot.ts";
+import type { ObjectStore } from "../../store/objects.ts";
 import type { Sandbox, SandboxAdapter, SandboxStart } from "../adapter.ts";
-import type { Confinement } from "../confinement/confinement.ts";
+import type { Command, CommandResult } from "../command.ts";
+import type { Confinement, Enclosure } from "../confinement/confinement.ts";
 import { findConfinement } from "../confinement/find.ts";
 import type { Environment } from "../environment.ts";
 import { Dependencies, type Dependency } from "./dependencies.ts";
 import { Layers } from "./layers.ts";
 import { Pool } from "./pool.ts";
-import { ScratchSandbox } from "./scratch-sandbox.ts";
 import type { Slot, SlotOptions } from "./slot.ts";
 
 /** All paths are real ones. */
@@ -151,4 +154,58 @@ export class ScratchAdapter implements SandboxAdapter {
 
 function report(error: unknown): void {
   console.error("Putting a sandbox away failed:", error);
+}
+
+export interface ScratchParts {
+  slot: Slot;
+  objects: ObjectStore;
+  confinement: Confinement;
+  enclosure: Enclosure;
+  /** What the capture that it starts from left out. */
+  inherited: SkippedPath[];
+  onRelease(): void;
+}
+
+/** One thread's use of a pooled directory. */
+export class ScratchSandbox implements Sandbox {
+  readonly kind = "scratch";
+  readonly root: string;
+  readonly confined: boolean;
+  #isReleased = false;
+
+  constructor(private readonly parts: ScratchParts) {
+    this.root = parts.slot.root;
+    this.confined = parts.confinement.info.name !== "none";
+  }
+
+  readRoot(path: string): string {
+    return this.parts.enclosure.dependencies.readRoot(path);
+  }
+
+  run(command: Command): Promise<CommandResult> {
+    this.parts.slot.expectCommand();
+    return this.parts.confinement.run(command, this.parts.enclosure);
+  }
+
+  /** What the folder's capture left out is absent here, and has to stay listed: a goto deletes what is not. */
+  async snapshot(): Promise<Scan> {
+    const { slot, objects, inherited } = this.parts;
+    const scan = await slot.directory.snapshot();
+    const own = new Set(scan.skipped.map(({ path }) => path));
+    const absent = inherited.filter(
+      ({ path }) => !isCoveredBy(own, path) && !entryAt(objects, scan.tree, path),
+    );
+    const skipped = [...absent, ...scan.skipped];
+    const manifest = putManifest(objects, { ...(await readManifest(objects, scan.manifest)), skipped });
+    return { tree: scan.tree, manifest, skipped };
+  }
+
+  leftOut(path: string): Promise<SkipReason | undefined> {
+    return this.parts.slot.directory.leftOut(path);
+  }
+
+  async release(): Promise<void> {
+    if (!this.#isReleased) this.parts.onRelease();
+    this.#isReleased = true;
+  }
 }

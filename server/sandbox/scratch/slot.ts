@@ -1,13 +1,13 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Directory, type DirectoryOptions, openDirectory } from "../../files/directory.ts";
+import type { IgnoreSource, RepositoryRules } from "../../files/ignore-source.ts";
 import { putManifest, readManifest } from "../../files/manifest.ts";
-import { diffTrees } from "../../files/trees.ts";
+import { diffTrees, listFiles, type TreeReader } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import { type SkippedPath, type Snapshot, skipReasons } from "../../protocol/snapshot.ts";
+import { type ObjectId, type SkippedPath, skipReasons, type Snapshot } from "../../protocol/snapshot.ts";
 import { moveLeftovers } from "./leftovers.ts";
 import { removeTree } from "./move.ts";
-import { TrackedRules } from "./tracked-rules.ts";
 
 export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules">;
 
@@ -114,5 +114,43 @@ function readState(file: string): SlotState | undefined {
     return state.holds && state.time ? { ...state, holds: state.holds, time: state.time } : undefined;
   } catch {
     return undefined;
+  }
+}
+
+const noExcludes: RepositoryRules["excludes"] = [];
+
+/**
+ * The workspace's ignore rules for a scratch directory, which has no git index. The tree that it was restored
+ * from stands in for one: a file that was captured stays captured, whatever rule matches it.
+ */
+export class TrackedRules implements IgnoreSource {
+  #tree: ObjectId | undefined;
+  #current: { source: RepositoryRules | undefined; rules: RepositoryRules } | undefined;
+
+  constructor(
+    private readonly workspace: IgnoreSource,
+    private readonly objects: TreeReader,
+  ) {}
+
+  track(tree: ObjectId): void {
+    if (tree !== this.#tree) this.#current = undefined;
+    this.#tree = tree;
+  }
+
+  async rulesFor(folder: string): Promise<RepositoryRules | undefined> {
+    if (folder !== "") return undefined;
+    const source = await this.workspace.rulesFor("");
+    if (this.#current === undefined || this.#current.source !== source) {
+      const tree = this.#tree;
+      const tracked = async (): Promise<string[]> =>
+        tree ? listFiles(this.objects, tree).map(({ path }) => path) : [];
+      const rules = {
+        excludes: source?.excludes ?? noExcludes,
+        ignoreCase: source?.ignoreCase ?? false,
+        tracked,
+      };
+      this.#current = { source, rules };
+    }
+    return this.#current.rules;
   }
 }

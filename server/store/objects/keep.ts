@@ -2,8 +2,7 @@ import { closeSync, fdatasyncSync, mkdirSync, openSync, readFileSync, writeSync 
 import { dirname, join } from "node:path";
 import { pacer } from "../../base/pace.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { PRIVATE_DIRECTORY, replaceDurably } from "../durable.ts";
-import { ifPresent } from "../optional.ts";
+import { ifPresent, PRIVATE_DIRECTORY, replaceDurably } from "../durable.ts";
 import type { Database } from "./database.ts";
 import { type GitObject, idOf } from "./object.ts";
 import { encodeTree, sortEntries } from "./tree.ts";

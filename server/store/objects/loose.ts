@@ -2,9 +2,15 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { join, sep } from "node:path";
 import { systemCode } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { renameInStore } from "../brief-holds.ts";
-import { PRIVATE_DIRECTORY, PRIVATE_FILE, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
-import { ifPresent } from "../optional.ts";
+import {
+  ifPresent,
+  PRIVATE_DIRECTORY,
+  PRIVATE_FILE,
+  renameInStore,
+  syncDirectory,
+  syncFile,
+  temporaryPath,
+} from "../durable.ts";
 import type { Copy } from "./copy.ts";
 import { type GitObject, headerOf, type ObjectType } from "./object.ts";
 

@@ -2,12 +2,11 @@ import { createHash } from "node:crypto";
 import { closeSync, createReadStream, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { ObjectId } from "../../protocol/snapshot.ts";
+import { ifPresent } from "../durable.ts";
 import type { Compressed } from "../objects/compression.ts";
 import type { Copy } from "../objects/copy.ts";
 import { ID_BYTES } from "../objects/object.ts";
-import { ifPresent } from "../optional.ts";
-import { applyDelta } from "./delta.ts";
-import { decodeEntryHeader } from "./entry.ts";
+import { applyDelta, decodeEntryHeader } from "./entry.ts";
 import type { PackIndex } from "./pack-index.ts";
 
 /** Most deltas and small objects fit in one read of this size, header and all. */

@@ -1,8 +1,14 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { renameInStore } from "../brief-holds.ts";
-import { PRIVATE_DIRECTORY, PRIVATE_FILE, syncDirectory, syncFile, temporaryPath } from "../durable.ts";
-import { ifPresent } from "../optional.ts";
+import {
+  ifPresent,
+  PRIVATE_DIRECTORY,
+  PRIVATE_FILE,
+  renameInStore,
+  syncDirectory,
+  syncFile,
+  temporaryPath,
+} from "../durable.ts";
 import { Pack } from "./pack.ts";
 import { PackIndex } from "./pack-index.ts";
 

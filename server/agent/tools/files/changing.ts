@@ -4,13 +4,13 @@ import { skipReasons } from "../../../protocol/snapshot.ts";
 import { describeNotes, unreadNotes } from "../../note-text.ts";
 import type { FileNote } from "../../tool-environment.ts";
 import { requireApproval, type ToolContext, ToolError } from "../tool.ts";
-import type { Place } from "./paths.ts";
-import { knownVersion, versionOf } from "./seen.ts";
+import type { ResolvedPath } from "./paths.ts";
+import { knownVersion, versionOf } from "./reading.ts";
 
 /** A file with unsaved text is left alone, and a change that no capture could take back needs consent. */
 export async function requireChangeable(
   context: ToolContext,
-  { path, leftOut }: Place,
+  { path, leftOut }: ResolvedPath,
   verb: string,
 ): Promise<void> {
   if (context.sandbox.hasUnsavedText(path)) {
@@ -23,7 +23,11 @@ export async function requireChangeable(
 }
 
 /** The model must not replace or delete work that it has not seen. */
-export function refuseIfChangedSinceRead({ messages }: ToolContext, { path }: Place, present: Buffer): void {
+export function refuseIfChangedSinceRead(
+  { messages }: ToolContext,
+  { path }: ResolvedPath,
+  present: Buffer,
+): void {
   const known = knownVersion(messages, path);
   if (known === undefined || known === versionOf(present)) return;
   const advice = "Read it again, then make your change on top of what it holds now.";
@@ -31,7 +35,7 @@ export function refuseIfChangedSinceRead({ messages }: ToolContext, { path }: Pl
 }
 
 /** The refusal of a change that would alter bytes which could not be read as text. */
-export function notUtf8({ path }: Place): ToolError {
+export function notUtf8({ path }: ResolvedPath): ToolError {
   const problem = `Refused: ${path} is not valid UTF-8, so this change cannot be written back byte for byte.`;
   const advice =
     "Use edit_file with ASCII alone in `old` and `new`, not directly after a \ufffd, or ask the user to save the file as UTF-8.";
@@ -41,7 +45,7 @@ export function notUtf8({ path }: Place): ToolError {
 /** Holds a change back once, so that the model reads the notes on that code before it changes it. */
 export async function holdForNotes(
   context: ToolContext,
-  { path }: Place,
+  { path }: ResolvedPath,
   touches: (note: FileNote) => boolean = () => true,
 ): Promise<void> {
   // Results of this same batch have not reached the model yet.
@@ -62,7 +66,7 @@ export async function holdForNotes(
 }
 
 /** Has a capture hold the bytes that are about to go, unless this batch's own call, which is recorded, wrote them. */
-export async function preserve(context: ToolContext, place: Place, present: Buffer): Promise<void> {
+export async function preserve(context: ToolContext, place: ResolvedPath, present: Buffer): Promise<void> {
   const version = versionOf(present);
   const batch = context.messages.slice(context.messages.findLastIndex(({ kind }) => kind === "answer"));
   const ownWork = batch.some(
@@ -80,7 +84,7 @@ export async function preserve(context: ToolContext, place: Place, present: Buff
  */
 export function replaceFile(
   { sandbox }: ToolContext,
-  place: Place,
+  place: ResolvedPath,
   expected: Buffer | undefined,
   bytes: Buffer,
 ): void {
@@ -100,7 +104,10 @@ export function replaceFile(
 }
 
 /** The last check before a file is touched. */
-export function refuseIfChangedMeanwhile({ path, absolute }: Place, expected: Buffer | undefined): void {
+export function refuseIfChangedMeanwhile(
+  { path, absolute }: ResolvedPath,
+  expected: Buffer | undefined,
+): void {
   const exists = fs.existsSync(absolute);
   if (expected ? exists && fs.readFileSync(absolute).equals(expected) : !exists) return;
   throw new ToolError("refused", `Refused: ${path} changed while this call ran. Read it again.`);

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { pathInside } from "../../../protocol/containment.ts";
 import { systemCode } from "../../../protocol/errors.ts";
 import type { SkipReason } from "../../../protocol/snapshot.ts";
-import type { Sandbox } from "../../tool-environment.ts";
+import type { ToolFiles } from "../../tool-environment.ts";
 import { ToolError } from "../tool.ts";
 
 export const pathParameter = z
@@ -14,7 +14,7 @@ export const pathParameter = z
   .describe("Relative to the project's root, such as src/main.ts.");
 
 /** A place inside the folder, with every link on the way followed. */
-export interface Place {
+export interface ResolvedPath {
   /** Relative to the folder, with `/`; empty for the folder itself. */
   path: string;
   absolute: string;
@@ -26,31 +26,31 @@ export interface Place {
 const GIT_DIRECTORY = /(^|\/)(\.git|git~1)[. ]*(:|\/|$)/i;
 const MAX_LINKS = 40;
 
-export function placeToWrite(sandbox: Sandbox, given: string): Promise<Place> {
+export function resolveToWrite(sandbox: ToolFiles, given: string): Promise<ResolvedPath> {
   return follow(sandbox, sandbox.root, given, realPath);
 }
 
-export function placeToRead(sandbox: Sandbox, given: string): Promise<Place> {
+export function resolveToRead(sandbox: ToolFiles, given: string): Promise<ResolvedPath> {
   return follow(sandbox, sandbox.readRoot(inFolder(sandbox, given)), given, realPath);
 }
 
 /** The entry itself, which may be a link. */
-export function placeToDelete(sandbox: Sandbox, given: string): Promise<Place> {
+export function placeToDelete(sandbox: ToolFiles, given: string): Promise<ResolvedPath> {
   return follow(sandbox, sandbox.root, given, realEntry);
 }
 
 /** Spells a path as captures do, and refuses one that plainly leaves the folder. */
-export function inFolder(sandbox: Sandbox, given: string): string {
+export function inFolder(sandbox: ToolFiles, given: string): string {
   if (given.includes("\0")) throw new ToolError("failed", "A path cannot hold a NUL character.");
   return relativeInside(sandbox.folder, resolve(sandbox.folder, given), given);
 }
 
 async function follow(
-  sandbox: Sandbox,
+  sandbox: ToolFiles,
   root: string,
   given: string,
   resolveLinks: (path: string) => Promise<string>,
-): Promise<Place> {
+): Promise<ResolvedPath> {
   const absolute = await resolveLinks(join(root, inFolder(sandbox, given)));
   const path = relativeInside(root, absolute, given);
   const leftOut = path === "" ? undefined : await sandbox.leftOut(path);

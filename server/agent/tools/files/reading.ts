@@ -1,10 +1,11 @@
+import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { decodeText, roundTrips } from "../../../base/text.ts";
+import type { FileUse, Message } from "../../../protocol/conversation.ts";
 import { systemCode } from "../../../protocol/errors.ts";
 import { limits } from "../../../protocol/limits.ts";
 import { ToolError } from "../tool.ts";
-import { withPlainEndings } from "./lines.ts";
-import type { Place } from "./paths.ts";
+import type { ResolvedPath } from "./paths.ts";
 
 const MAX_LINES = 2000;
 const MAX_CHARACTERS = 40_000;
@@ -15,7 +16,7 @@ export interface TextFile {
 }
 
 /** A regular file's bytes, or undefined if nothing is there. */
-export async function readBytes({ path, absolute }: Place): Promise<Buffer | undefined> {
+export async function readBytes({ path, absolute }: ResolvedPath): Promise<Buffer | undefined> {
   try {
     const stats = await stat(absolute);
     if (stats.isDirectory())
@@ -30,7 +31,7 @@ export async function readBytes({ path, absolute }: Place): Promise<Buffer | und
   }
 }
 
-export async function readText(place: Place): Promise<TextFile> {
+export async function readText(place: ResolvedPath): Promise<TextFile> {
   const bytes = await readBytes(place);
   if (!bytes)
     throw new ToolError("failed", `${place.path} does not exist. Use list_files to find the right path.`);
@@ -66,4 +67,37 @@ export function excerpt(text: string, start = 1, end = Number.POSITIVE_INFINITY)
   const last = start + shown.length - 1;
   const more = last < Math.min(end, lines.length) ? ` Truncated: go on with start_line ${last + 1}.` : "";
   return `${shown.join("")}\n[Lines ${start} to ${last} of ${lines.length}.${more}]`;
+}
+
+/** The text with each line ending as LF. A lone CR counts as one only in a file that has no LF. */
+export function withPlainEndings(text: string): string {
+  return text.replace(text.includes("\n") ? /\r\n/g : /\r/g, "\n");
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(text.includes("\n") ? "\n" : "\r").length;
+}
+
+export function versionOf(bytes: Uint8Array): string {
+  return createHash("sha256").update(bytes).digest("hex").slice(0, 20);
+}
+
+/** What the model last saw of a file on this thread's line, if it ever saw it. */
+export function knownVersion(messages: readonly Message[], path: string): FileUse["version"] {
+  return filesSeen(messages).findLast((use) => use.path === path)?.version;
+}
+
+/** Whether the model has read a file's text, rather than only written some. */
+export function wasShown(messages: readonly Message[], path: string): boolean {
+  const reads = messages.filter(({ kind, body }) => kind !== "tool" || body.call.name === "read_file");
+  return knownVersion(reads, path) !== undefined;
+}
+
+/** Each time that the model was shown a file or changed one, oldest first. A search's lines do not count. */
+export function filesSeen(messages: readonly Message[]): FileUse[] {
+  const uses = messages.flatMap(({ kind, body }) => {
+    if (kind === "prompt") return body.attachments ?? [];
+    return kind === "tool" ? (body.files ?? []) : [];
+  });
+  return uses.filter(({ version }) => version !== undefined);
 }

@@ -1,6 +1,5 @@
 import { encodeLike, roundTrips } from "../../../base/text.ts";
-import { withPlainEndings } from "./lines.ts";
-import type { TextFile } from "./reading.ts";
+import { type TextFile, withPlainEndings } from "./reading.ts";
 
 /** A stretch of a text, by offsets. */
 export interface Span {

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { skipReasons } from "../../../protocol/snapshot.ts";
-import type { Sandbox } from "../../tool-environment.ts";
+import type { ToolFiles } from "../../tool-environment.ts";
 import { type ToolContext, ToolError } from "../tool.ts";
-import { inFolder, placeToRead } from "./paths.ts";
+import { inFolder, resolveToRead } from "./paths.ts";
 
 export const scopeParameters = {
   path: z.string().optional().describe("A folder or file to keep to. The whole project by default."),
@@ -27,8 +27,8 @@ export async function filesIn(
 }
 
 /** "Nothing matches" would be read as a fact about files that were never looked at. */
-async function explainEmpty(sandbox: Sandbox, folder: string): Promise<void> {
-  const { path, absolute, leftOut } = await placeToRead(sandbox, folder);
+async function explainEmpty(sandbox: ToolFiles, folder: string): Promise<void> {
+  const { path, absolute, leftOut } = await resolveToRead(sandbox, folder);
   if (!existsSync(absolute)) throw new ToolError("failed", `${folder} does not exist.`);
   if (path !== folder) throw new ToolError("failed", `${folder} leads to ${path || "."}. Give that path.`);
   if (!leftOut) return;

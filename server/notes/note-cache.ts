@@ -1,32 +1,30 @@
+import { pace } from "../base/pace.ts";
 import { Queue } from "../base/queue.ts";
 import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
-import { type Anchor, attachedAt, confirmed, withBaseline } from "./anchor.ts";
+import { type Anchor, attachedAt, confirmed, type Note, type NoteView, withBaseline } from "./anchor.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import type { Lineage } from "./lineage.ts";
-import type { Note, NoteView } from "./note.ts";
 import { symbolAt } from "./outline.ts";
-import { pace } from "./pace.ts";
 import { placeIn, unreadable } from "./place.ts";
 import { reanchor, transplant } from "./reanchor.ts";
 import { Recent } from "./recent.ts";
 import type { Sources } from "./sources.ts";
-import { LOOK_BACK, type Step } from "./step.ts";
+import { type Lineage, LOOK_BACK, type Step } from "./step.ts";
 
 interface Derived {
   notes: NoteView;
   /** What it would cost to derive again from the nearest checkpoint. A capture that moves nothing costs 1. */
-  debt: number;
+  replayCost: number;
 }
 
 const REANCHORING_COST = 20;
-const MAX_DEBT = 400;
+const MAX_REPLAY_COST = 400;
 /** Views stay in memory up to this many notes in all, with each view counting as a hundred more. */
 const CACHED_NOTES = 100_000;
 const VIEW_OVERHEAD = 100;
 
 /** Derives each capture's notes from its parent's. The result depends on history alone, so any of it can be forgotten. */
-export class Ledger {
+export class NoteCache {
   readonly #derived = new Recent<Derived>(CACHED_NOTES);
   readonly #queue = new Queue();
 
@@ -59,7 +57,7 @@ export class Ledger {
       if (start) break;
       chain.push(at);
     }
-    let { notes, debt } = start ?? { notes: new Map<string, Note>(), debt: 0 };
+    let { notes, replayCost } = start ?? { notes: new Map<string, Note>(), replayCost: 0 };
     let own: Map<string, Note> | undefined;
     const quoted = new Set(chain.flatMap((capture) => capture.notes?.map(({ from }) => from) ?? []));
     for (const capture of chain.reverse()) {
@@ -72,15 +70,15 @@ export class Ledger {
         for (const [id, note] of [...moved, ...revised]) own.set(id, note);
         notes = own;
       }
-      if (notes.size > 0) debt += moved.length > 0 ? REANCHORING_COST : 1;
+      if (notes.size > 0) replayCost += moved.length > 0 ? REANCHORING_COST : 1;
       // Many notes make a large checkpoint, which is worth writing less often.
-      if (debt >= MAX_DEBT + notes.size / 10) {
+      if (replayCost >= MAX_REPLAY_COST + notes.size / 10) {
         await this.checkpoints.save(capture.id, notes);
-        debt = 0;
+        replayCost = 0;
       }
       // An undo further down takes notes from here, and would otherwise derive them all over again.
       if (capture === target || quoted.has(capture.id)) {
-        this.#remember(capture, { notes, debt });
+        this.#remember(capture, { notes, replayCost });
         own = undefined;
       }
     }
@@ -89,7 +87,7 @@ export class Ledger {
 
   async #restore(capture: CaptureRecord): Promise<Derived | undefined> {
     const notes = await this.checkpoints.load(capture.id);
-    return notes && this.#remember(capture, { notes, debt: 0 });
+    return notes && this.#remember(capture, { notes, replayCost: 0 });
   }
 
   #remember(capture: CaptureRecord, derived: Derived): Derived {

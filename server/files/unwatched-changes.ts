@@ -1,21 +1,21 @@
 import { pacer } from "../base/pace.ts";
 import type { IgnoreSource } from "./ignore-source.ts";
-import { Folder, type Inventory } from "./inventory.ts";
+import { FolderNode, type Inventory } from "./inventory.ts";
 import { childPath, locate } from "./paths.ts";
 import { statsOf, vouchesFor } from "./read-file.ts";
 
 /** Up to this many files are all checked by every snapshot, which takes about two milliseconds. */
 const FEW_FILES = 500;
 
-const PATROL_FILES = 2000;
-const PATROL_DELAY_MS = 250;
+const RECHECK_FILES = 2000;
+const RECHECK_DELAY_MS = 250;
 
 /**
  * Finds the changes that no event reports. A write through `mmap`, or through a hard link made elsewhere, raises
  * none in the file's folder, and git's index and exclude files lie outside the watched folders.
  */
-export class Suspects {
-  #round: ReturnType<Inventory["files"]>;
+export class UnwatchedChanges {
+  #rotation: ReturnType<Inventory["files"]>;
   readonly #caught = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
@@ -24,7 +24,7 @@ export class Suspects {
     private readonly rules: IgnoreSource,
     private readonly inventory: Inventory,
   ) {
-    this.#round = inventory.files();
+    this.#rotation = inventory.files();
   }
 
   async find(): Promise<string[]> {
@@ -33,27 +33,30 @@ export class Suspects {
     const candidates = [...inventory.unwatchable, ...this.#caught];
     this.#caught.clear();
     if (few) for (const [path] of inventory.files()) candidates.push(path);
-    else this.#patrolSoon();
-    return [...candidates.filter((path) => this.#hasChanged(path)), ...(await this.#ruledAnew())];
+    else this.#recheckSoon();
+    return [
+      ...candidates.filter((path) => this.#hasChanged(path)),
+      ...(await this.#pathsUnderChangedRules()),
+    ];
   }
 
   /** The files of a larger directory are checked in turn, some after each snapshot, when nobody waits for it. */
-  #patrolSoon(): void {
+  #recheckSoon(): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#patrol(), PATROL_DELAY_MS).unref();
+    this.#timer = setTimeout(() => void this.#recheck(), RECHECK_DELAY_MS).unref();
   }
 
-  async #patrol(): Promise<void> {
+  async #recheck(): Promise<void> {
     const pace = pacer();
-    for (let left = Math.min(PATROL_FILES, this.inventory.fileCount); left > 0; left--) {
-      let next = this.#round.next();
-      if (next.done) next = (this.#round = this.inventory.files()).next();
+    for (let left = Math.min(RECHECK_FILES, this.inventory.fileCount); left > 0; left--) {
+      let next = this.#rotation.next();
+      if (next.done) next = (this.#rotation = this.inventory.files()).next();
       if (!next.done && this.#hasChanged(next.value[0])) this.#caught.add(next.value[0]);
       await pace();
     }
   }
 
-  async #ruledAnew(): Promise<string[]> {
+  async #pathsUnderChangedRules(): Promise<string[]> {
     const paths: string[] = [];
     for (const folder of this.inventory.repositories) {
       if ((await this.rules.rulesFor(folder.path)) === folder.scope?.repository) continue;
@@ -70,7 +73,7 @@ export class Suspects {
   }
 }
 
-function collectMatched(folder: Folder, paths: string[]): void {
+function collectMatched(folder: FolderNode, paths: string[]): void {
   for (const name of folder.matched) paths.push(childPath(folder.path, name));
-  for (const entry of folder.entries.values()) if (entry instanceof Folder) collectMatched(entry, paths);
+  for (const entry of folder.entries.values()) if (entry instanceof FolderNode) collectMatched(entry, paths);
 }

@@ -1,8 +1,8 @@
 import { crc32 } from "node:zlib";
-import type { LogRecord } from "../../protocol/records.ts";
+import type { LogRecord } from "../protocol/records.ts";
 
 /** Records that were appended together, and so count together or not at all. */
-export interface Entry {
+export interface LogEntry {
   /** Counts from 1, so that an entry that is wholly gone is missed. */
   number: number;
   records: LogRecord[];
@@ -14,7 +14,7 @@ export interface Span {
 }
 
 export interface ParsedLog {
-  entries: Entry[];
+  entries: LogEntry[];
   /** Bytes that are no entry, before the last one that is. */
   damaged: Span[];
   /** Where the last entry ends, without its line ending; 0 if there is none. */
@@ -26,7 +26,7 @@ const TAB = 0x09;
 const NEWLINE = 0x0a;
 
 /** `CHECKSUM tab NUMBER space JSON newline`. JSON holds no raw tab or newline, so either one is a place to resume. */
-export function encodeEntry({ number, records }: Entry): Buffer {
+export function encodeEntry({ number, records }: LogEntry): Buffer {
   const payload = `${number} ${JSON.stringify(records)}`;
   return Buffer.from(`${checksumOf(payload)}\t${payload}\n`);
 }
@@ -56,7 +56,7 @@ export function parseLog(bytes: Buffer): ParsedLog {
 }
 
 /** An entry ends at `limit`, or if its line ending is damaged, at some `}]` before that. */
-function readEntry(bytes: Buffer, tab: number, limit: number): { entry: Entry; end: number } | undefined {
+function readEntry(bytes: Buffer, tab: number, limit: number): { entry: LogEntry; end: number } | undefined {
   const checksum = bytes.toString("latin1", tab - CHECKSUM_LENGTH, tab);
   const rest = bytes.subarray(tab + 1, limit);
   const length = checksumOf(rest) === checksum ? rest.length : matchingPrefix(rest, checksum);
@@ -91,4 +91,20 @@ function toHex(crc: number): string {
 
 function indexOrEnd(bytes: Buffer, index: number): number {
   return index < 0 ? bytes.length : index;
+}
+
+/** What is wrong with a log that should hold `acknowledged` entries, a sentence for each fault. */
+export function describeDamage({ entries, damaged }: ParsedLog, acknowledged: number): string[] {
+  const faults = damaged.map(({ start, end }) =>
+    end > start
+      ? `The log is damaged from byte ${start} to byte ${end}.`
+      : `The log has a damaged line ending at byte ${start}.`,
+  );
+  let previous = 0;
+  for (const number of [...entries.map((entry) => entry.number), acknowledged + 1]) {
+    if (number === previous + 2) faults.push(`The log has lost its entry ${previous + 1}.`);
+    if (number > previous + 2) faults.push(`The log has lost its entries ${previous + 1} to ${number - 1}.`);
+    previous = number;
+  }
+  return faults;
 }

@@ -5,7 +5,11 @@ import { type Place, textOf } from "./place.ts";
 import type { Change, Sources } from "./sources.ts";
 
 /** The orphans whose file changed, or whose name or words were just written somewhere. */
-export async function mayBeBack(sources: Sources, changes: Change[], orphans: Anchor[]): Promise<Anchor[]> {
+export async function orphansToRetry(
+  sources: Sources,
+  changes: Change[],
+  orphans: Anchor[],
+): Promise<Anchor[]> {
   if (orphans.length === 0) return [];
   const written = new Set<string>();
   const marks = new Set<string | undefined>();
