@@ -3,12 +3,14 @@ import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { changeTitle, type CodeChange, type Provenance, spotTitle } from "../../server/protocol/notes.ts";
 import { ago, authorName, captureTitle, joined, oneLine } from "../../server/protocol/phrases.ts";
-import type { Side } from "../diffs/open.ts";
-import { type Cursor, unsavedText } from "../folders/cursor.ts";
+import { registerCommand } from "../commands/register.ts";
+import { openDiff, type Side } from "../diffs/open.ts";
+import { type Cursor, cursorIn, requireCursor, unsavedText } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Target } from "../folders/selection.ts";
-import { captureIcon } from "../threads/icons.ts";
-import type { TreeSource } from "../tree-view.ts";
+import type { Services } from "../services.ts";
+import { captureIcon } from "../threads/items.ts";
+import { Tree, type TreeSource } from "../tree-view.ts";
 
 export type Section = "line" | "symbol" | "file";
 
@@ -189,4 +191,53 @@ function unlessMissing(error: unknown): undefined {
   if (error instanceof Failure && (error.code === "not_found" || error.code === "invalid_argument"))
     return undefined;
   throw error;
+}
+
+/** How long the cursor rests before the view follows it. */
+const CURSOR_PAUSE_MS = 400;
+
+/** The Code History view. While it is open it follows the cursor; while it is closed it costs nothing. */
+export function registerCodeHistory(services: Services): vscode.Disposable[] {
+  const { folders, selection } = services;
+  const rows = new CodeHistoryRows();
+  const tree = new Tree("codeHistory", rows);
+
+  let pause: NodeJS.Timeout | undefined;
+  const follow = (): void => {
+    clearTimeout(pause);
+    if (!tree.view.visible) return;
+    pause = setTimeout(() => {
+      rows.follow(cursorIn(folders));
+      tree.refresh();
+    }, CURSOR_PAUSE_MS);
+  };
+  const open = async (section: Section): Promise<void> => {
+    rows.show(requireCursor(folders), section);
+    tree.refresh();
+    await vscode.commands.executeCommand("forkpoint.codeHistory.focus");
+  };
+
+  return [
+    tree,
+    new vscode.Disposable(() => clearTimeout(pause)),
+    tree.view.onDidChangeVisibility(follow),
+    folders.onDidChange(follow),
+    folders.onDidMove(() => {
+      rows.clear();
+      tree.refresh();
+    }),
+    // A diff that was opened from the view leaves the view as it is.
+    vscode.window.onDidChangeActiveTextEditor((editor) => editor?.document.uri.scheme === "file" && follow()),
+    vscode.window.onDidChangeTextEditorSelection(
+      ({ textEditor }) => textEditor.document.uri.scheme === "file" && follow(),
+    ),
+    tree.onDidSelect((row) => row.type === "change" && selection.set(row)),
+    registerCommand(services, "why", () => open("line")),
+    registerCommand(services, "symbolHistory", () => open("symbol")),
+    registerCommand(services, "fileHistory", () => open("file")),
+    registerCommand(services, "openCodeChange", async ({ folder: id, title, before, after }: ChangeDiff) => {
+      const folder = folders.get(id);
+      if (folder) await openDiff(folder, title, before, after);
+    }),
+  ];
 }

@@ -10,7 +10,7 @@ import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
 import { withoutIcons } from "../text.ts";
-import { threadIcon } from "../threads/icons.ts";
+import { threadIcon } from "../threads/items.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const knowledgeCommands: Commands = {

@@ -7,7 +7,7 @@ import { type Choice, pick, separator } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { threadOrCapture } from "../folders/selection.ts";
 import { withoutIcons } from "../text.ts";
-import { captureIcon, threadIcon } from "../threads/icons.ts";
+import { captureIcon, threadIcon } from "../threads/items.ts";
 import { isListed, threadSummary } from "../threads/rows.ts";
 import type { Invocation } from "./register.ts";
 

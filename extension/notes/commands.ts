@@ -12,7 +12,7 @@ import { whileWorking } from "../progress.ts";
 import { withoutIcons } from "../text.ts";
 import { tick } from "../walkthrough.ts";
 import type { NoteComments } from "./comments.ts";
-import { conditionOf, noteKinds } from "./wording.ts";
+import { conditionOf, noteKinds } from "./shown-note.ts";
 
 type NoteAction = (invocation: Invocation, note: NoteInfo) => unknown;
 

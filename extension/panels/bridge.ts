@@ -1,14 +1,18 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { toResult, unwrap } from "../../server/protocol/errors.ts";
+import { errorCodes, Failure, toResult, unwrap } from "../../server/protocol/errors.ts";
 import type {
   Answer,
+  CommonPage,
+  NextSteps,
   Page,
   RequestName,
   RequestParams,
   ToPage,
 } from "../../server/protocol/panels/bridge.ts";
 import type { PageName } from "../../server/protocol/panels/schemas.ts";
+import { nextStepsFor } from "../errors.ts";
+import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
 
 export type Handlers<P extends Page> = {
@@ -84,4 +88,39 @@ function documentOf(webview: vscode.Webview, bundle: vscode.Uri): string {
 </head>
 <body><script nonce="${nonce}" src="${address}.js"></script></body>
 </html>`;
+}
+
+/** Serves what every page may ask, for the folder that it shows. */
+export function commonHandlers(
+  { selection }: Services,
+  shown: () => Folder | undefined,
+): Omit<Handlers<CommonPage>, "ready"> {
+  return {
+    async command({ name, ...target }) {
+      await vscode.commands.executeCommand(`forkpoint.${name}`, { ...target, folder: shown()?.id });
+    },
+    async nextStep({ code, index }) {
+      const step = nextStepsFor(code, shown())[index];
+      if (step) await vscode.commands.executeCommand(step.command, step.argument);
+    },
+    async openFile({ path, line = 1 }) {
+      const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+      await vscode.commands.executeCommand("vscode.open", required(shown()).uriOf(path), { selection });
+    },
+    async look(target) {
+      selection.set({ ...target, folder: required(shown()).id });
+      await vscode.commands.executeCommand("forkpoint.chat.focus");
+    },
+    copy: async ({ text }) => vscode.env.clipboard.writeText(text),
+  };
+}
+
+export function required(folder: Folder | undefined): Folder {
+  if (folder) return folder;
+  throw new Failure("not_found", "The folder of this view is not open.", "Open it and try again.");
+}
+
+/** A page draws these buttons, and names the one that was pressed by its place. */
+export function nextStepTitles(): NextSteps {
+  return Object.fromEntries(errorCodes.map((code) => [code, nextStepsFor(code).map(({ title }) => title)]));
 }

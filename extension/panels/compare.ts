@@ -7,8 +7,7 @@ import { registerCommand } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
 import type { Services } from "../services.ts";
-import { Bridge } from "./bridge.ts";
-import { commonHandlers, nextStepTitles, required } from "./common.ts";
+import { Bridge, commonHandlers, nextStepTitles, required } from "./bridge.ts";
 import { keepFresh, openTab, tabIcon } from "./tab.ts";
 
 const VIEW_TYPE = "forkpoint.compare";

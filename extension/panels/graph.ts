@@ -6,8 +6,7 @@ import type { CaptureInfo } from "../../server/protocol/views.ts";
 import { type Invocation, registerCommands } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
-import { Bridge, type Handlers } from "./bridge.ts";
-import { commonHandlers, nextStepTitles, required } from "./common.ts";
+import { Bridge, commonHandlers, type Handlers, nextStepTitles, required } from "./bridge.ts";
 import { pickFile } from "./find-files.ts";
 import { keepFresh, openTab, tabIcon } from "./tab.ts";
 

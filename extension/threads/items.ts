@@ -1,12 +1,21 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import { ThemeColor, ThemeIcon } from "vscode";
 import { type AttemptStatus, isUnderway } from "../../server/protocol/comparison.ts";
-import { authorName, captureTitle, count, joined, oneLine, shortId } from "../../server/protocol/phrases.ts";
-import type { ThreadInfo } from "../../server/protocol/views.ts";
+import {
+  authorName,
+  captureIconName,
+  captureTitle,
+  count,
+  joined,
+  oneLine,
+  shortId,
+  threadIconName,
+} from "../../server/protocol/phrases.ts";
+import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
 import { changeUri } from "../diffs/decorations.ts";
 import { explain } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
-import { captureIcon, hereIcon, threadIcon } from "./icons.ts";
 import {
   type CaptureGroup,
   type CaptureRow,
@@ -183,4 +192,17 @@ function linkItem({ folder, thread, info }: LinkRow): vscode.TreeItem {
 
 function lines(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
+}
+
+/** The mark of where the folder is. */
+export const hereIcon = new ThemeIcon("target", new ThemeColor("charts.blue"));
+
+export function threadIcon(thread: ThreadInfo): ThemeIcon {
+  if (thread.running) return new ThemeIcon("loading~spin");
+  return new ThemeIcon(threadIconName(thread), thread.current ? hereIcon.color : undefined);
+}
+
+export function captureIcon(capture: CaptureInfo): ThemeIcon {
+  const color = capture.outcome?.status === "failed" ? new ThemeColor("list.errorForeground") : undefined;
+  return new ThemeIcon(captureIconName(capture), color);
 }

@@ -3,7 +3,7 @@ import { stopHost } from "../client/attach.ts";
 import { relay } from "../client/relay.ts";
 import { agentNames } from "../protocol/agents.ts";
 import { toResult } from "../protocol/errors.ts";
-import { invocationOf, report, reportError } from "./invocation.ts";
+import { invocationOf, report, reportError } from "./grammar.ts";
 
 /** The verbs that are doors to the host, and no operations. */
 export function addHostVerbs(program: Command): void {

@@ -3,8 +3,7 @@ import { type CallOptions, openWorkspace, type Workspace } from "../client/libra
 import type { Result } from "../protocol/errors.ts";
 import type { Operation } from "../protocol/operation.ts";
 import { features, type OperationName } from "../protocol/table.ts";
-import { grammarOf } from "./grammar.ts";
-import { type Invocation, invocationOf, report } from "./invocation.ts";
+import { grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
 import { printers } from "./print/index.ts";
 import type { Printer } from "./print/printer.ts";
 

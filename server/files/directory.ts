@@ -7,7 +7,7 @@ import { isLoss } from "../store/lost.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { Checkout, type Durability } from "./checkout.ts";
 import { IgnoreFiles } from "./ignore-files.ts";
-import type { IgnoreSource } from "./ignore-source.ts";
+import type { IgnoreSource } from "./ignore-scope.ts";
 import { makePlan, type Plan } from "./plan.ts";
 import { Policy } from "./policy.ts";
 import { readBack } from "./read-back.ts";

@@ -4,7 +4,7 @@ import { type Pace, pacer } from "../base/pace.ts";
 import type { ObjectId, SkippedPath, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
 import { contentsRefused, nameRefusal } from "./git-refusals.ts";
-import type { IgnoreSource } from "./ignore-source.ts";
+import type { IgnoreSource } from "./ignore-scope.ts";
 import { Inventory, treeEntriesOf } from "./inventory.ts";
 import { type Manifest, putManifest } from "./manifest.ts";
 import { childPath, locate } from "./paths.ts";

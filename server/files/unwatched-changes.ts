@@ -1,5 +1,5 @@
 import { pacer } from "../base/pace.ts";
-import type { IgnoreSource } from "./ignore-source.ts";
+import type { IgnoreSource } from "./ignore-scope.ts";
 import { FolderNode, type Inventory } from "./inventory.ts";
 import { childPath, locate } from "./paths.ts";
 import { statsOf, vouchesFor } from "./read-file.ts";

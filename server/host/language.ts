@@ -11,7 +11,7 @@ import type {
   InitializeResult,
 } from "vscode-languageserver-protocol";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { codeLensesOf } from "../operations/notes/code-lens.ts";
+import { codeLensesOf } from "../operations/notes/list.ts";
 import { pathInside } from "../protocol/containment.ts";
 import type { Result } from "../protocol/errors.ts";
 import type { OperationName, Value } from "../protocol/table.ts";

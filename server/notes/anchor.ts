@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Found } from "../protocol/notes.ts";
 import type { NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
@@ -5,7 +6,6 @@ import { languageOf } from "./languages/index.ts";
 import { type Bag, dice, overlap, sequenceBag } from "./matching/bag.ts";
 import { tokenize, wordsOf } from "./matching/tokens.ts";
 import { type Place, textOf } from "./place.ts";
-import { Recent } from "./recent.ts";
 import type { Sources } from "./sources.ts";
 
 /** Where a note is in one state of the files. It is plain data, and is never changed. */
@@ -30,7 +30,7 @@ const MUCH_THE_SAME = 0.5;
 const MAX_COMPARED = 256 * 1024;
 
 /** Many notes can be on one symbol. */
-const verdicts = new Recent<boolean>(1000);
+const verdicts = new LRUCache<string, boolean>({ max: 1000 });
 
 export function attachedAt(place: Place, capture: string): Anchor {
   return { place, found: "author", attachedIn: capture, baseline: place, review: false };
@@ -52,7 +52,7 @@ export async function changedMuch(sources: Sources, baseline: Place, place: Plac
   if (known !== undefined) return known;
   const both = overlap(await termsOf(sources, baseline), await termsOf(sources, place));
   const verdict = both.first + both.second > 0 && dice(both) < MUCH_THE_SAME;
-  verdicts.set(key, verdict, 1);
+  verdicts.set(key, verdict);
   return verdict;
 }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { pace } from "../base/pace.ts";
 import { Queue } from "../base/queue.ts";
 import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
@@ -7,7 +8,6 @@ import type { Checkpoints } from "./checkpoints.ts";
 import { symbolAt } from "./outline.ts";
 import { placeIn, unreadable } from "./place.ts";
 import { reanchor, transplant } from "./reanchor.ts";
-import { Recent } from "./recent.ts";
 import type { Sources } from "./sources.ts";
 import { type Lineage, LOOK_BACK, type Step } from "./step.ts";
 
@@ -25,7 +25,7 @@ const VIEW_OVERHEAD = 100;
 
 /** Derives each capture's notes from its parent's. The result depends on history alone, so any of it can be forgotten. */
 export class NoteCache {
-  readonly #derived = new Recent<Derived>(CACHED_NOTES);
+  readonly #derived = new LRUCache<string, Derived>({ maxSize: CACHED_NOTES });
   readonly #queue = new Queue();
 
   constructor(
@@ -91,7 +91,9 @@ export class NoteCache {
   }
 
   #remember(capture: CaptureRecord, derived: Derived): Derived {
-    this.#derived.set(capture.id, derived, derived.notes.size + VIEW_OVERHEAD);
+    this.#derived.set(capture.id, derived, {
+      size: Math.min(derived.notes.size + VIEW_OVERHEAD, CACHED_NOTES),
+    });
     return derived;
   }
 

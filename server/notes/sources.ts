@@ -1,9 +1,9 @@
 import { posix } from "node:path";
+import { LRUCache } from "lru-cache";
 import { pace } from "../base/pace.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { blobId } from "../store/objects.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { Recent } from "./recent.ts";
 import { editorText } from "./text.ts";
 
 /** One file's contents, under the path that says which language they are in. */
@@ -27,9 +27,9 @@ const CACHED_CHARACTERS = 4 * 1024 * 1024;
 
 /** Reads and parses files by their contents' id, so that no version is parsed twice in a row. */
 export class Sources {
-  readonly #outlines = new Recent<Outline>(CACHED_CHARACTERS);
-  readonly #texts = new Recent<string>(CACHED_CHARACTERS);
-  readonly #unstored = new Recent<Buffer>(CACHED_CHARACTERS);
+  readonly #outlines = new LRUCache<string, Outline>({ maxSize: CACHED_CHARACTERS });
+  readonly #texts = new LRUCache<ObjectId, string>({ maxSize: CACHED_CHARACTERS });
+  readonly #unstored = new LRUCache<ObjectId, Buffer>({ maxSize: CACHED_CHARACTERS });
 
   /** `read` answers undefined for contents that are gone, as after a purge. */
   constructor(private readonly read: (blob: ObjectId) => Promise<Buffer | undefined>) {}
@@ -37,7 +37,7 @@ export class Sources {
   /** Makes contents that are not in the store readable for a while, under the id that they would have there. */
   hold(bytes: Buffer): ObjectId {
     const blob = blobId(bytes);
-    this.#unstored.set(blob, bytes, Math.min(bytes.length, CACHED_CHARACTERS / 8));
+    this.#unstored.set(blob, bytes, { size: Math.min(bytes.length + 1, CACHED_CHARACTERS / 8) });
     return blob;
   }
 
@@ -49,7 +49,7 @@ export class Sources {
     if (known !== undefined) return known;
     const bytes = this.#unstored.get(blob) ?? (await this.read(blob));
     const text = (bytes && editorText(bytes)) ?? "";
-    if (text && text.length < CACHED_CHARACTERS) this.#texts.set(blob, text, text.length);
+    if (text) this.#texts.set(blob, text, { size: text.length });
     return text;
   }
 
@@ -58,7 +58,7 @@ export class Sources {
     const known = this.#outlines.get(key);
     if (known) return known;
     const outline = await outlineOf(path, await this.text(blob));
-    if (outline.language) this.#outlines.set(key, outline, outline.text.length);
+    if (outline.language) this.#outlines.set(key, outline, { size: outline.text.length + 1 });
     return outline;
   }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fsync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { closeSync, fsync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
 import { promisify } from "node:util";
 import { systemCode } from "../protocol/errors.ts";
 
@@ -87,4 +87,15 @@ export function ifPresent<Value>(call: () => Value): Value | undefined {
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw error;
   }
+}
+
+/** Where damaged bytes go instead of being deleted, in case a person can make something of them. */
+export function setAsideDirectory(store: string): string {
+  return join(store, "damaged");
+}
+
+export function setAsidePath(store: string, name: string): string {
+  const directory = setAsideDirectory(store);
+  mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY });
+  return join(directory, `${Date.now()}-${name}`);
 }

@@ -12,9 +12,8 @@ import {
 import { join } from "node:path";
 import { messageOf } from "../protocol/errors.ts";
 import type { LogRecord } from "../protocol/records.ts";
-import { ifPresent, PRIVATE_FILE, replaceDurably, syncDirectoryNow } from "./durable.ts";
+import { ifPresent, PRIVATE_FILE, replaceDurably, setAsidePath, syncDirectoryNow } from "./durable.ts";
 import { describeDamage, encodeEntry, type ParsedLog, parseLog } from "./log-format.ts";
-import { setAsidePath } from "./set-aside.ts";
 
 /** What a log holds, and what is wrong with it, in sentences for people. */
 export interface LogContents {

@@ -1,16 +1,19 @@
+import { LRUCache } from "lru-cache";
 import { Queue } from "../base/queue.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { Batch } from "./objects/batch.ts";
 import { Database } from "./objects/database.ts";
 import { KeepChain, type Roots } from "./objects/keep.ts";
 import { asBlob, damagedObject, type GitObject, idOf } from "./objects/object.ts";
-import { TreeCache } from "./objects/tree-cache.ts";
 import { decodeTree, encodeTree, sortEntries, type TreeEntry } from "./objects/tree.ts";
 
 export { blobId } from "./objects/object.ts";
 export { gitModes, type Mode, type TreeEntry } from "./objects/tree.ts";
 
 export type ObjectBatch = Pick<Batch, "putBlob" | "putTree">;
+
+/** The parsed trees that stay in memory hold this many entries in all, which is about 10 MB. */
+const CACHED_ENTRIES = 50_000;
 
 /** How many kept roots are remembered, so that putting one again costs no commit. */
 const REMEMBERED_ROOTS = 1000;
@@ -23,7 +26,10 @@ export class ObjectStore {
   /** For verifying, repairing and packing. */
   readonly database: Database;
   readonly #chain: KeepChain;
-  readonly #trees = new TreeCache();
+  readonly #trees = new LRUCache<ObjectId, readonly TreeEntry[]>({
+    maxSize: CACHED_ENTRIES,
+    sizeCalculation: (entries) => Math.min(entries.length + 1, CACHED_ENTRIES),
+  });
   /** What was put since the last flush, and is in no tree that was put after it. */
   #roots: Roots = new Map();
   readonly #kept = new Set<ObjectId>();

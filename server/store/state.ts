@@ -1,8 +1,7 @@
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { Low } from "lowdb";
-import { ifPresent, replaceDurably } from "./durable.ts";
-import { setAsidePath } from "./set-aside.ts";
+import { ifPresent, replaceDurably, setAsidePath } from "./durable.ts";
 
 /** Small mutable state, such as approvals. A damaged file is set aside and reported, and the state starts anew. */
 export async function openState<Data>(

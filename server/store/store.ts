@@ -6,6 +6,7 @@ import {
   ifPresent,
   PRIVATE_DIRECTORY,
   renameInStore,
+  setAsideDirectory,
   syncDirectoryNow,
   TEMPORARY_PREFIX,
 } from "./durable.ts";
@@ -15,7 +16,6 @@ import { Log } from "./log.ts";
 import { claimFor, refuseNewerFormat } from "./metadata.ts";
 import { ObjectStore } from "./objects.ts";
 import { ensureRepository } from "./repository.ts";
-import { setAsideDirectory } from "./set-aside.ts";
 import { openState } from "./state.ts";
 
 export interface Store {

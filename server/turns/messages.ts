@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { parseArguments } from "../agent/tool-call.ts";
 import type { Thread } from "../history/thread.ts";
 import type { Message, MessageBodies, MessageContent } from "../protocol/conversation.ts";
@@ -15,10 +16,9 @@ const LABEL_CHARACTERS = 200;
 
 /** The messages among some events, with their bodies. */
 export async function readMessages(workspace: Workspace, events: readonly EventRecord[]): Promise<Message[]> {
-  const bodies = workspace.cached(bodyCache);
   const messages: Message[] = [];
   for (const event of events) {
-    if (event.type === "message") messages.push(toMessage(event, await bodies.read(event.body)));
+    if (event.type === "message") messages.push(toMessage(event, await readBody(workspace, event.body)));
   }
   return messages;
 }
@@ -86,19 +86,15 @@ function labelOf({ kind, body }: MessageContent): string | undefined {
 }
 
 /** The chat asks for the same conversation after every change, so parsed bodies are kept, up to a bound. */
-function bodyCache(workspace: Workspace): { read(id: ObjectId): Promise<unknown> } {
-  const bodies = new Map<ObjectId, unknown>();
-  let bytes = 0;
-  return {
-    async read(id) {
-      if (bodies.has(id)) return bodies.get(id);
-      const blob = await workspace.objects.readBlob(id);
-      if (bytes > CACHE_BYTES) {
-        bodies.clear();
-        bytes = 0;
-      }
-      bytes += blob.length;
-      return bodies.set(id, JSON.parse(blob.toString())).get(id);
-    },
-  };
+function bodyCache(): LRUCache<ObjectId, object> {
+  return new LRUCache({ maxSize: CACHE_BYTES });
+}
+
+async function readBody(workspace: Workspace, id: ObjectId): Promise<object> {
+  const known = workspace.cached(bodyCache).get(id);
+  if (known) return known;
+  const blob = await workspace.objects.readBlob(id);
+  const body = JSON.parse(blob.toString()) as object;
+  workspace.cached(bodyCache).set(id, body, { size: blob.length });
+  return body;
 }

@@ -13,7 +13,7 @@ import type { Folder } from "../../folders/folder.ts";
 import { hasModel } from "../../models/access.ts";
 import type { Services } from "../../services.ts";
 import { setting } from "../../settings.ts";
-import { nextStepTitles } from "../common.ts";
+import { nextStepTitles } from "../bridge.ts";
 import { Feed } from "./feed.ts";
 
 /** Streamed text is passed on about once a frame, however small its pieces. */

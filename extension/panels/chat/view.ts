@@ -7,10 +7,8 @@ import { count } from "../../../server/protocol/phrases.ts";
 import { registerCommand } from "../../commands/register.ts";
 import type { Services } from "../../services.ts";
 import { plain } from "../../text.ts";
-import { Bridge } from "../bridge.ts";
-import { required } from "../common.ts";
-import { chatHandlers, type Prompt } from "./handlers.ts";
-import { attachAgain, selectionOf } from "./mentions.ts";
+import { Bridge, required } from "../bridge.ts";
+import { attachAgain, chatHandlers, type Prompt, selectionOf } from "./handlers.ts";
 import { Presenter } from "./presenter.ts";
 
 export function registerChat(services: Services): vscode.Disposable[] {

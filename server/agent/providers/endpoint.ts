@@ -1,5 +1,10 @@
 import type { Endpoint } from "../../protocol/caller.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { chatCompletions } from "./chat-completions.ts";
+import { type AskEditor, editorModel } from "./editor.ts";
+import type { Server } from "./http.ts";
+import type { Model } from "./model.ts";
+import { responses } from "./responses.ts";
 
 /** The endpoint in its plain spelling. One that cannot work is refused. */
 export function checkedEndpoint(endpoint: Endpoint): Endpoint {
@@ -26,4 +31,15 @@ export function plainBaseUrl(given: string): string | undefined {
   if (!URL.canParse(given)) return undefined;
   const { origin, pathname } = new URL(given);
   return origin + pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|responses)$/, "");
+}
+
+export function connect(endpoint: Server, askEditor: AskEditor): Model {
+  switch (endpoint.api) {
+    case "chat":
+      return chatCompletions(endpoint);
+    case "responses":
+      return responses(endpoint);
+    case "editor":
+      return editorModel(askEditor);
+  }
 }

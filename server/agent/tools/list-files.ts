@@ -1,5 +1,4 @@
-import { inFolder } from "./files/paths.ts";
-import { filesIn, scopeParameters } from "./files/scope.ts";
+import { filesIn, inFolder, scopeParameters } from "./files/paths.ts";
 import { defineTool } from "./tool.ts";
 
 const MAX_ENTRIES = 400;

@@ -5,8 +5,8 @@ import { createContext, Script } from "node:vm";
 import * as z from "zod";
 import { decodeText } from "../../base/text.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { filesIn, scopeParameters } from "./files/paths.ts";
 import { withPlainEndings } from "./files/reading.ts";
-import { filesIn, scopeParameters } from "./files/scope.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 const MAX_MATCHES = 100;

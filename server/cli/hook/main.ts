@@ -5,8 +5,7 @@ import { agentNames, isAgentName } from "../../protocol/agents.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
 import { eventOf, foldersOf, replyOf } from "./formats.ts";
-import { type Payload, parsePayload } from "./payload.ts";
-import { withAnswer } from "./transcript.ts";
+import { parsePayload, type Payload, withAnswer } from "./payload.ts";
 
 /** How long an agent is kept waiting. The host finishes what it was sent, also after the hook has left. */
 const PATIENCE_SECONDS = 4;

@@ -1,4 +1,8 @@
+import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentEvent } from "../../client/agent-events.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
 
 /** JSON from another program. Any field may be missing or of another type. */
 export type Payload = Record<string, unknown>;
@@ -45,4 +49,62 @@ export function textsOf(value: unknown): string[] {
 
 function isText(value: unknown): value is string {
   return typeof value === "string" && value !== "";
+}
+
+const TAIL_BYTES = 1024 * 1024;
+
+/** Copilot writes its transcript about a tenth of a second late. */
+const PAUSES_MS = [50, 50, 50, 100, 150];
+
+/** Copilot and older versions of Claude Code leave a turn's answer out of its last event, and in a transcript. */
+export async function withAnswer(event: AgentEvent, payload: Payload): Promise<AgentEvent> {
+  const path = textOf(payload, "transcript_path", "transcriptPath");
+  if (event.phase !== "end" || event.text !== undefined || !path) return event;
+  const pauses = event.agent === "copilot" ? [...PAUSES_MS] : [];
+  for (;;) {
+    const lines = tailOf(path);
+    const last = lastMessage(lines ?? []);
+    if (last?.text)
+      return { ...event, text: last.text.slice(0, limits.prompt), model: event.model ?? last.model };
+    const pause = pauses.shift();
+    if (!pause || !lines?.length) return event;
+    await sleep(pause);
+  }
+}
+
+/** It has text only if it is the model's, and calls no tool. */
+function lastMessage(lines: string[]): Pick<AgentEvent, "text" | "model"> | undefined {
+  for (const line of lines.toReversed()) {
+    const entry = decodedObject(line);
+    if (!entry || entry.isSidechain) continue;
+    if (entry.type === "user" || entry.type === "user.message") return {};
+    if (entry.type !== "assistant" && entry.type !== "assistant.message") continue;
+    const message = objectOf(entry.message ?? entry.data);
+    const blocks = Array.isArray(message?.content) ? message.content.map(objectOf) : [];
+    const calls = Array.isArray(message?.toolRequests)
+      ? message.toolRequests
+      : blocks.filter((block) => block?.input);
+    const text =
+      textOf(message, "content") ?? blocks.flatMap((block) => textOf(block, "text") ?? []).join("\n\n");
+    return calls.length > 0 ? {} : { text, model: textOf(message, "model")?.slice(0, limits.name) };
+  }
+  return undefined;
+}
+
+/** Undefined where there is no file to read. The turn is then recorded without its answer. */
+function tailOf(path: string): string[] | undefined {
+  try {
+    if (!statSync(path).isFile()) return undefined;
+    const descriptor = openSync(path, "r");
+    try {
+      const { size } = fstatSync(descriptor);
+      const bytes = Buffer.alloc(Math.min(size, TAIL_BYTES));
+      readSync(descriptor, bytes, 0, bytes.length, size - bytes.length);
+      return bytes.toString().split("\n").filter(Boolean);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return undefined;
+  }
 }

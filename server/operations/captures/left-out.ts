@@ -1,10 +1,14 @@
 import { readManifest } from "../../files/manifest.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { skipReasons } from "../../protocol/snapshot.ts";
+import type { Parsed, Value } from "../../protocol/table.ts";
 import type { ObjectStore } from "../../store/objects.ts";
+import type { Context } from "../../workspace/context.ts";
+import { newOperation } from "../../workspace/records.ts";
 
 /** Fails if the capture left one of the paths out, so that nobody takes that for its not having existed. */
 export async function refuseLeftOut(
@@ -24,4 +28,23 @@ export async function refuseLeftOut(
       "Pick a capture that holds it. `forkpoint file-history PATH` lists those that changed a file.",
     );
   }
+}
+
+export function release({ workspace }: Context, { path }: Parsed<"release">): Promise<Value<"release">> {
+  return workspace.lock(async (folder) => {
+    const named = new Set([path]);
+    const released = [...workspace.history.journal.protectedPaths].filter((held) => isCoveredBy(named, held));
+    if (released.length === 0) {
+      throw new Failure(
+        "not_found",
+        `"${path}" is not protected.`,
+        "`forkpoint status` lists the paths that are.",
+      );
+    }
+    await folder.record(() => [
+      { type: "protection", add: [], remove: released },
+      newOperation("release", `release ${path}`, null),
+    ]);
+    return { released };
+  });
 }

@@ -1,12 +1,15 @@
 import { differences } from "../../files/differences.ts";
 import { readManifest } from "../../files/manifest.ts";
-import { fileChanges } from "../../files/trees.ts";
+import { fileAt, fileChanges } from "../../files/trees.ts";
 import { baselineOf, homeOf } from "../../history/lineage.ts";
 import { findCapture, findTarget } from "../../history/lookup.ts";
-import type { Shown } from "../../protocol/operations/captures.ts";
+import { Failure } from "../../protocol/errors.ts";
+import type { CapturedFile, Shown } from "../../protocol/operations/captures.ts";
+import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
+import { refuseLeftOut } from "./left-out.ts";
 
 export async function show({ workspace }: Context, { target }: Parsed<"show">): Promise<Shown> {
   const { history, objects } = workspace;
@@ -22,4 +25,21 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
     files: fileChanges(changes),
     skipped: (await readManifest(objects, capture.manifest)).skipped,
   };
+}
+
+export async function file(
+  { workspace: { history, objects } }: Context,
+  { target, path }: Parsed<"file">,
+): Promise<CapturedFile> {
+  const capture = findCapture(history, target);
+  const entry = fileAt(objects, capture.tree, path);
+  if (!entry) {
+    await refuseLeftOut(objects, capture, [path]);
+    throw new Failure(
+      "not_found",
+      `Capture ${shortId(capture.id)} has no file "${path}".`,
+      "Give a file's path from the top of the workspace.",
+    );
+  }
+  return { base64: (await objects.readBlob(entry.id)).toString("base64"), type: entry.mode };
 }

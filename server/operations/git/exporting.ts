@@ -1,15 +1,18 @@
 import { readManifest } from "../../files/manifest.ts";
 import { type FileVersion, listFiles } from "../../files/trees.ts";
-import type { Exported } from "../../protocol/operations/git.ts";
+import { findCapture } from "../../history/lookup.ts";
+import type { Exported, ExportedPatch } from "../../protocol/operations/git.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
+import type { Parsed } from "../../protocol/table.ts";
 import { type CommittedFile, committedFiles, sparsePaths } from "../../repository/commits.ts";
 import { fieldsOf } from "../../repository/git.ts";
 import { flag } from "../../repository/settings.ts";
 import type { Staging } from "../../repository/staging.ts";
+import type { Context } from "../../workspace/context.ts";
 import { commitUnder } from "../../workspace/git/heads.ts";
-import { workingFile } from "../../workspace/git/versions.ts";
+import { inStaging, workingFile } from "../../workspace/git/versions.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** What a branch and a patch have in common. */
@@ -75,4 +78,19 @@ export async function describeExport(
   const tracked = new Set(await repository.git.fields(["ls-files", "-z"]));
   const untracked = files.filter(({ path, status }) => status === "added" && !tracked.has(path));
   return { base, files, untracked: untracked.map(({ path }) => path) };
+}
+
+export function exportPatch(
+  { workspace }: Context,
+  { thread }: Parsed<"exportPatch">,
+): Promise<ExportedPatch> {
+  const tip = findCapture(workspace.history, thread);
+  const base = baseOf(workspace, tip);
+  return inStaging(workspace, base, async (staging) => {
+    staging.keepObjectsApart();
+    const stage = await snapshotStager(workspace, staging, base);
+    await stage(tip);
+    const patch = await staging.compare(base, ["--patch", "--binary", "--find-renames"]);
+    return { ...(await describeExport(workspace, staging, base)), base64: patch.toString("base64") };
+  });
 }

@@ -6,7 +6,7 @@ import { mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord, GitHead } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import { commitsMissingFrom } from "../../repository/commits.ts";
-import { commandInProgress } from "../../repository/progress.ts";
+import { commandInProgress } from "../../repository/head.ts";
 import { applyMove } from "../../workspace/git/apply-move.ts";
 import {
   commitUnder,

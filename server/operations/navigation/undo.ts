@@ -1,7 +1,7 @@
 import { isAncestor } from "../../history/lineage.ts";
 import { tipOf } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { Reversed } from "../../protocol/operations/navigation.ts";
+import type { OperationEntry, Reversed } from "../../protocol/operations/navigation.ts";
 import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, OperationRecord, Reversal, StatusRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -206,4 +206,14 @@ function statusesNow({ context, reversal }: Reversing): Reversal["statuses"] {
     const { status, reason } = context.workspace.history.thread(before.thread) ?? before;
     return { thread: before.thread, status, reason };
   });
+}
+
+export function operationLog(
+  { workspace }: Context,
+  { limit = Infinity }: Parsed<"operationLog">,
+): OperationEntry[] {
+  return workspace.history.journal.operations
+    .slice(-limit)
+    .reverse()
+    .map(({ id, time, name, summary, reverses }) => ({ id, time, name, summary, reverses }));
 }

@@ -6,8 +6,8 @@ import { trace, type TracedChange } from "../../notes/trace.ts";
 import type { CodeHistory } from "../../protocol/notes.ts";
 import type { Context } from "../../workspace/context.ts";
 import { scanFolder, stepToEditor } from "./folder.ts";
-import { locate, type CodePosition } from "./locate.ts";
-import { provenanceOf } from "./provenance.ts";
+import { type CodePosition, locate } from "./locate.ts";
+import { provenanceOf } from "./why.ts";
 
 /** The history of the symbol on a line. Without a line, or outside every symbol, it is the file's. */
 export async function codeHistory(

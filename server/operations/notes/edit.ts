@@ -6,7 +6,15 @@ import type { NoteRevision } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { locate, requireSaved } from "./locate.ts";
-import { anchorOn, findNote, nextRevision, revise } from "./revise.ts";
+import { anchorOn, findNote, firstRevision, nextRevision, revise } from "./revise.ts";
+
+export function addNote(context: Context, params: Parsed<"addNote">): Promise<NoteInfo> {
+  return revise(context, "add", async ({ tree, unsaved }) => {
+    requireSaved(params, unsaved);
+    const place = await locate(context.workspace, tree, params);
+    return { revision: firstRevision(context.client.author, params, place), place };
+  });
+}
 
 export function editNote(context: Context, { note, text, kind }: Parsed<"editNote">): Promise<NoteInfo> {
   if (text === undefined && kind === undefined) {

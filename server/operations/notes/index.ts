@@ -1,9 +1,8 @@
 import type { noteOperations } from "../../protocol/operations/notes.ts";
 import type { Handlers } from "../../workspace/context.ts";
-import { addNote } from "./add.ts";
 import { adoptNote } from "./adopt.ts";
 import { codeHistory } from "./code-history.ts";
-import { attachNote, confirmNote, editNote, removeNote, reopenNote, resolveNote } from "./edit.ts";
+import { addNote, attachNote, confirmNote, editNote, removeNote, reopenNote, resolveNote } from "./edit.ts";
 import { fileNotes, notes } from "./list.ts";
 import { showNote } from "./show.ts";
 import { why } from "./why.ts";

@@ -1,7 +1,9 @@
+import type { CodeLens } from "vscode-languageserver-protocol";
 import { homeOf } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
 import type { Note, NoteView } from "../../notes/anchor.ts";
 import type { NoteInfo } from "../../protocol/notes.ts";
+import { clipped, withoutMarks } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -78,4 +80,26 @@ async function viewOf(context: Context, target: string | undefined): Promise<Not
   if (target !== undefined && !isUncaptured) return notesAt(workspace, findCapture(history, target));
   if (isUncaptured || workspace.notes.revisions.isEmpty) return new Map();
   return notesInFolder(workspace, await scanFolder(context));
+}
+
+const TITLE_LENGTH = 80;
+
+/** One lens above the symbol of each note that `fileNotes` lists as anchored. */
+export function codeLensesOf(notes: NoteInfo[]): CodeLens[] {
+  return notes
+    .filter(({ status }) => status === "anchored")
+    .map((note) => {
+      const position = { line: (note.line ?? 1) - 1, character: (note.column ?? 1) - 1 };
+      const command = { title: titleOf(note), command: "forkpoint.showNote", arguments: [note.id] };
+      return { range: { start: position, end: position }, command };
+    });
+}
+
+function titleOf({ kind, text, review }: NoteInfo): string {
+  const [firstLine = ""] = withoutMarks(text)
+    .trim()
+    .split(/[\r\n]/, 1);
+  const summary = clipped(firstLine, TITLE_LENGTH);
+  // VS Code would draw `$(name)` as an icon.
+  return `${kind}${review ? " (review)" : ""}: ${summary.replaceAll("$(", "\\$(")}`;
 }

@@ -1,11 +1,15 @@
+import { homeOf, turnUpTo } from "../../history/lineage.ts";
 import { blame, lineAfter } from "../../notes/blame.ts";
 import { reversed } from "../../notes/sources.ts";
-import type { LineOrigin } from "../../protocol/notes.ts";
+import type { LineOrigin, Provenance } from "../../protocol/notes.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import { promptLabel, readBodies } from "../../turns/messages.ts";
 import type { Context } from "../../workspace/context.ts";
+import { describeCapture } from "../../workspace/describe.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { scanFolder, stepToEditor } from "./folder.ts";
 import { locateFile } from "./locate.ts";
-import { provenanceOf } from "./provenance.ts";
 
 const MAX_SHOWN = 1000;
 
@@ -24,4 +28,20 @@ export async function why(context: Context, position: Parsed<"why">): Promise<Li
   if (!captured) return { text, written: null };
   const { capture: writer, at } = await blame(sources, lineage, { capture, at: captured });
   return { text, written: { ...(await provenanceOf(workspace, writer)), path: at.path, line: at.line } };
+}
+
+export async function provenanceOf(workspace: Workspace, capture: CaptureRecord): Promise<Provenance> {
+  const { history } = workspace;
+  // Files that were carried here changed from where they came from.
+  const parent = workspace.notes.lineage.parentOf(capture)?.id ?? null;
+  return {
+    capture: { ...describeCapture(history, capture), parent },
+    thread: homeOf(history, capture).name,
+    prompt: capture.author.type === "agent" ? await promptOf(workspace, capture) : undefined,
+  };
+}
+
+async function promptOf(workspace: Workspace, capture: CaptureRecord): Promise<string | undefined> {
+  const [prompt] = await readBodies(workspace, turnUpTo(workspace.history, capture), "prompt");
+  return prompt && promptLabel(prompt.text);
 }

@@ -1,17 +1,16 @@
+import type { Repaired } from "../../protocol/operations/storage.ts";
 import { count } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import type { Inspection } from "../../store/inspection.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import { leaveOut } from "./leave-out.ts";
-import type { Repaired } from "../../protocol/operations/storage.ts";
+import { setAsideDirectory } from "../../store/durable.ts";
+import { type Inspection, salvage } from "../../store/inspection.ts";
 import { Database } from "../../store/objects/database.ts";
-import { salvage } from "../../store/salvage.ts";
-import { setAsideDirectory } from "../../store/set-aside.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { LockedFolder } from "../../workspace/locked-folder.ts";
 import { newOperation } from "../../workspace/records.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { finishErasing } from "./erase.ts";
+import { leaveOut } from "./leave-out.ts";
 import { keepNamedObjects } from "./named-objects.ts";
 import { abridge, faultsOf, type Survey, survey } from "./verify.ts";
 

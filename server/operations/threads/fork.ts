@@ -1,14 +1,25 @@
-import { findTarget, findThread, type ThreadCapture } from "../../history/lookup.ts";
+import type { History } from "../../history/history.ts";
+import { hangsFrom, homeOf, isOnTimeline } from "../../history/lineage.ts";
+import { findTarget, findThread, type Target, type ThreadCapture, tipOf } from "../../history/lookup.ts";
+import type { Thread } from "../../history/thread.ts";
+import { Failure } from "../../protocol/errors.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
-import type { OperationRecord, Reversal, ThreadRecord, ThreadSettings } from "../../protocol/records.ts";
+import { mention } from "../../protocol/phrases.ts";
+import type {
+  Author,
+  OperationRecord,
+  Reversal,
+  ThreadRecord,
+  ThreadSettings,
+} from "../../protocol/records.ts";
+import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import type { Context } from "../../workspace/context.ts";
+import { type Context, requireSandbox } from "../../workspace/context.ts";
 import type { LockedFolder, SavedWork } from "../../workspace/locked-folder.ts";
 import { arrival, isVisiting, returnPoint } from "../../workspace/position.ts";
-import { newCapture, newOperation, requireFreeName } from "../../workspace/records.ts";
+import { chooseName, newCapture, newId, newOperation, requireFreeName } from "../../workspace/records.ts";
+import { requireConfinement } from "../../workspace/sandboxes.ts";
 import { moveFolder, requireFolder } from "../navigation/move-folder.ts";
-import { forkSource, newFork } from "./new-fork.ts";
-import { prepareScratchFork, requireMode } from "./scratch-fork.ts";
 
 export interface ForkRequest extends Parsed<"fork"> {
   alternativeOf?: string;
@@ -97,4 +108,91 @@ function threadRecord(
 
 function logEntry({ logAs }: ForkRequest, thread: ThreadRecord, reversal: Reversal): OperationRecord {
   return newOperation(logAs?.name ?? "fork", logAs?.summary ?? `fork ${thread.name}`, reversal);
+}
+
+export interface ForkDetails {
+  author: Author;
+  name?: string;
+  /** The turn that the fork is another version of. */
+  alternativeOf?: string;
+  settings?: ThreadSettings;
+}
+
+/** The record of a fork of `source.thread` at `source.capture`. It logs nothing. */
+export function newFork(history: History, source: ThreadCapture, details: ForkDetails): ThreadRecord {
+  const { author, name, alternativeOf, settings } = details;
+  const { thread, capture } = source;
+  // Choices that its parent has not pinned by a turn yet would otherwise be lost.
+  const unpinned =
+    thread.turns === 0 ? { model: thread.settings.model, instructions: thread.settings.instructions } : {};
+  const chosen = Object.entries(settings ?? {}).filter(([, value]) => value !== undefined);
+  return {
+    type: "thread",
+    id: newId(),
+    name: chooseName(history, name, alternativeOf ? "alternative" : "fork"),
+    time: Date.now(),
+    author,
+    base: capture.id,
+    root: thread.root,
+    parent: thread.id,
+    alternativeOf,
+    settings: { ...unpinned, stub: thread.settings.stub, ...Object.fromEntries(chosen) },
+  };
+}
+
+/** What a fork from `target` leaves from. Without a target that is now. */
+export function forkSource(
+  history: History,
+  target: Target | undefined,
+  parent: Thread | undefined,
+): ThreadCapture {
+  const { current } = history;
+  const place = ((): ThreadCapture => {
+    if (!target) return { thread: current, capture: history.present ?? tipOf(history, current) };
+    if (target.type === "thread") return { thread: target.thread, capture: tipOf(history, target.thread) };
+    // The capture that a new thread began from also ends another thread's conversation, which is not meant.
+    const beganHere = hangsFrom(history, target.capture).id === current.root;
+    return { thread: beganHere ? current : homeOf(history, target.capture), capture: target.capture };
+  })();
+  if (!parent) return place;
+  if (isOnTimeline(history, parent, hangsFrom(history, place.capture))) return { ...place, thread: parent };
+  throw new Failure(
+    "invalid_argument",
+    `${mention(place.capture)} is not on "${parent.name}".`,
+    "Leave out the parent, or pick one of its captures.",
+  );
+}
+
+/** Refuses a mode that a fork of `parent` cannot have. */
+export function requireMode(
+  parent: Thread,
+  { mode, sandbox }: Pick<Parsed<"fork">, "mode" | "sandbox">,
+): void {
+  if (mode === "live" && parent.settings.stub) {
+    const message = `"${parent.name}" is a stub thread, and its forks stay stubbed.`;
+    throw new Failure("invalid_argument", message, "Leave out the mode, or fork the thread that it replays.");
+  }
+  if (mode === "stub" && sandbox === "workspace") {
+    const message = "A stub fork runs confined, which it cannot do in the workspace.";
+    throw new Failure("egress_policy_unsupported", message, "Leave out the sandbox, or choose scratch.");
+  }
+}
+
+/**
+ * Makes sure, before anything is logged, that a fork will be able to run on `files` in a scratch sandbox.
+ * They are then ready in the pool. Returns the fork's settings.
+ */
+export async function prepareScratchFork(
+  { workspace, client }: Context,
+  source: ThreadCapture,
+  files: Snapshot,
+  mode: Parsed<"fork">["mode"],
+): Promise<Pick<ThreadSettings, "sandbox" | "stub">> {
+  requireSandbox(client, "scratch");
+  const from = hangsFrom(workspace.history, source.capture).id;
+  const recorded = mode === "stub" ? { from, to: source.thread.head ?? from } : undefined;
+  const stub = source.thread.settings.stub ?? recorded;
+  if (stub) await requireConfinement(workspace);
+  await workspace.scratch.warm(files);
+  return { sandbox: "scratch", stub };
 }

@@ -3,7 +3,7 @@ import { nameParam } from "../../protocol/params.ts";
 import type { Author, CaptureRecord } from "../../protocol/records.ts";
 import { newOperation } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { newFork } from "../threads/new-fork.ts";
+import { newFork } from "../threads/fork.ts";
 
 /** The forks that an agent asks for. They start where its batch ends, since only there has every call its result. */
 export class AgentForks {

@@ -2,21 +2,27 @@ import { runLoop } from "../../agent/loop.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { filesNotice, notesNotice } from "../../agent/notices.ts";
 import { instructionNotices } from "../../agent/project-instructions.ts";
-import { connect } from "../../agent/providers/connect.ts";
+import { connect } from "../../agent/providers/endpoint.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf } from "../../agent/secrets.ts";
-import type { FileNote, Notes, ToolFiles, ToolEnvironment } from "../../agent/tool-environment.ts";
+import type { FileNote, Notes, ToolEnvironment, ToolFiles } from "../../agent/tool-environment.ts";
+import { differences } from "../../files/differences.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
 import { listFiles } from "../../files/trees.ts";
+import { timelineOf } from "../../history/lineage.ts";
+import type { Thread } from "../../history/thread.ts";
 import type { Message, PromptBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
 import { type ManagedTurn, runTurn } from "../../turns/managed-turn.ts";
 import type { Context } from "../../workspace/context.ts";
 import { notesAt } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { searchFor } from "../knowledge/agent-search.ts";
-import { notesInFolder, scanFolder } from "../notes/folder.ts";
 import { notesForAgent } from "../notes/describe.ts";
+import { notesInFolder, scanFolder } from "../notes/folder.ts";
 import { openNotesIn } from "../notes/list.ts";
 import { locate } from "../notes/locate.ts";
 import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts";
@@ -26,7 +32,6 @@ import { mcpToolsOf } from "./mcp.ts";
 import { askEditor } from "./models.ts";
 import { chooseConfiguration, type ModelChoice } from "./pinning.ts";
 import { recordingOf, stubsFor } from "./stubs.ts";
-import { untoldChanges } from "./untold-changes.ts";
 
 /** Forkpoint's own agent as the runner of a turn: it connects the agent's loop and tools to one thread. */
 
@@ -171,4 +176,34 @@ async function notesUpFront({ workspace, thread }: ManagedTurn): Promise<FileNot
     ({ revision, anchor }) => revision.state === "open" && !anchor.lost,
   );
   return open.length <= NOTES_TOLD_UP_FRONT ? notesForAgent(workspace, open) : [];
+}
+
+/** What anyone but the agent did to a thread's files since the model was last told, or since its first prompt. */
+export function untoldChanges({ history, objects }: Workspace, thread: Thread): FileChange[] {
+  const events = timelineOf(history, thread);
+  const told = events.findLastIndex(({ kind, label }) => kind === "notice" && label === "files");
+  const since = told < 0 ? events.findIndex(({ kind }) => kind === "prompt") : told;
+  const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
+  for (const event of since < 0 ? [] : events.slice(since)) {
+    if (event.type !== "capture" || event.changed === 0 || isAgentsOwn(event)) continue;
+    for (const { path, before, after } of differences(objects, history.captureBefore(event), event).changes) {
+      const earlier = net.get(path);
+      // Only if the agent did not touch the file in between can two changes cancel out.
+      net.set(path, {
+        before: earlier && earlier.after === before?.id ? earlier.before : before?.id,
+        after: after?.id,
+      });
+    }
+  }
+  return [...net]
+    .filter(([, { before, after }]) => before !== after)
+    .map(([path, { before, after }]) => ({
+      path,
+      status: before ? (after ? "modified" : "deleted") : "added",
+    }));
+}
+
+/** The capture that ends an interrupted turn holds whatever happened while no host ran. */
+function isAgentsOwn({ kind, outcome }: CaptureRecord): boolean {
+  return kind === "step" || (kind === "turn" && outcome?.status !== "interrupted");
 }

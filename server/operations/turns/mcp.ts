@@ -2,7 +2,7 @@ import { readMcpFile } from "../../agent/mcp-file.ts";
 import type { McpTools } from "../../agent/mcp-servers.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { secretsOf } from "../../agent/secrets.ts";
-import { commandEnvironment } from "../../sandbox/environment.ts";
+import { commandEnvironment } from "../../sandbox/command.ts";
 import type { Context } from "../../workspace/context.ts";
 
 /** The tools of the caller's MCP servers, which run in the folder and are no more given the key than a command is. */

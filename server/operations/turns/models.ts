@@ -1,7 +1,6 @@
 import { fetchOf } from "../../agent/network.ts";
-import { connect } from "../../agent/providers/connect.ts";
 import type { AskEditor } from "../../agent/providers/editor.ts";
-import { checkedEndpoint } from "../../agent/providers/endpoint.ts";
+import { checkedEndpoint, connect } from "../../agent/providers/endpoint.ts";
 import { listModels, type Server } from "../../agent/providers/http.ts";
 import { ProviderFailure } from "../../agent/providers/model.ts";
 import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";

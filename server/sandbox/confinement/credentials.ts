@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import type { Environment } from "../environment.ts";
+import type { Environment } from "../command.ts";
 
 /** Under the home folder. */
 const inHome = [

@@ -1,4 +1,4 @@
-import type { Environment } from "../environment.ts";
+import type { Environment } from "../command.ts";
 import { findBubblewrap } from "./bubblewrap.ts";
 import type { Confinement } from "./confinement.ts";
 import { findSeatbelt } from "./seatbelt.ts";

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
-import type { Environment } from "../environment.ts";
+import type { Environment } from "../command.ts";
 import { outermost, realPath } from "../paths.ts";
-import { removeTree } from "../scratch/move.ts";
+import { removeTree } from "../scratch/layers.ts";
 import type { Enclosure } from "./confinement.ts";
 import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
 

@@ -1,6 +1,5 @@
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { type Compressed, expand, expandNow } from "./compression.ts";
-import { type GitObject, idOf } from "./object.ts";
+import { type Compressed, expand, expandNow, type GitObject, idOf } from "./object.ts";
 
 /** One stored form of an object, read from the disk and not yet trusted. */
 export interface Copy {

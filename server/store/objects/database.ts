@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { Packs } from "../packs/packs.ts";
-import { compress, compressNow, wrap } from "./compression.ts";
 import { type Copy, openCopy, openCopyNow } from "./copy.ts";
-import { LooseObjects, looseForm } from "./loose.ts";
-import type { GitObject } from "./object.ts";
+import { looseForm, LooseObjects } from "./loose.ts";
+import { compress, compressNow, type GitObject, wrap } from "./object.ts";
 
 /** The objects on the disk, loose and packed. It caches none, and returns none that fails its hash. */
 export class Database {

@@ -3,12 +3,11 @@ import { writeFile } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { PRIVATE_FILE } from "../durable.ts";
-import { compress, isSmall } from "../objects/compression.ts";
-import type { GitObject } from "../objects/object.ts";
+import { compress, type GitObject, isSmall } from "../objects/object.ts";
 import { CompressionThread } from "./compression-thread.ts";
 import { encodeEntryHeader } from "./entry.ts";
-import { encodePackIndex, type IndexEntry } from "./pack-index.ts";
 import { checksumOfFile, type Pack } from "./pack.ts";
+import { encodePackIndex, type IndexEntry } from "./pack-index.ts";
 import type { Packs } from "./packs.ts";
 
 /** "PACK", version 2, and room for the count of objects. */

@@ -3,9 +3,8 @@ import { closeSync, createReadStream, fstatSync, openSync, readSync, statSync } 
 import { buffer } from "node:stream/consumers";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { ifPresent } from "../durable.ts";
-import type { Compressed } from "../objects/compression.ts";
 import type { Copy } from "../objects/copy.ts";
-import { ID_BYTES } from "../objects/object.ts";
+import { type Compressed, ID_BYTES } from "../objects/object.ts";
 import { applyDelta, decodeEntryHeader } from "./entry.ts";
 import type { PackIndex } from "./pack-index.ts";
 

@@ -4,7 +4,7 @@ import type { Thread } from "../../history/thread.ts";
 import type { CaptureRecord, GitHead, HeadStep, LogRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import { unmergedPaths } from "../../repository/commits.ts";
-import { commandInProgress } from "../../repository/progress.ts";
+import { commandInProgress } from "../../repository/head.ts";
 import type { LockedFolder } from "../locked-folder.ts";
 import { captureHere, returnPoint } from "../position.ts";
 import { type CaptureDetails, chooseName, freshThread, newCapture } from "../records.ts";

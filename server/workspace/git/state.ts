@@ -1,8 +1,8 @@
 import type { HeadRecord, HeadStep } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import { filesDiffer } from "../../repository/commits.ts";
-import { branchBeingRebased, commitBeingMerged } from "../../repository/progress.ts";
-import { type ReflogEntry, readReflog } from "../../repository/reflog.ts";
+import { branchBeingRebased, commitBeingMerged } from "../../repository/head.ts";
+import { readReflog, type ReflogEntry } from "../../repository/reflog.ts";
 import type { Workspace } from "../workspace.ts";
 import { type MoveEvidence, tookEffect } from "./apply-move.ts";
 import { type Move, stepsOf } from "./heads.ts";
