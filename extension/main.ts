@@ -1,10 +1,10 @@
+/** The extension: a client of each folder's host, shown as views, commands and pages. */
 import * as vscode from "vscode";
 import { type Api, createApi } from "./api.ts";
 import { registerCodeHistory } from "./code-history/tree.ts";
 import { agentCommands } from "./commands/agents.ts";
 import { backgroundCommands } from "./commands/background.ts";
 import { compareCommands } from "./commands/compare.ts";
-import { diffCommands } from "./commands/diffs.ts";
 import { exportCommands } from "./commands/export.ts";
 import { knowledgeCommands } from "./commands/knowledge.ts";
 import { modelCommands } from "./commands/models.ts";
@@ -17,12 +17,13 @@ import { stubCommands, turnCommands } from "./commands/turns.ts";
 import { waysCommands } from "./commands/ways.ts";
 import { registerCapturedFiles } from "./diffs/captured-files.ts";
 import { registerChangeDecorations } from "./diffs/decorations.ts";
+import { diffCommands } from "./diffs/open.ts";
 import { Folders } from "./folders/folders.ts";
 import { followGit } from "./folders/follow-git.ts";
 import { Selection } from "./folders/selection.ts";
 import { registerMcpServers } from "./mcp.ts";
 import { restoreEditorsPerThread } from "./navigation/editors.ts";
-import { registerNotes } from "./notes/tree.ts";
+import { registerNotes } from "./notes/register.ts";
 import { registerChat } from "./panels/chat/view.ts";
 import { registerCompare } from "./panels/compare.ts";
 import { registerGraph } from "./panels/graph.ts";

@@ -1,3 +1,4 @@
+/** The Code History view: the captures that changed a symbol or a file. */
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";

@@ -1,3 +1,4 @@
+/** Commands: each gets its target from a row, a page or the palette, and reports its failure. */
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
 import { noFolder, restrictedMode, showError } from "../errors.ts";

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import type * as vscode from "vscode";
-import { awaitStore } from "../../server/client/await-store.ts";
-import { hasHistory } from "../../server/client/locate.ts";
+import { awaitStore, hasHistory } from "../../server/client/locate.ts";
 import type { Caller } from "../../server/protocol/connection.ts";
 import { type ErrorValue, messageOf, type Result, unwrap } from "../../server/protocol/errors.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";

@@ -1,3 +1,4 @@
+/** Captured files as read-only documents, for the editor's own diff view. */
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import type { Folder } from "../folders/folder.ts";

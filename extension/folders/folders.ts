@@ -1,3 +1,4 @@
+/** The workspace's folders, each with its connection and the last state that its host gave. */
 import * as vscode from "vscode";
 import type { Progress } from "../../server/protocol/connection.ts";
 import type { TurnEvent } from "../../server/protocol/turn-view.ts";

@@ -1,3 +1,4 @@
+/** Which endpoint and key this window gives to the host. */
 import * as vscode from "vscode";
 import { accessFrom } from "../../server/client/access.ts";
 import type { Endpoint } from "../../server/protocol/caller.ts";

@@ -1,3 +1,4 @@
+/** Runs the operations that rewrite the folder, and brings editors and messages along. */
 import * as vscode from "vscode";
 import { type ErrorValue, toErrorValue } from "../../server/protocol/errors.ts";
 import type { GitChoice } from "../../server/protocol/params.ts";

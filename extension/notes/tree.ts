@@ -2,15 +2,11 @@ import { posix } from "node:path";
 import * as vscode from "vscode";
 import { type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
 import { authorName, joined, noteTitle } from "../../server/protocol/phrases.ts";
-import { registerCommand, registerCommands, setContext } from "../commands/register.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
-import type { Services } from "../services.ts";
-import { Tree, type TreeSource } from "../tree-view.ts";
-import { noteCommands } from "./commands.ts";
-import { NoteComments } from "./comments.ts";
-import { conditionOf, flagsOf, type NoteComment, noteKinds, originOf } from "./shown-note.ts";
+import type { TreeSource } from "../tree-view.ts";
+import { conditionOf, flagsOf, noteKinds, originOf } from "./shown-note.ts";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -147,39 +143,4 @@ async function threadRows(folder: Folder, parentId: string, noteId: string): Pro
       },
     };
   });
-}
-
-/** Notes beside the code, the Notes view, and their commands. The host serves their CodeLens. */
-export function registerNotes(services: Services): vscode.Disposable[] {
-  const { folders } = services;
-  const comments = new NoteComments(services);
-  const rows = new NoteRows(folders);
-  const tree = new Tree("notes", rows);
-
-  const showAll = (shown: boolean): void => {
-    setContext("showsAllNotes", (rows.showsAll = shown));
-    tree.refresh();
-  };
-  const stopEditing = async ({ note }: NoteComment): Promise<void> => {
-    comments.setMode(note, vscode.CommentMode.Preview);
-    await comments.refresh();
-    await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
-  };
-  const save = async (comment: NoteComment): Promise<void> => {
-    const text = typeof comment.body === "string" ? comment.body : comment.body.value;
-    await folders.get(comment.folder)?.call("editNote", { note: comment.note, text });
-    await stopEditing(comment);
-  };
-
-  return [
-    comments,
-    tree,
-    folders.onDidChange(() => tree.refresh()),
-    vscode.workspace.onDidSaveTextDocument(() => tree.refresh()),
-    registerCommand(services, "showAllNotes", () => showAll(true)),
-    registerCommand(services, "showOpenNotes", () => showAll(false)),
-    registerCommand(services, "saveNoteEdit", save),
-    registerCommand(services, "cancelNoteEdit", stopEditing),
-    ...registerCommands(services, noteCommands(comments)),
-  ];
 }

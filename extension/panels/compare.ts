@@ -7,8 +7,7 @@ import { registerCommand } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
 import type { Services } from "../services.ts";
-import { Bridge, commonHandlers, nextStepTitles, required } from "./bridge.ts";
-import { keepFresh, openTab, tabIcon } from "./tab.ts";
+import { Bridge, commonHandlers, keepFresh, nextStepTitles, openTab, required, tabIcon } from "./bridge.ts";
 
 const VIEW_TYPE = "forkpoint.compare";
 

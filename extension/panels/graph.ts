@@ -6,9 +6,17 @@ import type { CaptureInfo } from "../../server/protocol/views.ts";
 import { type Invocation, registerCommands } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
-import { Bridge, commonHandlers, type Handlers, nextStepTitles, required } from "./bridge.ts";
+import {
+  Bridge,
+  commonHandlers,
+  type Handlers,
+  keepFresh,
+  nextStepTitles,
+  openTab,
+  required,
+  tabIcon,
+} from "./bridge.ts";
 import { pickFile } from "./find-files.ts";
-import { keepFresh, openTab, tabIcon } from "./tab.ts";
 
 const VIEW_TYPE = "forkpoint.graph";
 

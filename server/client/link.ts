@@ -1,3 +1,4 @@
+/** The way to a folder's host, for the library, the command line and the extension. */
 import type { Socket } from "node:net";
 import {
   type CancellationToken,

@@ -1,7 +1,7 @@
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync, unwatchFile, watchFile } from "node:fs";
 import { resolve } from "node:path";
 import { Failure, messageOf, systemCode } from "../protocol/errors.ts";
-import { findWorkspace, forkpointHome, hasStore } from "../store/location.ts";
+import { findWorkspace, forkpointHome, hasStore, storeDirectory } from "../store/location.ts";
 
 /** This file, `attach.ts` and `bare-request.ts` load no package, so that a hook starts fast. */
 
@@ -31,4 +31,20 @@ export function hasHistory(folder: string, env: NodeJS.ProcessEnv = process.env)
 /** The nearest folder at or above `start` that has a store. `start` itself may be gone. */
 export function enclosingWorkspace(start: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
   return findWorkspace(forkpointHome(env), start);
+}
+
+const POLL_MS = 250;
+
+/** Calls `listener` once another client has made the folder's store, unless the returned function is called first. */
+export function awaitStore(folder: string, listener: () => void): () => void {
+  const directory = storeDirectory(forkpointHome(process.env), realFolder(folder));
+  const stop = (): void => unwatchFile(directory, check);
+  const check = (stats: { isDirectory(): boolean }): void => {
+    if (!stats.isDirectory()) return;
+    stop();
+    listener();
+  };
+  // Unlike a watcher, this works on a path that is not there yet, and costs one `stat` off the main thread.
+  watchFile(directory, { interval: POLL_MS, persistent: false }, check);
+  return stop;
 }

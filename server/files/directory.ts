@@ -1,3 +1,4 @@
+/** Takes snapshots of a directory, and rewrites it to hold one. It knows no thread. */
 import { realpathSync } from "node:fs";
 import { pathInside } from "../protocol/containment.ts";
 import { limits } from "../protocol/limits.ts";

@@ -1,3 +1,4 @@
+/** The host process: its socket, its sessions and its lifetime. */
 import { once } from "node:events";
 import { appendFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";

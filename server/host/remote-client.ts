@@ -1,4 +1,9 @@
-import { CancellationTokenSource, type MessageConnection } from "vscode-jsonrpc/node";
+import {
+  CancellationTokenSource,
+  ErrorCodes,
+  type MessageConnection,
+  ResponseError,
+} from "vscode-jsonrpc/node";
 import type { ModelAccess } from "../protocol/caller.ts";
 import {
   callerSchema,
@@ -69,6 +74,10 @@ export class RemoteClient implements Client {
         cancellation.token,
       );
       return await Promise.race([answer, givenUp]);
+    } catch (error) {
+      // A write fails before the socket reports its close, and the caller must not take that for an answer.
+      if (error instanceof ResponseError && error.code === ErrorCodes.MessageWriteError) this.close();
+      throw error;
     } finally {
       signal?.removeEventListener("abort", giveUp);
     }

@@ -1,4 +1,6 @@
-import { termsOf } from "./terms.ts";
+import { setImmediate } from "node:timers/promises";
+import type { PassageHit } from "../protocol/operations/knowledge.ts";
+import { createIndex, findTerm, queryTerms, termsOf } from "./terms.ts";
 
 /** A part of a document that is small enough to be one search result. */
 export interface Passage {
@@ -58,4 +60,38 @@ export function excerptOf(text: string, terms: ReadonlySet<string>): string {
 function piecesOf(line: string, length = MAX_LENGTH): string[] {
   if (line.length <= length) return [line];
   return line.match(new RegExp(`[^]{1,${length}}(?:\\s|$)|[^]{1,${length}}`, "gu")) ?? [];
+}
+
+/** The host answers other requests between so many passages. */
+const PASSAGES_PER_SLICE = 20;
+
+/** Ranked search over the documents of one revision. */
+export class DocumentIndex {
+  readonly #passages: (Passage & { path: string })[] = [];
+  readonly #index = createIndex<Passage & { id: number; name: string }>(["name", "heading", "text"]);
+
+  /** `name` is the part of `path` that says something of the document: its place under the source. */
+  async add(path: string, name: string, text: string): Promise<void> {
+    for (const passage of passagesOf(path, text)) {
+      this.#index.add({ ...passage, name, id: this.#passages.length });
+      this.#passages.push({ ...passage, path });
+      if (this.#passages.length % PASSAGES_PER_SLICE === 0) await setImmediate();
+    }
+  }
+
+  /** Best first. A passage that has more of the words beats one that repeats a few. */
+  search(query: string, limit: number): PassageHit[] {
+    const tallies = new Map<number, { sum: number; terms: number }>();
+    for (const term of queryTerms(query)) {
+      for (const { id, score } of findTerm(this.#index, term, { boost: { name: 1.5, heading: 1.5 } })) {
+        const { sum, terms } = tallies.get(id) ?? { sum: 0, terms: 0 };
+        tallies.set(id, { sum: sum + score, terms: terms + 1 });
+      }
+    }
+    return [...tallies]
+      .map(([id, { sum, terms }]) => ({ passage: this.#passages[id], score: sum * terms }))
+      .sort((a, b) => b.score - a.score)
+      .slice(0, limit)
+      .flatMap(({ passage, score }) => (passage ? { ...passage, score } : []));
+  }
 }

@@ -1,3 +1,4 @@
+/** Ranked search, here in the record of threads and in `passages.ts` in documents. */
 import { createIndex, findTerm, queryTerms, termsOf } from "./terms.ts";
 
 /** One piece of text in a thread's record. Its id names that very text. */

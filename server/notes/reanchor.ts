@@ -1,3 +1,4 @@
+/** Keeps notes on their code as files change: two trees in, anchors out. */
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { type Anchor, changedMuch } from "./anchor.ts";
 import { follow } from "./follow.ts";

@@ -1,3 +1,4 @@
+/** What clients and the host agree on, starting from the table of operations. */
 import type * as z from "zod";
 import type { Operation } from "./operation.ts";
 import { agentOperations } from "./operations/agents.ts";

@@ -1,3 +1,4 @@
+/** Where a turn's files are and its commands run: the folder, or a scratch copy. */
 import type { Scan } from "../files/directory.ts";
 import type { SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import { type Command, type CommandResult, runCommand } from "./command.ts";

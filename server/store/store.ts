@@ -1,3 +1,4 @@
+/** A folder's store: a log, git objects, and the lock that gives them one writer. */
 import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Low } from "lowdb";

@@ -74,13 +74,13 @@ test("a fetch asks for each origin, a redirect's too, and gives a page as text",
       return response.writeHead(302, { location: url === "/away" ? other : "/page" }).end();
     return response
       .setHeader("content-type", "text/html")
-      .end("<style>a{}</style><h1>Hi &amp; bye</h1><p>Text&#33;</p>");
+      .end("<style>a{}</style><h1>Hi &amp; bye</h1><p title='a > b'>Text&#33; It&rsquo;s</p>");
   });
   const results = await p.results(
     [`${site}/near`, `${site}/away`, "data:text/plain,x"].map((url) => call("fetch_url", { url })),
   );
   expect(results).toEqual([
-    "Hi & bye\n\nText!",
+    "Hi & bye\n\nText! It’s",
     expect.stringMatching(/denied/),
     expect.stringMatching(/not an http/),
   ]);

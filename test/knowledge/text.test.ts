@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DocumentIndex } from "../../server/knowledge/document-index.ts";
 import { decodeDocument } from "../../server/knowledge/document-reader.ts";
-import { excerptOf, passagesOf } from "../../server/knowledge/passages.ts";
+import { DocumentIndex, excerptOf, passagesOf } from "../../server/knowledge/passages.ts";
 
 const text = "Le café coûte cher.\nGröße: naïve.\n";
 const utf16 = (source: string) => Buffer.from(source, "utf16le");

@@ -1,3 +1,4 @@
+/** The chat page: a thread's turns, and the box for the next prompt. */
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { ChatState } from "../../server/protocol/panels/chat-state.ts";

@@ -6,11 +6,10 @@ import { runCommand } from "../page/bridge.ts";
 import { Button, IconButton } from "../page/controls.tsx";
 import { useSpareFocus } from "../page/use-spare-focus.ts";
 import { Chip } from "./chip.tsx";
-import { mentionAt, withMention } from "./draft.ts";
+import { isComposing, isSendKey, mentionAt, useFittingHeight, withMention } from "./draft.ts";
 import { extension } from "./extension.ts";
 import { Identity } from "./identity.tsx";
 import { MentionList, useMentions } from "./mentions.tsx";
-import { isComposing, isSendKey, useFittingHeight } from "./text-box.ts";
 import type { Outbox } from "./use-outbox.ts";
 
 interface ComposerProps {

@@ -4,8 +4,8 @@ import type { Attached } from "../../server/protocol/panels/chat.ts";
 import { Icon } from "../page/controls.tsx";
 import { report } from "../page/problems.ts";
 import { chipName } from "./chip.tsx";
+import { isSendKey } from "./draft.ts";
 import { extension } from "./extension.ts";
-import { isSendKey } from "./text-box.ts";
 
 interface Mentions {
   offered: Attached[];

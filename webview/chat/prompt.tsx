@@ -4,8 +4,8 @@ import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { Button } from "../page/controls.tsx";
 import { report } from "../page/problems.ts";
 import { type Attachment, Chip } from "./chip.tsx";
+import { isSendKey, useFittingHeight } from "./draft.ts";
 import { extension } from "./extension.ts";
-import { isSendKey, useFittingHeight } from "./text-box.ts";
 
 /** A longer prompt is folded, so that a pasted log does not bury its answer. */
 const FOLD = { characters: 900, lines: 12 };

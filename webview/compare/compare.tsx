@@ -1,3 +1,4 @@
+/** The comparison page: threads side by side, from their fork point. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Comparison } from "../../server/protocol/comparison.ts";

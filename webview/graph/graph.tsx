@@ -1,3 +1,4 @@
+/** The graph page: all captures, in lanes by thread. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { GraphState, GraphUpdate } from "../../server/protocol/panels/graph.ts";

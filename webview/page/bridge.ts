@@ -1,3 +1,4 @@
+/** What all pages share, starting with their way to the extension. */
 import { unwrap } from "../../server/protocol/errors.ts";
 import type {
   Answer,

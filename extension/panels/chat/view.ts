@@ -1,3 +1,4 @@
+/** The extension's half of the chat: it feeds the page, and acts on its clicks. */
 import * as vscode from "vscode";
 import type { Question } from "../../../server/protocol/caller.ts";
 import { Failure } from "../../../server/protocol/errors.ts";

@@ -1,3 +1,4 @@
+/** A model as the loop sees it, whichever API serves it. */
 import type { AnswerBody, Configuration } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Usage } from "../../protocol/records.ts";

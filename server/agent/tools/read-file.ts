@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { describeNotes } from "../note-text.ts";
+import { describeNotes } from "../notices.ts";
 import { pathParameter, resolveToRead } from "./files/paths.ts";
 import { encodingWarning, excerpt, readText, versionOf } from "./files/reading.ts";
 import { defineTool, requireApproval } from "./tool.ts";

@@ -1,3 +1,4 @@
+/** The built-in agent's tools: their schemas, and the running of one call. */
 import type { ToolResult, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
 import { shorten } from "../shorten.ts";

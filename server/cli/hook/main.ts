@@ -1,3 +1,4 @@
+/** `forkpoint hook`: turns another agent's hook call into one request to the host. */
 import { writeSync } from "node:fs";
 import { reportHookFailure, sendAgentEvent } from "../../client/agent-events.ts";
 import { enclosingWorkspace, hasHistory } from "../../client/locate.ts";

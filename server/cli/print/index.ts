@@ -1,3 +1,4 @@
+/** Prints each operation's answer for a terminal. */
 import type { operations } from "../../protocol/table.ts";
 import { agentPrinters } from "./agents.ts";
 import { capturePrinters } from "./captures.ts";

@@ -1,3 +1,4 @@
+/** What counts as a symbol in each language, by its grammar's nodes. */
 import { posix } from "node:path";
 import { bash } from "./bash.ts";
 import { c, cpp } from "./c.ts";

@@ -1,17 +1,11 @@
+/** Decides which symbol after a change is which symbol from before it. */
 import { pace } from "../../base/pace.ts";
 import type { Found } from "../../protocol/notes.ts";
 import { groupBy } from "../groups.ts";
 import type { SourceFile } from "../sources.ts";
 import { type Bag, byRarity, overlap, type Weigh } from "./bag.ts";
-import {
-  entitiesOf,
-  type Entity,
-  isOnlyReformatted,
-  isOpen,
-  join,
-  matchLightlyEdited,
-  matchUntouched,
-} from "./entity.ts";
+import { entitiesOf, type Entity, isOpen, join } from "./entity.ts";
+import { isOnlyReformatted, matchLightlyEdited, matchUntouched } from "./evident.ts";
 import { resemblance, type Resemblance } from "./resemblance.ts";
 import { Shortlist } from "./shortlist.ts";
 import { type Context, Surroundings } from "./surroundings.ts";

@@ -1,5 +1,4 @@
-import { describeNotes } from "../../agent/note-text.ts";
-import { filesNotice } from "../../agent/notices.ts";
+import { describeNotes, filesNotice } from "../../agent/notices.ts";
 import { shorten } from "../../agent/shorten.ts";
 import type { FileNote } from "../../agent/tool-environment.ts";
 import { differences } from "../../files/differences.ts";

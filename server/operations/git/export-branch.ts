@@ -6,7 +6,7 @@ import { authorName } from "../../protocol/phrases.ts";
 import type { Author, CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { createBranch, requireNewBranch, writeCommit } from "../../repository/branches.ts";
+import { createBranch, requireNewBranch, writeCommit } from "../../repository/commits.ts";
 import type { Context } from "../../workspace/context.ts";
 import { applyMove } from "../../workspace/git/apply-move.ts";
 import { commitUnder, stepsOf, wayFrom } from "../../workspace/git/heads.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { findThread, knowledgeOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
-import { DocumentIndex } from "../../knowledge/document-index.ts";
+import { DocumentIndex } from "../../knowledge/passages.ts";
 import type { PassageHit } from "../../protocol/operations/knowledge.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";

@@ -1,11 +1,9 @@
 import type { sandboxOperations } from "../../protocol/operations/sandboxes.ts";
 import type { Handlers } from "../../workspace/context.ts";
 import { stubs } from "../turns/stubs.ts";
-import { attempts, stopAttempt } from "./try-ways.ts";
 import { check } from "./check.ts";
 import { compare } from "./compare.ts";
-import { sandboxes } from "./overview.ts";
-import { tryWays } from "./try-ways.ts";
+import { attempts, sandboxes, stopAttempt, tryWays } from "./try-ways.ts";
 
 /** OwnWork beside the folder: trying several ways, checking them and comparing them. */
 export const sandboxHandlers: Handlers<typeof sandboxOperations> = {

@@ -5,7 +5,7 @@ import type { Thread } from "../../history/thread.ts";
 import type { AttemptStatus, Comparison } from "../../protocol/comparison.ts";
 import { Failure, toErrorValue } from "../../protocol/errors.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
-import { sideBySideLimits, type Variant } from "../../protocol/operations/sandboxes.ts";
+import { type SandboxOverview, sideBySideLimits, type Variant } from "../../protocol/operations/sandboxes.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newId, newOperation, requireFreeName } from "../../workspace/records.ts";
@@ -140,4 +140,16 @@ function nameWays(history: History, ways: Way[]): (Way & { name: string })[] {
   let attempt = 1;
   while (taken.some((name) => name.startsWith(`try-${attempt}.`))) attempt++;
   return ways.map((way, index) => ({ ...way, name: way.name ?? `try-${attempt}.${index + 1}` }));
+}
+
+export async function sandboxes({ workspace }: Context): Promise<SandboxOverview> {
+  const { scratch } = workspace;
+  const { info } = await scratch.confinement();
+  await scratch.settled();
+  const leftOut: SandboxOverview["leftOut"] = [];
+  for (const { id, name } of workspace.history.threads()) {
+    const paths = await scratch.layers.listed(id);
+    if (paths.length > 0) leftOut.push({ thread: name, directory: scratch.layers.keptDirectory(id), paths });
+  }
+  return { confinement: info, pool: scratch.pool.counts(), leftOut };
 }

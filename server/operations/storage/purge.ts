@@ -16,7 +16,7 @@ import { blobId } from "../../store/objects.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { forEachCapturedFile } from "./captured-files.ts";
+import { forEachCapturedFile } from "./storage.ts";
 import { finishErasing } from "./erase.ts";
 import { leaveOut } from "./leave-out.ts";
 import { redactHistory, withoutStoredResponses } from "./redact-history.ts";

@@ -1,10 +1,11 @@
-import { pacer } from "../../base/pace.ts";
+import { type Pace, pacer } from "../../base/pace.ts";
 import type { Storage } from "../../protocol/operations/storage.ts";
+import type { ObjectId } from "../../protocol/snapshot.ts";
+import { unlessLost } from "../../store/lost.ts";
 import { packEverything } from "../../store/packing.ts";
 import { sizeOfParts, storedSizes } from "../../store/sizes.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { forEachCapturedFile } from "./captured-files.ts";
 
 const LARGEST_PATHS = 10;
 
@@ -35,4 +36,22 @@ async function largestPaths(workspace: Workspace, signal: AbortSignal): Promise<
     uses.set(path, { path, bytes: bytes + size, versions: versions + 1 });
   });
   return [...uses.values()].sort((a, b) => b.bytes - a.bytes).slice(0, LARGEST_PATHS);
+}
+
+/** Visits every version of every captured file at least once, and skips the trees that captures share. */
+export async function forEachCapturedFile(
+  { history, objects }: Workspace,
+  pace: Pace,
+  visit: (path: string, id: ObjectId) => void,
+): Promise<void> {
+  const seen = new Set<string>();
+  const walk = async (tree: ObjectId, folder: string): Promise<void> => {
+    seen.add(tree + folder);
+    await pace();
+    for (const { name, mode, id } of (await unlessLost(() => objects.readTree(tree))) ?? []) {
+      if (mode !== "tree") visit(folder + name, id);
+      else if (!seen.has(`${id}${folder}${name}/`)) await walk(id, `${folder}${name}/`);
+    }
+  };
+  for (const { tree } of history.captures) if (!seen.has(tree)) await walk(tree, "");
 }

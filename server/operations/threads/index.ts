@@ -3,9 +3,8 @@ import type { Handlers } from "../../workspace/context.ts";
 import { drop, reopen } from "./drop.ts";
 import { fork } from "./fork.ts";
 import { newThread } from "./new-thread.ts";
-import { rename } from "./rename.ts";
 import { previewShip, ship } from "./ship.ts";
-import { threads } from "./threads.ts";
+import { rename, threads } from "./threads.ts";
 
 /** Making, naming, dropping and shipping threads. */
 export const threadHandlers: Handlers<typeof threadOperations> = {

@@ -1,10 +1,10 @@
 import { runLoop } from "../../agent/loop.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { filesNotice, notesNotice } from "../../agent/notices.ts";
-import { instructionNotices } from "../../agent/project-instructions.ts";
 import { connect } from "../../agent/providers/endpoint.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf } from "../../agent/secrets.ts";
+import { instructionNotices } from "../../agent/system-prompt.ts";
 import type { FileNote, Notes, ToolEnvironment, ToolFiles } from "../../agent/tool-environment.ts";
 import { differences } from "../../files/differences.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
@@ -28,9 +28,8 @@ import { locate } from "../notes/locate.ts";
 import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts";
 import { AgentForks } from "./agent-forks.ts";
 import { addApprovalRule, approvalRules } from "./approvals.ts";
-import { mcpToolsOf } from "./mcp.ts";
 import { askEditor } from "./models.ts";
-import { chooseConfiguration, type ModelChoice } from "./pinning.ts";
+import { chooseConfiguration, mcpToolsOf, type ModelChoice } from "./pinning.ts";
 import { recordingOf, stubsFor } from "./stubs.ts";
 
 /** Forkpoint's own agent as the runner of a turn: it connects the agent's loop and tools to one thread. */

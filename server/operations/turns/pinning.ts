@@ -1,5 +1,8 @@
 import { createHash } from "node:crypto";
+import { type McpTools, readMcpFile } from "../../agent/mcp-servers.ts";
+import { fetchOf } from "../../agent/network.ts";
 import { checkedEndpoint, plainBaseUrl } from "../../agent/providers/endpoint.ts";
+import { secretsOf } from "../../agent/secrets.ts";
 import { systemPrompt } from "../../agent/system-prompt.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import { timelineOf } from "../../history/lineage.ts";
@@ -8,10 +11,10 @@ import type { Endpoint, ModelAccess } from "../../protocol/caller.ts";
 import type { Configuration, Provider, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { EventRecord } from "../../protocol/records.ts";
+import { commandEnvironment } from "../../sandbox/command.ts";
 import { readMessages } from "../../turns/messages.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { mcpToolsOf } from "./mcp.ts";
 
 export interface ModelChoice {
   configuration: Configuration;
@@ -152,4 +155,11 @@ function noEndpoint({ fault }: ModelAccess): Failure {
     "No model is set up.",
     "Set OPENAI_BASE_URL, OPENAI_API_KEY and FORKPOINT_MODEL, or set one up from the editor's chat.",
   );
+}
+
+/** The tools of the caller's MCP servers, which run in the folder and are no more given the key than a command is. */
+export async function mcpToolsOf({ workspace, client: { access } }: Context): Promise<McpTools> {
+  const servers = { ...(access.mcpFile && (await readMcpFile(access.mcpFile))), ...access.mcpServers };
+  const env = commandEnvironment(access.env, secretsOf(access)) as Record<string, string>;
+  return workspace.mcpServers.toolsOf(servers, { directory: workspace.root, env, fetch: fetchOf(access) });
 }

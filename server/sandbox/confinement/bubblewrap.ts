@@ -3,11 +3,11 @@ import { mkdir, rmdir } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
 import { type Command, type CommandResult, type Environment, runCommand } from "../command.ts";
-import { removeTree } from "../scratch/layers.ts";
+import { removeTree } from "../scratch/move.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
 import { copyCleaned } from "./credentials.ts";
-import { cacheOverlays, machineView } from "./machine-mounts.ts";
 import { unconfined } from "./unconfined.ts";
+import { cacheOverlays, machineView } from "./machine-mounts.ts";
 
 /** Without `--cap-drop`, a command run by root could simply undo the mounts. */
 const isolation = [

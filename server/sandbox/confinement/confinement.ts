@@ -1,3 +1,4 @@
+/** Keeps a scratch sandbox's commands from reaching what lies outside it. */
 import { execFile } from "node:child_process";
 import type { ConfinementInfo } from "../../protocol/confinement.ts";
 import type { Command, CommandResult } from "../command.ts";

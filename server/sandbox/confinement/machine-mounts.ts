@@ -5,7 +5,7 @@ import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import type { Environment } from "../command.ts";
 import { outermost, realPath } from "../paths.ts";
-import { removeTree } from "../scratch/layers.ts";
+import { removeTree } from "../scratch/move.ts";
 import type { Enclosure } from "./confinement.ts";
 import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
 

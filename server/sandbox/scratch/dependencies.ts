@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import { hasRealParent, realPath } from "../paths.ts";
-import { type ForkPaths, moveInto, removeTree } from "./layers.ts";
+import type { ForkPaths } from "./layers.ts";
+import { moveInto, removeTree } from "./move.ts";
 
 /** An ignored folder of installed packages in the workspace. */
 export interface Dependency {

@@ -1,3 +1,4 @@
+/** Scratch sandboxes: a thread's files in a pooled directory, away from the folder. */
 import type { Scan } from "../../files/directory.ts";
 import { putManifest, readManifest } from "../../files/manifest.ts";
 import { entryAt } from "../../files/trees.ts";

@@ -6,8 +6,8 @@ import { putManifest, readManifest } from "../../files/manifest.ts";
 import { diffTrees, listFiles, type TreeReader } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import { type ObjectId, type SkippedPath, skipReasons, type Snapshot } from "../../protocol/snapshot.ts";
-import { removeTree } from "./layers.ts";
 import { moveLeftovers } from "./leftovers.ts";
+import { removeTree } from "./move.ts";
 
 export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules">;
 

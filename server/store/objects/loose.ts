@@ -11,7 +11,7 @@ import {
   syncFile,
   temporaryPath,
 } from "../durable.ts";
-import type { Copy } from "./copy.ts";
+import type { Copy } from "./database.ts";
 import { type GitObject, headerOf, type ObjectType } from "./object.ts";
 
 /** Syncs that run at once, so that the file system commits them together. Each holds a descriptor. */

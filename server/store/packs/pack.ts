@@ -3,7 +3,7 @@ import { closeSync, createReadStream, fstatSync, openSync, readSync, statSync } 
 import { buffer } from "node:stream/consumers";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { ifPresent } from "../durable.ts";
-import type { Copy } from "../objects/copy.ts";
+import type { Copy } from "../objects/database.ts";
 import { type Compressed, ID_BYTES } from "../objects/object.ts";
 import { applyDelta, decodeEntryHeader } from "./entry.ts";
 import type { PackIndex } from "./pack-index.ts";

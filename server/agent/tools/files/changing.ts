@@ -1,7 +1,8 @@
+/** What the file tools share. This file has the checks before a write, and the write itself. */
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { skipReasons } from "../../../protocol/snapshot.ts";
-import { describeNotes, unreadNotes } from "../../note-text.ts";
+import { describeNotes, unreadNotes } from "../../notices.ts";
 import type { FileNote } from "../../tool-environment.ts";
 import { requireApproval, type ToolContext, ToolError } from "../tool.ts";
 import type { ResolvedPath } from "./paths.ts";
