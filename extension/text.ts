@@ -1,6 +1,5 @@
-import { type SkippedPath, skipReasons } from "../server/protocol/snapshot.ts";
-
 /** Text from a person, a file or a model passes through here so that it stays text. */
+import { type SkippedPath, skipReasons } from "../server/protocol/snapshot.ts";
 
 const ZERO_WIDTH_SPACE = "\u200b";
 

@@ -1,3 +1,4 @@
+/** This file is a bundle of its own, loaded when a folder first needs its host. Only values leave it. */
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import * as vscode from "vscode";
@@ -13,8 +14,6 @@ import { Failure, messageOf, type Result, toErrorValue, toResult } from "../../s
 import { HOST_LEAVING, hostMethods, methodOf } from "../../server/protocol/methods.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
 import { onDidChangeSettings, setting } from "../settings.ts";
-
-/** This file is a bundle of its own, loaded when a folder first needs its host. Only values leave it. */
 
 export { stopHost } from "../../server/client/attach.ts";
 

@@ -1,3 +1,4 @@
+/** Forkpoint's own agent: the loop that asks a model and runs its tool calls. It knows no thread, capture or store. */
 import type { Configuration, Message, MessageContent, ToolCall } from "../protocol/conversation.ts";
 import { Failure } from "../protocol/errors.ts";
 import type { MessageRecord } from "../protocol/records.ts";
@@ -8,8 +9,6 @@ import { toolItem, withUniqueIds } from "./tool-call.ts";
 import type { ToolEnvironment } from "./tool-environment.ts";
 import { notRun, runTool } from "./tools/toolbox.ts";
 import { toTranscript } from "./transcript.ts";
-
-/** Forkpoint's own agent: the loop that asks a model and runs its tool calls. It knows no thread, capture or store. */
 
 /** What the loop is handed for one turn. Its prompt is already among the messages. */
 export interface LoopTurn {

@@ -1,3 +1,4 @@
+/** A hook's whole business with Forkpoint. It loads no package. */
 import { type Result, toErrorValue, unwrap } from "../protocol/errors.ts";
 import { methodOf } from "../protocol/methods.ts";
 import type { Briefing } from "../protocol/operations/agents.ts";
@@ -7,8 +8,6 @@ import { forkpointHome, storeDirectory } from "../store/location.ts";
 import { attach } from "./attach.ts";
 import { bareRequest } from "./bare-request.ts";
 import { realFolder } from "./locate.ts";
-
-/** A hook's whole business with Forkpoint. It loads no package. */
 
 export type AgentEvent = Params<"agentEvent">;
 

@@ -1,9 +1,8 @@
+/** This file, `attach.ts` and `bare-request.ts` load no package, so that a hook starts fast. */
 import { realpathSync, statSync, unwatchFile, watchFile } from "node:fs";
 import { resolve } from "node:path";
 import { Failure, messageOf, systemCode } from "../protocol/errors.ts";
 import { findWorkspace, forkpointHome, hasStore, storeDirectory } from "../store/location.ts";
-
-/** This file, `attach.ts` and `bare-request.ts` load no package, so that a hook starts fast. */
 
 /** The real path of a folder that is to be a workspace. */
 export function realFolder(folder: string): string {

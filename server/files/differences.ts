@@ -1,10 +1,11 @@
+/** What changed as a person sees it: a file that `to` left out, as by a new ignore rule, was not deleted. */
+import { structuredPatch } from "diff";
+import { decodeText } from "../base/text.ts";
 import { isCoveredBy } from "../protocol/paths.ts";
 import type { SkippedPath, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { readManifestNow } from "./manifest.ts";
 import { countChanges, diffTrees, entryAt, type TreeChange } from "./trees.ts";
-
-/** What changed as a person sees it: a file that `to` left out, as by a new ignore rule, was not deleted. */
 
 type Objects = Pick<ObjectStore, "readTree" | "readBlobNow">;
 
@@ -38,4 +39,41 @@ function leftOutBy(objects: Objects, { manifest }: Snapshot): SkippedPath[] {
 
 function pathsOf(skipped: SkippedPath[]): Set<string> {
   return new Set(skipped.map(({ path }) => path));
+}
+
+/** Past these, a patch is more than anyone reads, and slow to find. */
+const MAX_BYTES = 2 * 1024 * 1024;
+const MAX_CHANGED_LINES = 4000;
+
+/** One file's change as unified-diff hunks for people to read, or a line that says why there are none. */
+export async function patchOf(objects: ObjectStore, { before, after }: TreeChange): Promise<string> {
+  if (before && after && before.id === after.id)
+    return `Only its type changed, from ${before.mode} to ${after.mode}.\n`;
+  const [from, to] = await Promise.all(
+    [before, after].map(async (entry) => (entry ? asText(await objects.readBlob(entry.id)) : "")),
+  );
+  if (from === undefined || to === undefined) return "The file is binary or too large to show.\n";
+  if (before && after && from === to) return "Only its encoding, or bytes that are not UTF-8, changed.\n";
+  return patchBetween(from, to);
+}
+
+/** The hunks between two texts, which start at `firstLine` of their files. */
+export function patchBetween(from: string, to: string, firstLine = { from: 1, to: 1 }): string {
+  const maxEditLength = from && to ? MAX_CHANGED_LINES : Infinity;
+  const patch = structuredPatch("", "", from, to, "", "", { context: 3, maxEditLength });
+  if (!patch) return "Too many lines changed to show.\n";
+  return patch.hunks
+    .map(
+      ({ oldStart, oldLines, newStart, newLines, lines }) =>
+        `@@ -${range(oldStart + firstLine.from - 1, oldLines)} +${range(newStart + firstLine.to - 1, newLines)} @@\n${lines.join("\n")}\n`,
+    )
+    .join("");
+}
+
+function range(start: number, count: number): string {
+  return `${count === 0 ? start - 1 : start},${count}`;
+}
+
+function asText(bytes: Buffer): string | undefined {
+  return bytes.length > MAX_BYTES ? undefined : decodeText(bytes);
 }

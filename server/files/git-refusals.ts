@@ -1,6 +1,5 @@
-import type { SkipReason } from "../protocol/snapshot.ts";
-
 /** `git fsck --strict` must pass on the store, so what it would refuse is left out of every tree. */
+import type { SkipReason } from "../protocol/snapshot.ts";
 
 export type EntryKind = "file" | "link" | "folder" | "special";
 

@@ -1,6 +1,5 @@
-import { systemPath } from "../protocol/path-bytes.ts";
-
 /** Paths here are relative to a directory and joined by `/`. The directory itself is "". */
+import { systemPath } from "../protocol/path-bytes.ts";
 
 export function childPath(folder: string, name: string): string {
   return folder === "" ? name : `${folder}/${name}`;

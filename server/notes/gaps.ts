@@ -1,11 +1,10 @@
+/** Searches that span more than one step, for when the last step alone misleads. */
 import type { Anchor } from "./anchor.ts";
 import { follow } from "./follow.ts";
 import { groupBy } from "./groups.ts";
 import type { Outcome, Place } from "./place.ts";
 import type { Change, Sources } from "./sources.ts";
 import type { Step } from "./step.ts";
-
-/** Searches that span more than one step, for when the last step alone misleads. */
 
 /** For anchors whose code was just deleted, the copies of it that earlier captures made. */
 export async function copiesOf(

@@ -1,3 +1,4 @@
+/** The use cases, a folder for each feature. Each folder's `index.ts` lists those that it serves. */
 import { Failure, type Result, toErrorValue } from "../protocol/errors.ts";
 import { parseParams } from "../protocol/operation.ts";
 import { type OperationName, operations } from "../protocol/table.ts";
@@ -12,8 +13,6 @@ import { sandboxHandlers } from "./sandboxes/index.ts";
 import { storageHandlers } from "./storage/index.ts";
 import { threadHandlers } from "./threads/index.ts";
 import { turnHandlers } from "./turns/index.ts";
-
-/** The use cases, a folder for each feature. Each folder's `index.ts` lists those that it serves. */
 
 const handlers: Handlers<typeof operations> = {
   ...captureHandlers,

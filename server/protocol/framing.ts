@@ -1,9 +1,8 @@
-import type { Readable } from "node:stream";
-
 /**
  * LSP's framing. The library's reader hands over messages some ticks after their bytes, so the end of a stream
  * can overtake the last answer; this one is synchronous, and loads fast enough for a hook.
  */
+import type { Readable } from "node:stream";
 
 const HEADER_END = "\r\n\r\n";
 const MAX_HEADER_BYTES = 1024;

@@ -1,7 +1,6 @@
+/** What operations say about notes and symbols. Lines and columns count from 1. */
 import type { Author, NoteRevision, ThreadStatus } from "./records.ts";
 import type { CaptureInfo } from "./views.ts";
-
-/** What operations say about notes and symbols. Lines and columns count from 1. */
 
 export type SymbolKind = "function" | "method" | "class" | "type" | "constant" | "module";
 

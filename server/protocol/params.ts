@@ -1,7 +1,6 @@
+/** Parameters that several operations share. */
 import * as z from "zod";
 import { limits } from "./limits.ts";
-
-/** Parameters that several operations share. */
 
 export const threadParam = z.string().min(1).describe("a thread's name or id");
 

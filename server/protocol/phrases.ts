@@ -1,7 +1,6 @@
+/** The words and icons that the editor's views, its pages and the command line share. */
 import type { Author, OperationRecord } from "./records.ts";
 import type { CaptureInfo, ThreadInfo } from "./views.ts";
-
-/** The words and icons that the editor's views, its pages and the command line share. */
 
 export const DAY_MS = 86_400_000;
 

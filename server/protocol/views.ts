@@ -1,7 +1,6 @@
+/** What operations say about captures and threads. */
 import type { CaptureRecord, ThreadRecord, ThreadStatus, TurnOutcome } from "./records.ts";
 import type { FileChange, SkippedPath } from "./snapshot.ts";
-
-/** What operations say about captures and threads. */
 
 export interface CaptureInfo
   extends Pick<

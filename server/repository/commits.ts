@@ -1,9 +1,8 @@
+/** Questions about the user's commits. Paths are those in the folder where `git` runs, and relative to it. */
 import { Failure } from "../protocol/errors.ts";
 import { gitModes, type Mode } from "../store/objects.ts";
 import type { Git } from "./git.ts";
 import { flag } from "./settings.ts";
-
-/** Questions about the user's commits. Paths are those in the folder where `git` runs, and relative to it. */
 
 /** A file as the repository holds it, which line-ending rules and filters can make differ from the folder's bytes. */
 export interface CommittedFile {

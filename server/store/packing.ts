@@ -1,3 +1,7 @@
+/**
+ * Git only writes the new pack. An old copy is deleted here, and only once that pack is checked, durable and
+ * known to hold the object, so captures and reads go on meanwhile. Calls must not overlap one another.
+ */
 import { rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { pacer } from "../base/pace.ts";
@@ -5,11 +9,6 @@ import { TEMPORARY_PREFIX } from "./durable.ts";
 import { runGit } from "./git.ts";
 import type { ObjectStore } from "./objects.ts";
 import type { Pack } from "./packs/pack.ts";
-
-/**
- * Git only writes the new pack. An old copy is deleted here, and only once that pack is checked, durable and
- * known to hold the object, so captures and reads go on meanwhile. Calls must not overlap one another.
- */
 
 /** Past any of these, packing is worth a process. */
 const DUE = { looseObjects: 1000, looseBytes: 16 * 1024 * 1024, packs: 12 };

@@ -1,3 +1,4 @@
+/** A turn that Forkpoint starts: `runTurn` takes it from the request to its last capture, and a runner drives it. */
 import { secretsOf, withoutSecrets } from "../agent/secrets.ts";
 import { differences } from "../files/differences.ts";
 import { fileChanges } from "../files/trees.ts";
@@ -21,8 +22,6 @@ import { type ApprovalAnswer, TurnClient } from "./turn-client.ts";
 import { type TurnFiles, turnFiles } from "./turn-files.ts";
 import { type Measures, Turn } from "./turn.ts";
 import { itemOf, promptView } from "./views.ts";
-
-/** A turn that Forkpoint starts: `runTurn` takes it from the request to its last capture, and a runner drives it. */
 
 export interface TurnRequest {
   thread?: string;

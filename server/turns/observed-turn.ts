@@ -1,3 +1,7 @@
+/**
+ * A turn of an agent that the user runs, which Forkpoint learns of through hooks. That agent works on whatever the
+ * folder holds, so the turn's thread is made current before each of its captures.
+ */
 import type { Scan } from "../files/directory.ts";
 import type { Thread } from "../history/thread.ts";
 import { agentTitles } from "../protocol/agents.ts";
@@ -10,11 +14,6 @@ import { newId, nextCapture, person } from "../workspace/records.ts";
 import { authorOfChanges } from "../workspace/running-turns.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { captureAtTip, Turn, type TurnIdentity, unfinishedTurns } from "./turn.ts";
-
-/**
- * A turn of an agent that the user runs, which Forkpoint learns of through hooks. That agent works on whatever the
- * folder holds, so the turn's thread is made current before each of its captures.
- */
 
 const IDLE_SECONDS = 600;
 

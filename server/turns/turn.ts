@@ -1,3 +1,11 @@
+/**
+ * The life of every turn, whichever agent has it:
+ *
+ *     claim the thread ─▶ begin: log the prompt ─▶ record messages, capture steps ─▶ end: one capture ─▶ release
+ *
+ * A `ManagedTurn` is one that Forkpoint starts, streams and can stop. An `ObservedTurn` is one that hooks report.
+ * A turn that its host did not live to end is ended by the next host.
+ */
 import { rmSync } from "node:fs";
 import { locate, splitPath } from "../files/paths.ts";
 import { isTemporaryName } from "../files/staging.ts";
@@ -12,15 +20,6 @@ import { type CaptureDetails, nextCapture } from "../workspace/records.ts";
 import type { RunningTurn } from "../workspace/running-turns.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { appendMessages, type NewMessage, promptLabel } from "./messages.ts";
-
-/**
- * The life of every turn, whichever agent has it:
- *
- *     claim the thread ─▶ begin: log the prompt ─▶ record messages, capture steps ─▶ end: one capture ─▶ release
- *
- * A `ManagedTurn` is one that Forkpoint starts, streams and can stop. An `ObservedTurn` is one that hooks report.
- * A turn that its host did not live to end is ended by the next host.
- */
 
 export interface TurnIdentity {
   id: string;

@@ -1,3 +1,4 @@
+/** What `Workspace.lock` hands out: the only way to scan, capture or rewrite the folder, or to move its position. */
 import type { Directory, Plan, Scan } from "../files/directory.ts";
 import { fileChanges } from "../files/trees.ts";
 import type { Author, CaptureRecord, IntentRecord, LogRecord } from "../protocol/records.ts";
@@ -11,8 +12,6 @@ import { type CaptureDetails, person } from "./records.ts";
 import { authorOfChanges } from "./running-turns.ts";
 import { saveUnsavedText } from "./unsaved-text.ts";
 import type { Workspace } from "./workspace.ts";
-
-/** What `Workspace.lock` hands out: the only way to scan, capture or rewrite the folder, or to move its position. */
 
 /** The parts of a workspace that only the holder of its lock may use. */
 export interface FolderAccess {

@@ -1,3 +1,4 @@
+/** Builders of records. None of them logs anything. */
 import { randomBytes } from "node:crypto";
 import { countDifferences } from "../files/differences.ts";
 import { despiteLosses } from "../files/trees.ts";
@@ -17,8 +18,6 @@ import type {
 } from "../protocol/records.ts";
 import type { Snapshot } from "../protocol/snapshot.ts";
 import type { Workspace } from "./workspace.ts";
-
-/** Builders of records. None of them logs anything. */
 
 export const person: Author = { type: "person" };
 

@@ -1,3 +1,4 @@
+/** One open folder: its history, its services, and the lock on its files. It knows no use case. */
 import { McpServers } from "../agent/mcp-servers.ts";
 import { Activity } from "../base/activity.ts";
 import { Queue } from "../base/queue.ts";
@@ -18,8 +19,6 @@ import { type NoteIndex, openNotes } from "./notes.ts";
 import { Packer } from "./packer.ts";
 import { RunningTurns } from "./running-turns.ts";
 import { openScratch } from "./sandboxes.ts";
-
-/** One open folder: its history, its services, and the lock on its files. It knows no use case. */
 
 export interface WorkspaceParts {
   /** The folder's real path. */

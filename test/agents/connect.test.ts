@@ -4,8 +4,12 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { settingsOf } from "../../server/operations/agents/agent-settings.ts";
-import { hasHooks, withHooks, withoutHooks } from "../../server/operations/agents/hook-entries.ts";
+import {
+  hasHooks,
+  settingsOf,
+  withHooks,
+  withoutHooks,
+} from "../../server/operations/agents/hook-entries.ts";
 import { bin, failure, project } from "../support/project.ts";
 import { playing } from "./events.ts";
 

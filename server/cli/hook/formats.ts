@@ -1,11 +1,10 @@
+/** The five formats differ in little but their names for things, so one reader knows them all. */
 import { resolve } from "node:path";
 import type { AgentEvent } from "../../client/agent-events.ts";
 import type { AgentName } from "../../protocol/agents.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import { decodedObject, objectOf, type Payload, textOf, textsOf } from "./payload.ts";
-
-/** The five formats differ in little but their names for things, so one reader knows them all. */
 
 /** Undefined for a kind of event that says nothing about a turn. */
 export function eventOf(named: AgentName, payload: Payload): AgentEvent | undefined {

@@ -1,10 +1,9 @@
+/** Pieces of output that several verbs share. */
 import { count, shortId } from "../../protocol/phrases.ts";
 import type { Author } from "../../protocol/records.ts";
 import { type FileChange, type SkippedPath, skipReasons } from "../../protocol/snapshot.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import { line, lines, style } from "./style.ts";
-
-/** Pieces of output that several verbs share. */
 
 const LISTED = 20;
 

@@ -1,3 +1,4 @@
+/** What another agent is told, through the answers of its hooks. */
 import { describeNotes, filesNotice } from "../../agent/notices.ts";
 import { shorten } from "../../agent/shorten.ts";
 import type { FileNote } from "../../agent/tool-environment.ts";
@@ -9,8 +10,6 @@ import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { notesForAgent } from "../notes/describe.ts";
 import { type AgentConversation, lastTurnOf } from "./conversations.ts";
-
-/** What another agent is told, through the answers of its hooks. */
 
 /** The files that a tool named or changed, and the capture that it left. */
 export interface Touched {

@@ -11,14 +11,19 @@ import {
 import { dirname } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { decodeText, encodeLike, roundTrips } from "../../base/text.ts";
-import { type AgentName, agentNames, agentTitles } from "../../protocol/agents.ts";
+import { isAncestor } from "../../history/lineage.ts";
+import { type AgentName, agentNames, agentTitles, isAgentName } from "../../protocol/agents.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { AgentInfo, SettingsChange } from "../../protocol/operations/agents.ts";
+import { DAY_MS } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import type { Warning } from "../../protocol/views.ts";
 import { ifPresent, PRIVATE_DIRECTORY, PRIVATE_FILE, replaceDurably } from "../../store/durable.ts";
+import { readHookFailure } from "../../store/hook-failure.ts";
 import type { Context } from "../../workspace/context.ts";
-import { type AgentSettings, settingsOf } from "./agent-settings.ts";
-import { hasHooks, withHooks, withoutHooks } from "./hook-entries.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { originOf } from "./conversations.ts";
+import { type AgentSettings, hasHooks, settingsOf, withHooks, withoutHooks } from "./hook-entries.ts";
 import { installLauncher, launcherPath } from "./launcher.ts";
 
 export function agents(context: Context): AgentInfo[] {
@@ -95,4 +100,26 @@ function write(file: string, bytes: Buffer | null): void {
   const { mode } = statSync(real);
   replaceDurably(real, content);
   chmodSync(real, mode);
+}
+
+export function hookWarnings({ store }: Workspace): Warning[] {
+  const failure = readHookFailure(store.directory);
+  if (!failure || Date.now() - failure.time > DAY_MS) return [];
+  const { agent, message, hint } = failure;
+  return [{ code: "hook_failed", message: `A hook of ${titleOf(agent)} failed. ${message}`, hint }];
+}
+
+/** What a person has to know after going back into another agent's conversation. */
+export function notRewoundNotice({ history }: Workspace): string | undefined {
+  const origin = originOf(history, history.current);
+  if (!origin?.settings.external) return undefined;
+  // A person's later edits on that thread are no part of the conversation.
+  const latest = history.captures.findLast(({ thread, turn }) => thread === origin.id && turn !== undefined);
+  if (!latest || isAncestor(history, latest, history.present)) return undefined;
+  const title = titleOf(origin.settings.external.agent);
+  return `${title}'s own conversation is not rewound. It is told at its next prompt that the files changed.`;
+}
+
+function titleOf(agent: string): string {
+  return isAgentName(agent) ? agentTitles[agent] : `"${agent}"`;
 }

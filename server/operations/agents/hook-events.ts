@@ -1,3 +1,15 @@
+/**
+ * The runner of observed turns: what each hook event does to a conversation.
+ *
+ *     event    with no open turn           with an open turn
+ *     prompt   begins one                  breaks that one off, and begins the next
+ *     tool     begins one with no prompt   logs the call, and captures a step
+ *     answer   the same                    logs the answer
+ *     end      the same                    logs the answer, and ends the turn
+ *     exit     nothing                     breaks it off
+ *
+ * An event can come twice, or late, and most have no id of their own. `isRepeat` finds those, and they do nothing.
+ */
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { differences } from "../../files/differences.ts";
@@ -19,19 +31,6 @@ import { chooseName, freshThread, newId } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { filesBriefing, notesBriefing, type Touched } from "./briefing.ts";
 import { type AgentConversation, indexConversations, lastTurnOf, originOf } from "./conversations.ts";
-
-/**
- * The runner of observed turns: what each hook event does to a conversation.
- *
- *     event    with no open turn           with an open turn
- *     prompt   begins one                  breaks that one off, and begins the next
- *     tool     begins one with no prompt   logs the call, and captures a step
- *     answer   the same                    logs the answer
- *     end      the same                    logs the answer, and ends the turn
- *     exit     nothing                     breaks it off
- *
- * An event can come twice, or late, and most have no id of their own. `isRepeat` finds those, and they do nothing.
- */
 
 type AgentEvent = Parsed<"agentEvent">;
 

@@ -1,9 +1,8 @@
-import { createScanner, type Node } from "jsonc-parser";
-
 /**
  * Adds to and removes from JSON with comments, and leaves every other character where it is, so that the one
  * undoes the other. The parser's own `modify` reformats the lines around a change.
  */
+import { createScanner, type Node } from "jsonc-parser";
 
 /** `container` is an object, which takes a `key`, or an array. */
 export function withMember(text: string, container: Node, member: { key?: string; value: unknown }): string {

@@ -1,13 +1,12 @@
+/**
+ * Agents' settings name a script that never moves. It runs a copy of Forkpoint, since an update of the
+ * extension removes the folder that this one came in.
+ */
 import { existsSync } from "node:fs";
 import { copyFile, mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isNewer, version } from "../../protocol/version.ts";
 import { PRIVATE_DIRECTORY, temporaryPath } from "../../store/durable.ts";
-
-/**
- * Agents' settings name a script that never moves. It runs a copy of Forkpoint, since an update of the
- * extension removes the folder that this one came in.
- */
 
 export const onWindows = process.platform === "win32";
 

@@ -1,5 +1,4 @@
-import { differences } from "../../files/differences.ts";
-import { patchOf } from "../../files/patch.ts";
+import { differences, patchOf } from "../../files/differences.ts";
 import { findCapture } from "../../history/lookup.ts";
 import type { Diff } from "../../protocol/operations/captures.ts";
 import type { Parsed } from "../../protocol/table.ts";

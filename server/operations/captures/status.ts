@@ -6,7 +6,7 @@ import { describeCommit, describeHead, gitOfFolder } from "../../workspace/git/h
 import { isVisiting } from "../../workspace/position.ts";
 import { protectedNow } from "../../workspace/protection.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { hookWarnings } from "../agents/warnings.ts";
+import { hookWarnings } from "../agents/connect.ts";
 
 export function status({ workspace }: Context): Status {
   const { history } = workspace;

@@ -1,3 +1,4 @@
+/** What a branch and a patch have in common. */
 import { readManifest } from "../../files/manifest.ts";
 import { type FileVersion, listFiles } from "../../files/trees.ts";
 import { findCapture } from "../../history/lookup.ts";
@@ -14,8 +15,6 @@ import type { Context } from "../../workspace/context.ts";
 import { commitUnder } from "../../workspace/git/heads.ts";
 import { inStaging, workingFile } from "../../workspace/git/versions.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-
-/** What a branch and a patch have in common. */
 
 /** A capture from before there was a repository has only today's HEAD to be based on. */
 export function baseOf({ repository }: Workspace, tip: CaptureRecord): string | null {

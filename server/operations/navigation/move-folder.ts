@@ -1,3 +1,4 @@
+/** The two ways in which a use case rewrites the folder: it goes to another capture, or it changes files in place. */
 import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, LogRecord, OperationRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
@@ -8,10 +9,8 @@ import type { LockedFolder, SavedWork } from "../../workspace/locked-folder.ts";
 import { arrival, captureHere } from "../../workspace/position.ts";
 import { type CaptureDetails, newCapture } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { notRewoundNotice } from "../agents/warnings.ts";
+import { notRewoundNotice } from "../agents/connect.ts";
 import { filesUnderHead, type IncomingFiles } from "./carry.ts";
-
-/** The two ways in which a use case rewrites the folder: it goes to another capture, or it changes files in place. */
 
 /** A locked folder whose work is captured, and whose caller may rewrite it. */
 export interface PreparedRewrite extends SavedWork {

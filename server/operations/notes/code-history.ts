@@ -1,4 +1,4 @@
-import { patchBetween } from "../../files/patch.ts";
+import { patchBetween } from "../../files/differences.ts";
 import { follow } from "../../notes/follow.ts";
 import { type Place, spotOf } from "../../notes/place.ts";
 import { reversed, type Sources } from "../../notes/sources.ts";

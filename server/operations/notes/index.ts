@@ -2,9 +2,9 @@ import type { noteOperations } from "../../protocol/operations/notes.ts";
 import type { Handlers } from "../../workspace/context.ts";
 import { adoptNote } from "./adopt.ts";
 import { codeHistory } from "./code-history.ts";
+import { showNote } from "./describe.ts";
 import { addNote, attachNote, confirmNote, editNote, removeNote, reopenNote, resolveNote } from "./edit.ts";
 import { fileNotes, notes } from "./list.ts";
-import { showNote } from "./show.ts";
 import { why } from "./why.ts";
 
 /** Notes on code, and the history of a symbol, a file or a line. */

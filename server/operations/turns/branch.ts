@@ -13,8 +13,8 @@ import { readBodies } from "../../turns/messages.ts";
 import { promptView, type TurnEvents, turnsAmong } from "../../turns/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { fork } from "../threads/fork.ts";
-import { firstEventOf, originalOf } from "./alternatives.ts";
 import { runBuiltInAgent } from "./built-in-runner.ts";
+import { firstEventOf, originalOf } from "./conversation.ts";
 import { answeredUnder, defaultEndpoint } from "./pinning.ts";
 
 type Branching = Parsed<"rewind"> & { model?: string };

@@ -1,3 +1,4 @@
+/** Forkpoint's own agent as the runner of a turn: it connects the agent's loop and tools to one thread. */
 import { runLoop } from "../../agent/loop.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { filesNotice, notesNotice } from "../../agent/notices.ts";
@@ -31,8 +32,6 @@ import { addApprovalRule, approvalRules } from "./approvals.ts";
 import { askEditor } from "./models.ts";
 import { chooseConfiguration, mcpToolsOf, type ModelChoice } from "./pinning.ts";
 import { recordingOf, stubsFor } from "./stubs.ts";
-
-/** Forkpoint's own agent as the runner of a turn: it connects the agent's loop and tools to one thread. */
 
 export interface BuiltInRequest {
   thread?: string;

@@ -1,11 +1,10 @@
+/** This file is a bundle of its own, loaded with the first page, so that activation need not parse zod. */
 import * as z from "zod/mini";
 import type { ErrorValue, Result } from "../errors.ts";
 import type { Page } from "./bridge.ts";
 import { chatRequests } from "./chat.ts";
 import { compareRequests } from "./compare.ts";
 import { graphRequests } from "./graph.ts";
-
-/** This file is a bundle of its own, loaded with the first page, so that activation need not parse zod. */
 
 export { compareSubjectSchema } from "./compare.ts";
 export { graphSubjectSchema } from "./graph.ts";

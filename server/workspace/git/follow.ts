@@ -1,3 +1,4 @@
+/** Records what git did to the folder, so that it is never taken for a person's or an agent's work. */
 import type { Scan } from "../../files/directory.ts";
 import { takePaths } from "../../files/merge.ts";
 import type { Thread } from "../../history/thread.ts";
@@ -13,8 +14,6 @@ import { applyMove, tookEffect } from "./apply-move.ts";
 import { decide } from "./decide.ts";
 import { commitUnder, describeHead, gitOfFolder, headOver, type Move, movesSince, stepsOf } from "./heads.ts";
 import { type GitState, readGitState, stepsAndMoves } from "./state.ts";
-
-/** Records what git did to the folder, so that it is never taken for a person's or an agent's work. */
 
 /** How often a scan is repeated because git was at work during it. */
 const RESCANS = 3;

@@ -1,8 +1,7 @@
+/** What the log says about the user's HEAD. Nothing here starts a process. */
 import type { History } from "../../history/history.ts";
 import type { CaptureRecord, GitHead, HeadStep } from "../../protocol/records.ts";
 import type { Workspace } from "../workspace.ts";
-
-/** What the log says about the user's HEAD. Nothing here starts a process. */
 
 /** Git rewrote the folder from one commit's files to another's. Null is the time before the first commit. */
 export interface Move {

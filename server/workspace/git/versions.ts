@@ -1,3 +1,4 @@
+/** Between captured files and committed ones, whose bytes differ wherever git converts line endings or filters. */
 import { type FileVersion, fileAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
@@ -6,8 +7,6 @@ import type { Layout } from "../../repository/layout.ts";
 import { flag } from "../../repository/settings.ts";
 import { type Staging, type WorkingFile, withStaging } from "../../repository/staging.ts";
 import type { Workspace } from "../workspace.ts";
-
-/** Between captured files and committed ones, whose bytes differ wherever git converts line endings or filters. */
 
 /** Some paths as one commit has them. Undefined stands for a path that it lacks. */
 export interface CommitSide {
