@@ -6,8 +6,18 @@ import type { Services } from "./services.ts";
 /** How long the editor gets to read the tour, on each try but the last. */
 const WAITS_MS = [300, 1000, 3000];
 
+type Step = "capture" | "agent" | "fork" | "ways" | "notes";
+
+const done = new Set<Step>();
+
+export async function showWalkthrough(services: Services): Promise<void> {
+  await openTour(services);
+  // The editor ticks a step only when its key changes after it has read the tour.
+  for (const step of done) for (const value of [false, true]) setContext(`done.${step}`, value);
+}
+
 /** The editor reads extensions' walkthroughs only once it is asked for one, and until it has, shows its own. */
-export async function showWalkthrough({ context }: Services): Promise<void> {
+async function openTour({ context }: Services): Promise<void> {
   const open = (): Thenable<unknown> =>
     vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
   await open();
@@ -28,6 +38,7 @@ function isAnotherTour({ input, isDirty, label }: vscode.Tab): boolean {
 }
 
 /** Ticks a step once it has worked. The editor would tick it for a command that failed, and not for a click in the chat. */
-export function tick(step: "capture" | "agent" | "fork" | "ways" | "notes"): void {
+export function tick(step: Step): void {
+  done.add(step);
   setContext(`done.${step}`, true);
 }

@@ -5,7 +5,6 @@ import type { Endpoint } from "../../server/protocol/caller.ts";
 import type { Caller } from "../../server/protocol/connection.ts";
 import { changeSettings, onDidChangeSettings, setting } from "../settings.ts";
 
-/** Where a model is served. */
 export type Provider = Pick<Endpoint, "api" | "baseUrl">;
 
 /** In global state: the providers that were set up before, to which older threads are pinned. */

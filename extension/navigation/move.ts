@@ -10,7 +10,6 @@ import { tick } from "../walkthrough.ts";
 import { announce, type Outcome } from "./announce.ts";
 import { tellOfLaterEdits } from "./left-behind.ts";
 
-/** The operations that can rewrite the folder. */
 export type Move = keyof typeof moves;
 
 /**

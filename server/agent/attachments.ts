@@ -3,7 +3,8 @@ import { Failure, messageOf } from "../protocol/errors.ts";
 import { shorten } from "./shorten.ts";
 import type { ToolFiles } from "./tool-environment.ts";
 import { inFolder, type ResolvedPath, resolveToRead } from "./tools/files/paths.ts";
-import { encodingWarning, excerpt, readText, versionOf } from "./tools/files/reading.ts";
+import { encodingWarning, excerpt, readText } from "./tools/files/reading.ts";
+import { versionOf } from "./tools/files/seen.ts";
 
 interface PromptParts {
   prompt: string;

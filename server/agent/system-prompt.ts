@@ -6,7 +6,8 @@ import { HIDDEN } from "./secrets.ts";
 import { shorten } from "./shorten.ts";
 import type { ToolFiles } from "./tool-environment.ts";
 import { resolveToRead } from "./tools/files/paths.ts";
-import { encodingWarning, filesSeen, readText, versionOf, withPlainEndings } from "./tools/files/reading.ts";
+import { encodingWarning, readText, withPlainEndings } from "./tools/files/reading.ts";
+import { filesSeen, versionOf } from "./tools/files/seen.ts";
 import { inContext } from "./transcript.ts";
 
 const PLATFORMS: Partial<Record<NodeJS.Platform, string>> = {

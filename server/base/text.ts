@@ -32,5 +32,5 @@ const SAMPLE_CHARACTERS = 8000;
 /** In compressed data a tenth of the bytes are control characters. One stray NUL leaves a file text. */
 function isBinary(text: string): boolean {
   const sample = text.slice(0, SAMPLE_CHARACTERS);
-  return (sample.match(CONTROL)?.length ?? 0) > sample.length / 30;
+  return (sample.match(CONTROL)?.length ?? 0) > Math.max(1, sample.length / 30);
 }

@@ -1,11 +1,10 @@
 import { pace } from "../base/pace.ts";
 import { ChangedWords, searchWords } from "./changed-words.ts";
-import { exactMoves, followFiles } from "./follow-files.ts";
+import { exactMoves, followFiles, Namesakes } from "./follow-files.ts";
 import { groupBy, highest } from "./groups.ts";
 import { mayBeSource } from "./languages/index.ts";
 import type { Entity } from "./matching/entity.ts";
 import { type Fate, matchSymbols } from "./matching/match.ts";
-import { Namesakes } from "./namesakes.ts";
 import { type Outcome, type Place, placeIn } from "./place.ts";
 import { type Change, dialectOf, type Sources, versionsOf } from "./sources.ts";
 

@@ -3,7 +3,6 @@ import type { Scan } from "../files/directory.ts";
 import type { SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import { type Command, type CommandResult, runCommand } from "./command.ts";
 
-/** Gives a thread a place for its files and its commands. */
 export interface SandboxAdapter {
   /** The sandbox holds the files of `start`. Release it when the work is over. */
   open(start: SandboxStart): Promise<Sandbox>;

@@ -69,6 +69,7 @@ export class ObservedTurn extends Turn {
     const { workspace } = this;
     const seconds = Number(process.env.FORKPOINT_AGENT_IDLE_SECONDS) || IDLE_SECONDS;
     const left = lastEventTime + seconds * 1000 - Date.now();
+    workspace.turns.noteActivity(this);
     clearTimeout(this.#idleTimer);
     if (left <= 0) return this.#expire(folder);
     const timer = setTimeout(() => {

@@ -8,15 +8,18 @@ export type ApprovalAnswer = ClientRequests["approve"]["result"];
 /** Who answers a turn's requests: the client that began it, or the window that came back in its place. */
 export class TurnClient {
   #client: Client | undefined;
+  /** Known from the start, since a client that has closed serves nothing. */
+  readonly #isWindow: boolean;
 
   constructor(private readonly context: Context) {
     this.#client = context.client;
+    this.#isWindow = isWindow(context.client);
   }
 
   /** A client that serves the request, if there is one or one comes back in time. */
   async serving(request: ClientRequestName): Promise<Client | undefined> {
-    const { workspace, client, signal } = this.context;
-    if (isWindow(client) && this.#client?.closed.aborted)
+    const { workspace, signal } = this.context;
+    if (this.#isWindow && this.#client?.closed.aborted)
       this.#client = await workspace.clients.reconnectedWindow(signal);
     return this.#client?.serves(request) ? this.#client : undefined;
   }

@@ -22,8 +22,8 @@ export interface RunningTurn {
 }
 
 /**
- * Whose work the folder's pending changes are. Where several agents write, the current thread is that of the
- * one that reported last.
+ * Whose work the folder's pending changes are. Where several agents write, it is the one on the current thread,
+ * or else the one that reported last.
  */
 export function authorOfChanges(turnsInFolder: RunningTurn[], current: Thread): Author {
   const writing = turnsInFolder.filter(({ isWriting }) => isWriting);
@@ -49,7 +49,11 @@ export class RunningTurns {
     if (this.#open.delete(turn)) this.workspace.clients.announce("changed", {});
   }
 
-  /** Oldest first. */
+  noteActivity(turn: RunningTurn): void {
+    if (this.#open.delete(turn)) this.#open.add(turn);
+  }
+
+  /** By when each began or last reported, oldest first. */
   all(): RunningTurn[] {
     return [...this.#open];
   }

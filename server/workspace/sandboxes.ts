@@ -55,7 +55,7 @@ async function leftOutOfFolder({ history, objects, files }: Workspace): Promise<
   return paths;
 }
 
-/** Where a thread's next turn runs. A stub thread, and one of several ways, stay out of a folder that shows them. */
+/** Where a thread's next turn runs. A stub thread, or a way that is still being tried, runs in scratch even if it is current. */
 export function sandboxKind(workspace: Workspace, thread: Thread): Sandbox["kind"] {
   const attempt = workspace.attempts.status(thread.id);
   const staysOut = thread.settings.stub !== undefined || (attempt !== undefined && isUnderway(attempt));

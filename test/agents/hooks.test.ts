@@ -204,6 +204,25 @@ test("turns at the same time are mixed, and each keeps its own steps", async () 
   expect(Object.keys(p.files())).toEqual(["a.txt", "claude.txt", "ours.txt"]);
 });
 
+test("of several agents at work, a change that none reported goes to the one that reported last", async () => {
+  const p = await withModel({ "a.txt": "start" });
+  await p.ok.capture();
+  const held = gate();
+  p.model.script({ text: "Done.", hold: held.opened });
+  const run = p.ok.run({ prompt: "Ours" });
+  await expect.poll(() => p.model.requests.length).toBe(1);
+  const [claude, codex] = [playing(p, "claude"), playing(p, "codex")];
+  await claude.prompt("One");
+  await codex.prompt("Two");
+  await claude.write("claude.txt", "claude");
+  p.write({ "late.txt": "late" });
+  held.open();
+  await run;
+  expect((await p.ok.why({ path: "late.txt", line: 1 })).written?.capture.author).toMatchObject({
+    name: "Claude Code",
+  });
+});
+
 test("an older Claude Code, without turn ids, has its answer read from its transcript", async () => {
   const p = await started();
   const common = { session_id: "old", cwd: p.root };

@@ -204,15 +204,22 @@ test("shipping asks about the parent's later work, and about a note that both si
   await ui.pick("winner");
   await ui.dialog().getByText("Your edits to later.txt").waitFor();
   await ui.choose("Ship Anyway");
+  await ui.choose("Ship Only");
   await ui.pick("Both texts");
   await ui.toast("Shipped. Dropped: main").waitFor();
   expect((await folder.ok.notes())[0].text).toMatch(/^(?=[^]*fork's words)(?=[^]*parent's words)/);
 });
 
 test("an orphaned note comes to the top, and is attached again", async () => {
-  const { ui, folder } = await openWithNote();
-  folder.write("auth.py", greet);
-  await folder.ok.capture();
+  const { ui } = await openEditor({
+    files,
+    async prepare(folder) {
+      await folder.ok.addNote({ path: "auth.py", line: 7, text: "Must stay **constant-time**" });
+      folder.write("auth.py", greet);
+      await folder.ok.capture();
+    },
+  });
+  await ui.openFile("auth.py");
   await expect.poll(() => ui.editorText()).not.toContain("same_token");
   await ui.goToLine(1);
   await ui.command("Forkpoint: Focus on Notes View");

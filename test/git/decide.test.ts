@@ -23,7 +23,7 @@ test.for([
   [
     "a pull of what the folder had already",
     { ...rewrote, changedFiles: false },
-    "rebased",
+    "new-base",
     "same-branch",
     false,
   ],
@@ -40,7 +40,7 @@ test.for([
   [
     "a switch that brings what the folder had",
     { ...rewrote, ...toFeature, changedFiles: false },
-    "rebased",
+    "new-base",
     "switched",
     true,
   ],

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { Quotes } from "../../server/operations/storage/redact-message.ts";
+import { Quotes } from "../../server/operations/storage/quotes.ts";
 import { noise } from "../support/disk.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
@@ -118,6 +118,14 @@ test.for([
   ["UTF-16", Buffer.from("\ufeffpass = correct horse", "utf16le"), "pass = correct horse", "[purged]"],
   ["Latin-1", Buffer.from("clé = très secret", "latin1"), "clé = très secret", "[purged]"],
   ["Latin-1 as read", Buffer.from("clé = très secret", "latin1"), "cl\ufffd = tr\ufffds secret", "[purged]"],
+  [
+    "UTF-16 as cat prints it",
+    Buffer.from("\ufeffpass=horse\r\n", "utf16le"),
+    "p\0a\0s\0s\0=\0h\0o\0r\0s\0e\0",
+    "[purged]\0",
+  ],
+  ["UTF-16 without a mark", Buffer.from(`KEY="${secret}"`, "utf16le"), `It is ${secret}.`, "It is [purged]."],
+  ["a file that counts as binary", `a\x01b\x01${secret}\x01`, `It is ${secret}.`, "It is [purged]."],
   ["no short line", "}\nok\n------------", "} ok ------------", "} ok ------------"],
 ] as const)("quotes: %s", ([, file, text, expected]) => {
   const quotes = new Quotes();

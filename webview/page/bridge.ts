@@ -16,7 +16,6 @@ declare function acquireVsCodeApi(): {
   setState(state: unknown): void;
 };
 
-/** A page's way to the extension. */
 export interface Extension<P extends Page> {
   /** Throws a `Failure` when the request fails. */
   ask<Name extends RequestName<P>>(name: Name, params: RequestParams<P, Name>): Promise<Answer<P, Name>>;

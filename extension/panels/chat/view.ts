@@ -30,7 +30,6 @@ export function registerChat(services: Services): vscode.Disposable[] {
   ];
 }
 
-/** The Chat view in the side bar. */
 class ChatView implements vscode.WebviewViewProvider {
   readonly presenter: Presenter;
   #view: vscode.WebviewView | undefined;

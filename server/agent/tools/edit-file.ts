@@ -3,8 +3,9 @@ import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../tool-environment.ts";
 import { holdForNotes, notUtf8, preserve, replaceFile, requireChangeable } from "./files/changing.ts";
 import { pathParameter, resolveToWrite } from "./files/paths.ts";
-import { knownVersion, lineAt, readText, versionOf, withPlainEndings } from "./files/reading.ts";
+import { lineAt, readText, withPlainEndings } from "./files/reading.ts";
 import { editedBytes, findAll, type Span } from "./files/replace.ts";
+import { knownVersion, versionOf } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 /** Past this many places, working out the line of each costs more than it tells. */

@@ -1,4 +1,3 @@
-import { compile } from "html-to-text";
 import { normalizeEncoding } from "@exodus/bytes/encoding.js";
 import * as z from "zod";
 import { decodeText } from "../../base/text.ts";
@@ -74,7 +73,8 @@ async function describe(response: Response): Promise<ToolResult> {
   const text = decodeText(bytes, charset ?? undefined);
   if (text === undefined)
     return { status: "failed", output: `That address holds ${type || "data"}, not text.` };
-  const body = (type.includes("html") ? htmlToText(text) : text) + (whole ? "" : "\n[Truncated at 2 MiB.]");
+  const body =
+    (type.includes("html") ? await htmlToText(text) : text) + (whole ? "" : "\n[Truncated at 2 MiB.]");
   return response.ok
     ? { status: "ok", output: body }
     : { status: "failed", output: `HTTP ${response.status}\n${body}` };
@@ -93,12 +93,14 @@ async function readStart({ body }: Response): Promise<{ bytes: Buffer; whole: bo
 }
 
 /** A page's words, for a model to read. */
-const htmlToText = compile({
-  wordwrap: false,
-  selectors: [
-    ...["img", "svg", "template", "noscript"].map((selector) => ({ selector, format: "skip" })),
-    ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
-    { selector: "a", options: { ignoreHref: true } },
-    { selector: "table", format: "dataTable", options: { uppercaseHeaderCells: false } },
-  ],
-});
+async function htmlToText(html: string): Promise<string> {
+  return (await import("html-to-text")).convert(html, {
+    wordwrap: false,
+    selectors: [
+      ...["img", "svg", "template", "noscript"].map((selector) => ({ selector, format: "skip" })),
+      ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
+      { selector: "a", options: { ignoreHref: true } },
+      { selector: "table", format: "dataTable", options: { uppercaseHeaderCells: false } },
+    ],
+  });
+}

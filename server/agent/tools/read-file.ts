@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { describeNotes } from "../notices.ts";
 import { pathParameter, resolveToRead } from "./files/paths.ts";
-import { encodingWarning, excerpt, readText, versionOf } from "./files/reading.ts";
+import { encodingWarning, excerpt, readText } from "./files/reading.ts";
+import { versionOf } from "./files/seen.ts";
 import { defineTool, requireApproval } from "./tool.ts";
 
 export const readFile = defineTool({

@@ -11,8 +11,9 @@ import {
   requireChangeable,
 } from "./files/changing.ts";
 import { pathParameter, type ResolvedPath, resolveToWrite } from "./files/paths.ts";
-import { readBytes, versionOf, wasShown } from "./files/reading.ts";
+import { readBytes } from "./files/reading.ts";
 import { replaceSpans } from "./files/replace.ts";
+import { versionOf, wasShown } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 export const writeFile = defineTool({

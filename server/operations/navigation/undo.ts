@@ -79,11 +79,11 @@ async function reverseMove(
   const { history } = workspace;
   const prepared = await prepareRewrite(context, folder);
   const thread = history.thread(position.thread) ?? history.current;
-  // ShipTips is the one move that also makes a capture: the reconciled notes.
+  // Ship is the one move that also makes a capture: the reconciled notes.
   const made = history.capture(reversal.capture);
   const notes = made && (await notesRevertCapture(reversing, made));
   const isInPlace = thread === history.current && position.capture === null;
-  // Only one of the two captures can follow the tip. A clean carry can stay on a thread that the folder leaves.
+  // A carry is taken back too, unless notes are (one capture fits at the tip) or it is clean and its thread is left.
   const uncarried =
     !notes && (isInPlace || history.present?.conflicted) ? carryRevertCapture(reversing) : undefined;
   const added = notes ?? uncarried;

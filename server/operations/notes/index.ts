@@ -1,9 +1,17 @@
 import type { noteOperations } from "../../protocol/operations/notes.ts";
 import type { Handlers } from "../../workspace/context.ts";
-import { adoptNote } from "./adopt.ts";
 import { codeHistory } from "./code-history.ts";
 import { showNote } from "./describe.ts";
-import { addNote, attachNote, confirmNote, editNote, removeNote, reopenNote, resolveNote } from "./edit.ts";
+import {
+  addNote,
+  adoptNote,
+  attachNote,
+  confirmNote,
+  editNote,
+  removeNote,
+  reopenNote,
+  resolveNote,
+} from "./edit.ts";
 import { fileNotes, notes } from "./list.ts";
 import { why } from "./why.ts";
 

@@ -8,7 +8,8 @@ import { isCoveredBy } from "../../protocol/paths.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type Erasure, nameWrittenUnder, Quotes, redactMessage } from "./redact-message.ts";
+import { Quotes } from "./quotes.ts";
+import { type Erasure, nameWrittenUnder, redactMessage } from "./redact-message.ts";
 
 /** The new text of each message, check result and knowledge revision that holds something of the path. */
 export async function redactHistory(

@@ -5,7 +5,6 @@ import type { Command, CommandResult } from "../command.ts";
 import type { Dependencies } from "../scratch/dependencies.ts";
 import type { ForkPaths } from "../scratch/layers.ts";
 
-/** A way to run commands on scratch files. */
 export interface Confinement {
   readonly info: ConfinementInfo;
   run(command: Command, enclosure: Enclosure): Promise<CommandResult>;

@@ -29,7 +29,6 @@ export interface ScratchOptions {
   dependencies(): Promise<Dependency[]>;
 }
 
-/** Runs threads in hidden, pooled directories, while the folder shows something else. */
 export class ScratchAdapter implements SandboxAdapter {
   readonly pool: Pool;
   readonly layers: Layers;

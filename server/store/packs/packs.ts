@@ -12,7 +12,6 @@ import {
 import { Pack } from "./pack.ts";
 import { PackIndex } from "./pack-index.ts";
 
-/** The packs of the repository. */
 export class Packs {
   #known: Pack[] | undefined;
 

@@ -41,7 +41,7 @@ export type FilesCase =
   | "unchanged"
   | "changed"
   /** The files are the same, and a capture has to say that they lie on another commit now. */
-  | "rebased"
+  | "new-base"
   /** Git ended an exact goto by putting HEAD's own files back. */
   | "restored";
 
@@ -76,7 +76,7 @@ function filesCase({ oldFiles, moved, changedFiles, atCaptureCommit }: GitFacts)
   if (oldFiles === "replaced") return "restored";
   if (!moved) return "unchanged";
   if (changedFiles) return "changed";
-  return oldFiles === "none" && !atCaptureCommit ? "rebased" : "unchanged";
+  return oldFiles === "none" && !atCaptureCommit ? "new-base" : "unchanged";
 }
 
 function branchCase(facts: GitFacts, files: FilesCase): BranchCase {

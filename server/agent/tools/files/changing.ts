@@ -6,7 +6,7 @@ import { describeNotes, unreadNotes } from "../../notices.ts";
 import type { FileNote } from "../../tool-environment.ts";
 import { requireApproval, type ToolContext, ToolError } from "../tool.ts";
 import type { ResolvedPath } from "./paths.ts";
-import { knownVersion, versionOf } from "./reading.ts";
+import { knownVersion, versionOf } from "./seen.ts";
 
 /** A file with unsaved text is left alone, and a change that no capture could take back needs consent. */
 export async function requireChangeable(
@@ -39,7 +39,7 @@ export function refuseIfChangedSinceRead(
 export function notUtf8({ path }: ResolvedPath): ToolError {
   const problem = `Refused: ${path} is not valid UTF-8, so this change cannot be written back byte for byte.`;
   const advice =
-    "Use edit_file with ASCII alone in `old` and `new`, not directly after a \ufffd, or ask the user to save the file as UTF-8.";
+    "Unless it is UTF-16, edit_file can change it with ASCII alone in `old` and `new`, not directly after a \ufffd. Or ask the user to save the file as UTF-8.";
   return new ToolError("refused", `${problem} ${advice}`);
 }
 
