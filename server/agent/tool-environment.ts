@@ -38,8 +38,8 @@ export interface ToolFiles {
   hasUnsavedText(path: string): boolean;
   /** Where a file's next contents wait for their rename, out of any capture's sight. */
   temporaryFor(path: string): string;
-  /** Sees to it that a capture holds a file's present bytes, before they are replaced. */
-  preserve(path: string, bytes: Uint8Array): Promise<void>;
+  /** Sees to it that a capture holds a file's present bytes, before they are replaced. `isOwnWork`: this step wrote them. */
+  preserve(path: string, bytes: Uint8Array, isOwnWork: boolean): Promise<void>;
   /** Resolves once the whole process tree has ended, also on a timeout or a cancel. */
   run(command: Command): Promise<CommandResult>;
 }

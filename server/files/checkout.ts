@@ -4,11 +4,12 @@ import { systemCode } from "../protocol/errors.ts";
 import type { SkippedPath, SkipReason } from "../protocol/snapshot.ts";
 import { retryOnSharingViolation } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
+import type { Displaced } from "./displaced.ts";
 import { Folders } from "./folders.ts";
 import { treeModeOf } from "./inventory.ts";
 import { privateMode } from "./manifest.ts";
 import { byPath, foldersHolding, locate } from "./paths.ts";
-import type { Plan } from "./plan.ts";
+import { databaseOf, type Plan } from "./plan.ts";
 import { type FileState, isRacy, readEntry, sameStamp, stateOf, statsOf } from "./read-file.ts";
 import { Staging } from "./staging.ts";
 import type { FileVersion, TreeChange } from "./trees.ts";
@@ -35,11 +36,14 @@ export class Checkout {
   readonly #pace = pacer();
   readonly #kept: SkippedPath[];
   readonly #written = new Map<string, FileState>();
+  /** Paths that got a displaced file back, which a program that held it open may have changed. */
+  readonly #putBack = new Set<string>();
   #wasRefused = false;
 
   constructor(
     private readonly parts: CheckoutParts,
     private readonly plan: Plan,
+    private readonly displaced: Partial<Pick<Displaced, "keep" | "take">>,
   ) {
     this.#folders = new Folders(parts.root, plan.modes);
     this.#staging = new Staging(parts.root);
@@ -47,7 +51,8 @@ export class Checkout {
   }
 
   async run(): Promise<CheckoutResult> {
-    const { changes, remodedFolders } = this.plan;
+    const { remodedFolders } = this.plan;
+    const changes = this.#withoutBusyDatabases(this.plan.changes);
     const writes = changes.filter((change): change is Write => change.after !== undefined);
     const deletions = changes.filter(({ after }) => !after);
     // Deleting comes first: it frees the names that a change of type or of letter case needs.
@@ -70,6 +75,21 @@ export class Checkout {
     return { kept: this.#kept.sort(byPath), written: this.#written };
   }
 
+  /** A database and its journals are replaced together, or not at all if one has changed since the plan. */
+  #withoutBusyDatabases(changes: TreeChange[]): TreeChange[] {
+    const databases = new Set(
+      changes.flatMap(({ path }) => (databaseOf(path) === path ? [] : databaseOf(path))),
+    );
+    const isBusy = (change: TreeChange): boolean =>
+      databases.has(databaseOf(change.path)) &&
+      this.#folders.surelyLeadTo(change.path) &&
+      this.#inspect(change) === "changed";
+    const busy = new Set(changes.filter(isBusy).map(({ path }) => databaseOf(path)));
+    for (const { path } of changes)
+      if (busy.has(databaseOf(path))) this.#kept.push({ path, reason: "changed" });
+    return changes.filter(({ path }) => !busy.has(databaseOf(path)));
+  }
+
   #delete(change: TreeChange): Outcome {
     const { path } = change;
     if (!this.#folders.leadTo(path)) return "done";
@@ -77,6 +97,7 @@ export class Checkout {
     const found = this.#inspect(change);
     if (found === "nothing" || found === "folder") return "done";
     if (found !== "before") return found;
+    this.displaced.keep?.(path);
     unlinkSync(this.#locate(path));
     this.#folders.noteChange(path);
     return "done";
@@ -109,7 +130,12 @@ export class Checkout {
     if (!this.#folders.makeWayTo(path)) return "blocked";
     // A rollback on a full disk has no room to write again what was never replaced.
     if (statsOf(this.#locate(path))?.size === bytes.length && this.#inspect(change) === "done") return "done";
-    this.#staging.add(path, after, bytes, this.plan.modes[path]);
+    const displaced = this.displaced.take?.(path);
+    if (displaced === undefined) this.#staging.add(path, after, bytes, this.plan.modes[path]);
+    else {
+      this.#staging.adopt(path, displaced);
+      this.#putBack.add(path);
+    }
     return "staged";
   }
 
@@ -123,10 +149,12 @@ export class Checkout {
       if (before) return "changed";
     } else if (found !== "before") {
       return found;
+    } else {
+      this.displaced.keep?.(path);
     }
     const stats = this.#staging.publish(path);
     this.#folders.noteChange(path);
-    if (stats) this.#written.set(path, stateOf(after.id, stats, true));
+    if (stats && !this.#putBack.has(path)) this.#written.set(path, stateOf(after.id, stats, true));
     return "done";
   }
 

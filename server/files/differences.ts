@@ -5,7 +5,7 @@ import { isCoveredBy } from "../protocol/paths.ts";
 import type { SkippedPath, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { readManifestNow } from "./manifest.ts";
-import { countChanges, diffTrees, entryAt, type TreeChange } from "./trees.ts";
+import { countChanges, despiteLosses, diffTrees, entryAt, type TreeChange } from "./trees.ts";
 
 type Objects = Pick<ObjectStore, "readTree" | "readBlobNow">;
 
@@ -76,4 +76,9 @@ function range(start: number, count: number): string {
 
 function asText(bytes: Buffer): string | undefined {
   return bytes.length > MAX_BYTES ? undefined : decodeText(bytes);
+}
+
+/** For differences that take a tree which damage has lost for an empty one. */
+export function readableDespiteLosses(objects: Objects): Objects {
+  return { ...despiteLosses(objects), readBlobNow: (id) => objects.readBlobNow(id) };
 }

@@ -7,10 +7,11 @@ import { ifPresent } from "../store/durable.ts";
 import { isLoss } from "../store/lost.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { Checkout, type Durability } from "./checkout.ts";
+import { Displaced } from "./displaced.ts";
 import { IgnoreFiles } from "./ignore-files.ts";
 import type { IgnoreSource } from "./ignore-scope.ts";
 import { makePlan, type Plan } from "./plan.ts";
-import { Policy } from "./policy.ts";
+import { Policy, type PurgedText } from "./policy.ts";
 import { readBack } from "./read-back.ts";
 import { type Scan, Scanner, type ScannerParts, type ScanOptions } from "./scanner.ts";
 import { StatCache } from "./stat-cache.ts";
@@ -30,6 +31,9 @@ export interface DirectoryOptions {
   maxFiles?: number;
   rules: IgnoreSource;
   durability?: Durability;
+  watch?: "auto" | "scan";
+  /** Files that hold such text are left out. */
+  purgedText?: PurgedText;
 }
 
 interface SnapshotOptions extends ScanOptions {
@@ -45,8 +49,10 @@ export function openDirectory(options: DirectoryOptions): Directory {
 /** A directory's way into the store and back. Calls that scan or write must not overlap. */
 class Directory {
   readonly #parts: ScannerParts & { durability: Durability };
+  readonly #displaced: Displaced;
   #scanner: Scanner;
   #scanning = false;
+  #hasScanned = false;
   #loading: Promise<void> | undefined;
 
   constructor({
@@ -54,6 +60,7 @@ class Directory {
     excluded,
     maxFiles = limits.files,
     durability = "synced",
+    watch,
     ...options
   }: DirectoryOptions) {
     const { root, objects } = options;
@@ -66,24 +73,26 @@ class Directory {
       current: () => (this.#scanning ? undefined : this.#scanner.inventory),
     });
     const policy = new Policy({ ...options, ignoreFiles, excluded: pathsInside(root, excluded) });
-    this.#parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root) };
+    this.#parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root, watch) };
     this.#scanner = new Scanner(this.#parts);
+    this.#displaced = new Displaced(root);
   }
 
   /** Puts the files as they are now into the store, which is then still to be flushed. */
   async snapshot({ protectedPaths, ...options }: SnapshotOptions = {}): Promise<Scan> {
     options.signal?.throwIfAborted();
     const { cache } = this.#parts;
-    const first = this.#loading === undefined;
     await (this.#loading ??= cache.load());
     if (protectedPaths) this.protect(protectedPaths);
     try {
       this.#scanning = true;
       const scan = await this.#scanner.scan(options).finally(() => (this.#scanning = false));
       cache.release();
-      if (first) await cache.save();
+      if (!this.#hasScanned) await cache.save();
+      this.#hasScanned = true;
       return scan;
     } catch (error) {
+      if (error === options.background?.interrupt.reason) throw error;
       for (const [path, state] of this.#scanner.inventory.files()) cache.offer(path, state);
       this.#startOver();
       throw error;
@@ -108,25 +117,31 @@ class Directory {
   }
 
   /**
-   * `kept` lists every path that is left as it was, the plan's own included. It throws when the disk is full,
-   * and applying the reverse plan then rolls back. Applying a plan again finishes one that was cut short.
+   * `kept` lists every path that is left as it was, the plan's own included. It throws when the disk is full.
+   * Applying a plan again finishes one that was cut short. Follow it with `rollBack`, or with `settle`.
    */
-  async apply(plan: Plan): Promise<{ kept: SkippedPath[] }> {
-    const { kept, written } = await new Checkout(this.#parts, plan).run();
-    for (const [path, state] of written) {
-      this.#parts.cache.offer(path, state);
-      this.#parts.cache.record(path, state);
-    }
-    for (const { path, reason } of kept)
-      if (reason === "changed" || reason === "blocked") this.invalidate(path);
-    return { kept };
+  apply(plan: Plan): Promise<{ kept: SkippedPath[] }> {
+    const isWorthKeeping = this.#parts.durability === "synced";
+    return this.#checkOut(plan, isWorthKeeping ? { keep: (path) => this.#displaced.keep(path) } : {});
+  }
+
+  /** Applies the reverse of the last plan, which needs no room on the disk. */
+  async rollBack(reverse: Plan): Promise<void> {
+    await this.#checkOut(reverse, { take: (path) => this.#displaced.take(path) });
+    this.settle();
+  }
+
+  /** Frees the room that was held for a rollback. */
+  settle(): void {
+    this.#displaced.clear();
   }
 
   /** Leaves these paths out from now on, although no rule may ignore them. */
   protect(paths: ReadonlySet<string>): void {
     const { policy } = this.#parts;
     for (const path of [...paths, ...policy.protectedPaths]) {
-      if (paths.has(path) !== policy.protectedPaths.has(path)) this.#scanner.invalidate(path);
+      const isIgnored = this.#scanner.inventory.skipAt(path) === "ignored";
+      if (!isIgnored && paths.has(path) !== policy.protectedPaths.has(path)) this.#scanner.invalidate(path);
     }
     policy.protectedPaths = new Set(paths);
   }
@@ -140,6 +155,16 @@ class Directory {
   /** Why a capture would leave this path out. It need not exist. */
   leftOut(path: string): Promise<SkipReason | undefined> {
     return this.#parts.policy.leftOut(path);
+  }
+
+  /** What the last snapshot left out. Undefined unless that is still in memory. */
+  lastSkipped(): SkippedPath[] | undefined {
+    return this.#scanner.lastSkipped;
+  }
+
+  /** The listener hears of every event, and of the moment from which changes go unreported until the next snapshot. */
+  onChange(listener: () => void): void {
+    this.#parts.watcher.onChange = listener;
   }
 
   watching(): Watching {
@@ -156,6 +181,17 @@ class Directory {
   async close(): Promise<void> {
     this.#parts.watcher.close();
     await this.#parts.cache.close();
+  }
+
+  async #checkOut(plan: Plan, displaced: Partial<Displaced>): Promise<{ kept: SkippedPath[] }> {
+    const { kept, written } = await new Checkout(this.#parts, plan, displaced).run();
+    for (const [path, state] of written) {
+      this.#parts.cache.offer(path, state);
+      this.#parts.cache.record(path, state);
+    }
+    for (const { path, reason } of kept)
+      if (reason === "changed" || reason === "blocked") this.invalidate(path);
+    return { kept };
   }
 
   #startOver(): void {

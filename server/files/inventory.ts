@@ -28,7 +28,7 @@ export class Inventory {
   readonly folders = new Map([["", this.root]]);
   /** The folders that hold a `.git`, and the root. */
   readonly repositories = new Set([this.root]);
-  /** Paths that can change with no event: files with another hard link, and what could not be read. */
+  /** Paths that can change with no event: files with another hard link, and what was not read. */
   readonly unwatchable = new Set<string>();
   fileCount = 0;
   readonly #skips = new Map<string, SkipReason>();
@@ -50,6 +50,10 @@ export class Inventory {
     const { folder, name } = splitPath(path);
     const entry = this.folders.get(folder)?.entries.get(name);
     return isFile(entry) ? entry : undefined;
+  }
+
+  skipAt(path: string): SkipReason | undefined {
+    return this.#skips.get(path);
   }
 
   *files(): Generator<[path: string, state: FileState]> {
@@ -138,7 +142,7 @@ export class Inventory {
 
   #noteSkip(path: string, reason: SkipReason | undefined): void {
     this.#note(this.#skips, path, reason);
-    if (reason === "unreadable" || reason === "vanished") this.unwatchable.add(path);
+    if (reason === "unreadable" || reason === "vanished" || reason === "deferred") this.unwatchable.add(path);
     else this.unwatchable.delete(path);
   }
 

@@ -1,5 +1,6 @@
 import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
-import { decodePath } from "../protocol/path-bytes.ts";
+import { resolve } from "node:path";
+import { decodePath, systemPath } from "../protocol/path-bytes.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import type { EntryKind } from "./git-refusals.ts";
 import { childPath, locate } from "./paths.ts";
@@ -22,6 +23,7 @@ export function listFolder(root: string, folder: string): Listing | SkipReason {
       const link = kind === "link" && statsOf(locate(root, childPath(folder, name)));
       if (link) kinds.set(name, kindOf(link));
     }
+    if (folder !== "" && kinds.get(".git") === "file" && isLinkedWorktree(root, folder)) return "worktree";
     return isGitDirectory(root, folder, kinds) ? "repository" : { mode: stats.mode, kinds };
   } catch (error) {
     return skipReasonOf(error);
@@ -51,4 +53,13 @@ function isGitDirectory(root: string, folder: string, kinds: Map<string, EntryKi
   if (!kinds.has("commondir") && !(kinds.has("objects") && kinds.has("refs"))) return false;
   const head = readEntry(locate(root, childPath(folder, "HEAD")), HEAD_MAX_BYTES);
   return typeof head !== "string" && /^(ref:\s*)?refs\/|^[0-9a-f]{40}/i.test(head.bytes.toString("latin1"));
+}
+
+/** A submodule's `.git` file names a whole repository. A worktree's names a part of one, which has `commondir`. */
+function isLinkedWorktree(root: string, folder: string): boolean {
+  const file = readEntry(locate(root, childPath(folder, ".git")), HEAD_MAX_BYTES);
+  const target = typeof file === "string" ? undefined : /^gitdir: (.+)/.exec(decodePath(file.bytes))?.[1];
+  return (
+    target !== undefined && statsOf(systemPath(resolve(root, folder, target, "commondir"))) !== undefined
+  );
 }

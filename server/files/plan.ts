@@ -6,8 +6,9 @@ import {
   type Snapshot,
 } from "../protocol/snapshot.ts";
 import type { ObjectStore } from "../store/objects.ts";
+import { nameRefusal } from "./git-refusals.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
-import { byPath, foldersAbove, foldersHolding } from "./paths.ts";
+import { byPath, foldersAbove, foldersHolding, splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { diffTrees, entryAt, fileAt, type TreeChange } from "./trees.ts";
 
@@ -39,14 +40,25 @@ export async function makePlan(
     ...leave.map((path) => [path, "unsaved"] as const),
   ]);
   const leftOutByTarget = new Map(target.skipped.map(({ path }) => [path, "left_out_by_target"] as const));
+  const checkouts = checkoutsUnknownTo(objects, to, source, leftOutByTarget);
+  const liveDatabases = new Set([...leftAlone.keys()].map(databaseOf));
+  const partialDatabases = new Set([...leftOutByTarget.keys()].map(databaseOf));
   const remoded = source === target ? [] : pathsWithOtherModes(source, target);
 
   const kept = new Map(present.filter((skip) => !isRoutine(skip)).map((skip) => [skip.path, skip]));
   const isFree = ({ path, status }: Pick<TreeChange, "path" | "status">): boolean => {
+    const checkout = checkouts.find((folder) => path.startsWith(`${folder}/`));
+    if (checkout !== undefined) {
+      kept.set(checkout, { path: checkout, reason: "checkout" });
+      return false;
+    }
+    const database = databaseOf(path);
+    const wouldTear = liveDatabases.has(database) || (status !== "added" && partialDatabases.has(database));
     const reason =
       reasonCovering(leftAlone, path) ??
       policy.forbidden(path) ??
-      (status === "deleted" ? reasonCovering(leftOutByTarget, path) : undefined);
+      (status === "deleted" ? reasonCovering(leftOutByTarget, path) : undefined) ??
+      (wouldTear ? "journal" : undefined);
     if (reason) kept.set(path, { path, reason });
     return reason === undefined;
   };
@@ -81,10 +93,33 @@ export async function makePlan(
   };
 }
 
+/** The database that a journal of SQLite or DuckDB belongs to. Any other path is its own. */
+export function databaseOf(path: string): string {
+  return path.replace(/(?<=[^/])(-wal|-shm|-journal|\.wal)$/, "");
+}
+
+/** The repositories inside the directory that came after the target. Deleting their files would leave bare shells. */
+function checkoutsUnknownTo(
+  objects: ObjectStore,
+  to: Snapshot,
+  source: Manifest,
+  leftOutByTarget: ReadonlyMap<string, SkipReason>,
+): string[] {
+  return source.skipped
+    .filter(({ path, reason }) => reason === "repository" && !leftOutByTarget.has(path))
+    .map(({ path }) => splitPath(path))
+    .filter(({ folder, name }) => folder !== "" && nameRefusal(name, "folder") === "repository")
+    .map(({ folder }) => folder)
+    .filter((folder) => !entryAt(objects, to.tree, folder));
+}
+
 /** The permissions of the group and of everyone else. */
 const OTHERS = 0o077;
 
-function reasonCovering(reasons: ReadonlyMap<string, SkipReason>, path: string): SkipReason | undefined {
+export function reasonCovering(
+  reasons: ReadonlyMap<string, SkipReason>,
+  path: string,
+): SkipReason | undefined {
   if (reasons.size === 0) return undefined;
   return [path, ...foldersAbove(path)].map((covering) => reasons.get(covering)).find(Boolean);
 }

@@ -3,9 +3,9 @@ import type { SkipReason } from "../protocol/snapshot.ts";
 import { type EntryKind, nameRefusal } from "./git-refusals.ts";
 import type { IgnoreFiles } from "./ignore-files.ts";
 import { type Enclosure, IgnoreScope, type IgnoreSource, type OwnRules } from "./ignore-scope.ts";
-import { kindOf, listFolder } from "./listing.ts";
+import { listFolder } from "./listing.ts";
 import { childPath, locate } from "./paths.ts";
-import { statsOf } from "./read-file.ts";
+import { readEntry, statsOf } from "./read-file.ts";
 import { isTemporaryName } from "./staging.ts";
 
 interface PolicyOptions {
@@ -15,6 +15,12 @@ interface PolicyOptions {
   maxFileBytes: number;
   /** The paths of Forkpoint's own data inside the root. */
   excluded: ReadonlySet<string>;
+  purgedText?: PurgedText;
+}
+
+export interface PurgedText {
+  readonly isEmpty: boolean;
+  occursIn(bytes: Buffer): boolean;
 }
 
 interface Verdict {
@@ -26,7 +32,7 @@ interface Verdict {
   partial?: true;
 }
 
-/** Decides which paths a capture leaves out, as far as their names and kinds can tell. */
+/** Decides which paths a capture leaves out. */
 export class Policy {
   protectedPaths: ReadonlySet<string> = new Set();
 
@@ -59,7 +65,7 @@ export class Policy {
 
   /** Why a capture made now would leave out `path`, which is taken for a file if it is not there. */
   async leftOut(path: string): Promise<SkipReason | undefined> {
-    const { root, maxFileBytes } = this.options;
+    const { root, maxFileBytes, purgedText } = this.options;
     const names = path.split("/");
     let folder = "";
     let enclosure: Enclosure | undefined;
@@ -76,9 +82,18 @@ export class Policy {
       enclosure = { scope, ignored: partial ?? false };
     }
     const stats = statsOf(locate(root, path));
-    if (stats && kindOf(stats) === "folder")
-      return listFolder(root, path) === "repository" ? "repository" : undefined;
-    return stats?.isFile() && stats.size > maxFileBytes ? "too_large" : undefined;
+    if (stats?.isDirectory()) {
+      const listing = listFolder(root, path);
+      return listing === "repository" || listing === "worktree" ? listing : undefined;
+    }
+    if (!stats?.isFile()) return undefined;
+    if (stats.size > maxFileBytes) return "too_large";
+    const reading = purgedText?.isEmpty === false && readEntry(locate(root, path), maxFileBytes, stats);
+    return typeof reading === "object" && this.holdsPurgedText(reading.bytes) ? "purged_text" : undefined;
+  }
+
+  holdsPurgedText(bytes: Buffer): boolean {
+    return this.options.purgedText?.occursIn(bytes) ?? false;
   }
 
   /** Why no checkout may touch `path`, whatever a tree says. */

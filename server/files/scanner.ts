@@ -1,8 +1,9 @@
 import type { Stats } from "node:fs";
 import { basename } from "node:path";
 import { type Pace, pacer } from "../base/pace.ts";
-import type { ObjectId, SkippedPath, Snapshot } from "../protocol/snapshot.ts";
+import type { ObjectId, SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
+import { blobId } from "../store/objects/object.ts";
 import { contentsRefused, nameRefusal } from "./git-refusals.ts";
 import type { IgnoreSource } from "./ignore-scope.ts";
 import { Inventory, treeEntriesOf } from "./inventory.ts";
@@ -22,6 +23,15 @@ export interface ScanOptions {
   signal?: AbortSignal | undefined;
   /** Called for each file that has to be looked at, and without `total` while those are being counted. */
   onProgress?: ((progress: { done: number; total?: number }) => void) | undefined;
+  background?: Background;
+}
+
+/** For a scan that nobody waits for. */
+export interface Background {
+  /** Ends a scan of the whole directory by throwing its reason. The scanner keeps what it has found. */
+  interrupt: AbortSignal;
+  /** A file whose new contents are refused is skipped as `deferred`. */
+  allowance: { covers(path: string, bytes: number): boolean; spend(path: string, bytes: number): void };
 }
 
 export interface ScannerParts {
@@ -41,11 +51,17 @@ export class Scanner {
   readonly #unwatched: UnwatchedChanges;
   #invalidated = new Set<string>();
   #rootIdentity: string | undefined;
+  /** Set from the start of a scan of the whole directory until one has looked at every file. */
+  #isPartial = false;
   #stored: { manifest: Manifest; id: ObjectId | null } | undefined;
 
   constructor(private readonly parts: ScannerParts) {
     this.inventory = new Inventory((path) => parts.watcher.unwatch(path));
     this.#unwatched = new UnwatchedChanges(parts.root, parts.rules, this.inventory);
+  }
+
+  get lastSkipped(): SkippedPath[] | undefined {
+    return this.#stored?.manifest.skipped;
   }
 
   /** Has the next scan look at the path, whatever the watcher and the stamp say. */
@@ -57,12 +73,16 @@ export class Scanner {
     const { objects, maxFiles, cache } = this.parts;
     const pace = pacer(options.signal);
     const { files, touched } = await this.#walk(() => {
+      if (this.#isInterrupted(options)) throw options.background?.interrupt.reason;
       options.onProgress?.({ done: 0 });
       return pace();
     });
     const read = await objects.batch((batch) => this.#examine(files, touched, batch, options));
     // Only now are the contents in the store.
     for (const [path, state] of read) cache.record(path, state);
+    if (this.#isInterrupted(options)) throw options.background?.interrupt.reason;
+    this.#isPartial = false;
+    this.#invalidated = new Set();
     if (this.inventory.fileCount > maxFiles) throw tooManyFiles(maxFiles);
     const tree = await this.#storeTrees(pace);
     const { manifest } = this.inventory;
@@ -81,7 +101,8 @@ export class Scanner {
     const { root, watcher } = this.parts;
     const { paths: touched, complete } = await watcher.takeTouched();
     for (const path of this.#invalidated) touched.add(path);
-    this.#invalidated = new Set();
+    // They are kept until the scan has ended, in case it is interrupted.
+    this.#invalidated = touched;
     const walk = new Walk({ ...this.parts, inventory: this.inventory, pace });
     const stats = statsOf(root);
     const identity = stats && `${stats.dev} ${stats.ino} ${stats.birthtimeMs}`;
@@ -89,9 +110,15 @@ export class Scanner {
     const sameRoot =
       identity !== undefined && identity === this.#rootIdentity && !touched.has(basename(root));
     this.#rootIdentity = identity;
-    if (complete && sameRoot) await walk.follow([...touched, ...(await this.#unwatched.find())]);
-    else await walk.enter(this.inventory.root);
+    this.#isPartial ||= !complete || !sameRoot;
+    if (this.#isPartial) await walk.enter(this.inventory.root);
+    else await walk.follow([...touched, ...(await this.#unwatched.find())]);
     return { files: walk.files, touched };
+  }
+
+  /** A scan that follows the watcher goes on, since whoever waits would have to do the same work. */
+  #isInterrupted({ background }: ScanOptions): boolean {
+    return this.#isPartial && background?.interrupt.aborted === true;
   }
 
   /** Brings the files up to date in the inventory, and gives those that had to be read. */
@@ -99,8 +126,9 @@ export class Scanner {
     files: FileInFolder[],
     touched: ReadonlySet<string>,
     batch: ObjectBatch,
-    { signal, onProgress }: ScanOptions,
+    options: ScanOptions,
   ): Promise<Map<string, FileState>> {
+    const { signal, onProgress, background } = options;
     const pace = pacer();
     const read = new Map<string, FileState>();
     const ahead = this.#readAhead(files);
@@ -108,13 +136,14 @@ export class Scanner {
       for (const [done, place] of files.entries()) {
         onProgress?.({ done, total: files.length });
         signal?.throwIfAborted();
+        if (this.#isInterrupted(options)) break;
         ahead?.advance(done);
         await pace();
         const path = childPath(place.folder.path, place.name);
         const stats = statsOf(locate(this.parts.root, path));
         const known = stats && this.#recall(path, stats, touched);
         if (known) this.#take(place, known, stats);
-        const state = known ? undefined : await this.#read(place, stats, batch);
+        const state = known ? undefined : await this.#read(place, stats, batch, background);
         if (state) read.set(path, state);
       }
       return read;
@@ -145,13 +174,23 @@ export class Scanner {
     place: FileInFolder,
     seen: Stats | undefined,
     batch: ObjectBatch,
+    background: Background | undefined,
   ): Promise<FileState | undefined> {
-    const { root, maxFileBytes } = this.parts;
+    const { root, maxFileBytes, objects, policy } = this.parts;
     const { folder, name } = place;
-    const reading = readEntry(locate(root, childPath(folder.path, name)), maxFileBytes, seen);
-    if (typeof reading === "string" || isRefused(name, reading)) {
-      this.inventory.setSkipped(folder, name, typeof reading === "string" ? reading : "refused_name");
-      return undefined;
+    const path = childPath(folder.path, name);
+    const skip = (reason: SkipReason): undefined => {
+      this.inventory.setSkipped(folder, name, reason);
+    };
+    const isRefused = (size: number): boolean => background?.allowance.covers(path, size) === false;
+    if (seen && folder.entries.get(name) === "deferred" && isRefused(seen.size)) return undefined;
+    const reading = readEntry(locate(root, path), maxFileBytes, seen);
+    if (typeof reading === "string") return skip(reading);
+    if (isRefusedByGit(name, reading)) return skip("refused_name");
+    if (policy.holdsPurgedText(reading.bytes)) return skip("purged_text");
+    if (background && !objects.has(blobId(reading.bytes))) {
+      if (isRefused(reading.bytes.length)) return skip("deferred");
+      background.allowance.spend(path, reading.bytes.length);
     }
     const state = stateOf(await batch.putBlob(reading.bytes), reading.stats, reading.racy);
     this.#take(place, state, reading.stats);
@@ -189,6 +228,6 @@ const FEW_TREES = 64;
 const MANY_FILES = 2000;
 
 /** The name is judged again, since a link may have taken the place of the file that was listed. */
-function isRefused(name: string, { bytes, stats }: Reading): boolean {
+function isRefusedByGit(name: string, { bytes, stats }: Reading): boolean {
   return stats.isFile() ? contentsRefused(name, bytes) : nameRefusal(name, "link") !== undefined;
 }

@@ -40,6 +40,11 @@ export class Staging {
     writeFileSync(descriptor, bytes);
   }
 
+  /** Has a file that is on the same disk already wait for the path. */
+  adopt(path: string, file: string): void {
+    renameSync(file, this.#temporary(path));
+  }
+
   /** All at once, so that the file system commits them together. */
   async sync(): Promise<void> {
     const outcomes = await Promise.allSettled(

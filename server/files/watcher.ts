@@ -24,7 +24,15 @@ export class Watcher {
   #lastWasFlood = false;
   #gaveUp = process.platform === "linux" ? undefined : "the order of file events is verified on Linux only";
 
-  constructor(private readonly root: string) {}
+  /** Called for each event, and when events stop being reported. */
+  onChange = (): void => undefined;
+
+  constructor(
+    private readonly root: string,
+    mode: "auto" | "scan" = "auto",
+  ) {
+    if (mode === "scan") this.#gaveUp = "FORKPOINT_WATCH is set to scan";
+  }
 
   status(): Watching {
     const flooded = this.#lastWasFlood || this.#queue?.flooded;
@@ -44,6 +52,7 @@ export class Watcher {
       }
       const watcher = watch(location, { persistent: false, encoding: "buffer" }, (_, name) => {
         countEvent();
+        this.onChange();
         if (name && this.#touched.size < MAX_TOUCHED) this.#touched.add(childPath(folder, decodePath(name)));
       });
       watcher.on("error", (error) => this.#giveUp(reasonOf(error)));
@@ -75,6 +84,7 @@ export class Watcher {
     for (const folder of this.#watches.keys()) this.unwatch(folder);
     this.#queue?.close();
     this.#queue = undefined;
+    this.onChange();
   }
 
   #start(): boolean {

@@ -20,12 +20,15 @@ export class History {
   readonly journal = new Journal();
   /** Each of these lists is in the order of the log. */
   readonly captures: CaptureRecord[] = [];
+  /** One of these joins `captures` only once the folder has gone to it, or a thread or a capture goes on from it. */
+  readonly autoCaptures: CaptureRecord[] = [];
   readonly knowledge: KnowledgeRecord[] = [];
   readonly checks: CheckRecord[] = [];
   readonly statuses: StatusRecord[] = [];
   readonly purges: PurgeRecord[] = [];
 
   readonly #events = new Map<string, EventRecord>();
+  readonly #unusedAutoCaptures = new Set<CaptureRecord>();
   /** The ids that some event names as its parent, and that have not arrived. */
   readonly #missingParents = new Set<string>();
   /** Answers of `captureBefore` that lie past one or more messages, by id. */
@@ -43,6 +46,8 @@ export class History {
       case "message":
         return this.#addEvent(record);
       case "thread":
+        this.#use(record.base);
+        return this.#threads.apply(record);
       case "rename":
         return this.#threads.apply(record);
       case "status":
@@ -55,6 +60,7 @@ export class History {
       case "purge":
         return this.#purge(record);
       case "position": {
+        this.#use(record.capture);
         const thread = this.thread(record.thread);
         if (thread) this.#lastShown.set(thread.family, thread);
         return this.journal.apply(record);
@@ -85,6 +91,11 @@ export class History {
   /** In the order of the log, where a local event always follows its parent. */
   events(): IterableIterator<EventRecord> {
     return this.#events.values();
+  }
+
+  /** With the automatic ones. */
+  allCaptures(): CaptureRecord[] {
+    return [...this.events()].filter((event) => event.type === "capture");
   }
 
   thread(id: string | null | undefined): Thread | undefined {
@@ -147,8 +158,19 @@ export class History {
     this.#events.set(event.id, event);
     this.#missingParents.delete(event.id);
     if (event.parent !== null && !this.#events.has(event.parent)) this.#missingParents.add(event.parent);
-    if (event.type === "capture") this.captures.push(event);
+    if (event.kind === "auto") {
+      this.autoCaptures.push(event);
+      this.#unusedAutoCaptures.add(event);
+    } else if (event.type === "capture") {
+      this.#use(event.parent);
+      this.captures.push(event);
+    }
     this.#threads.apply(event);
+  }
+
+  #use(id: string | null): void {
+    const capture = this.capture(id);
+    if (capture && this.#unusedAutoCaptures.delete(capture)) this.captures.push(capture);
   }
 
   #closesLoop(event: EventRecord): boolean {

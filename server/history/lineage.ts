@@ -92,6 +92,7 @@ export function turnUpTo(history: History, event: EventRecord): EventRecord[] {
 
 /** The capture that a capture's changes are counted from: for a turn, the one that the turn started from. */
 export function baselineOf(history: History, capture: CaptureRecord): CaptureRecord | undefined {
+  if (capture.previous !== undefined) return history.capture(capture.previous);
   const first = capture.kind === "turn" ? turnUpTo(history, capture)[0] : undefined;
   return history.captureBefore(first ?? capture);
 }

@@ -36,6 +36,10 @@ export class RemoteClient implements Client {
     return this.#caller.sandboxes;
   }
 
+  get autoCapture(): boolean | undefined {
+    return this.#caller.autoCapture;
+  }
+
   get closed(): AbortSignal {
     return this.#closing.signal;
   }

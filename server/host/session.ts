@@ -75,6 +75,10 @@ export class Session {
   #configure(caller: unknown): null {
     const problem = this.#client.configure(caller);
     if (problem) throw new ResponseError(ErrorCodes.InvalidParams, problem);
+    const { workspace } = this;
+    const { autoCapture } = this.#client;
+    if (autoCapture !== undefined)
+      workspace.inBackground("Saving a setting", () => workspace.autoCapturer.setEnabled(autoCapture));
     return null;
   }
 

@@ -36,6 +36,9 @@ export async function perform(
   const handler = handlers[name] as (context: Context, params: unknown) => unknown;
   try {
     const params = parseParams(name, operations[name], sent);
+    await context.workspace.turns.endOverdue().catch((error: unknown) => {
+      if (operations[name].effect !== "reads") throw error;
+    });
     await context.workspace.gitFollower.catchUp();
     return { ok: true, value: await handler(context, params) };
   } catch (error) {

@@ -16,6 +16,7 @@ export async function startUp(workspace: Workspace): Promise<void> {
     "Finishing a rewrite": (folder) => folder.finishRewrite(),
     "Ending interrupted turns": endInterruptedTurns,
     "Resuming observed turns": (folder) => ObservedTurn.resumeAll(folder),
+    "Starting automatic captures": () => workspace.autoCapturer.start(process.env),
     "Starting to anchor notes": () => keepNotesAnchored(workspace),
     "Starting to sweep sandboxes": () => keepSandboxesSwept(workspace),
   };
@@ -29,6 +30,7 @@ async function startStore(folder: LockedFolder): Promise<void> {
   const { workspace } = folder;
   workspace.onRecorded(() => workspace.packer.packSoon());
   workspace.packer.packSoon();
-  if (!workspace.objects.isKept && workspace.history.captures.length > 0) await keepNamedObjects(workspace);
+  if (!workspace.objects.isKept && workspace.history.allCaptures().length > 0)
+    await keepNamedObjects(workspace);
   await finishErasing(folder);
 }

@@ -12,6 +12,8 @@ export const callerSchema = z.object({
   sandboxes: z.array(z.enum(["workspace", "scratch"])).default(["workspace", "scratch"]),
   /** The {@link ClientRequests} that it answers. */
   serves: z.array(z.string()).default([]),
+  /** A window's setting. The store keeps the last one that it was given. */
+  autoCapture: z.boolean().optional(),
   /** Whether it wants {@link Notifications}. */
   listens: z.boolean().default(false),
 });

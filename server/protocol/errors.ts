@@ -71,6 +71,10 @@ export function toErrorValue(error: unknown): ErrorValue {
   return hint === undefined ? { code, message } : { code, message, hint };
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return toErrorValue(error).code === "disk_full";
+}
+
 /** The system's code for a failed call, such as `ENOENT`. */
 export function systemCode(error: unknown): string | undefined {
   if (!(error instanceof Error) || error instanceof Failure || !("code" in error)) return undefined;

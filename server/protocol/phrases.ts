@@ -107,6 +107,7 @@ const kindTitles: Record<CaptureInfo["kind"], string> = {
   revert: "Revert",
   carry: "Carried files",
   git: "Git moved",
+  auto: "Automatic capture",
 };
 
 const kindIcons: Record<CaptureInfo["kind"], string> = {
@@ -121,4 +122,5 @@ const kindIcons: Record<CaptureInfo["kind"], string> = {
   revert: "discard",
   carry: "arrow-right",
   git: "git-commit",
+  auto: "clock",
 };

@@ -44,7 +44,9 @@ export type CaptureKind =
   | "revert"
   /** Files brought from elsewhere to this point of a conversation. */
   | "carry"
-  | "git";
+  | "git"
+  /** Saved changes, found by the host itself. It is on no thread, and its parent is where the folder was. */
+  | "auto";
 
 export interface CaptureRecord extends Snapshot {
   type: "capture";
@@ -74,6 +76,10 @@ export interface CaptureRecord extends Snapshot {
   notesFrom?: string;
   /** The knowledge revision in force. */
   knowledge?: string;
+  /** On an automatic capture: the one before it, if the folder has not moved or been captured in between. */
+  previous?: string;
+  /** On an automatic capture: the paths that changed since `previous` or the parent, if they are few. */
+  paths?: string[];
 }
 
 export interface TurnOutcome {

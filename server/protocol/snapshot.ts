@@ -19,13 +19,17 @@ export type SkipReason = keyof typeof skipReasons;
 /** Each reason, with its words for people. */
 export const skipReasons = {
   ignored: "ignored",
-  protected: "protected since a goto or a purge, until it is released",
+  protected: "protected since a goto, a turn or a purge, until it is released",
   too_large: "over the size cap",
   special: "not a regular file, folder or link",
   unreadable: "cannot be read",
   vanished: "disappeared while it was read",
   refused_name: "a name that git refuses",
   repository: "version control data",
+  worktree: "another worktree",
+  checkout: "another repository's files",
+  journal: "belongs with a database or journal that is left alone",
+  deferred: "changes faster than automatic captures keep up with",
   store: "Forkpoint's own data",
   left_out_by_target: "the target left it out",
   changed: "changed since it was captured",
@@ -35,11 +39,12 @@ export const skipReasons = {
   unsaved: "has unsaved text in the editor",
   lost: "its contents were lost to damage",
   purged: "its contents were purged",
+  purged_text: "holds text that was purged",
 } as const;
 
 /** Nobody expects such a path to be captured or written, so it is worth no warning. */
 export function isRoutine({ reason }: SkippedPath): boolean {
-  return reason === "ignored" || reason === "repository" || reason === "store";
+  return reason === "ignored" || reason === "repository" || reason === "worktree" || reason === "store";
 }
 
 export interface FileChange {

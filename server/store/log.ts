@@ -5,6 +5,7 @@ import {
   fstatSync,
   ftruncateSync,
   openSync,
+  readdirSync,
   readFileSync,
   writeFileSync,
   writeSync,
@@ -12,7 +13,14 @@ import {
 import { join } from "node:path";
 import { messageOf } from "../protocol/errors.ts";
 import type { LogRecord } from "../protocol/records.ts";
-import { ifPresent, PRIVATE_FILE, replaceDurably, setAsidePath, syncDirectoryNow } from "./durable.ts";
+import {
+  ifPresent,
+  PRIVATE_FILE,
+  replaceDurably,
+  setAsideDirectory,
+  setAsidePath,
+  syncDirectoryNow,
+} from "./durable.ts";
 import { describeDamage, encodeEntry, type ParsedLog, parseLog } from "./log-format.ts";
 
 /** What a log holds, and what is wrong with it, in sentences for people. */
@@ -88,6 +96,12 @@ export class Log {
     this.#count = lines.length;
     this.#length = mended.length;
     return aside;
+  }
+
+  /** Whether a damaged log lies set aside. */
+  get wasMended(): boolean {
+    const names = ifPresent(() => readdirSync(setAsideDirectory(this.#directory))) ?? [];
+    return names.some((name) => name.endsWith("-history"));
   }
 
   close(): void {

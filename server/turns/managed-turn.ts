@@ -6,10 +6,17 @@ import { timelineOf } from "../history/lineage.ts";
 import { findThread } from "../history/lookup.ts";
 import type { Thread } from "../history/thread.ts";
 import type { Question } from "../protocol/caller.ts";
-import type { Configuration, Message, MessageContent, PromptBody } from "../protocol/conversation.ts";
-import { Failure, toErrorValue } from "../protocol/errors.ts";
+import type {
+  Configuration,
+  Message,
+  MessageContent,
+  PromptBody,
+  ToolBody,
+} from "../protocol/conversation.ts";
+import { type ErrorValue, Failure, isDiskFull, toErrorValue } from "../protocol/errors.ts";
 import type { TurnResult } from "../protocol/operations/turns.ts";
 import type { Author, CaptureRecord, LogRecord, TurnOutcome } from "../protocol/records.ts";
+import type { Snapshot } from "../protocol/snapshot.ts";
 import { addUsage, applyTurnEvent, noUsage, type TurnChange, type TurnView } from "../protocol/turn-view.ts";
 import type { Context } from "../workspace/context.ts";
 import type { LockedFolder, SavedWork } from "../workspace/locked-folder.ts";
@@ -18,9 +25,9 @@ import { newId } from "../workspace/records.ts";
 import { openSandbox, sandboxKind } from "../workspace/sandboxes.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readMessages } from "./messages.ts";
+import { captureAtTip, type Measures, Turn } from "./turn.ts";
 import { type ApprovalAnswer, TurnClient } from "./turn-client.ts";
 import { type TurnFiles, turnFiles } from "./turn-files.ts";
-import { type Measures, Turn } from "./turn.ts";
 import { itemOf, promptView } from "./views.ts";
 
 export interface TurnRequest {
@@ -96,6 +103,11 @@ export class ManagedTurn extends Turn {
   #files: TurnFiles | undefined;
   #view: TurnView | undefined;
   #sequence = 0;
+  #stopWatching: (() => void) | undefined;
+  /** A call that has run, and whose result is not logged yet. */
+  #unloggedCall: { body: ToolBody; measures: Measures } | undefined;
+  /** Whether a call has ended since the step's opening capture. */
+  #hasRunCalls = false;
   /** The step that is open in the folder. It opens and closes with a capture, under the folder's lock. */
   #step: Pick<SavedWork, "unsaved"> | undefined;
 
@@ -127,23 +139,23 @@ export class ManagedTurn extends Turn {
 
   /** Opens the sandbox, begins, lets the runner answer, ends, and releases. */
   async run(request: TurnRequest): Promise<TurnResult> {
-    const stopWatching = this.workspace.onRecorded((records) => this.#showCaptures(records));
-    let outcome: TurnOutcome = { status: "interrupted" };
+    this.#stopWatching = this.workspace.onRecorded((records) => this.#showCaptures(records));
+    let started: TurnView;
     try {
       this.#files = turnFiles(this, await openSandbox(this.context, this.thread, this.sandbox));
-      const started = await this.#begin(request);
-      outcome = await this.#answer();
-      // Whatever changed since the last step is the person's, and no part of the turn's own capture.
-      await this.files.capturePending();
-      const last = await this.end(outcome, (details) => this.files.capture(details));
-      return resultOf(this, this.#view ?? started, last);
-    } finally {
-      await Promise.resolve(this.#files?.sandbox.release()).finally(() => {
-        stopWatching();
-        this.release();
-        this.emit({ type: "ended", capture: this.thread.tip ?? "", outcome });
-      });
+      started = await this.#begin(request);
+    } catch (error) {
+      await this.#close({ status: "interrupted" });
+      throw error;
     }
+    const last = await this.#answer()
+      .then((outcome) => this.#finish(outcome))
+      .catch(async (error: unknown) => {
+        const end = (): Promise<void> => this.#finishAsFailed(toErrorValue(error));
+        await end().catch(() => this.workspace.turns.endLater(end));
+        throw error;
+      });
+    return resultOf(this, this.#view ?? started, last);
   }
 
   /** Tells every client what the turn is doing. */
@@ -155,13 +167,32 @@ export class ManagedTurn extends Turn {
     this.workspace.clients.announce("turn", event);
   }
 
-  override async record(content: MessageContent, measures: Measures = {}): Promise<Message[]> {
-    const logged = await super.record(withoutSecrets(content, this.#secrets), measures);
+  override async record(
+    content: MessageContent,
+    measures: Measures = {},
+    files?: Snapshot,
+  ): Promise<Message[]> {
+    const logged = await super.record(withoutSecrets(content, this.#secrets), measures, files);
     this.messages.push(...logged);
     for (const message of logged) this.#show(message);
     if (measures.usage)
       this.emit({ type: "usage", usage: addUsage(this.#view?.usage ?? noUsage, measures.usage) });
     return logged;
+  }
+
+  /** Logs a call's result. A scratch sandbox does not outlive a crash, so there the same write holds its changes. */
+  async recordCall(body: ToolBody, measures: Measures, mayHaveWritten: boolean): Promise<void> {
+    this.#hasRunCalls = true;
+    this.#unloggedCall = { body, measures };
+    const files =
+      this.sandbox === "scratch" && mayHaveWritten ? await this.files.sandbox.snapshot() : undefined;
+    await this.record({ kind: "tool", body }, measures, files);
+    this.#unloggedCall = undefined;
+  }
+
+  /** A command can destroy anything, so what was saved while the calls before it ran is captured first. */
+  async captureBeforeCommand(): Promise<void> {
+    if (this.sandbox === "workspace" && this.#hasRunCalls) await this.files.capturePending();
   }
 
   /** Runs tools. What changed before is captured as the person's work, and what changes meanwhile as the agent's. */
@@ -241,16 +272,48 @@ export class ManagedTurn extends Turn {
     }
   }
 
+  async #finish(outcome: TurnOutcome): Promise<CaptureRecord> {
+    if (this.#unloggedCall) await this.recordCall(this.#unloggedCall.body, this.#unloggedCall.measures, true);
+    if (this.#step) await this.#closeStep();
+    // Whatever changed since the last step is the person's, and no part of the turn's own capture.
+    await this.files.capturePending();
+    const last = await this.end(outcome, (details) => this.files.capture(details));
+    await this.#close(outcome);
+    return last;
+  }
+
+  /** Room on the disk is worth waiting for. Files that cannot be captured for another reason are left pending. */
+  async #finishAsFailed(error: ErrorValue): Promise<void> {
+    const outcome = { status: "failed", error: withoutSecrets(error, this.#secrets) } as const;
+    try {
+      await this.#finish(outcome);
+    } catch (cause) {
+      if (isDiskFull(cause)) throw cause;
+      await this.workspace.lock((folder) =>
+        this.end(outcome, (details) => captureAtTip(folder, this.thread, details)),
+      );
+      await this.#close(outcome);
+    }
+  }
+
+  async #close(outcome: TurnOutcome): Promise<void> {
+    await this.#files?.sandbox.release();
+    this.#stopWatching?.();
+    this.release();
+    this.emit({ type: "ended", capture: this.thread.tip ?? "", outcome });
+  }
+
   /** Nobody else touches a scratch sandbox, so there is no work of the person's to capture there. */
   async #openStep(): Promise<void> {
     if (this.sandbox === "scratch") return;
     await this.workspace.lock(async (folder) => (this.#step = await folder.saveAndCapture()));
+    this.#hasRunCalls = false;
   }
 
+  /** If the capture fails, the step stays open, so that its changes stay the agent's. */
   async #closeStep(): Promise<void> {
     if (this.sandbox === "scratch") await this.files.capturePending();
-    else
-      await this.workspace.lock((folder) => folder.capturePending().finally(() => (this.#step = undefined)));
+    else await this.workspace.lock((folder) => folder.capturePending().then(() => (this.#step = undefined)));
   }
 
   /** The live view lists the captures on the turn's thread, whoever makes them. */

@@ -3,7 +3,7 @@ import { parseArguments } from "../agent/tool-call.ts";
 import type { Thread } from "../history/thread.ts";
 import type { Message, MessageBodies, MessageContent } from "../protocol/conversation.ts";
 import { limits } from "../protocol/limits.ts";
-import type { EventRecord, MessageKind, MessageRecord } from "../protocol/records.ts";
+import type { CaptureRecord, EventRecord, MessageKind, MessageRecord } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { newId } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -36,11 +36,12 @@ export async function readBodies<Kind extends MessageKind>(
   return messages.map(({ body }) => body as MessageBodies[Kind]);
 }
 
-/** Logs messages at the end of a thread, all or none. */
+/** Logs messages at the end of a thread, all or none. The capture that `capture` makes follows them in that write. */
 export async function appendMessages(
   workspace: Workspace,
   thread: Thread,
   messages: NewMessage[],
+  capture?: () => CaptureRecord | undefined,
 ): Promise<Message[]> {
   const stored = messages.map(({ body, ...details }) => ({
     ...details,
@@ -48,13 +49,17 @@ export async function appendMessages(
     body: workspace.objects.putBlob(JSON.stringify(body)),
     label: labelOf({ kind: details.kind, body } as MessageContent),
   }));
-  const records = await workspace.record(() =>
-    stored.map((fields, at): MessageRecord => {
+  const records = await workspace.record((): EventRecord[] => {
+    const events = stored.map((fields, at): EventRecord => {
       const parent = stored[at - 1]?.id ?? thread.head;
       return { type: "message", parent, thread: thread.id, time: Date.now(), ...fields };
-    }),
-  );
-  return records.map((record, at) => toMessage(record, messages[at]?.body));
+    });
+    const made = capture?.();
+    return made ? [...events, { ...made, parent: stored.at(-1)?.id ?? thread.head }] : events;
+  });
+  return records
+    .filter((record) => record.type === "message")
+    .map((record, at) => toMessage(record, messages[at]?.body));
 }
 
 /** How a prompt names its turn in lists. */

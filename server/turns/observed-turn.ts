@@ -6,6 +6,7 @@ import type { Scan } from "../files/directory.ts";
 import type { Thread } from "../history/thread.ts";
 import { agentTitles } from "../protocol/agents.ts";
 import type { MessageContent } from "../protocol/conversation.ts";
+import { isDiskFull } from "../protocol/errors.ts";
 import type { Author, MessageRecord, TurnOutcome } from "../protocol/records.ts";
 import { gitOfFolder } from "../workspace/git/heads.ts";
 import { always, type FolderCapture, type LockedFolder } from "../workspace/locked-folder.ts";
@@ -92,11 +93,26 @@ export class ObservedTurn extends Turn {
     return folder.capturePending({ author: this.author, when });
   }
 
+  async answer(text: string | undefined): Promise<void> {
+    if (text && this.latest !== text) await this.record({ kind: "answer", body: { text, calls: [] } });
+    this.latest = text;
+  }
+
   /** Ends the turn as its agent reports, with what changed as the agent's work. */
-  async finish(folder: LockedFolder, status: TurnOutcome["status"]): Promise<void> {
-    await switchThread(folder, this.thread);
-    await this.end({ status }, (details) => folder.capture(details, { when: always }));
-    this.release();
+  async finish(folder: LockedFolder, status: TurnOutcome["status"], answer?: string): Promise<void> {
+    const end = async (locked: LockedFolder): Promise<void> => {
+      if (!this.workspace.turns.all().includes(this)) return;
+      await this.answer(answer);
+      await switchThread(locked, this.thread);
+      await this.end({ status }, (details) => locked.capture(details, { when: always }));
+      this.release();
+    };
+    await end(folder).catch((error: unknown) => {
+      // The agent has ended the turn, and will not say so again.
+      if (isDiskFull(error))
+        this.workspace.turns.endLater(() => this.workspace.lock(end).catch(rethrowIfDiskFull));
+      throw error;
+    });
   }
 
   /** Ends the turn without word from its agent. What changed since its last event is no observed agent's work. */
@@ -169,4 +185,9 @@ async function switchThread(folder: LockedFolder, thread: Thread): Promise<void>
       { ...history.journal.position, type: "position", thread: thread.id, capture: carry?.id ?? thread.tip },
     ];
   });
+}
+
+/** After any other failure the turn is left to expire. */
+function rethrowIfDiskFull(error: unknown): void {
+  if (isDiskFull(error)) throw error;
 }

@@ -1,10 +1,11 @@
-import { entryAt } from "../files/trees.ts";
+import { editTree, entryAt } from "../files/trees.ts";
 import { Failure } from "../protocol/errors.ts";
-import type { CaptureRecord } from "../protocol/records.ts";
+import type { Author, CaptureRecord } from "../protocol/records.ts";
 import type { ObjectId, Snapshot } from "../protocol/snapshot.ts";
 import type { Sandbox } from "../sandbox/adapter.ts";
 import { blobId } from "../store/objects.ts";
-import { always } from "../workspace/locked-folder.ts";
+import { recordAutoCapture } from "../workspace/auto-capture.ts";
+import { always, type LockedFolder } from "../workspace/locked-folder.ts";
 import { type CaptureDetails, nextCapture } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Turn } from "./turn.ts";
@@ -19,7 +20,7 @@ export interface TurnFiles {
   /** Makes a capture, changes or not. */
   capture(details: CaptureDetails): Promise<CaptureRecord>;
   /** Sees to it that a capture holds these bytes of a file, or fails. */
-  preserve(path: string, bytes: Uint8Array): Promise<void>;
+  preserve(path: string, bytes: Uint8Array, isOwnWork: boolean): Promise<void>;
 }
 
 export function turnFiles(turn: Turn, sandbox: Sandbox): TurnFiles {
@@ -27,7 +28,7 @@ export function turnFiles(turn: Turn, sandbox: Sandbox): TurnFiles {
 }
 
 /** Each of these holds the folder's lock only for as long as a capture takes. */
-function folderFiles({ workspace }: Turn, sandbox: Sandbox): TurnFiles {
+function folderFiles({ workspace, author }: Turn, sandbox: Sandbox): TurnFiles {
   const { history, objects } = workspace;
   return {
     sandbox,
@@ -35,11 +36,13 @@ function folderFiles({ workspace }: Turn, sandbox: Sandbox): TurnFiles {
     capturePending: () => workspace.lock(async (folder) => (await folder.capturePending()).capture),
     capture: (details) =>
       workspace.lock(async (folder) => (await folder.capture(details, { when: always })).capture),
-    async preserve(path, bytes) {
+    async preserve(path, bytes, isOwnWork) {
       // Storing the bytes again mends a damaged copy.
       const id = objects.putBlob(bytes);
       await objects.flush();
       if (holds(workspace, history.present, path, id)) return;
+      // One step stays one capture on the thread, however often it edits a file.
+      if (isOwnWork) return workspace.lock((folder) => keepVersion(folder, path, id, author));
       const { capture } = await workspace.lock((folder) => {
         // The watcher may have missed the change.
         folder.invalidate(path);
@@ -78,6 +81,18 @@ function scratchFiles({ workspace, thread, id, author }: Turn, sandbox: Sandbox)
       if (!holds(workspace, tip(), path, blobId(bytes))) await capturePending();
     },
   };
+}
+
+async function keepVersion(folder: LockedFolder, path: string, id: ObjectId, author: Author): Promise<void> {
+  const { history, objects } = folder.workspace;
+  if (!history.present) return;
+  const { tree, manifest } = history.present;
+  const mode = entryAt(objects, tree, path)?.mode === "executable" ? "executable" : "file";
+  await recordAutoCapture(
+    folder,
+    { tree: editTree(objects, tree, new Map([[path, { id, mode }]])), manifest },
+    author,
+  );
 }
 
 function holds(

@@ -9,11 +9,12 @@
 import { rmSync } from "node:fs";
 import { locate, splitPath } from "../files/paths.ts";
 import { isTemporaryName } from "../files/staging.ts";
-import { turnUpTo } from "../history/lineage.ts";
 import type { History } from "../history/history.ts";
+import { turnUpTo } from "../history/lineage.ts";
 import type { Thread } from "../history/thread.ts";
 import type { Configuration, Message, MessageContent, PromptBody } from "../protocol/conversation.ts";
-import type { Author, MessageRecord, TurnOutcome } from "../protocol/records.ts";
+import type { Author, CaptureRecord, MessageRecord, TurnOutcome } from "../protocol/records.ts";
+import type { Snapshot } from "../protocol/snapshot.ts";
 import { always, type LockedFolder } from "../workspace/locked-folder.ts";
 import { isAtTipOf } from "../workspace/position.ts";
 import { type CaptureDetails, nextCapture } from "../workspace/records.ts";
@@ -73,10 +74,14 @@ export abstract class Turn implements RunningTurn {
     }
   }
 
-  /** Logs an answer, a tool call, a notice or a summary. It is durable when this resolves. */
-  record(content: MessageContent, measures: Measures = {}): Promise<Message[]> {
+  /** Logs an answer, a tool call, a notice or a summary, and in the same write a step with `files`. */
+  record(content: MessageContent, measures: Measures = {}, files?: Snapshot): Promise<Message[]> {
     const { workspace, thread, id: turn, author } = this;
-    return appendMessages(workspace, thread, [{ ...content, ...measures, turn, author }]);
+    const capture = (): CaptureRecord | undefined =>
+      files && files.tree !== workspace.history.capture(thread.tip)?.tree
+        ? nextCapture(workspace, thread, files, { kind: "step", turn, author })
+        : undefined;
+    return appendMessages(workspace, thread, [{ ...content, ...measures, turn, author }], capture);
   }
 
   abstract cancel(): Promise<void>;
@@ -153,6 +158,6 @@ export async function endInterruptedTurns(folder: LockedFolder): Promise<void> {
 async function removeTemporaryFiles(folder: LockedFolder): Promise<void> {
   const { gitFollower, root } = folder.workspace;
   for (const { path } of (await gitFollower.scan(folder)).skipped) {
-    if (isTemporaryName(splitPath(path).name)) rmSync(locate(root, path), { force: true });
+    if (isTemporaryName(splitPath(path).name)) rmSync(locate(root, path), { recursive: true, force: true });
   }
 }

@@ -1,13 +1,17 @@
 /** What `Workspace.lock` hands out: the only way to scan, capture or rewrite the folder, or to move its position. */
+import { closeSync, existsSync, openSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Directory, Plan, Scan } from "../files/directory.ts";
+import type { Background, ScanOptions } from "../files/scanner.ts";
 import { fileChanges } from "../files/trees.ts";
 import type { Author, CaptureRecord, IntentRecord, LogRecord } from "../protocol/records.ts";
-import type { Snapshot } from "../protocol/snapshot.ts";
+import type { SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import type { Arrival } from "../protocol/views.ts";
+import { PRIVATE_FILE } from "../store/durable.ts";
 import { isLoss } from "../store/lost.ts";
 import { hasEdits, hasNewKnowledge } from "./pending-changes.ts";
 import { captureHere } from "./position.ts";
-import { lapsedProtection, protectionAfter } from "./protection.ts";
+import { lapsedProtection, newProtection, pathsToProtect, protectionAfter } from "./protection.ts";
 import { type CaptureDetails, person } from "./records.ts";
 import { authorOfChanges } from "./running-turns.ts";
 import { saveUnsavedText } from "./unsaved-text.ts";
@@ -81,14 +85,12 @@ export class LockedFolder {
 
   /** Reads the files into the store, and makes no capture. */
   async scan(signal?: AbortSignal): Promise<Scan> {
-    const { clients, history } = this.workspace;
-    await this.rollBackRewrite();
+    const { clients } = this.workspace;
     const title = "Capturing files";
     const started = Date.now();
     let reported = started;
     try {
-      return await this.#held.directory.snapshot({
-        protectedPaths: history.journal.protectedPaths,
+      return await this.#snapshot({
         signal,
         onProgress({ done, total }) {
           if (Date.now() - reported < PROGRESS_INTERVAL_MS) return;
@@ -99,6 +101,18 @@ export class LockedFolder {
     } finally {
       if (reported !== started) clients.announce("progress", { title, done: 0, finished: true });
     }
+  }
+
+  /** A scan that shows no progress, and may leave files for later. */
+  scanInBackground(background: Background): Promise<Scan> {
+    return this.#snapshot({ background });
+  }
+
+  /** Why a capture made now would leave a path out. */
+  async leftOut(path: string): Promise<SkipReason | undefined> {
+    const { directory } = this.#held;
+    directory.protect(await pathsToProtect(this.workspace, directory));
+    return directory.leftOut(path);
   }
 
   /** Has the next scan read a path again, whatever the watcher says. */
@@ -163,16 +177,27 @@ export class LockedFolder {
       return { changes: [], kept: plan.kept };
     }
     await this.#held.directory.prepare(plan);
-    const [intent] = await this.record(() => [
-      { type: "intent", from: bareSnapshot(scan), to: bareSnapshot(to), leave: unsaved, effects },
-    ]);
-    return this.#carryOut(intent, plan);
+    closeSync(openSync(this.#marker, "w", PRIVATE_FILE));
+    const intent: IntentRecord = {
+      type: "intent",
+      from: bareSnapshot(scan),
+      to: bareSnapshot(to),
+      leave: unsaved,
+      effects,
+    };
+    return this.#carryOut(intent, async () => {
+      await this.record(() => [intent]);
+      return plan;
+    });
   }
 
-  /** Finishes the rewrite that the last host left open. A path that changed since is left alone. */
+  /** Finishes the rewrite that the last host died in, or rolls back one that had failed. */
   async finishRewrite(): Promise<void> {
     const { intent } = this.workspace.history.journal;
-    if (intent) await this.#carryOut(intent, await this.plan(intent.from, intent.to, intent.leave));
+    this.#held.directory.settle();
+    if (intent && existsSync(this.#marker))
+      await this.#carryOut(intent, () => this.plan(intent.from, intent.to, intent.leave));
+    else await this.rollBackRewrite();
   }
 
   /** Rolls back a rewrite that failed, so that a folder that is half way is never taken for someone's edits. */
@@ -180,7 +205,7 @@ export class LockedFolder {
     const { intent } = this.workspace.history.journal;
     if (!intent) return;
     try {
-      await this.#held.directory.apply(await this.plan(intent.to, intent.from, intent.leave));
+      await this.#held.directory.rollBack(await this.plan(intent.to, intent.from, intent.leave));
     } catch (error) {
       // Space can be freed, but damage would stand in the way of every capture from now on.
       if (!isLoss(error)) throw error;
@@ -188,18 +213,46 @@ export class LockedFolder {
     await this.record(() => [{ type: "settled" }]);
   }
 
-  async #carryOut(intent: IntentRecord, plan: Plan): Promise<Rewritten> {
+  async #snapshot(options: ScanOptions): Promise<Scan> {
+    const { workspace } = this;
     const { directory } = this.#held;
+    await this.rollBackRewrite();
+    const scan = await directory.snapshot({
+      ...options,
+      protectedPaths: await pathsToProtect(workspace, directory),
+    });
+    const protection = newProtection(workspace, scan);
+    if (protection.length > 0) await this.record(() => protection);
+    return scan;
+  }
+
+  async #carryOut(intent: IntentRecord, begin: () => Promise<Plan>): Promise<Rewritten> {
+    const { directory } = this.#held;
+    let rewritten: Rewritten;
     try {
+      const plan = await begin();
       const { kept } = await directory.apply(plan);
       const protection = await protectionAfter(this.workspace, directory, intent.from, plan.changes);
       await this.record(() => [{ type: "settled" }, ...intent.effects, ...protection]);
       const untouched = new Set(kept.map(({ path }) => path));
-      return { changes: fileChanges(plan.changes.filter(({ path }) => !untouched.has(path))), kept };
+      rewritten = { changes: fileChanges(plan.changes.filter(({ path }) => !untouched.has(path))), kept };
     } catch (error) {
+      rmSync(this.#marker, { force: true });
       await this.rollBackRewrite().catch((cause: unknown) => console.error("Rolling back failed:", cause));
       throw error;
     }
+    try {
+      rmSync(this.#marker, { force: true });
+      directory.settle();
+    } catch (error) {
+      console.error("Tidying after a rewrite failed:", error);
+    }
+    return rewritten;
+  }
+
+  /** An open intent is finished only while this file is there. Removing it takes no room, as a record would. */
+  get #marker(): string {
+    return join(this.workspace.store.directory, "rewriting");
   }
 
   get #held(): FolderAccess {

@@ -44,7 +44,7 @@ export function keepNotesAnchored(workspace: Workspace): void {
   }, QUIET_MS).unref();
   workspace.onRecorded((records) => {
     const capture = records.findLast((record) => record.type === "capture");
-    if (!capture) return;
+    if (!capture || capture.kind === "auto") return;
     latest = capture;
     timer.refresh();
   });

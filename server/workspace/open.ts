@@ -32,6 +32,7 @@ export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Pro
     excluded: [home],
     maxFileBytes,
     rules: repository,
+    watch: env.FORKPOINT_WATCH === "scan" ? "scan" : "auto",
   });
   directory.protect(history.journal.protectedPaths);
   const workspace = new Workspace({ root, home, maxFileBytes, store, history, directory, repository });

@@ -4,25 +4,47 @@ import { readManifest } from "../files/manifest.ts";
 import { locate } from "../files/paths.ts";
 import { systemCode } from "../protocol/errors.ts";
 import type { ProtectionRecord } from "../protocol/records.ts";
-import type { FileChange, Snapshot } from "../protocol/snapshot.ts";
+import type { FileChange, ObjectId, SkippedPath, Snapshot } from "../protocol/snapshot.ts";
+import { unlessLost } from "../store/lost.ts";
 import type { Workspace } from "./workspace.ts";
 
 const IGNORE_FILE = /(^|\/)\.(git|forkpoint)ignore$/i;
 
 /** Protects what was ignored before a rewrite and has lost its rule by it. */
 export async function protectionAfter(
-  { history, objects }: Workspace,
+  workspace: Workspace,
   directory: Directory,
   before: Snapshot,
   changes: FileChange[],
 ): Promise<ProtectionRecord[]> {
   if (!changes.some(({ path }) => IGNORE_FILE.test(path))) return [];
-  const already = history.journal.protectedPaths;
-  const { skipped } = await readManifest(objects, before.manifest);
-  const ignored = skipped.filter(({ reason }) => reason === "ignored").map(({ path }) => path);
-  const after = await directory.snapshot({ protectedPaths: new Set([...already, ...ignored]) });
-  const add = after.skipped
-    .filter(({ path, reason }) => reason === "protected" && !already.has(path))
+  const { skipped } = await readManifest(workspace.objects, before.manifest);
+  return newProtection(
+    workspace,
+    await directory.snapshot({ protectedPaths: withIgnored(workspace, skipped) }),
+  );
+}
+
+/** While an agent may be changing the rules, whatever they ignored before stays out too. */
+export async function pathsToProtect(
+  workspace: Workspace,
+  directory: Directory,
+): Promise<ReadonlySet<string>> {
+  const { history, objects } = workspace;
+  if (!mayAgentBeWriting(workspace)) return history.journal.protectedPaths;
+  const stored = async (id: ObjectId | null = null): Promise<SkippedPath[]> =>
+    (await unlessLost(() => readManifest(objects, id)))?.skipped ?? [];
+  const skipped = directory.lastSkipped() ?? [
+    ...(await stored(history.present?.manifest)),
+    ...(await stored(history.journal.position?.arrivedWith)),
+  ];
+  return withIgnored(workspace, skipped);
+}
+
+/** Makes lasting the protection of the paths that a scan found to have lost their rule. */
+export function newProtection({ history }: Workspace, scan: Scan): ProtectionRecord[] {
+  const add = scan.skipped
+    .filter(({ path, reason }) => reason === "protected" && !history.journal.protectedPaths.has(path))
     .map(({ path }) => path);
   return add.length > 0 ? [{ type: "protection", add, remove: [] }] : [];
 }
@@ -49,4 +71,17 @@ function isGone({ root }: Workspace, path: string): boolean {
     // What cannot be looked at may still be there.
     return systemCode(error) === "ENOTDIR";
   }
+}
+
+function withIgnored({ history }: Workspace, skipped: SkippedPath[]): Set<string> {
+  const ignored = skipped.filter(({ reason }) => reason === "ignored");
+  return new Set([...history.journal.protectedPaths, ...ignored.map(({ path }) => path)]);
+}
+
+/** True also of a turn that the last host left unfinished. */
+function mayAgentBeWriting({ history, turns }: Workspace): boolean {
+  if (turns.inFolder().some(({ isWriting }) => isWriting)) return true;
+  const head = history.event(history.current.head);
+  const isUnfinished = head?.thread === history.current.id && head.turn !== undefined && head.kind !== "turn";
+  return isUnfinished && !turns.onThread(history.current.id);
 }

@@ -1,10 +1,9 @@
 /** Builders of records. None of them logs anything. */
 import { randomBytes } from "node:crypto";
-import { countDifferences } from "../files/differences.ts";
-import { despiteLosses } from "../files/trees.ts";
+import { countDifferences, readableDespiteLosses } from "../files/differences.ts";
 import type { History } from "../history/history.ts";
-import { knowledgeOf } from "../history/lookup.ts";
 import { turnUpTo } from "../history/lineage.ts";
+import { knowledgeOf } from "../history/lookup.ts";
 import type { Thread } from "../history/thread.ts";
 import { Failure } from "../protocol/errors.ts";
 import type {
@@ -26,7 +25,16 @@ export type CaptureDetails = Pick<CaptureRecord, "kind" | "author"> &
   Partial<
     Pick<
       CaptureRecord,
-      "label" | "turn" | "outcome" | "git" | "notes" | "notesFrom" | "knowledge" | "conflicted"
+      | "label"
+      | "turn"
+      | "outcome"
+      | "git"
+      | "notes"
+      | "notesFrom"
+      | "knowledge"
+      | "conflicted"
+      | "previous"
+      | "paths"
     >
   >;
 
@@ -44,7 +52,7 @@ export function newCapture(
   const parent = history.event(at.parent);
   const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
   const thread = history.thread(at.thread);
-  const readable = { ...despiteLosses(objects), readBlobNow: (id: string) => objects.readBlobNow(id) };
+  const readable = readableDespiteLosses(objects);
   const changedSince = (start: CaptureRecord | undefined): number =>
     countDifferences(readable, start, { tree, manifest });
   const opening =

@@ -1,3 +1,4 @@
+import { Queue } from "../base/queue.ts";
 import type { Thread } from "../history/thread.ts";
 import { Failure } from "../protocol/errors.ts";
 import type { Author } from "../protocol/records.ts";
@@ -30,11 +31,16 @@ export function authorOfChanges(turnsInFolder: RunningTurn[], current: Thread): 
   return (writing.find(({ thread }) => thread === current) ?? writing.at(-1))?.author ?? person;
 }
 
+const RETRY_MS = 5000;
+
 /** The turns that are open now, and those that are about to be. */
 export class RunningTurns {
   readonly #open = new Set<RunningTurn>();
   readonly #requested = new Set<Pick<RunningTurn, "thread" | "cancel">>();
   readonly #mixed = new WeakSet<RunningTurn>();
+  /** Ends each turn whose last capture could not be written. */
+  readonly #overdue = new Set<() => Promise<unknown>>();
+  readonly #retries = new Queue();
 
   constructor(private readonly workspace: Workspace) {}
 
@@ -92,6 +98,26 @@ export class RunningTurns {
     const turn = [...this.#open, ...this.#requested].find((each) => each.thread === thread);
     await turn?.cancel();
     return turn !== undefined;
+  }
+
+  /** Keeps trying to end a turn, as on a full disk. It stays open meanwhile, so its changes stay its agent's. */
+  endLater(end: () => Promise<unknown>): void {
+    this.#overdue.add(end);
+    const timer = setInterval(() => {
+      if (!this.#overdue.has(end) || this.workspace.activity.stopping.aborted) clearInterval(timer);
+      else this.workspace.inBackground("Ending a turn", () => this.endOverdue().catch(() => undefined));
+    }, RETRY_MS).unref();
+  }
+
+  /** Throws what still keeps a turn from ending. */
+  async endOverdue(): Promise<void> {
+    if (this.#overdue.size === 0) return;
+    await this.#retries.run(async () => {
+      for (const end of this.#overdue) {
+        await end();
+        this.#overdue.delete(end);
+      }
+    });
   }
 
   /** Nothing may rewrite the folder under a turn that works in it. */

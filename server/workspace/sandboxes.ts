@@ -70,14 +70,14 @@ export async function openSandbox(
 ): Promise<Sandbox> {
   requireSandbox(client, kind);
   if (thread.settings.stub) await requireConfinement(workspace);
-  const { root, files, history } = workspace;
+  const { root, history } = workspace;
   const adapter =
     kind === "scratch"
       ? workspace.scratch
       : workspaceAdapter({
           root,
           snapshot: () => workspace.lock((folder) => folder.scan()),
-          leftOut: (path) => workspace.lock(() => files.leftOut(path)),
+          leftOut: (path) => workspace.lock((folder) => folder.leftOut(path)),
         });
   return adapter.open({ thread: thread.id, snapshot: tipOf(history, thread) });
 }

@@ -11,6 +11,7 @@ import type { ScratchAdapter } from "../sandbox/scratch/scratch-adapter.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
 import { Attempts } from "./attempts.ts";
+import { AutoCapturer } from "./auto-capture.ts";
 import { Clients } from "./clients.ts";
 import { GitFollower } from "./git/follow.ts";
 import { type KnowledgeBase, openKnowledge } from "./knowledge.ts";
@@ -41,10 +42,12 @@ export class Workspace {
   readonly history: History;
   readonly repository: Repository;
   /** The questions about the files that need no lock. */
-  readonly files: Pick<Directory, "leftOut" | "watching">;
+  readonly files: Pick<Directory, "leftOut" | "watching" | "onChange">;
 
   readonly #directory: Directory;
   readonly #lockQueue = new Queue();
+  #lockRequests = 0;
+  #backgroundWork: AbortController | undefined;
   readonly #listeners = new Set<(records: LogRecord[]) => void>();
   readonly #caches = new Map<unknown, object>();
   #scratch: ScratchAdapter | undefined;
@@ -56,6 +59,7 @@ export class Workspace {
   readonly attempts = new Attempts(this);
   readonly gitFollower = new GitFollower(this);
   readonly packer = new Packer(this);
+  readonly autoCapturer = new AutoCapturer(this);
 
   constructor(parts: WorkspaceParts) {
     this.root = parts.root;
@@ -91,7 +95,25 @@ export class Workspace {
       append: (build) => this.#append(build),
       forget: () => this.#forget(),
     };
-    return this.#lockQueue.run(() => LockedFolder.lend(this, access, work));
+    this.#backgroundWork?.abort();
+    this.#lockRequests++;
+    return this.#lockQueue.run(() =>
+      LockedFolder.lend(this, access, work).finally(() => this.#lockRequests--),
+    );
+  }
+
+  /** Like `lock`, for work that should give way: `wanted` is aborted as soon as anyone else asks for the lock. */
+  lockInBackground<Value>(
+    work: (folder: LockedFolder, wanted: AbortSignal) => Promise<Value>,
+  ): Promise<Value> {
+    const wanted = new AbortController();
+    const result = this.lock((folder) => work(folder, wanted.signal));
+    this.#backgroundWork = wanted;
+    return result;
+  }
+
+  get isLocked(): boolean {
+    return this.#lockRequests > 0;
   }
 
   /** Takes the lock while nothing else at all runs, so that no object is between being stored and being logged. */
@@ -132,11 +154,13 @@ export class Workspace {
   }
 
   async close(): Promise<void> {
+    this.autoCapturer.close();
     await this.activity.stop();
+    await this.turns.endOverdue().catch((error: unknown) => console.error("Ending a turn failed:", error));
     this.packer.close();
     await this.#mcpServers?.close();
     await this.#scratch?.close();
-    await this.#lockQueue.run(() => this.#directory.close());
+    await this.lock(() => this.#directory.close());
     await this.store.close();
   }
 
@@ -147,7 +171,8 @@ export class Workspace {
     this.store.log.append(records);
     for (const record of records) repairAndApply(this.history, record);
     for (const listener of this.#listeners) listener(records);
-    this.clients.announce("changed", {});
+    if (!records.every((record) => record.type === "capture" && record.kind === "auto"))
+      this.clients.announce("changed", {});
     return records;
   }
 

@@ -130,6 +130,8 @@ function isolatedEnvironment(base: string) {
     HOME: join(base, "user"),
     USERPROFILE: join(base, "user"),
     FORKPOINT_HOME: join(base, "home"),
+    // They come by the clock, so a test that wants them turns them on.
+    FORKPOINT_AUTO_CAPTURE_SECONDS: "0",
     TZ: "UTC",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_AUTHOR_NAME: "Test",

@@ -1,5 +1,5 @@
 /** The built-in agent's tools: their schemas, and the running of one call. */
-import type { ToolResult, ToolSchema } from "../../protocol/conversation.ts";
+import type { ToolCall, ToolResult, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
 import { shorten } from "../shorten.ts";
 import { parseArguments } from "../tool-call.ts";
@@ -42,6 +42,10 @@ export const notRun: ToolResult = { status: "cancelled", output: "Not run: the t
 
 export function builtInSchemas(): ToolSchema[] {
   return tools.map((tool) => tool.schema());
+}
+
+export function mayWriteFiles({ name }: ToolCall): boolean {
+  return [writeFile, editFile, deleteFile, runCommand].some((tool) => tool.name === name);
 }
 
 /** Gives a call its one capped result, whatever happens. `fatal` is a failure that also ends the turn. */

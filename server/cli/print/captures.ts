@@ -1,4 +1,5 @@
 import type {
+  AutoCapture,
   captureOperations,
   Diff,
   ForkPoint,
@@ -7,6 +8,7 @@ import type {
   TimelineEntry,
 } from "../../protocol/operations/captures.ts";
 import { captureTitle, count } from "../../protocol/phrases.ts";
+import { isRoutine } from "../../protocol/snapshot.ts";
 import { drawGraph } from "./graph.ts";
 import { authorName, changeLine, id, section, skipLine, threadName, when, whereabouts } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
@@ -25,7 +27,7 @@ export const capturePrinters: Printers<typeof captureOperations> = {
       // Ignored paths are what the person asked for. `show` lists them.
       section(
         "Left out:",
-        skipped.filter(({ reason }) => reason !== "ignored" && reason !== "repository"),
+        skipped.filter((skip) => !isRoutine(skip)),
         skipLine,
       ),
     ),
@@ -38,6 +40,7 @@ export const capturePrinters: Printers<typeof captureOperations> = {
     const bytes = Buffer.from(base64, "base64");
     return process.stdout.isTTY ? plain(bytes.toString()).replace(/\n$/, "") : bytes;
   },
+  recover: printRecover,
   release: ({ released }) => section("The next capture takes in:", released, line),
 };
 
@@ -46,6 +49,8 @@ function printStatus(status: Status): string {
   return lines(
     capture ? whereabouts({ thread, capture, visiting }) : `On ${threadName(thread)}. ${NO_CAPTURES}`,
     status.threadStatus === "abandoned" && "This thread is abandoned. `forkpoint reopen` brings it back.",
+    Boolean(status.pending) &&
+      `Pending edits in ${count(status.pending ?? 0, "file")}. \`forkpoint recover\` lists their automatic captures.`,
     status.running.length > 0 && `${count(status.running.length, "turn")} running.`,
     ...status.warnings.map(
       ({ message, hint = "" }) => `${style.yellow("warning:")} ${plain(`${message} ${hint}`).trim()}`,
@@ -62,6 +67,19 @@ function printStatus(status: Status): string {
         ["Store", status.store],
       ].flatMap(([name, value]) => (name && value ? [[style.dim(name), line(value)]] : [])),
     ),
+  );
+}
+
+function printRecover(captures: AutoCapture[]): string {
+  if (captures.length === 0) return "No automatic capture has a change to that.";
+  const blocks = captures.map(({ id: captured, time, before, files }) =>
+    section(`${id(captured)} ${style.dim(when(time))}`, files, (file) =>
+      file.status === "deleted" && before ? `${changeLine(file)}, last in ${id(before)}` : changeLine(file),
+    ),
+  );
+  return lines(
+    ...blocks,
+    "See a file with `forkpoint cat ID PATH`, and bring it back with `forkpoint restore ID PATH`.",
   );
 }
 

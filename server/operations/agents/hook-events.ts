@@ -124,11 +124,8 @@ async function onAnswerOrEndEvent(hook: HookEvent): Promise<void> {
   if (last?.outcome?.status === "cancelled" && !isAtTipOf(workspace, { id: last.thread })) return;
 
   const turn = await continueTurn(hook);
-  const { text } = event;
-  if (text && turn.latest !== text) await turn.record({ kind: "answer", body: { text, calls: [] } });
-  turn.latest = text;
-  if (event.phase !== "end") return;
-  await turn.finish(folder, event.status);
+  if (event.phase !== "end") return turn.answer(event.text);
+  await turn.finish(folder, event.status, event.text);
   // A whole turn without a failure shows that the hooks work again.
   const { directory } = workspace.store;
   const failure = readHookFailure(directory);

@@ -3,6 +3,7 @@ import type { Handlers } from "../../workspace/context.ts";
 import { capture } from "./capture.ts";
 import { diff } from "./diff.ts";
 import { release } from "./left-out.ts";
+import { filesSaved, recover } from "./recover.ts";
 import { file, show } from "./show.ts";
 import { status } from "./status.ts";
 import { forkPoints, graph, timeline } from "./timeline.ts";
@@ -17,5 +18,7 @@ export const captureHandlers: Handlers<typeof captureOperations> = {
   show,
   diff,
   file,
+  recover,
+  filesSaved,
   release,
 };

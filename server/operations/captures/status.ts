@@ -1,6 +1,7 @@
 import type { Status } from "../../protocol/operations/captures.ts";
 import { version } from "../../protocol/version.ts";
 import type { Warning } from "../../protocol/views.ts";
+import { isWindow } from "../../workspace/clients.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCommit, describeHead, gitOfFolder } from "../../workspace/git/heads.ts";
 import { isVisiting } from "../../workspace/position.ts";
@@ -8,8 +9,10 @@ import { protectedNow } from "../../workspace/protection.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { hookWarnings } from "../agents/connect.ts";
 
-export function status({ workspace }: Context): Status {
-  const { history } = workspace;
+export async function status({ workspace, client }: Context): Promise<Status> {
+  const { history, autoCapturer } = workspace;
+  // A window asks after every change, and must not set off a scan each time.
+  const pending = isWindow(client) ? null : await autoCapturer.countPending();
   return {
     root: workspace.root,
     store: workspace.store.directory,
@@ -18,6 +21,7 @@ export function status({ workspace }: Context): Status {
     threadStatus: history.current.status,
     capture: history.present?.id ?? null,
     visiting: isVisiting(workspace),
+    pending,
     protected: protectedNow(workspace),
     watching: workspace.files.watching(),
     running: workspace.turns
@@ -25,7 +29,12 @@ export function status({ workspace }: Context): Status {
       .map(({ thread, id, sandbox, external }) => ({ thread: thread.id, turn: id, sandbox, external })),
     undo: history.journal.next("undo")?.summary ?? null,
     redo: history.journal.next("redo")?.summary ?? null,
-    warnings: [...damageWarnings(workspace), ...gitWarnings(workspace), ...hookWarnings(workspace)],
+    warnings: [
+      ...damageWarnings(workspace),
+      ...gitWarnings(workspace),
+      ...hookWarnings(workspace),
+      ...(autoCapturer.warning ? [autoCapturer.warning] : []),
+    ],
     host: { pid: process.pid, version },
   };
 }

@@ -81,7 +81,7 @@ export interface SearchScope {
 const everything: SearchScope = { sees: () => true, seesNotesOf: () => true };
 
 function recordEntries(history: History, scope: SearchScope): HistoryEntry[] {
-  const events = [...history.events()].filter((event) => scope.sees(event));
+  const events = [...history.events()].filter((event) => event.kind !== "auto" && scope.sees(event));
   const worked = new Set(events.map(({ thread }) => thread));
   const statuses = statusesWithin(history, scope);
   const names = history

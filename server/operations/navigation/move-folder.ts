@@ -1,7 +1,8 @@
 /** The two ways in which a use case rewrites the folder: it goes to another capture, or it changes files in place. */
+import { byPath } from "../../files/paths.ts";
 import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, LogRecord, OperationRecord } from "../../protocol/records.ts";
-import type { Snapshot } from "../../protocol/snapshot.ts";
+import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import { type Context, requireSandbox } from "../../workspace/context.ts";
 import { gitOfFolder } from "../../workspace/git/heads.ts";
@@ -28,6 +29,8 @@ export interface Destination {
 
 interface FileChanges {
   to: Snapshot;
+  /** Paths that `to` should differ in, and cannot. */
+  kept?: SkippedPath[];
   details: Omit<CaptureDetails, "author">;
   /** The entry of the operation log, given the capture that is made. */
   entry: (made: CaptureRecord) => OperationRecord;
@@ -78,7 +81,7 @@ export async function moveFolder(
 /** Rewrites the folder as a new capture where it is, and leaves the conversation. */
 export async function changeFiles(
   from: PreparedRewrite,
-  { to, details, entry }: FileChanges,
+  { to, kept = [], details, entry }: FileChanges,
 ): Promise<Arrival> {
   const { workspace, client } = from.context;
   workspace.objects.keepTree(to.tree);
@@ -89,7 +92,8 @@ export async function changeFiles(
     { ...position, arrivedWith },
     entry(capture),
   ]);
-  return arrival(workspace, { saved: from.saved, ...rewritten });
+  const all = new Map([...kept, ...rewritten.kept].map((skip) => [skip.path, skip]));
+  return arrival(workspace, { saved: from.saved, ...rewritten, kept: [...all.values()].sort(byPath) });
 }
 
 /** The files that going to a destination would put in the folder. */

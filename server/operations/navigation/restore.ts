@@ -17,7 +17,9 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
   const { history, objects } = workspace;
   return workspace.lock(async (folder) => {
     const source = findCapture(history, from);
-    if (!isAncestor(history, source, history.present)) {
+    // An automatic capture is of the folder and of no thread, and its files are wanted just as they were saved.
+    const isAutomatic = source.kind === "auto";
+    if (!isAutomatic && !isAncestor(history, source, history.present)) {
       throw new Failure(
         "invalid_argument",
         `${mention(source)} is not in the past of where the folder is.`,
@@ -43,7 +45,7 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
     } = await filesAt(workspace, prepared, {
       thread: history.current,
       capture: source,
-      git,
+      git: git ?? (isAutomatic && paths.length > 0 ? "exact" : undefined),
     });
     const what = `${paths.length === 1 ? paths[0] : "files"} from ${mention(source)}`;
     const arrived = await changeFiles(prepared, {

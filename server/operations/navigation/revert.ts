@@ -1,16 +1,19 @@
+import { differences } from "../../files/differences.ts";
 import { mergeSnapshots } from "../../files/merge.ts";
-import { Failure } from "../../protocol/errors.ts";
-import type { CaptureRecord } from "../../protocol/records.ts";
-import type { Snapshot } from "../../protocol/snapshot.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { reasonCovering } from "../../files/plan.ts";
+import type { Scan } from "../../files/scanner.ts";
 import type { History } from "../../history/history.ts";
 import { isAncestor, turnUpTo } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
+import { Failure } from "../../protocol/errors.ts";
 import { mention } from "../../protocol/phrases.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { changeFiles, prepareRewrite } from "./move-folder.ts";
 
 export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Arrival> {
@@ -21,7 +24,7 @@ export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Ar
     requireRevertible(history, last);
     const prepared = await prepareRewrite(context, folder);
     return changeFiles(prepared, {
-      to: await revertCaptures(workspace, prepared.scan, workOf(history, last)),
+      ...(await revertCaptures(workspace, prepared.scan, workOf(history, last))),
       details: { kind: "revert", label: `Revert ${mention(last)}` },
       entry: (made) => newOperation("revert", `revert ${mention(last)}`, { capture: made.id }),
     });
@@ -61,18 +64,27 @@ const PATHS_NAMED = 10;
 /** `files` without what the captures changed, and with all later edits. A clash is a failure, never a guess. */
 export async function revertCaptures(
   { history, objects }: Workspace,
-  files: Snapshot,
+  files: Scan,
   captures: CaptureRecord[],
-): Promise<Snapshot> {
-  let result = files;
+): Promise<{ to: Snapshot; kept: SkippedPath[] }> {
+  let result: Snapshot = files;
+  const leftOutNow = new Map(files.skipped.map(({ path, reason }) => [path, reason]));
+  const kept = new Map<string, SkippedPath>();
   const conflicts = new Set<string>();
   for (const capture of captures.toReversed()) {
     const before = history.captureBefore(capture) ?? capture;
     const merged = await mergeSnapshots(objects, { base: capture, ours: result, theirs: before });
-    for (const { path } of merged.conflicts) conflicts.add(path);
+    // No capture has the present bytes of a path that is left out, so its change cannot be taken back.
+    const { changes, skipped } = differences(objects, before, capture);
+    for (const skip of skipped) kept.set(skip.path, skip);
+    for (const { path } of changes) {
+      const reason = reasonCovering(leftOutNow, path);
+      if (reason) kept.set(path, { path, reason });
+    }
+    for (const { path } of merged.conflicts) if (!kept.has(path)) conflicts.add(path);
     result = merged.snapshot;
   }
-  if (conflicts.size === 0) return result;
+  if (conflicts.size === 0) return { to: result, kept: [...kept.values()] };
   const paths = [...conflicts];
   const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
   throw new Failure(

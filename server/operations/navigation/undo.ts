@@ -133,7 +133,7 @@ async function reverseFiles(
 ): Promise<Arrival> {
   const prepared = await prepareRewrite(context, folder);
   return changeFiles(prepared, {
-    to: await revertCaptures(context.workspace, prepared.scan, [made]),
+    ...(await revertCaptures(context.workspace, prepared.scan, [made])),
     details: { kind: made.kind, label },
     entry: (capture) => entry({ capture: capture.id }),
   });

@@ -1,6 +1,6 @@
 import type { noteOperations } from "../../protocol/operations/notes.ts";
 import type { Handlers } from "../../workspace/context.ts";
-import { codeHistory } from "./code-history.ts";
+import { codeHistory, fileHistory } from "./code-history.ts";
 import { showNote } from "./describe.ts";
 import {
   addNote,
@@ -29,6 +29,6 @@ export const noteHandlers: Handlers<typeof noteOperations> = {
   confirmNote,
   adoptNote,
   symbolHistory: codeHistory,
-  fileHistory: codeHistory,
+  fileHistory,
   why,
 };

@@ -67,7 +67,7 @@ async function findOccurrences(
   const { root, objects, history } = workspace;
   const captures: CaptureRecord[] = [];
   const pace = pacer(signal);
-  for (const capture of history.captures) {
+  for (const capture of history.allCaptures()) {
     if (await unlessLost(() => entryAt(objects, capture.tree, path))) captures.push(capture);
     await pace();
   }

@@ -97,7 +97,7 @@ async function giveUpLosses(workspace: Workspace, inspection: Inspection): Promi
 /** The nearest capture's manifest stands in for a lost one, since it most likely keeps the same files private. */
 async function giveUpManifests(workspace: Workspace, inspection: Inspection): Promise<string[]> {
   const { history, objects } = workspace;
-  const ids = [...new Set(history.captures.flatMap(({ manifest }) => manifest ?? []))];
+  const ids = [...new Set(history.allCaptures().flatMap(({ manifest }) => manifest ?? []))];
   const whole = new Set<ObjectId>();
   for (const id of ids) if (await inspection.isWhole(id, "file")) whole.add(id);
   if (whole.size === ids.length) return [];
@@ -108,7 +108,7 @@ async function giveUpManifests(workspace: Workspace, inspection: Inspection): Pr
     if (whole.has(id)) nearest = id;
     else replacements[id] = nearest ?? objects.putBlob("{}");
   }
-  const affected = history.captures.filter(({ manifest }) => manifest && !whole.has(manifest));
+  const affected = history.allCaptures().filter(({ manifest }) => manifest && !whole.has(manifest));
   await workspace.record(() => [{ type: "purge", time: Date.now(), replacements }]);
   return [
     `The list of left-out paths and private modes is now a neighbour's in ${count(affected.length, "capture")}.`,
@@ -119,7 +119,7 @@ async function giveUpManifests(workspace: Workspace, inspection: Inspection): Pr
 async function giveUpFiles(workspace: Workspace, inspection: Inspection): Promise<string[]> {
   const byTree = new Map<ObjectId, string[]>();
   const affected = new Map<CaptureRecord, string[]>();
-  for (const capture of workspace.history.captures) {
+  for (const capture of workspace.history.allCaptures()) {
     const paths = byTree.get(capture.tree) ?? (await inspection.lostPaths(capture.tree));
     byTree.set(capture.tree, paths);
     if (paths.length > 0) affected.set(capture, paths);

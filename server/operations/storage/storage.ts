@@ -2,14 +2,20 @@ import { type Pace, pacer } from "../../base/pace.ts";
 import type { Storage } from "../../protocol/operations/storage.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
-import { packEverything } from "../../store/packing.ts";
+import { eraseUnreachable, packEverything } from "../../store/packing.ts";
 import { sizeOfParts, storedSizes } from "../../store/sizes.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { keepNamedObjects, namedObjects } from "./named-objects.ts";
+import { faultsOf, survey } from "./verify.ts";
 
 const LARGEST_PATHS = 10;
 
-export function storage({ workspace, signal }: Context, { repack }: { repack?: boolean }): Promise<Storage> {
+export async function storage(
+  { workspace, signal }: Context,
+  { repack }: { repack?: boolean },
+): Promise<Storage> {
+  if (repack) await dropUnnamedObjects(workspace, signal);
   return workspace.packer.withoutPacking(async () => {
     const { store, history } = workspace;
     if (repack) await packEverything(workspace.objects, signal);
@@ -21,6 +27,28 @@ export function storage({ workspace, signal }: Context, { repack }: { repack?: b
       captures: history.captures.length,
       largest: await largestPaths(workspace, signal),
     };
+  });
+}
+
+/** Fewer bytes than this are not worth stopping all other work for, and reading every file again. */
+const WORTH_DROPPING_BYTES = 256 * 1024;
+
+/** Deletes what a killed capture or a preview stored and no record names. It waits for a time with no turn. */
+async function dropUnnamedObjects(workspace: Workspace, signal: AbortSignal): Promise<void> {
+  const { objects, packer, store, turns } = workspace;
+  const unnamedBytes = await packer.withoutPacking(async () => {
+    const sizes = await storedSizes(objects, signal);
+    for (const { id } of await namedObjects(workspace)) sizes.delete(id);
+    await forEachCapturedFile(workspace, pacer(signal), (_path, id) => sizes.delete(id));
+    return [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
+  });
+  // After damage to the log, such objects may be all that is left of someone's work.
+  if (unnamedBytes < WORTH_DROPPING_BYTES || turns.all().length > 0 || store.log.wasMended) return;
+  await workspace.lockAlone(async (folder) => {
+    if (faultsOf(await survey(workspace, signal)).length > 0) return;
+    await folder.forget();
+    await keepNamedObjects(workspace);
+    await eraseUnreachable(objects);
   });
 }
 
@@ -53,5 +81,5 @@ export async function forEachCapturedFile(
       else if (!seen.has(`${id}${folder}${name}/`)) await walk(id, `${folder}${name}/`);
     }
   };
-  for (const { tree } of history.captures) if (!seen.has(tree)) await walk(tree, "");
+  for (const { tree } of history.allCaptures()) if (!seen.has(tree)) await walk(tree, "");
 }

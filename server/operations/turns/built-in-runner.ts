@@ -7,6 +7,7 @@ import { withRetries } from "../../agent/providers/retry.ts";
 import { secretsOf } from "../../agent/secrets.ts";
 import { instructionNotices } from "../../agent/system-prompt.ts";
 import type { FileNote, Notes, ToolEnvironment, ToolFiles } from "../../agent/tool-environment.ts";
+import { mayWriteFiles } from "../../agent/tools/toolbox.ts";
 import { differences } from "../../files/differences.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
 import { listFiles } from "../../files/trees.ts";
@@ -75,7 +76,10 @@ async function drive(
     environment,
     signal: context.signal,
     messages: () => turn.messages,
-    record: (content, measures) => turn.record(content, measures),
+    record: (content, measures = {}) =>
+      content.kind === "tool"
+        ? turn.recordCall(content.body, measures, mayWriteFiles(content.body.call))
+        : turn.record(content, measures),
     emit: (change) => turn.emit(change),
     async recordNotices() {
       const notices = [
@@ -107,7 +111,10 @@ async function toolEnvironment(
     search: searchFor(workspace, thread),
     stubs: await stubsFor(workspace, thread),
     fetch: fetchOf(context.client.access),
-    mcp: (name) => mcp.find(name),
+    mcp(name) {
+      const call = mcp.find(name);
+      return call && ((...args) => turn.captureBeforeCommand().then(() => call(...args)));
+    },
     fork: (name) => forks.add(name),
     async approve(request) {
       if (approve || request.allowedBy(await approvalRules(context))) return "allowed";
@@ -140,8 +147,11 @@ function toolFiles(turn: ManagedTurn): ToolFiles {
     files: async () => listFiles(workspace.objects, (await sandbox.snapshot()).tree).map(({ path }) => path),
     hasUnsavedText: (path) => turn.hasUnsavedText(path),
     temporaryFor: temporaryPathFor,
-    preserve: (path, bytes) => files.preserve(path, bytes),
-    run: (command) => sandbox.run({ ...command, env: access.env, secrets: secretsOf(access) }),
+    preserve: (path, bytes, isOwnWork) => files.preserve(path, bytes, isOwnWork),
+    async run(command) {
+      await turn.captureBeforeCommand();
+      return sandbox.run({ ...command, env: access.env, secrets: secretsOf(access) });
+    },
   };
 }
 

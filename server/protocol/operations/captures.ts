@@ -73,6 +73,23 @@ export const captureOperations = {
     value: answers<CapturedFile>(),
     cli: { verb: "cat", arguments: ["target", "path"] },
   }),
+  recover: operation({
+    summary: "List the automatic captures of saved edits, latest first, with the files that each changed.",
+    effect: "reads",
+    params: {
+      path: pathParam.describe("only this file or folder").optional(),
+      limit: latestParam.optional(),
+    },
+    value: answers<AutoCapture[]>(),
+    cli: { verb: "recover", arguments: ["path"] },
+  }),
+  filesSaved: operation({
+    summary:
+      "Say that an editor has changed files, so that they are captured soon where there is no watcher.",
+    effect: "reads",
+    params: {},
+    value: answers<null>(),
+  }),
   release: operation({
     summary: "Stop protecting a path that was once ignored, so that captures take it in.",
     effect: "adds",
@@ -93,7 +110,9 @@ export interface Status {
   /** Null until the first capture. */
   capture: string | null;
   visiting: boolean;
-  /** Paths that stay out of captures because they were ignored before a goto. */
+  /** How many files differ from that capture. Null when automatic captures are off, or finding out takes too long. */
+  pending: number | null;
+  /** Paths that stay out of captures because they were ignored before a goto or a turn, or were purged. */
   protected: string[];
   /** How changes are found, and why when it is by a full scan. */
   watching: { mode: "watch" | "scan"; reason?: string };
@@ -112,6 +131,14 @@ export interface Captured {
   created: boolean;
   changed: number;
   skipped: SkippedPath[];
+}
+
+export interface AutoCapture {
+  id: string;
+  time: number;
+  /** The capture that `files` are compared with, which holds the deleted ones. */
+  before: string | null;
+  files: FileChange[];
 }
 
 export interface TimelineEntry

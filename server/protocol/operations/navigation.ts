@@ -25,7 +25,7 @@ export const navigationOperations = {
     summary: "Bring back files from this thread's past as a new capture, and leave the conversation.",
     effect: "rewrites",
     params: {
-      from: targetParam.describe("an earlier capture of this thread"),
+      from: targetParam.describe("an earlier capture of this thread, or an automatic one"),
       paths: z.array(pathParam).describe("only these files or folders").optional(),
       git: gitParam.optional(),
     },

@@ -66,7 +66,7 @@ export async function holdForNotes(
   );
 }
 
-/** Has a capture hold the bytes that are about to go, unless this batch's own call, which is recorded, wrote them. */
+/** Has a capture hold the bytes that are about to go. */
 export async function preserve(context: ToolContext, place: ResolvedPath, present: Buffer): Promise<void> {
   const version = versionOf(present);
   const batch = context.messages.slice(context.messages.findLastIndex(({ kind }) => kind === "answer"));
@@ -76,7 +76,7 @@ export async function preserve(context: ToolContext, place: ResolvedPath, presen
       /^(write|edit)_file$/.test(body.call.name) &&
       body.files?.some((use) => use.path === place.path && use.version === version),
   );
-  if (!place.leftOut && !ownWork) await context.sandbox.preserve(place.path, present);
+  if (!place.leftOut) await context.sandbox.preserve(place.path, present, ownWork);
 }
 
 /**
@@ -95,7 +95,7 @@ export function replaceFile(
   const temporary = join(sandbox.root, sandbox.temporaryFor(place.path));
   fs.rmSync(temporary, { force: true });
   try {
-    fs.writeFileSync(temporary, bytes, { flag: "wx", mode: stats ? 0o600 : 0o666 });
+    fs.writeFileSync(temporary, bytes, { flag: "wx", flush: true, mode: stats ? 0o600 : 0o666 });
     if (stats) fs.chmodSync(temporary, stats.mode);
     refuseIfChangedMeanwhile(place, expected);
     fs.renameSync(temporary, place.absolute);
