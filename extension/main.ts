@@ -9,6 +9,7 @@ import { exportCommands } from "./commands/export.ts";
 import { knowledgeCommands } from "./commands/knowledge.ts";
 import { modelCommands } from "./commands/models.ts";
 import { navigationCommands } from "./commands/navigation.ts";
+import { recoverCommands, reportSaves } from "./commands/recover.ts";
 import { registerCommand, registerCommands } from "./commands/register.ts";
 import { shipCommands } from "./commands/ship.ts";
 import { storageCommands, upkeepCommands } from "./commands/storage.ts";
@@ -60,12 +61,14 @@ export function activate(context: vscode.ExtensionContext): Api {
     registerMcpServers(services),
     restoreEditorsPerThread(services),
     followGit(folders),
+    ...reportSaves(folders),
     showHostProgress(folders),
     registerCommand(services, "showLog", () => log.show()),
     registerCommand(services, "showWalkthrough", () => showWalkthrough(services)),
     ...registerCommands(services, {
       ...threadCommands,
       ...navigationCommands,
+      ...recoverCommands,
       ...diffCommands,
       ...turnCommands,
       ...modelCommands,

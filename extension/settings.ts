@@ -12,6 +12,7 @@ export interface Settings {
   mcpServers: Record<string, McpServer>;
   confirmDeletions: number;
   restoreEditors: boolean;
+  autoCapture: boolean;
   idleDays: number;
   codeLens: boolean;
 }

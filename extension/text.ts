@@ -21,12 +21,10 @@ export function listed(items: string[], limit = 10): string {
   );
 }
 
-/** The first few items, as part of a sentence. */
-export function inSentence(items: string[]): string {
-  const rest = items.length - 3;
-  return items.slice(0, 3).join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en")} more` : "");
-}
-
 export function skipText({ path, reason }: SkippedPath): string {
   return `${path} (${skipReasons[reason]})`;
+}
+
+export function clock(time: number): string {
+  return new Date(time).toLocaleTimeString();
 }

@@ -8,12 +8,10 @@ const WAITS_MS = [300, 1000, 3000];
 
 type Step = "capture" | "agent" | "fork" | "ways" | "notes";
 
-const done = new Set<Step>();
-
 export async function showWalkthrough(services: Services): Promise<void> {
   await openTour(services);
-  // The editor ticks a step only when its key changes after it has read the tour.
-  for (const step of done) for (const value of [false, true]) setContext(`done.${step}`, value);
+  // The editor ignores a condition that already held when it read the tour, so each step has a second one with this key.
+  setContext("tourShown", true);
 }
 
 /** The editor reads extensions' walkthroughs only once it is asked for one, and until it has, shows its own. */
@@ -39,6 +37,5 @@ function isAnotherTour({ input, isDirty, label }: vscode.Tab): boolean {
 
 /** Ticks a step once it has worked. The editor would tick it for a command that failed, and not for a click in the chat. */
 export function tick(step: Step): void {
-  done.add(step);
   setContext(`done.${step}`, true);
 }

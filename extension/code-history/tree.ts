@@ -10,6 +10,7 @@ import { type Cursor, cursorIn, requireCursor, unsavedText } from "../folders/cu
 import type { Folder } from "../folders/folder.ts";
 import type { Target } from "../folders/selection.ts";
 import type { Services } from "../services.ts";
+import { clock } from "../text.ts";
 import { captureIcon } from "../threads/items.ts";
 import { Tree, type TreeSource } from "../tree-view.ts";
 
@@ -142,13 +143,15 @@ function changeRows(folder: Folder, changes: CodeChange[]): HistoryRow[] {
   return changes.map((change) => {
     const { capture, before, after } = change;
     const path = after?.path ?? before?.path ?? "";
-    return changeRow(
+    const row = changeRow(
       folder,
       change,
       changeTitle(change.change, before),
       { capture: capture.parent ?? undefined, path: before?.path ?? path },
       { capture: capture.id, path, line: after?.line ?? undefined },
     );
+    // Restoring from the row of a deletion brings the file back.
+    return capture.kind === "auto" && !after ? { ...row, capture: capture.parent ?? undefined } : row;
   });
 }
 
@@ -160,9 +163,14 @@ function changeRow(
   after: Side,
 ): ChangeRow {
   const { capture, thread, prompt } = source;
-  const title = oneLine(prompt ?? captureTitle(capture));
+  const title =
+    capture.kind === "auto" ? `Saved at ${clock(capture.time)}` : oneLine(prompt ?? captureTitle(capture));
   const how =
-    capture.parent === null ? ["already there"] : [what, `on ${thread}`, authorName(capture.author)];
+    capture.kind === "auto"
+      ? [what]
+      : capture.parent === null
+        ? ["already there"]
+        : [what, `on ${thread}`, authorName(capture.author)];
   const description = joined(...how, ago(capture.time));
   const diff: ChangeDiff = { folder: folder.id, title, before, after };
   return {
@@ -171,13 +179,14 @@ function changeRow(
     folder: folder.id,
     thread: folder.thread(thread)?.id,
     capture: capture.id,
+    path: capture.kind === "auto" ? after.path : undefined,
     item: {
       label: title,
       description,
       tooltip: `${prompt ?? title}\n\n${description}`,
       accessibilityInformation: { label: `${title}, ${description}` },
       iconPath: captureIcon(prompt ? { ...capture, kind: "turn" } : capture),
-      contextValue: "capture changed",
+      contextValue: capture.kind === "auto" ? "version" : "capture changed",
       command: { title: "Open Changes", command: "forkpoint.openCodeChange", arguments: [diff] },
     },
   };

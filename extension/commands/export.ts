@@ -1,10 +1,9 @@
 import * as vscode from "vscode";
 import type { Exported } from "../../server/protocol/operations/git.ts";
-import { count } from "../../server/protocol/phrases.ts";
+import { count, inSentence } from "../../server/protocol/phrases.ts";
 import { pick } from "../ask.ts";
 import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
-import { inSentence } from "../text.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { threadOf } from "./targets.ts";
 

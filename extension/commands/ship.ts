@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/protocol/notes.ts";
 import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
-import { captureTitle, count, oneLine } from "../../server/protocol/phrases.ts";
+import { captureTitle, count, inSentence, oneLine } from "../../server/protocol/phrases.ts";
 import type { CaptureInfo } from "../../server/protocol/views.ts";
 import { confirm, pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
-import { inSentence, listed, withoutIcons } from "../text.ts";
+import { listed, withoutIcons } from "../text.ts";
 import { isListed } from "../threads/rows.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { threadOf } from "./targets.ts";

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
-import { byteSize, count } from "../../server/protocol/phrases.ts";
+import { byteSize, count, inSentence } from "../../server/protocol/phrases.ts";
 import { confirm, pick } from "../ask.ts";
 import { explain } from "../errors.ts";
 import { typedPath } from "../folders/paths.ts";
 import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
-import { inSentence, skipText, withoutIcons } from "../text.ts";
+import { skipText, withoutIcons } from "../text.ts";
 import type { Commands, Invocation } from "./register.ts";
 
 export const storageCommands: Commands = { showStorage, verify, repair, purge };
@@ -57,26 +57,51 @@ async function repair({ folder }: Invocation): Promise<void> {
 }
 
 async function purge({ folder, path: given }: Invocation): Promise<void> {
-  const prompt = "The file or folder to erase from every capture, relative to the workspace";
-  const title = "Purge a Path from History";
-  const path = given ?? typedPath((await vscode.window.showInputBox({ title, prompt })) ?? "");
-  if (!path) return;
+  const what = given === undefined ? await askWhatToPurge() : { path: given };
+  if (!what) return;
+  const subject = what.path ?? "the text";
   try {
-    await whileWorking("Looking through history", (signal) => folder.call("purge", { path }, signal));
+    await whileWorking("Looking through history", (signal) => folder.call("purge", what, signal));
   } catch (error) {
     const { code, message } = toErrorValue(error);
     if (code !== "confirmation_required") throw error;
-    if (!(await confirm(`Purge ${path} for good?`, message, "Purge"))) return;
+    if (!(await confirm(`Purge ${subject} for good?`, message.replaceAll("\n", "\n\n"), "Purge"))) return;
   }
-  const purged = await whileWorking(`Purging ${path}`, (signal) =>
-    folder.call("purge", { path, yes: true }, signal),
+  const { captures, messages, live, copies } = await whileWorking(`Purging ${subject}`, (signal) =>
+    folder.call("purge", { ...what, yes: true }, signal),
   );
   const sentences = [
-    `Erased ${path} from ${count(purged.captures, "capture")} and ${count(purged.messages, "message")}.`,
-    purged.protected && "It is still in the folder, and stays out of captures.",
-    purged.copies.length > 0 && `The same contents remain at ${inSentence(purged.copies)}.`,
+    `Erased ${subject} from ${count(captures, "capture")} and ${count(messages, "message")}.`,
+    live.length > 0 && `It is still in the folder, in ${inSentence(live)}, which captures leave out.`,
+    copies.length > 0 && `All or much of it is still captured as ${inSentence(copies)}.`,
   ];
-  offer(purged.copies.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "));
+  offer(copies.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "));
+}
+
+async function askWhatToPurge(): Promise<{ path?: string; text?: string } | undefined> {
+  const title = "Purge from History";
+  const kind = await pick(
+    [
+      { label: "A File or Folder", description: "erase it from every capture", value: "path" },
+      {
+        label: "A Text",
+        description: "erase a key or a password from files, prompts, answers and notes",
+        value: "text",
+      },
+    ],
+    { title },
+  );
+  if (kind === undefined) return undefined;
+  const prompt =
+    kind === "text" ? "The text to erase" : "The file or folder to erase, relative to the workspace";
+  const typed = await vscode.window.showInputBox({
+    title,
+    prompt,
+    password: kind === "text",
+    ignoreFocusOut: true,
+  });
+  if (!typed) return undefined;
+  return kind === "text" ? { text: typed } : { path: typedPath(typed) };
 }
 
 export const upkeepCommands: Commands = {

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import { count } from "../../server/protocol/phrases.ts";
+import { count, inSentence } from "../../server/protocol/phrases.ts";
 import { isRoutine } from "../../server/protocol/snapshot.ts";
 import { pickModel } from "../models/pick.ts";
 import { reversal, worthTelling } from "../navigation/announce.ts";
 import { move } from "../navigation/move.ts";
 import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
-import { inSentence, skipText } from "../text.ts";
+import { skipText } from "../text.ts";
 import { tick } from "../walkthrough.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { forkPointOf, threadOf } from "./targets.ts";

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
+import { allTabs } from "../tabs.ts";
 
 const SCHEME = "forkpoint";
 
@@ -46,8 +47,22 @@ export function registerCapturedFiles(folders: Folders): vscode.Disposable {
     delete: refuse,
     rename: refuse,
   };
-  return vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
-    isCaseSensitive: true,
-    isReadonly: true,
-  });
+  return vscode.Disposable.from(
+    vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
+      isCaseSensitive: true,
+      isReadonly: true,
+    }),
+    // A diff's contents, and the prompt in its title, may be what was purged.
+    folders.onDidPurge(() => vscode.window.tabGroups.close(allTabs().filter(showsCapture))),
+  );
+}
+
+/** The multi-file diff's input has no class in the stable API, so the inputs are told by their fields. */
+function showsCapture({ input }: vscode.Tab): boolean {
+  type Input = Partial<vscode.TabInputText & vscode.TabInputTextDiff> & { textDiffs?: Input[] };
+  const isCaptured = ({ uri, original, modified, textDiffs }: Input): boolean =>
+    textDiffs?.length === 0 ||
+    textDiffs?.some(isCaptured) ||
+    [uri, original, modified].some((each) => each?.scheme === SCHEME);
+  return isCaptured(input ?? {});
 }

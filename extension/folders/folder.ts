@@ -17,6 +17,7 @@ export interface FolderOwner {
   access(): Promise<Caller["access"]>;
   answers(folder: Folder): Answers;
   changed(folder: Folder): void;
+  purged(): void;
   moved(folder: Folder, from: string): void;
   progress(folder: Folder, progress: Progress): void;
 }
@@ -56,6 +57,7 @@ export class Folder implements vscode.Disposable {
       answers: owner.answers(this),
       listeners: {
         changed: () => void this.refresh(),
+        purged: () => owner.purged(),
         turn: (event) => this.#turned.fire(event),
         progress: (progress) => owner.progress(this, progress),
       },

@@ -5,12 +5,14 @@ import type { TurnEvent } from "../../server/protocol/turn-view.ts";
 import { modelAccess, onDidChangeAccess } from "../models/access.ts";
 import { answerHost } from "../requests/answers.ts";
 import type { Questions } from "../requests/questions.ts";
+import { onDidChangeSettings } from "../settings.ts";
 import { Folder } from "./folder.ts";
 
 /** The roots of the workspace. An untrusted workspace has none, so nothing runs in it. */
 export class Folders implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<Folder | undefined>();
   readonly #moved = new vscode.EventEmitter<{ folder: Folder; from: string }>();
+  readonly #purged = new vscode.EventEmitter<void>();
   readonly #turned = new vscode.EventEmitter<{ folder: Folder; event: TurnEvent }>();
   readonly #progressed = new vscode.EventEmitter<{ folder: Folder; progress: Progress }>();
 
@@ -18,6 +20,8 @@ export class Folders implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   /** A folder went to another thread or to an earlier capture. `from` is the id of the thread that it was on. */
   readonly onDidMove = this.#moved.event;
+  /** Contents were erased from a folder's history, so whatever shows some has to drop them. */
+  readonly onDidPurge = this.#purged.event;
   readonly onTurn = this.#turned.event;
   readonly onProgress = this.#progressed.event;
 
@@ -35,7 +39,9 @@ export class Folders implements vscode.Disposable {
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.#followWorkspace()),
       vscode.window.onDidChangeActiveTextEditor(() => this.#followEditor()),
       onDidChangeAccess(context, () => void this.reconfigure()),
+      onDidChangeSettings(["forkpoint.autoCapture"], () => void this.reconfigure()),
       this.#changed,
+      this.#purged,
       this.#moved,
       this.#turned,
       this.#progressed,
@@ -102,6 +108,7 @@ export class Folders implements vscode.Disposable {
       access: () => modelAccess(this.context),
       answers: (folder) => answerHost(folder, this.questions),
       changed: (folder) => this.#changed.fire(folder),
+      purged: () => this.#purged.fire(),
       moved: (folder, from) => this.#moved.fire({ folder, from }),
       progress: (folder, progress) => this.#progressed.fire({ folder, progress }),
     });

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { Forked, Shipped } from "../../server/protocol/operations/threads.ts";
-import { clipped, count } from "../../server/protocol/phrases.ts";
+import { clipped, count, inSentence } from "../../server/protocol/phrases.ts";
 import type { FileChange, SkippedPath } from "../../server/protocol/snapshot.ts";
 import type { Arrival } from "../../server/protocol/views.ts";
 import type { Folder } from "../folders/folder.ts";
 import { type Button, offer } from "../notifications.ts";
-import { inSentence, plain, skipText } from "../text.ts";
+import { plain, skipText } from "../text.ts";
 import { savedEdits } from "./left-behind.ts";
 
 export type Outcome = Arrival | Forked | Shipped;

@@ -1,7 +1,7 @@
 /** Where a person's edits are once a move has taken them out of the folder. */
+import { inSentence } from "../../server/protocol/phrases.ts";
 import type { Folder } from "../folders/folder.ts";
 import { type Button, offer } from "../notifications.ts";
-import { inSentence } from "../text.ts";
 
 /** A turn that is rewound or made again goes back to its own start. This names what the person did after it. */
 export async function tellOfLaterEdits(folder: Folder, thread: string, start: string): Promise<void> {

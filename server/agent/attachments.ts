@@ -25,7 +25,7 @@ export async function attachmentsFor(
 ): Promise<Attachment[]> {
   const picked = files.map((path) =>
     resolveToRead(sandbox, path)
-      .then(attachFile)
+      .then((place) => attachFile(sandbox, place))
       .catch((error: unknown) => {
         throw new Failure(
           "invalid_argument",
@@ -37,7 +37,7 @@ export async function attachmentsFor(
   const mentioned = [...prompt.matchAll(MENTION)].slice(0, MAX_MENTIONS).map(([, quoted, bare]) =>
     resolveToRead(sandbox, quoted ?? bare ?? "")
       // Pasted text can hold a mention, so one never sends an ignored file.
-      .then((place) => (place.leftOut ? undefined : attachFile(place)))
+      .then((place) => (place.leftOut ? undefined : attachFile(sandbox, place)))
       // Not every @ names a file.
       .catch(() => undefined),
   );
@@ -48,9 +48,9 @@ export async function attachmentsFor(
   ];
 }
 
-async function attachFile(place: ResolvedPath): Promise<Attachment> {
+async function attachFile(sandbox: ToolFiles, place: ResolvedPath): Promise<Attachment> {
   const file = await readText(place);
-  const shown = `<file path=${JSON.stringify(place.path)}>\n${excerpt(file.text)}${encodingWarning(file)}\n</file>`;
+  const shown = `<file path=${JSON.stringify(place.path)}>\n${excerpt(sandbox.hide(file.text))}${encodingWarning(file)}\n</file>`;
   return { path: place.path, version: versionOf(file.bytes), text: shown };
 }
 
@@ -62,7 +62,7 @@ function attachSelection(sandbox: ToolFiles, selection: NonNullable<PromptParts[
   } catch (error) {
     throw new Failure("invalid_argument", messageOf(error), "Select text in a file inside the folder.");
   }
-  const text = shorten(selection.text, SELECTION_CHARACTERS);
+  const text = shorten(sandbox.hide(selection.text), SELECTION_CHARACTERS);
   return {
     path,
     lines: { start, end },

@@ -1,8 +1,7 @@
 import type { ApprovalRule } from "../protocol/caller.ts";
 
-/** Commands whose further arguments only choose what to build, test or show. */
-const ROUTINE =
-  /^((npm|pnpm|yarn|bun) (test|run [\w:-]+)|(cargo|go|dotnet) (build|check|test|vet|clippy)|git (status|diff|log|show)|pytest|ls)(?= |$)/;
+/** Outside quotes, the shell puts file names or the home folder in its place, which nobody has seen. */
+const EXPANDS = /^(?:[^"']|"[^"]*"|'[^']*')*?(?:[*?]|(?<=^|[=:])~)/;
 
 /** With this, `git diff` and `git log` overwrite any file. So a star never stands for it. */
 const WRITES_A_FILE = /^--output(=|$)/;
@@ -24,20 +23,15 @@ export function commandAllowed(
     .filter(({ kind }) => kind === "command")
     .map(({ pattern }) => splitChain(pattern, platform));
   const covered = (words: string[]): boolean =>
-    patterns.some((chain) => chain?.length === 1 && matches(words, chain[0] ?? []));
+    !words.some(expands) && patterns.some((chain) => chain?.length === 1 && matches(words, chain[0] ?? []));
   return splitChain(line, platform)?.every(covered) ?? false;
 }
 
-/** The narrowest rules that would let this line run again. None for a line that no rule can cover. */
+/** The rules that let this very line run again, and nothing else. None for a line that no rule can cover. */
 export function rulesForCommand(line: string, platform = process.platform): ApprovalRule[] {
-  const patterns = (splitChain(line, platform) ?? []).map((words) => {
-    const routine = ROUTINE.exec(words.join(" "))?.[0];
-    if (routine && !words.some(writesAFile)) return `${routine} *`;
-    // As a rule, a final star would stand for any arguments.
-    return words.at(-1) === "*" ? undefined : words.join(" ");
-  });
-  if (!patterns.every((pattern) => pattern !== undefined)) return [];
-  return [...new Set(patterns)].map((pattern) => ({ kind: "command", pattern }));
+  const chain = splitChain(line, platform) ?? [];
+  if (chain.flat().some(expands)) return [];
+  return [...new Set(chain.map((words) => words.join(" ")))].map((pattern) => ({ kind: "command", pattern }));
 }
 
 /** Whether a pattern is one plain command, as a rule must be to match anything. */
@@ -70,4 +64,8 @@ function matches(words: string[], pattern: string[]): boolean {
 
 function writesAFile(word: string): boolean {
   return WRITES_A_FILE.test(word.replace(/["']/g, ""));
+}
+
+function expands(word: string): boolean {
+  return EXPANDS.test(word);
 }

@@ -1,7 +1,7 @@
 import type { AnswerBody, FileUse, MessageContent, ToolCall } from "../protocol/conversation.ts";
 import { pathArgument } from "./tool-call.ts";
 
-const PURGED = "[Purged: this held the contents of a file that was erased from the history.]";
+const PURGED_FILE = "[Purged: this held the contents of a file that was erased from the history.]";
 
 /**
  * The message without what it read from or wrote to the purged paths, or undefined if it holds nothing of them.
@@ -25,7 +25,7 @@ export function withoutPaths(
     case "prompt": {
       if (!quotes(body.attachments)) return undefined;
       const attachments = body.attachments?.map((each) =>
-        covers(each.path) ? { path: each.path, lines: each.lines, text: PURGED } : each,
+        covers(each.path) ? { path: each.path, lines: each.lines, text: PURGED_FILE } : each,
       );
       return { kind, body: { ...body, attachments } };
     }
@@ -42,10 +42,10 @@ export function withoutPaths(
       if (!quotes(body.files) && !pathOf(body.call)) return undefined;
       // A hash of a short secret would give it away.
       const files = body.files?.map((use) => (covers(use.path) ? { path: use.path } : use));
-      return { kind, body: { ...body, call: emptied(body.call), output: PURGED, files } };
+      return { kind, body: { ...body, call: emptied(body.call), output: PURGED_FILE, files } };
     }
     case "notice":
-      return quotes(body.files) ? { kind, body: { topic: body.topic, text: PURGED } } : undefined;
+      return quotes(body.files) ? { kind, body: { topic: body.topic, text: PURGED_FILE } } : undefined;
     case "configuration":
     case "summary":
       return undefined;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { HIDDEN } from "./secrets.ts";
+import { HIDDEN } from "../protocol/keys.ts";
 import { shorten } from "./shorten.ts";
 import type { ToolFiles } from "./tool-environment.ts";
 import { resolveToRead } from "./tools/files/paths.ts";
@@ -109,7 +109,10 @@ async function readInstructions(sandbox: ToolFiles, path: string): Promise<Instr
   if (!place || (place.leftOut && place.path !== NAME)) return undefined;
   try {
     const file = await readText(place);
-    const text = shorten(withPlainEndings(file.text).replaceAll("\0", "").trim(), MAX_CHARACTERS);
+    const text = shorten(
+      withPlainEndings(sandbox.hide(file.text)).replaceAll("\0", "").trim(),
+      MAX_CHARACTERS,
+    );
     if (text === "") return undefined;
     return { source: place.path, text: text + encodingWarning(file), version: versionOf(file.bytes) };
   } catch (error) {

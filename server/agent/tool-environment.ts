@@ -36,6 +36,8 @@ export interface ToolFiles {
   leftOut(path: string): Promise<SkipReason | undefined>;
   /** Whether an editor holds text for it that could not be saved. */
   hasUnsavedText(path: string): boolean;
+  /** Hides the secrets in a text. Call it before cutting the text short. */
+  hide(text: string): string;
   /** Where a file's next contents wait for their rename, out of any capture's sight. */
   temporaryFor(path: string): string;
   /** Sees to it that a capture holds a file's present bytes, before they are replaced. `isOwnWork`: this step wrote them. */

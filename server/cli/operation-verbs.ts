@@ -1,7 +1,8 @@
+import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { type CallOptions, openWorkspace, type Workspace } from "../client/library.ts";
 import type { Result } from "../protocol/errors.ts";
-import type { Operation } from "../protocol/operation.ts";
+import type { CommandLine, Operation } from "../protocol/operation.ts";
 import { features, type OperationName } from "../protocol/table.ts";
 import { grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
 import { printers } from "./print/index.ts";
@@ -17,18 +18,26 @@ export function addOperationVerbs(program: Command): void {
       const command = commandFor(program, row.cli.verb).description(row.summary);
       for (const argument of grammar.arguments) command.addArgument(argument);
       for (const option of grammar.options) command.addOption(option);
-      command.action(() =>
-        invoke(
-          invocationOf(command),
-          name as OperationName,
-          grammar.read(command.processedArgs, command.opts()),
-        ),
-      );
+      const { cli } = row;
+      command.action(async () => {
+        const params = grammar.read(command.processedArgs, command.opts());
+        await invoke(invocationOf(command), name as OperationName, await withInput(params, cli));
+      });
     }
   }
   for (const group of program.commands.filter((command) => !command.description())) {
     group.description(`One of: ${group.commands.map((command) => command.name()).join(", ")}.`);
   }
+}
+
+/** A secret that comes through a pipe stays out of the shell's history. */
+async function withInput(
+  params: Record<string, unknown>,
+  { input, arguments: positional = [] }: CommandLine,
+): Promise<Record<string, unknown>> {
+  if (input === undefined) return params;
+  const isUnsaid = [input, ...positional].every((name) => params[name] === undefined) && !process.stdin.isTTY;
+  return isUnsaid || params[input] === "-" ? { ...params, [input]: await text(process.stdin) } : params;
 }
 
 function commandFor(program: Command, verb: string): Command {

@@ -34,7 +34,7 @@ export class Link {
     private readonly socket: Socket,
     { caller, responders, onNotification }: LinkOptions,
   ) {
-    const connection = connectionOver(socket, (message) => (this.#lastSent = message));
+    const connection = connectionOver(socket, { onSend: (message) => (this.#lastSent = message) });
     this.#connection = connection;
     for (const [name, respond] of Object.entries(responders)) {
       connection.onRequest(methodOf(name), (params: unknown, token: CancellationToken): unknown =>

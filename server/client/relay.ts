@@ -73,6 +73,8 @@ function readClient(
         if (Message.isNotification(message) && message.method === "exit") resolve(undefined);
         else onMessage(message);
       },
+      onOversize: (refusal, wasRequest) =>
+        wasRequest ? output.write(frame(refusal)) : onMessage(refusal as Message),
       onFault(fault) {
         const message =
           fault === "body" ? "A message is not a JSON object." : "A message has no Content-Length header.";

@@ -118,11 +118,15 @@ class Directory {
 
   /**
    * `kept` lists every path that is left as it was, the plan's own included. It throws when the disk is full.
-   * Applying a plan again finishes one that was cut short. Follow it with `rollBack`, or with `settle`.
+   * Applying a plan again finishes one that was cut short.
    */
   apply(plan: Plan): Promise<{ kept: SkippedPath[] }> {
-    const isWorthKeeping = this.#parts.durability === "synced";
-    return this.#checkOut(plan, isWorthKeeping ? { keep: (path) => this.#displaced.keep(path) } : {});
+    return this.#checkOut(plan, {});
+  }
+
+  /** Like `apply`, and holds on to the files that it replaces until `rollBack` or `settle`. */
+  applyReversibly(plan: Plan): Promise<{ kept: SkippedPath[] }> {
+    return this.#checkOut(plan, { keep: (path) => this.#displaced.keep(path) });
   }
 
   /** Applies the reverse of the last plan, which needs no room on the disk. */

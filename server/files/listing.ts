@@ -1,5 +1,5 @@
 import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { decodePath, systemPath } from "../protocol/path-bytes.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import type { EntryKind } from "./git-refusals.ts";
@@ -28,6 +28,15 @@ export function listFolder(root: string, folder: string): Listing | SkipReason {
   } catch (error) {
     return skipReasonOf(error);
   }
+}
+
+/** The regular files at or under an absolute path. It follows no link, and passes over what cannot be listed. */
+export function* filesUnder(path: string): Generator<string> {
+  const stats = statsOf(systemPath(path));
+  if (stats?.isFile()) yield path;
+  const listing = stats?.isDirectory() ? listFolder(path, "") : "special";
+  if (typeof listing !== "string")
+    for (const name of listing.kinds.keys()) yield* filesUnder(join(path, name));
 }
 
 export function kindOf(entry: Dirent<string | Buffer> | Stats): EntryKind {

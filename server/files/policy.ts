@@ -19,8 +19,8 @@ interface PolicyOptions {
 }
 
 export interface PurgedText {
-  readonly isEmpty: boolean;
-  occursIn(bytes: Buffer): boolean;
+  readonly hasPurgedText: boolean;
+  holdsPurgedText(bytes: Buffer): boolean;
 }
 
 interface Verdict {
@@ -88,12 +88,12 @@ export class Policy {
     }
     if (!stats?.isFile()) return undefined;
     if (stats.size > maxFileBytes) return "too_large";
-    const reading = purgedText?.isEmpty === false && readEntry(locate(root, path), maxFileBytes, stats);
+    const reading = purgedText?.hasPurgedText && readEntry(locate(root, path), maxFileBytes, stats);
     return typeof reading === "object" && this.holdsPurgedText(reading.bytes) ? "purged_text" : undefined;
   }
 
   holdsPurgedText(bytes: Buffer): boolean {
-    return this.options.purgedText?.occursIn(bytes) ?? false;
+    return this.options.purgedText?.holdsPurgedText(bytes) ?? false;
   }
 
   /** Why no checkout may touch `path`, whatever a tree says. */

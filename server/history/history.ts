@@ -17,7 +17,7 @@ import { type Thread, Threads } from "./thread.ts";
  * later or never, as in a history from elsewhere. `repair.ts` closes the gaps that damage leaves in the local log.
  */
 export class History {
-  readonly journal = new Journal();
+  journal = new Journal();
   /** Each of these lists is in the order of the log. */
   readonly captures: CaptureRecord[] = [];
   /** One of these joins `captures` only once the folder has gone to it, or a thread or a capture goes on from it. */
@@ -33,7 +33,7 @@ export class History {
   readonly #missingParents = new Set<string>();
   /** Answers of `captureBefore` that lie past one or more messages, by id. */
   readonly #captureAbove = new Map<string, string>();
-  readonly #threads = new Threads(this);
+  #threads = new Threads(this);
   /** For each family of versions, the one that the folder was last on. */
   readonly #lastShown = new Map<string, Thread>();
   readonly #order = new WeakMap<LogRecord, number>();
@@ -68,6 +68,22 @@ export class History {
       default:
         return this.journal.apply(record);
     }
+  }
+
+  /** For folding the log again, after a purge has rewritten it. */
+  clear(): void {
+    const lists = [this.captures, this.autoCaptures, this.knowledge, this.checks, this.statuses, this.purges];
+    const indexes = [
+      this.#events,
+      this.#unusedAutoCaptures,
+      this.#missingParents,
+      this.#captureAbove,
+      this.#lastShown,
+    ];
+    for (const list of lists) list.length = 0;
+    for (const index of indexes) index.clear();
+    this.journal = new Journal();
+    this.#threads = new Threads(this);
   }
 
   event(id: string | null | undefined): EventRecord | undefined {
@@ -184,6 +200,7 @@ export class History {
   #purge(purge: PurgeRecord): void {
     for (const record of [...this.events(), ...this.knowledge, ...this.checks]) replaceObjects(record, purge);
     if (this.journal.position) this.journal.position.arrivedWith = undefined;
+    for (const each of purge.fingerprints ?? []) this.journal.fingerprints.set(each.hash, each);
     this.purges.push(purge);
   }
 }

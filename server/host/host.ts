@@ -31,7 +31,7 @@ export class Host implements Lifetime {
   static async start(root: string, home: string): Promise<Host | undefined> {
     const workspace = await loadWorkspace({ root, home, env: process.env });
     if (!workspace) return undefined;
-    logTo(workspace.store.directory);
+    logTo(workspace);
     await startUp(workspace);
     const host = new Host(workspace);
     await host.#listen();
@@ -107,12 +107,14 @@ export class Host implements Lifetime {
 const MAX_BYTES = 1024 * 1024;
 
 /** A detached process has no terminal, so what it says of its faults goes to `host.log` in the store. */
-export function logTo(storeDirectory: string): void {
-  const path = join(storeDirectory, "host.log");
+function logTo({ store, secrets }: Workspace): void {
+  const path = join(store.directory, "host.log");
   console.error = (...parts: unknown[]): void => {
     try {
       if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) truncateSync(path);
-      appendFileSync(path, `${new Date().toISOString()} ${format(...parts)}\n`, { mode: 0o600 });
+      appendFileSync(path, `${new Date().toISOString()} ${secrets.hide(format(...parts))}\n`, {
+        mode: 0o600,
+      });
     } catch {
       // A full disk or a missing store is reported by the operation that met it.
     }

@@ -6,11 +6,13 @@ import {
 } from "vscode-jsonrpc/node";
 import type { ModelAccess } from "../protocol/caller.ts";
 import {
+  answerSchemas,
   callerSchema,
   type ClientRequestName,
   type ClientRequests,
   type Notifications,
 } from "../protocol/connection.ts";
+import { Failure } from "../protocol/errors.ts";
 import { methodOf } from "../protocol/methods.ts";
 import type { Author } from "../protocol/records.ts";
 import type { Client } from "../workspace/context.ts";
@@ -72,12 +74,14 @@ export class RemoteClient implements Client {
     });
     signal?.addEventListener("abort", giveUp);
     try {
-      const answer = this.connection.sendRequest<ClientRequests[Name]["result"]>(
-        methodOf(name),
-        params,
-        cancellation.token,
+      const answer = this.connection.sendRequest(methodOf(name), params, cancellation.token);
+      const parsed = answerSchemas[name].safeParse(await Promise.race([answer, givenUp]));
+      if (parsed.success) return parsed.data;
+      throw new Failure(
+        "invalid_argument",
+        `The client's answer to ${name} has the wrong shape.`,
+        "Update that client.",
       );
-      return await Promise.race([answer, givenUp]);
     } catch (error) {
       // A write fails before the socket reports its close, and the caller must not take that for an answer.
       if (error instanceof ResponseError && error.code === ErrorCodes.MessageWriteError) this.close();

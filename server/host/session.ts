@@ -8,6 +8,7 @@ import {
 } from "vscode-jsonrpc/node";
 import { perform } from "../operations/perform.ts";
 import type { Result } from "../protocol/errors.ts";
+import { keysOf } from "../protocol/keys.ts";
 import { HOST_LEAVING, hostMethods, methodOf, type StopRequest } from "../protocol/methods.ts";
 import { connectionOver } from "../protocol/socket-connection.ts";
 import { type OperationName, operationNames } from "../protocol/table.ts";
@@ -33,7 +34,7 @@ export class Session {
     private readonly workspace: Workspace,
     private readonly lifetime: Lifetime,
   ) {
-    const connection = connectionOver(socket);
+    const connection = connectionOver(socket, { isHost: true });
     const client = new RemoteClient(connection);
     this.#connection = connection;
     this.#client = client;
@@ -46,7 +47,9 @@ export class Session {
       });
     }
     connection.onRequest(hostMethods.configure, (caller: unknown) => this.#configure(caller));
-    connection.onRequest(hostMethods.stop, (request: StopRequest) => lifetime.stop(request));
+    connection.onRequest(hostMethods.stop, (request?: Partial<StopRequest>) =>
+      lifetime.stop({ when: request?.when ?? "now" }),
+    );
     const language = new LanguageService(connection, {
       root: workspace.root,
       configure: (caller) => this.#configure(caller),
@@ -76,7 +79,8 @@ export class Session {
     const problem = this.#client.configure(caller);
     if (problem) throw new ResponseError(ErrorCodes.InvalidParams, problem);
     const { workspace } = this;
-    const { autoCapture } = this.#client;
+    const { access, autoCapture } = this.#client;
+    workspace.secrets.addKeys(keysOf(access));
     if (autoCapture !== undefined)
       workspace.inBackground("Saving a setting", () => workspace.autoCapturer.setEnabled(autoCapture));
     return null;

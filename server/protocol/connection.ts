@@ -24,6 +24,8 @@ export type Caller = z.input<typeof callerSchema>;
 export interface Notifications {
   /** History, the folder's position or the running turns changed. */
   changed: Record<string, never>;
+  /** Contents were erased, so whatever was read from the store earlier is to be read again. */
+  purged: Record<string, never>;
   progress: Progress;
   turn: TurnEvent;
 }
@@ -45,3 +47,30 @@ export interface ClientRequests extends RunRequests {
 }
 
 export type ClientRequestName = keyof ClientRequests;
+
+/** A client can be any program, so its answers are checked like its requests. */
+export const answerSchemas: { [Name in ClientRequestName]: z.ZodType<ClientRequests[Name]["result"]> } = {
+  approve: z.enum(["allow", "always", "deny"]).catch("deny"),
+  diagnostics: z.array(
+    z.object({
+      path: z.string(),
+      line: z.number(),
+      severity: z.enum(["error", "warning"]),
+      message: z.string(),
+      source: z.string().optional().catch(undefined),
+    }),
+  ),
+  editorModels: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string().optional().catch(undefined),
+      contextTokens: z.number().optional().catch(undefined),
+    }),
+  ),
+  editorAnswer: z.object({
+    text: z.string(),
+    calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })),
+  }),
+  unsavedFiles: z.array(z.string()),
+  saveFiles: z.array(z.object({ path: z.string(), base64: z.string() })),
+};

@@ -8,6 +8,14 @@ export const limits = {
   files: 1_000_000,
   /** Bytes in one captured file, unless `FORKPOINT_MAX_FILE_MB` sets another cap. */
   fileBytes: 50 * MiB,
+  /** Bytes in one message from a client, and in one event of a model's stream. */
+  messageBytes: 16 * MiB,
+  /** Characters in a model's answer, with its reasoning and its calls. */
+  answer: 2_000_000,
+  /** Tool calls in one answer. */
+  calls: 500,
+  /** Characters in a text to purge. */
+  secret: 4096,
   /** Characters in a prompt or in instructions. */
   prompt: 1_000_000,
   /** Characters in a note. */

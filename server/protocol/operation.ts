@@ -28,6 +28,8 @@ export interface CommandLine {
   arguments?: string[];
   /** Flags spelled otherwise, by parameter: `{ label: "-m, --label" }`. Null hides one. */
   flags?: Record<string, string | null>;
+  /** The parameter that standard input gives, if it is `-`, or if neither it nor an argument is given. */
+  input?: string;
   /** Turns what was typed into parameters, where the two differ. */
   adapt?(typed: Record<string, unknown>): Record<string, unknown>;
 }

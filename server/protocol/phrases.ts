@@ -124,3 +124,9 @@ const kindIcons: Record<CaptureInfo["kind"], string> = {
   git: "git-commit",
   auto: "clock",
 };
+
+/** The first few items, as part of a sentence. */
+export function inSentence(items: string[]): string {
+  const rest = items.length - 3;
+  return items.slice(0, 3).join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en")} more` : "");
+}

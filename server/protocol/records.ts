@@ -214,10 +214,24 @@ export interface CheckRecord {
 export interface PurgeRecord {
   type: "purge";
   time: number;
-  /** Missing when a repair gave up files that damage took. */
+  /** Missing when a text was purged, and when a repair gave up files that damage took. */
   path?: string;
+  /** One for each spelling of the text that was purged. */
+  fingerprints?: Fingerprint[];
   /** What stands in, from now on, for objects that earlier records name. Under a capture's id is its new manifest. */
   replacements: Record<ObjectId, ObjectId>;
+}
+
+/** Enough to recognise some bytes, and not to read them. */
+export interface Fingerprint {
+  length: number;
+  /** Some bits of a rolling hash, to find where the bytes may be. */
+  rolling: number;
+  salt: string;
+  /** The HMAC-SHA-256 of the bytes under the salt. */
+  hash: string;
+  /** Set where the bytes are UTF-16. */
+  utf16?: "le" | "be";
 }
 
 /** Where the folder is. It is visiting when `capture` is not the thread's tip. */
@@ -250,6 +264,8 @@ export interface ProtectionRecord {
   type: "protection";
   add: string[];
   remove: string[];
+  /** The hashes of purged texts that may be stored again. */
+  texts?: string[];
 }
 
 /** What the user's HEAD did since it was last looked at. Unlike git's reflog, these never expire. */

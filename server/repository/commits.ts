@@ -85,6 +85,12 @@ export async function sparsePaths(git: Git): Promise<Set<string>> {
   return new Set(entries.filter((entry) => entry.startsWith("S ")).map((entry) => entry.slice(2)));
 }
 
+/** The tracked paths whose files git is told to overlook: by a sparse checkout, `--skip-worktree` or `--assume-unchanged`. */
+export async function overlookedPaths(git: Git): Promise<Set<string>> {
+  const entries = await git.fields(["ls-files", "-z", "-v"]);
+  return new Set(entries.filter((entry) => /^[Sa-z] /.test(entry)).map((entry) => entry.slice(2)));
+}
+
 /** The paths that a merge or a rebase has left in conflict. */
 export async function unmergedPaths(git: Git): Promise<string[]> {
   const entries = await git.fields(["ls-files", "-z", "--unmerged"]);

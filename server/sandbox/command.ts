@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { Failure } from "../protocol/errors.ts";
 import { holdsKey } from "../protocol/keys.ts";
-import { limitExceeded } from "../protocol/limits.ts";
+import { limitExceeded, limits } from "../protocol/limits.ts";
 import { guardProcessTree } from "./process-tree.ts";
 
 export interface Command {
@@ -14,6 +14,8 @@ export interface Command {
   env: Environment;
   /** Values that the command must not be given, such as the provider's key. */
   secrets?: readonly string[];
+  /** Hides the secrets in its output. */
+  hide?: (text: string) => string;
   /** Lets a confined command reach the network. */
   network?: boolean;
   timeoutMs: number;
@@ -64,7 +66,7 @@ export async function runCommand(command: Command, launch: Launch): Promise<Comm
   await Promise.race([closed, once(AbortSignal.timeout(DRAIN_MS), "abort")]);
   child.stdout?.destroy();
   child.stderr?.destroy();
-  return { ...end, output: output.text(), durationMs: Math.round(performance.now() - started) };
+  return { ...end, output: output.text(command.hide), durationMs: Math.round(performance.now() - started) };
 }
 
 function checkCommandLine(line: string): void {
@@ -127,16 +129,26 @@ export class CappedOutput {
   add(text: string): void {
     this.#passOn(text);
     this.#length += text.length;
-    const half = Math.ceil(this.cap / 2);
+    const half = Math.ceil(this.cap / 2) + limits.secret;
     const room = half - this.#head.length;
     this.#head += text.slice(0, room);
     this.#tail = (this.#tail + text.slice(room)).slice(-half);
   }
 
-  text(): string {
-    if (this.#length === this.#head.length + this.#tail.length) return this.#head + this.#tail;
-    const head = this.#head.replace(/[\ud800-\udbff]$/, "");
-    const tail = this.#tail.replace(/^[\udc00-\udfff]/, "");
+  /** Each end is kept with a margin, which goes once the secrets are hidden, along with any that lay across the cut. */
+  text(hide = (text: string): string => text): string {
+    const half = Math.ceil(this.cap / 2);
+    const whole =
+      this.#length === this.#head.length + this.#tail.length ? hide(this.#head + this.#tail) : undefined;
+    if (whole !== undefined && whole.length <= 2 * half) return whole;
+    const head = (whole?.slice(0, half) ?? hide(this.#head).slice(0, -limits.secret)).replace(
+      /[\ud800-\udbff]$/,
+      "",
+    );
+    const tail = (whole?.slice(-half) ?? hide(this.#tail).slice(limits.secret)).replace(
+      /^[\udc00-\udfff]/,
+      "",
+    );
     const omitted = this.#length - head.length - tail.length;
     return `${head}\n[${omitted.toLocaleString("en")} characters of output truncated]\n${tail}`;
   }

@@ -98,6 +98,18 @@ export class Log {
     return aside;
   }
 
+  /** Replaces the log, in one step, by one with each record changed. Returns the new records. */
+  rewrite(change: (record: LogRecord) => LogRecord): LogRecord[] {
+    const entries = parseLog(this.#bytes()).entries.map(({ number, records }) => ({
+      number,
+      records: records.map(change),
+    }));
+    const bytes = Buffer.concat(entries.map(encodeEntry));
+    replaceDurably(this.#path, bytes);
+    this.#length = bytes.length;
+    return entries.flatMap(({ records }) => records);
+  }
+
   /** Whether a damaged log lies set aside. */
   get wasMended(): boolean {
     const names = ifPresent(() => readdirSync(setAsideDirectory(this.#directory))) ?? [];

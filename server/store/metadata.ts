@@ -4,7 +4,7 @@ import { Failure } from "../protocol/errors.ts";
 import { ifPresent, replaceDurably } from "./durable.ts";
 
 /** The newest format that this version reads, and the one that it writes. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const FILE = "store.json";
 

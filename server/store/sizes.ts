@@ -22,11 +22,13 @@ export async function sizeOfParts({ directory }: Store): Promise<Storage["parts"
   return sizes;
 }
 
-/** What each object takes as it is stored: compressed, and perhaps as a delta. */
+/** What each blob takes as it is stored: compressed, and perhaps as a delta. */
 export async function storedSizes(objects: ObjectStore, signal: AbortSignal): Promise<Map<ObjectId, number>> {
-  const format = "--batch-check=%(objectname) %(objectsize:disk)";
+  const format = "--batch-check=%(objecttype) %(objectname) %(objectsize:disk)";
   const listing = await runGit(objects.repository, ["cat-file", "--batch-all-objects", format], signal);
-  return new Map(Array.from(listing.matchAll(/^(\w+) (\d+)$/gm), ([, id = "", size]) => [id, Number(size)]));
+  return new Map(
+    Array.from(listing.matchAll(/^blob (\w+) (\d+)$/gm), ([, id = "", size]) => [id, Number(size)]),
+  );
 }
 
 /** The room that a file or a folder takes on the disk, in whole blocks, as `du` counts it. */

@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Low } from "lowdb";
+import { isDiskFull } from "../protocol/errors.ts";
 import type { LogRecord } from "../protocol/records.ts";
 import {
   ifPresent,
@@ -29,8 +30,10 @@ export interface Store {
   state<Data>(name: string, initial: Data): Promise<Low<Data>>;
   /** A place for something that can be deleted and rebuilt. Its parent exists. */
   cachePath(name: string): string;
-  /** Deletes the caches, and the damaged files that were set aside. */
+  /** Deletes the caches, the host's own log, and the damaged files that were set aside. */
   dropCopies(): void;
+  /** Marks the store with its folder and this version's format. Call it before each append: a full disk can put it off. */
+  claim(): void;
   close(): Promise<void>;
 }
 
@@ -69,7 +72,16 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
   const repository = join(directory, "objects.git");
   chmodSync(directory, PRIVATE_DIRECTORY);
   sweep(directory, repository);
-  claimFor(directory, folder);
+  let isClaimed = false;
+  const claim = (): void => {
+    if (!isClaimed) claimFor(directory, folder);
+    isClaimed = true;
+  };
+  try {
+    claim();
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+  }
   await ensureRepository(repository);
   mkdirSync(join(directory, "state"), { recursive: true, mode: PRIVATE_DIRECTORY });
 
@@ -83,6 +95,7 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
     objects,
     log,
     damage,
+    claim,
     state<Data>(name: string, initial: Data) {
       if (!states.has(name))
         states.set(
@@ -97,7 +110,7 @@ async function openLocked(directory: string, folder: string, lock: Lock): Promis
       return path;
     },
     dropCopies() {
-      for (const path of [caches, setAsideDirectory(directory)])
+      for (const path of [caches, setAsideDirectory(directory), join(directory, "host.log")])
         rmSync(path, { recursive: true, force: true });
       mkdirSync(caches, { mode: PRIVATE_DIRECTORY });
     },

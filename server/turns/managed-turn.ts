@@ -1,5 +1,4 @@
 /** A turn that Forkpoint starts: `runTurn` takes it from the request to its last capture, and a runner drives it. */
-import { secretsOf, withoutSecrets } from "../agent/secrets.ts";
 import { differences } from "../files/differences.ts";
 import { fileChanges } from "../files/trees.ts";
 import { timelineOf } from "../history/lineage.ts";
@@ -91,7 +90,7 @@ function readyThread(workspace: Workspace, request: TurnRequest): Thread {
   return thread;
 }
 
-/** A runner's one way to the log and to clients, so that no key gets past it. */
+/** A runner's one way to the log and to clients. */
 export class ManagedTurn extends Turn {
   /** Its signal is aborted when the turn is cancelled. */
   readonly context: Context;
@@ -99,7 +98,6 @@ export class ManagedTurn extends Turn {
   readonly cancel: () => Promise<void>;
   /** The thread's messages so far, inherited ones included. */
   messages: Message[] = [];
-  readonly #secrets: readonly string[];
   #files: TurnFiles | undefined;
   #view: TurnView | undefined;
   #sequence = 0;
@@ -121,7 +119,6 @@ export class ManagedTurn extends Turn {
     this.context = context;
     this.cancel = cancel;
     this.client = new TurnClient(context);
-    this.#secrets = secretsOf(context.client.access);
   }
 
   get files(): TurnFiles {
@@ -162,7 +159,7 @@ export class ManagedTurn extends Turn {
   emit(change: TurnChange): void {
     if (!this.#view) return;
     const address = { thread: this.thread.id, turn: this.id, sequence: ++this.#sequence };
-    const event = { ...withoutSecrets(change, this.#secrets), ...address };
+    const event = { ...this.workspace.secrets.hideInMessage(change), ...address };
     this.#view = applyTurnEvent(this.#view, event);
     this.workspace.clients.announce("turn", event);
   }
@@ -172,7 +169,7 @@ export class ManagedTurn extends Turn {
     measures: Measures = {},
     files?: Snapshot,
   ): Promise<Message[]> {
-    const logged = await super.record(withoutSecrets(content, this.#secrets), measures, files);
+    const logged = await super.record(content, measures, files);
     this.messages.push(...logged);
     for (const message of logged) this.#show(message);
     if (measures.usage)
@@ -229,7 +226,7 @@ export class ManagedTurn extends Turn {
     const { workspace, thread, id, author } = this;
     const { client, signal } = this.context;
     this.messages = await readMessages(workspace, timelineOf(workspace.history, thread));
-    const body = withoutSecrets(await request.makePrompt(this), this.#secrets);
+    const body = workspace.secrets.hideInMessage(await request.makePrompt(this));
     signal.throwIfAborted();
     const { configuration } = this.runner;
     const inForce = this.messages.findLast(({ kind }) => kind === "configuration")?.body;
@@ -266,7 +263,7 @@ export class ManagedTurn extends Turn {
         if (text.trim()) await this.record({ kind: "answer", body: { text, calls: [], cut: "interrupted" } });
         return { status: "cancelled" };
       }
-      const failure = withoutSecrets(toErrorValue(error), this.#secrets);
+      const failure = toErrorValue(error);
       if (failure.code === "internal") console.error("A turn failed:", failure.message);
       return { status: "failed", error: failure };
     }
@@ -284,7 +281,7 @@ export class ManagedTurn extends Turn {
 
   /** Room on the disk is worth waiting for. Files that cannot be captured for another reason are left pending. */
   async #finishAsFailed(error: ErrorValue): Promise<void> {
-    const outcome = { status: "failed", error: withoutSecrets(error, this.#secrets) } as const;
+    const outcome = { status: "failed", error } as const;
     try {
       await this.#finish(outcome);
     } catch (cause) {

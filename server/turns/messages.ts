@@ -43,7 +43,11 @@ export async function appendMessages(
   messages: NewMessage[],
   capture?: () => CaptureRecord | undefined,
 ): Promise<Message[]> {
-  const stored = messages.map(({ body, ...details }) => ({
+  const hidden = messages.map((message) => ({
+    ...message,
+    body: workspace.secrets.hideInMessage(message.body),
+  }));
+  const stored = hidden.map(({ body, ...details }) => ({
     ...details,
     id: newId(),
     body: workspace.objects.putBlob(JSON.stringify(body)),
@@ -59,7 +63,7 @@ export async function appendMessages(
   });
   return records
     .filter((record) => record.type === "message")
-    .map((record, at) => toMessage(record, messages[at]?.body));
+    .map((record, at) => toMessage(record, hidden[at]?.body));
 }
 
 /** How a prompt names its turn in lists. */
@@ -71,7 +75,7 @@ function toMessage({ kind, id, thread, turn, usage }: MessageRecord, body: unkno
   return { kind, id, thread, turn, usage, body } as Message;
 }
 
-/** A purge cannot rewrite the log, so a label holds nothing that a model or a file could have put a secret in. */
+/** Purging a path leaves the log as it is, so a label holds nothing that a model or a file could have put a secret in. */
 function labelOf({ kind, body }: MessageContent): string | undefined {
   switch (kind) {
     case "prompt":

@@ -63,7 +63,9 @@ export abstract class Turn implements RunningTurn {
     configuration?: Configuration,
   ): Promise<Message[]> {
     const { id: turn, author } = this;
-    this.label = promptLabel(`${prompt.body.retry ? "Tried again: " : ""}${prompt.body.text}`);
+    this.label = promptLabel(
+      `${prompt.body.retry ? "Tried again: " : ""}${this.workspace.secrets.hide(prompt.body.text)}`,
+    );
     const messages: NewMessage[] = [{ kind: "prompt", ...prompt, turn }];
     if (configuration) messages.unshift({ kind: "configuration", body: configuration, turn, author });
     try {

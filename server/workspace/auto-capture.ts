@@ -2,14 +2,19 @@
 import { statfsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Low } from "lowdb";
+import { pacer } from "../base/pace.ts";
 import { differences, readableDespiteLosses } from "../files/differences.ts";
 import type { Scan } from "../files/directory.ts";
-import { despiteLosses, entryAt } from "../files/trees.ts";
+import { despiteLosses, entryAt, fileChanges } from "../files/trees.ts";
+import { baselineOf } from "../history/lineage.ts";
 import { toErrorValue } from "../protocol/errors.ts";
+import type { AutoCapture } from "../protocol/operations/captures.ts";
+import { isCoveredBy } from "../protocol/paths.ts";
 import { count } from "../protocol/phrases.ts";
 import type { Author, CaptureRecord } from "../protocol/records.ts";
 import type { Snapshot } from "../protocol/snapshot.ts";
 import type { Warning } from "../protocol/views.ts";
+import { unlessLost } from "../store/lost.ts";
 import { Allowance } from "./allowance.ts";
 import { gitOfFolder, knownHead } from "./git/heads.ts";
 import type { LockedFolder } from "./locked-folder.ts";
@@ -31,6 +36,7 @@ const WAITS = {
 const REST_FACTORS = { slowScan: 50, always: 4 };
 const STATUS_PATIENCE_MS = 1000;
 const LISTED_PATHS = 20;
+const DEFAULT_LIMIT = 50;
 
 export class AutoCapturer {
   /** Why edits are not all being captured. */
@@ -198,4 +204,27 @@ function deferralWarning({ skipped }: Scan): Warning | undefined {
     message: `Automatic captures are behind on ${first.path}${more}.`,
     hint: "Capture now to keep them, or name logs and build output in .forkpointignore.",
   };
+}
+
+/** The latest automatic captures that changed anything, or anything at or under `path`. Latest first. */
+export async function findAutoCaptures(
+  { history, objects }: Workspace,
+  { path, limit = DEFAULT_LIMIT }: { path?: string; limit?: number },
+  signal: AbortSignal,
+): Promise<AutoCapture[]> {
+  const named = new Set(path === undefined ? [] : [path]);
+  const isWanted = (other: string): boolean => path === undefined || isCoveredBy(named, other);
+  const pace = pacer(signal);
+  const found: AutoCapture[] = [];
+  for (const capture of history.autoCaptures.toReversed()) {
+    if (found.length === limit) break;
+    if (capture.paths?.some(isWanted) === false) continue;
+    await pace();
+    const before = baselineOf(history, capture);
+    const { changes = [] } = (await unlessLost(() => differences(objects, before, capture))) ?? {};
+    const files = fileChanges(changes.filter((change) => isWanted(change.path)));
+    if (files.length > 0)
+      found.push({ id: capture.id, time: capture.time, before: before?.id ?? null, files });
+  }
+  return found;
 }

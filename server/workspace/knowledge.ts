@@ -17,8 +17,8 @@ export class KnowledgeBase {
   readonly #reader: DocumentReader;
 
   constructor(private readonly workspace: Workspace) {
-    const { root, home, objects } = workspace;
-    this.#reader = new DocumentReader({ workspace: root, home }, (text) => objects.putBlob(text));
+    const { root, home } = workspace;
+    this.#reader = new DocumentReader({ workspace: root, home }, (text) => workspace.putText(text));
   }
 
   /** Makes a new revision if any document changed. */

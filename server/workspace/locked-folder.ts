@@ -22,6 +22,7 @@ export interface FolderAccess {
   directory: Directory;
   append<const Records extends LogRecord[]>(build: () => Records): Promise<Records>;
   forget(): Promise<void>;
+  rewriteLog(): void;
 }
 
 export interface CaptureOptions {
@@ -123,6 +124,11 @@ export class LockedFolder {
   /** Drops all that is remembered of files and of the store. The next scan reads and stores everything again. */
   forget(): Promise<void> {
     return this.#held.forget();
+  }
+
+  /** Writes the log again without the purged texts, and folds it anew. Nothing may hold a thread or a record. */
+  rewriteLog(): void {
+    this.#held.rewriteLog();
   }
 
   /** Captures the files where the folder is, after recording what git did to them. */
@@ -231,7 +237,7 @@ export class LockedFolder {
     let rewritten: Rewritten;
     try {
       const plan = await begin();
-      const { kept } = await directory.apply(plan);
+      const { kept } = await directory.applyReversibly(plan);
       const protection = await protectionAfter(this.workspace, directory, intent.from, plan.changes);
       await this.record(() => [{ type: "settled" }, ...intent.effects, ...protection]);
       const untouched = new Set(kept.map(({ path }) => path));

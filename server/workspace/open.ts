@@ -7,6 +7,7 @@ import { openRepository } from "../repository/repository.ts";
 import { openStore } from "../store/store.ts";
 import type { LockedFolder } from "./locked-folder.ts";
 import { newId, person } from "./records.ts";
+import { Secrets } from "./secrets.ts";
 import { Workspace } from "./workspace.ts";
 
 interface WorkspaceLocation {
@@ -25,6 +26,7 @@ export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Pro
   const history = new History();
   for (const record of records) repairAndApply(history, record);
   const repository = openRepository(root, env);
+  const secrets = new Secrets(() => history.journal.fingerprints);
   const directory = openDirectory({
     root,
     objects: store.objects,
@@ -32,10 +34,20 @@ export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Pro
     excluded: [home],
     maxFileBytes,
     rules: repository,
+    purgedText: secrets,
     watch: env.FORKPOINT_WATCH === "scan" ? "scan" : "auto",
   });
   directory.protect(history.journal.protectedPaths);
-  const workspace = new Workspace({ root, home, maxFileBytes, store, history, directory, repository });
+  const workspace = new Workspace({
+    root,
+    home,
+    maxFileBytes,
+    store,
+    history,
+    directory,
+    repository,
+    secrets,
+  });
   if (!history.journal.position) await workspace.lock(takeFirstPosition);
   return workspace;
 }

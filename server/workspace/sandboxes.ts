@@ -1,9 +1,12 @@
 import { dirname, join } from "node:path";
+import type { PurgeRecord } from "../protocol/records.ts";
+import type { Command } from "../sandbox/command.ts";
 import { readManifest } from "../files/manifest.ts";
 import { tipOf } from "../history/lookup.ts";
 import type { Thread } from "../history/thread.ts";
 import { isUnderway } from "../protocol/comparison.ts";
 import { Failure } from "../protocol/errors.ts";
+import { keysOf } from "../protocol/keys.ts";
 import { type Sandbox, workspaceAdapter } from "../sandbox/adapter.ts";
 import { findDependencies } from "../sandbox/scratch/dependencies.ts";
 import { ScratchAdapter } from "../sandbox/scratch/scratch-adapter.ts";
@@ -23,16 +26,20 @@ export function keepSandboxesSwept(workspace: Workspace): void {
   });
 }
 
-/** For a purge, while no sandbox is in use: removes the pooled copies of the files, and `path` from every layer. */
-export async function eraseFromSandboxes(workspace: Workspace, path: string): Promise<void> {
-  const { scratch } = workspace;
+/** While no sandbox is in use: removes the pooled copies of the files, and what was purged from every layer. */
+export async function eraseFromSandboxes(
+  { scratch, secrets, maxFileBytes }: Workspace,
+  purges: PurgeRecord[],
+): Promise<void> {
   await scratch.settled();
   await scratch.pool.shrinkTo(0);
-  await scratch.layers.erase(path);
+  for (const { path } of purges) if (path !== undefined) await scratch.layers.erase(path);
+  if (purges.some(({ fingerprints }) => fingerprints))
+    await scratch.layers.changeFiles((bytes) => secrets.withoutPurgedText(bytes), maxFileBytes);
 }
 
 export function openScratch(workspace: Workspace): ScratchAdapter {
-  const { root, home, store, objects, maxFileBytes, repository } = workspace;
+  const { root, home, store, objects, maxFileBytes, repository, secrets } = workspace;
   const usualHome = forkpointHome({ ...process.env, FORKPOINT_HOME: undefined });
   return new ScratchAdapter({
     workspace: root,
@@ -40,7 +47,7 @@ export function openScratch(workspace: Workspace): ScratchAdapter {
     layersDirectory: join(store.directory, "forks"),
     hidden: [home, usualHome, dirname(socketPath(store.directory))],
     hostEnv: process.env,
-    files: { objects, maxFileBytes, rules: repository },
+    files: { objects, maxFileBytes, rules: repository, purgedText: secrets },
     dependencies: async () => findDependencies(root, await leftOutOfFolder(workspace)),
   });
 }
@@ -91,4 +98,10 @@ export async function requireConfinement(workspace: Workspace): Promise<void> {
     `A stub thread's commands have to be kept off the network, and there is no confinement: ${info.reason}.`,
     info.hint,
   );
+}
+
+/** What a command gets of its caller: the environment, but not the keys, and an output that shows no secret. */
+export function commandAccess({ workspace, client }: Context): Pick<Command, "env" | "secrets" | "hide"> {
+  const { env, endpoints } = client.access;
+  return { env, secrets: keysOf({ endpoints, env: {} }), hide: workspace.secrets.hide };
 }

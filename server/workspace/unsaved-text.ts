@@ -85,11 +85,14 @@ async function captureOnTheSide(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { workspace } = folder;
-  const { objects, history } = workspace;
+  const { objects, history, secrets } = workspace;
   const { capture } = await folder.capturePending({ signal });
   const edits = texts.map(({ path, base64 }) => {
     const mode = entryAt(objects, capture.tree, path)?.mode === "executable" ? "executable" : "file";
-    return [path, { id: objects.putBlob(Buffer.from(base64, "base64")), mode }] as const;
+    return [
+      path,
+      { id: objects.putBlob(secrets.withoutPurgedText(Buffer.from(base64, "base64"))), mode },
+    ] as const;
   });
   const tree = editTree(objects, capture.tree, new Map(edits));
   if (history.captures.some((known) => known.kind === "unsaved" && known.tree === tree)) return;

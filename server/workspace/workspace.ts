@@ -6,6 +6,7 @@ import type { Directory } from "../files/directory.ts";
 import type { History } from "../history/history.ts";
 import { repairAndApply } from "../history/repair.ts";
 import type { HistoryRecord, LogRecord, OperationRecord } from "../protocol/records.ts";
+import type { ObjectId } from "../protocol/snapshot.ts";
 import type { Repository } from "../repository/repository.ts";
 import type { ScratchAdapter } from "../sandbox/scratch/scratch-adapter.ts";
 import type { ObjectStore } from "../store/objects.ts";
@@ -20,6 +21,7 @@ import { type NoteIndex, openNotes } from "./notes.ts";
 import { Packer } from "./packer.ts";
 import { RunningTurns } from "./running-turns.ts";
 import { openScratch } from "./sandboxes.ts";
+import type { Secrets } from "./secrets.ts";
 
 export interface WorkspaceParts {
   /** The folder's real path. */
@@ -31,6 +33,7 @@ export interface WorkspaceParts {
   history: History;
   directory: Directory;
   repository: Repository;
+  secrets: Secrets;
 }
 
 export class Workspace {
@@ -41,6 +44,7 @@ export class Workspace {
   readonly objects: ObjectStore;
   readonly history: History;
   readonly repository: Repository;
+  readonly secrets: Secrets;
   /** The questions about the files that need no lock. */
   readonly files: Pick<Directory, "leftOut" | "watching" | "onChange">;
 
@@ -69,6 +73,7 @@ export class Workspace {
     this.objects = parts.store.objects;
     this.history = parts.history;
     this.repository = parts.repository;
+    this.secrets = parts.secrets;
     this.files = this.#directory = parts.directory;
   }
 
@@ -94,6 +99,7 @@ export class Workspace {
       directory: this.#directory,
       append: (build) => this.#append(build),
       forget: () => this.#forget(),
+      rewriteLog: () => this.#rewriteLog(),
     };
     this.#backgroundWork?.abort();
     this.#lockRequests++;
@@ -136,6 +142,11 @@ export class Workspace {
     return this.#append(build);
   }
 
+  /** Stores a text that is no file of the folder, such as a command's output. */
+  putText(text: string): ObjectId {
+    return this.objects.putBlob(this.secrets.hide(text));
+  }
+
   /** Listeners are on every capture's path: they note what happened, and do their work later. Returns the way to stop. */
   onRecorded(listener: (records: LogRecord[]) => void): () => void {
     this.#listeners.add(listener);
@@ -166,14 +177,23 @@ export class Workspace {
 
   async #append<const Records extends LogRecord[]>(build: () => Records): Promise<Records> {
     await this.objects.flush();
-    const records = build();
+    const records = build().map((record) => this.secrets.hideInRecord(record)) as Records;
     if (records.length === 0) return records;
+    this.store.claim();
     this.store.log.append(records);
     for (const record of records) repairAndApply(this.history, record);
     for (const listener of this.#listeners) listener(records);
     if (!records.every((record) => record.type === "capture" && record.kind === "auto"))
       this.clients.announce("changed", {});
     return records;
+  }
+
+  #rewriteLog(): void {
+    const records = this.store.log.rewrite((record) => this.secrets.hideInRecord(record));
+    this.history.clear();
+    for (const record of records) repairAndApply(this.history, record);
+    this.#caches.clear();
+    this.clients.announce("changed", {});
   }
 
   /** The list of all that may hold a file's contents in memory, and that a purge must therefore forget. */

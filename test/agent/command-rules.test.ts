@@ -8,7 +8,7 @@ const rules = ["npm test *", "git status", "echo *"].map((pattern) => ({
 
 test.each([
   "npm test",
-  "npm  test -- --run 'a b' src/*.ts",
+  "npm  test -- --run 'a b' 'src/*.ts'",
   "git status && npm test 2>&1",
   "git status; echo HEAD~1\n",
   'echo "a; b" | echo',
@@ -44,13 +44,20 @@ test.each([
   "(touch x)",
   "npm test 'unclosed",
   "npm test --out'put'=x",
+  "npm test --out*",
+  "npm test ?-output=x",
+  "npm test 'a'*",
+  "echo ~/.ssh",
+  "echo --to=~/x",
 ])("asks about %j", (line) => {
   expect(commandAllowed(line, rules)).toBe(false);
 });
 
 test.each([
-  ["npm test -- a && git diff HEAD", ["npm test *", "git diff *"]],
-  ["npm run build", ["npm run build *"]],
+  ["npm test -- a && git diff HEAD", ["npm test -- a", "git diff HEAD"]],
+  ["pytest tests", ["pytest tests"]],
+  ["go build ./...", ["go build ./..."]],
+  ["ls src/*.ts", []],
   ["rm -r build", ["rm -r build"]],
   ["git push origin main", ["git push origin main"]],
   ["git diff --output a.patch", ["git diff --output a.patch"]],

@@ -154,8 +154,9 @@ test("connecting an agent shows the change before it makes it", async () => {
 test("a purge asks first, and the store verifies afterwards", async () => {
   const { ui, folder } = await openRepository(writeB);
   expect(await folder.captured("main", "b.txt")).toBe("first\n");
-  await ui.command("Forkpoint: Purge a Path from History…");
-  await ui.answer("b.txt", "Purge");
+  await ui.command("Forkpoint: Purge from History…");
+  await ui.pick("A File or Folder");
+  await ui.answer("b.txt", "The file or folder");
   await ui.choose("Purge");
   await ui.toast("Erased b.txt").waitFor();
   await expect(folder.captured("main", "b.txt")).rejects.toThrow("not_found");

@@ -13,7 +13,7 @@ function commitAll(p: Project, folder = ".") {
   p.git("-C", folder, "commit", "-qm", "Commit");
 }
 
-test("nested repositories, submodules and worktrees have their files restored and their git data left", async () => {
+test("nested repositories and submodules have their files restored and their git data left, and a worktree is left alone", async () => {
   const p = await project({ "top.txt": "top", "../library/lib.txt": "lib" });
   commitAll(p);
   commitAll(p, "../library");
@@ -35,7 +35,8 @@ test("nested repositories, submodules and worktrees have their files restored an
     "submodule/.git",
     "unborn/.git",
   ];
-  expect(paths(first.skipped, "repository")).toEqual([...gitData, "worktree/.git"]);
+  expect(paths(first.skipped, "repository")).toEqual(gitData);
+  expect(paths(first.skipped, "worktree")).toEqual(["worktree"]);
 
   const gitStamps = () =>
     Object.entries(stamps(p.root)).filter(([path]) => /(^|\/)(\.git|data)(\/|$)/.test(path));
@@ -43,7 +44,7 @@ test("nested repositories, submodules and worktrees have their files restored an
   p.write({ "nested/n.txt": "2", "submodule/lib.txt": "2", "worktree/top.txt": "2", "apart/new.txt": "2" });
   p.remove("unborn/u.txt");
   await p.ok.goto({ target: first.id });
-  expect(p.files()).toEqual(before);
+  expect(p.files()).toEqual({ ...before, "worktree/top.txt": "2" });
   await p.ok.undo();
   expect(p.read("submodule/lib.txt")).toBe("2");
   expect(gitStamps()).toEqual(untouched);

@@ -56,8 +56,8 @@ test("a store from a newer version is refused and not touched", async () => {
   await p.ok.capture();
   const { directory } = await storeOf(p);
   await p.stopHost();
-  writeFileSync(join(directory, "store.json"), '{"format": 2}');
-  writeFileSync(join(directory, "tmp_of_format_2"), "");
+  writeFileSync(join(directory, "store.json"), '{"format": 3}');
+  writeFileSync(join(directory, "tmp_of_format_3"), "");
   const before = contentsUnder(directory);
   for (const verb of ["capture", "repair"]) {
     expect(JSON.parse((await p.cli(verb, "--json")).stdout).error.code).toBe("store_too_new");

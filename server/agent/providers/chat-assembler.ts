@@ -1,6 +1,8 @@
 import type { AnswerBody, ToolCall } from "../../protocol/conversation.ts";
 import { isRecord } from "../../protocol/json.ts";
+import { limits } from "../../protocol/limits.ts";
 import { parseArguments } from "../tool-call.ts";
+import { requireWithinLimits } from "./checked.ts";
 
 /** A streamed piece of an assistant message, as loosely as servers really send it. */
 export interface ChatDelta {
@@ -46,7 +48,9 @@ export class ChatAssembler {
     this.#text += text;
     this.#reasoning += reasoning;
     mergeReasoning(this.#fields, delta);
-    for (const piece of delta.tool_calls ?? []) this.#addToCall(piece);
+    for (const piece of delta.tool_calls ?? [])
+      if (this.#calls.length <= limits.calls) this.#addToCall(piece);
+    requireWithinLimits({ text: this.#text, reasoning: this.#reasoning, calls: this.#calls });
     return { text, reasoning };
   }
 

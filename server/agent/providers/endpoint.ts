@@ -1,6 +1,7 @@
 import type { Endpoint } from "../../protocol/caller.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { chatCompletions } from "./chat-completions.ts";
+import { checked } from "./checked.ts";
 import { type AskEditor, editorModel } from "./editor.ts";
 import type { Server } from "./http.ts";
 import type { Model } from "./model.ts";
@@ -36,10 +37,10 @@ export function plainBaseUrl(given: string): string | undefined {
 export function connect(endpoint: Server, askEditor: AskEditor): Model {
   switch (endpoint.api) {
     case "chat":
-      return chatCompletions(endpoint);
+      return checked(chatCompletions(endpoint));
     case "responses":
-      return responses(endpoint);
+      return checked(responses(endpoint));
     case "editor":
-      return editorModel(askEditor);
+      return checked(editorModel(askEditor));
   }
 }

@@ -10,8 +10,15 @@ const OVERFLOW =
 const CHECK_THE_URL = "Check the base URL, which usually ends in /v1, and that the model can call tools.";
 const CHECK_THE_CONNECTION = "Nothing of it was applied. Check the connection and the server, then retry.";
 
+export interface FailureSource {
+  baseUrl: string;
+  /** Hides the keys in a text. A refusal can quote one, and is cut short. */
+  hide: (text: string) => string;
+}
+
 /** Says what went wrong with a request, and what to do next. */
-export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string): ProviderFailure {
+export function explainFailure(sdk: typeof Sdk, error: unknown, server: FailureSource): ProviderFailure {
+  const { baseUrl } = server;
   if (error instanceof ProviderFailure) return error;
   if (error instanceof sdk.APIConnectionError) {
     return new ProviderFailure(
@@ -22,7 +29,7 @@ export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string)
   }
   if (error instanceof sdk.APIError) {
     const { status, headers, error: body } = error as Sdk.APIError;
-    return explainRefusal({ ...refusalIn(body), status, headers }, baseUrl);
+    return explainRefusal({ ...refusalIn(body), status, headers }, server);
   }
   return new ProviderFailure(
     "transient",
@@ -33,9 +40,9 @@ export function explainFailure(sdk: typeof Sdk, error: unknown, baseUrl: string)
 
 export function explainRefusal(
   { status, codes, message, headers }: Refusal,
-  baseUrl: string,
+  { baseUrl, hide }: FailureSource,
 ): ProviderFailure {
-  const answer = [status, shorten(message, 600)].filter(Boolean).join(" ");
+  const answer = [status, shorten(hide(message), 600)].filter(Boolean).join(" ");
   const said = `${baseUrl} answered: ${answer}${/[.!?]$/.test(answer) ? "" : "."}`;
   const details = `${codes} ${message}`;
   if (status === 403 && !/key|auth|token/i.test(details)) {

@@ -1,16 +1,22 @@
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
+import { answerSchemas } from "../../protocol/connection.ts";
 import { isRecord } from "../../protocol/json.ts";
+import { limits } from "../../protocol/limits.ts";
 import type { Fetch } from "../network.ts";
-import { explainFailure, explainRefusal, notAnApi, stalled } from "./failures.ts";
+import { answerTooLong } from "./checked.ts";
+import { explainFailure, explainRefusal, type FailureSource, notAnApi, stalled } from "./failures.ts";
 import type * as Sdk from "./openai-sdk.ts";
 import { refusalIn } from "./refusal.ts";
 
 /** A local server can be silent for minutes while it reads a long prompt. Node itself gives up after five. */
 const STALL_SECONDS = 280;
 const LIST_TIMEOUT_MS = 15_000;
+/** A stream wraps each few characters of an answer in an event. */
+const MAX_STREAM_BYTES = 64 * 1024 * 1024;
+const MAX_REFUSAL_BYTES = 1024 * 1024;
 
 /** An endpoint, and the way there. */
-export interface Server extends Endpoint {
+export interface Server extends Endpoint, FailureSource {
   fetch: Fetch;
 }
 
@@ -36,24 +42,20 @@ export async function readEvents<Event>(
   const cancel = (): void => request.abort(signal.reason);
   const watchdog = setTimeout(() => request.abort(stalled(endpoint.baseUrl, seconds)), seconds * 1000);
   signal.addEventListener("abort", cancel);
-  const tap = new TransformStream<Uint8Array, Uint8Array>({
-    transform(bytes, next): void {
-      watchdog.refresh();
-      next.enqueue(bytes);
-    },
-    // Some servers leave out the blank line that ends their last event.
-    flush: (next) => next.enqueue(Buffer.from("\n\n")),
-  });
   try {
-    const response = await reader.send(clientFor(sdk, endpoint), { signal: request.signal }).asResponse();
+    const response = await reader
+      .send(
+        clientFor(sdk, endpoint, () => watchdog.refresh()),
+        { signal: request.signal },
+      )
+      .asResponse();
     const type = response.headers.get("content-type") ?? "";
     if (type.includes("html")) throw notAnApi(endpoint.baseUrl);
     if (type.includes("application/json")) {
       reader.onEvent(eventIn(await response.text(), endpoint) as Event);
       return { markedDone: false };
     }
-    const tapped = new Response(response.body?.pipeThrough(tap));
-    for await (const { data } of sdk.serverSentEvents(tapped, request)) {
+    for await (const { data } of sdk.serverSentEvents(response, request)) {
       if (data.startsWith("[DONE]")) return { markedDone: true };
       // Anything else is there to keep the connection alive.
       if (data.trimStart().startsWith("{")) reader.onEvent(eventIn(data, endpoint) as Event);
@@ -61,7 +63,7 @@ export async function readEvents<Event>(
     return { markedDone: false };
   } catch (error) {
     request.signal.throwIfAborted();
-    throw explainFailure(sdk, error, endpoint.baseUrl);
+    throw explainFailure(sdk, error, endpoint);
   } finally {
     clearTimeout(watchdog);
     signal.removeEventListener("abort", cancel);
@@ -76,24 +78,30 @@ export async function listModels(endpoint: Server): Promise<ModelInfo[]> {
       timeout: LIST_TIMEOUT_MS,
     });
     if (!Array.isArray(list?.data)) throw notAnApi(endpoint.baseUrl);
-    return list.data.map((model) => ({
-      id: model.id,
-      contextTokens: model.context_length ?? model.max_model_len,
-    }));
+    return answerSchemas.editorModels.parse(
+      list.data.map((model) => ({
+        id: model.id,
+        contextTokens: model.context_length ?? model.max_model_len,
+      })),
+    );
   } catch (error) {
-    throw explainFailure(sdk, error, endpoint.baseUrl);
+    throw explainFailure(sdk, error, endpoint);
   }
 }
 
 /** A server that has already answered 200 reports a failure in the body. */
-function eventIn(json: string, endpoint: Endpoint): object {
+function eventIn(json: string, endpoint: Server): object {
   const event: unknown = JSON.parse(json);
   if (!isRecord(event)) throw notAnApi(endpoint.baseUrl);
-  if (event.error) throw explainRefusal(refusalIn(event), endpoint.baseUrl);
+  if (event.error) throw explainRefusal(refusalIn(event), endpoint);
   return event;
 }
 
-function clientFor({ Client }: typeof Sdk, { baseUrl, key, fetch }: Server): Sdk.Client {
+function clientFor(
+  { Client }: typeof Sdk,
+  { baseUrl, key, fetch }: Server,
+  onBytes?: () => void,
+): Sdk.Client {
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   return new Client({
     baseURL: baseUrl,
@@ -101,6 +109,29 @@ function clientFor({ Client }: typeof Sdk, { baseUrl, key, fetch }: Server): Sdk
     maxRetries: 0,
     logLevel: "off",
     // The SDK would add headers from the host's own environment, and follow a redirect to any address.
-    fetch: (url, init) => fetch(url, { ...init, headers, redirect: "manual" }),
+    async fetch(url, init) {
+      const response = await fetch(url, { ...init, headers, redirect: "manual" });
+      return response.body
+        ? new Response(response.body.pipeThrough(bounded(response.ok, onBytes)), response)
+        : response;
+    },
+  });
+}
+
+/** Ends a response that is too long, or has too long a line, before the SDK has gathered it. */
+function bounded(isAnswer: boolean, onBytes?: () => void): TransformStream<Uint8Array, Uint8Array> {
+  let [total, line] = [0, 0];
+  return new TransformStream({
+    transform(bytes, next): void {
+      onBytes?.();
+      const ending = bytes.lastIndexOf(0x0a);
+      total += bytes.length;
+      line = (ending < 0 ? line : -ending) + bytes.length;
+      if (!isAnswer && total > MAX_REFUSAL_BYTES) next.terminate();
+      else if (total > MAX_STREAM_BYTES || line > limits.messageBytes) next.error(answerTooLong());
+      else next.enqueue(bytes);
+    },
+    // Some servers leave out the blank line that ends their last event.
+    flush: (next) => (isAnswer ? next.enqueue(Buffer.from("\n\n")) : undefined),
   });
 }

@@ -5,7 +5,9 @@ import type {
   ResponseStreamEvent,
 } from "openai/resources/responses/responses";
 import type { AnswerBody } from "../../protocol/conversation.ts";
+import { limits } from "../../protocol/limits.ts";
 import type { TranscriptEntry } from "../transcript.ts";
+import { answerTooLong } from "./checked.ts";
 import { endedEarly, explainRefusal } from "./failures.ts";
 import { readEvents, type Server } from "./http.ts";
 import { type Model, type ModelAnswer, type ModelRequest, originOf, ProviderFailure } from "./model.ts";
@@ -63,9 +65,11 @@ async function stream(endpoint: Server, request: ModelRequest, previous?: string
   } as ResponseCreateParamsStreaming;
   const streamed: ResponseOutputItem[] = [];
   const ends: Response[] = [];
+  let size = 0;
   await readEvents<ResponseStreamEvent>(endpoint, request.signal, {
     send: (client, options) => client.responses.create(body, options),
     onEvent(event) {
+      if ("delta" in event && (size += event.delta.length) > limits.answer) throw answerTooLong();
       switch (event.type) {
         case "response.output_text.delta":
         case "response.refusal.delta":
@@ -83,9 +87,9 @@ async function stream(endpoint: Server, request: ModelRequest, previous?: string
         case "response.incomplete":
           return void ends.push(event.response);
         case "response.failed":
-          throw explainRefusal(refusalIn(event.response.error ?? "The response failed."), endpoint.baseUrl);
+          throw explainRefusal(refusalIn(event.response.error ?? "The response failed."), endpoint);
         case "error":
-          throw explainRefusal(refusalIn(event), endpoint.baseUrl);
+          throw explainRefusal(refusalIn(event), endpoint);
         default:
       }
     },

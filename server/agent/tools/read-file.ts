@@ -22,7 +22,7 @@ export const readFile = defineTool({
       await requireApproval(context, { title, subject: place.path });
     }
     const file = await readText(place);
-    const shown = excerpt(file.text, start_line, end_line) + encodingWarning(file);
+    const shown = excerpt(context.sandbox.hide(file.text), start_line, end_line) + encodingWarning(file);
     const notes = await context.notes.inFile(place.path);
     return {
       output: notes.length > 0 ? `${shown}\n${describeNotes(notes)}` : shown,

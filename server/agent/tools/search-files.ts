@@ -41,7 +41,9 @@ export const searchFiles = defineTool({
       while (performance.now() < end && matches.length <= MAX_MATCHES) {
         const path = waiting.pop();
         if (path === undefined) return;
-        matches.push(...matchesIn(path, textAt(join(context.sandbox.root, path)), expression));
+        matches.push(
+          ...matchesIn(path, context.sandbox.hide(textAt(join(context.sandbox.root, path))), expression),
+        );
       }
     });
     while (waiting.length > 0 && matches.length <= MAX_MATCHES) {

@@ -54,9 +54,9 @@ export async function runTool(
   context: ToolContext,
 ): Promise<{ result: ToolResult; fatal?: Failure }> {
   try {
-    return { result: capped(await dispatch(pinned, context)) };
+    return { result: capped(await dispatch(pinned, context), context) };
   } catch (error) {
-    const result = capped(resultOf(error, context));
+    const result = capped(resultOf(error, context), context);
     return error instanceof Failure && error.code === "unmatched_external_op"
       ? { result, fatal: error }
       : { result };
@@ -84,6 +84,6 @@ function resultOf(error: unknown, { signal, sandbox }: ToolContext): ToolResult 
   return { status: "failed", output: messageOf(error).replaceAll(sandbox.root, ".") + hint };
 }
 
-function capped(result: ToolResult): ToolResult {
-  return result.stub ? result : { ...result, output: shorten(result.output, MAX_OUTPUT) };
+function capped(result: ToolResult, { sandbox }: ToolContext): ToolResult {
+  return result.stub ? result : { ...result, output: shorten(sandbox.hide(result.output), MAX_OUTPUT) };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { decodeText, encodeLike, roundTrips } from "../../base/text.ts";
-import { HIDDEN } from "../secrets.ts";
+import { HIDDEN, PURGED } from "../../protocol/keys.ts";
 import { wholeCharacters } from "../shorten.ts";
 import {
   holdForNotes,
@@ -34,8 +34,9 @@ export const writeFile = defineTool({
     if (present?.equals(bytes)) return { output: `${place.path} already holds that text.`, files };
     if (present) {
       refuseIfChangedSinceRead(context, place, present);
-      if (content.includes(HIDDEN) && !present.includes(HIDDEN)) {
-        const problem = `Refused: ${HIDDEN} stands for text that you were not shown, which this would erase.`;
+      const mark = [HIDDEN, PURGED].find((each) => content.includes(each) && !present.includes(each));
+      if (mark) {
+        const problem = `Refused: ${mark} stands for text that you were not shown, which this would erase.`;
         throw new ToolError("refused", `${problem} Use edit_file on the other lines.`);
       }
       await holdForNotes(context, place);

@@ -108,12 +108,10 @@ function toolOf(event: string, payload: Payload): AgentEvent["tool"] {
     id: textOf(payload, "tool_use_id"),
     name: (textOf(payload, "tool_name", "toolName") ?? "tool").slice(0, limits.name),
     failed: /failure$/i.test(event) || Boolean(objectOf(payload.tool_response)?.error),
-    subject: subject?.split(/\r?\n/, 1)[0]?.slice(0, SUBJECT_CHARACTERS),
+    subject: subject?.split(/\r?\n/, 1)[0]?.slice(0, limits.label),
     paths: paths.map((path) => resolve(cwd, path)).filter(({ length }) => length <= limits.path),
   };
 }
-
-const SUBJECT_CHARACTERS = 200;
 
 /** A header in the patches of Codex and Copilot. */
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;

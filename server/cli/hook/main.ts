@@ -4,6 +4,7 @@ import { reportHookFailure, sendAgentEvent } from "../../client/agent-events.ts"
 import { enclosingWorkspace, hasHistory } from "../../client/locate.ts";
 import { agentNames, isAgentName } from "../../protocol/agents.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
+import { keysOf, withoutKeys } from "../../protocol/keys.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
 import { eventOf, foldersOf, replyOf } from "./formats.ts";
 import { parsePayload, type Payload, withAnswer } from "./payload.ts";
@@ -29,7 +30,7 @@ export async function main(args: string[]): Promise<void> {
   };
   setTimeout(() => fail(tooSlow()), PATIENCE_SECONDS * 1000);
   try {
-    payload = parsePayload(await readInput());
+    payload = parsePayload(withoutKeys(await readInput(), keysOf({ env: process.env })));
     const reply = await handle(agent, payload, workspaces());
     if (reply)
       await new Promise((done) => process.stdout.on("error", done).write(`${JSON.stringify(reply)}\n`, done));

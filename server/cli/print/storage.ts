@@ -31,11 +31,18 @@ export const storagePrinters: Printers<typeof storageOperations> = {
         !giveUp &&
         "Put a lost file back in the folder and repair again, or add --give-up to do without it.",
     ) || "The store is sound. There was nothing to repair.",
-  purge: ({ path, captures, messages, copies, ...live }) =>
+  purge: ({ path, captures, messages, live, copies, remaining }) =>
     lines(
-      `Erased ${line(path)} from ${count(captures, "capture")} and ${count(messages, "message")}.`,
-      live.protected &&
-        "It is still in the folder, and stays out of captures until you `forkpoint release` it.",
-      section(style.yellow("The same contents are still captured as:"), copies, line),
+      `Erased ${path ? line(path) : "the text"} from ${count(captures, "capture")} and ${count(messages, "message")}.`,
+      path
+        ? live.length > 0 &&
+            "It is still in the folder, and stays out of captures until you `forkpoint release` it."
+        : section(
+            style.yellow("These files still hold it, and stay out of captures while they do:"),
+            live,
+            line,
+          ),
+      section(style.yellow("All or much of it is still captured as:"), copies, line),
+      ...remaining.map(line),
     ),
 };

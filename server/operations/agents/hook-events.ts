@@ -55,7 +55,16 @@ const ignoresPromptContext: AgentName[] = ["copilot", "cursor"];
 /** Two deliveries of an event come within this time. A person who sends a prompt again takes longer. */
 const REPEAT_WINDOW_MS = 5000;
 
-export async function agentEvent({ workspace }: Context, event: AgentEvent): Promise<Briefing> {
+const SUBJECT_CHARACTERS = 200;
+
+export async function agentEvent({ workspace }: Context, sent: AgentEvent): Promise<Briefing> {
+  // Events are compared with what is logged, and cut short.
+  const { hide } = workspace.secrets;
+  const tool = sent.tool && {
+    ...sent.tool,
+    subject: sent.tool.subject && hide(sent.tool.subject).slice(0, SUBJECT_CHARACTERS),
+  };
+  const event = { ...sent, tool, text: sent.text && hide(sent.text) };
   const { conversation, filesNotice, touched } = await workspace.lock(async (folder) => {
     const conversation = conversationOf(workspace, event);
     const reply = await onEvent({ folder, conversation, event }).finally(() => switchToTurnThread(folder));

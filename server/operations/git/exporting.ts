@@ -7,7 +7,7 @@ import { isCoveredBy } from "../../protocol/paths.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { type CommittedFile, committedFiles, sparsePaths } from "../../repository/commits.ts";
+import { type CommittedFile, committedFiles, overlookedPaths } from "../../repository/commits.ts";
 import { fieldsOf } from "../../repository/git.ts";
 import { flag } from "../../repository/settings.ts";
 import type { Staging } from "../../repository/staging.ts";
@@ -30,7 +30,7 @@ export async function snapshotStager(
   const { objects, repository } = workspace;
   const staged = new Map<string, FileVersion | CommittedFile>(await committedFiles(repository.git, base));
   const submodules = [...staged].filter(([, { mode }]) => mode === "submodule").map(([path]) => path);
-  const sparse = await sparsePaths(repository.git);
+  const overlooked = await overlookedPaths(repository.git);
   // On macOS a name may be saved with its accents apart, and git then joins them.
   const composes = await flag(repository.git, "core.precomposeUnicode");
   const asGitNames = <Named extends { path: string }>(entries: Named[]): Named[] =>
@@ -43,10 +43,10 @@ export async function snapshotStager(
     const nested = skipped.flatMap(({ path }) => /^(.+)\/\.git$/.exec(path)?.slice(1) ?? []);
     const foreign = new Set([...submodules, ...nested.filter((folder) => !holdsTracked(folder))]);
     const files = asGitNames(listFiles(objects, snapshot.tree)).filter(
-      ({ path }) => !isCoveredBy(foreign, path),
+      ({ path }) => !isCoveredBy(foreign, path) && !overlooked.has(path),
     );
     // What a capture left out was not deleted.
-    const kept = new Set([...foreign, ...sparse, ...skipped.map(({ path }) => path)]);
+    const kept = new Set([...foreign, ...overlooked, ...skipped.map(({ path }) => path)]);
     const present = new Set(files.map(({ path }) => path));
     const removed = [...staged.keys()].filter((path) => !present.has(path) && !isCoveredBy(kept, path));
     const changed = files.filter(

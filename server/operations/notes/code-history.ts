@@ -7,12 +7,14 @@ import { Failure } from "../../protocol/errors.ts";
 import type { CodeChange, CodeHistory } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import { findAutoCaptures } from "../../workspace/auto-capture.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { recover } from "../captures/recover.ts";
 import { scanFolder, stepToEditor } from "./folder.ts";
 import { type CodePosition, locate } from "./locate.ts";
 import { provenanceOf } from "./why.ts";
+
+const LISTED_AUTO_CAPTURES = 200;
 
 /** The history of a file, also of one that is gone, with its versions in automatic captures. */
 export async function fileHistory(context: Context, params: Parsed<"fileHistory">): Promise<CodeHistory> {
@@ -88,7 +90,11 @@ async function automaticChanges(
     return blob ? { path, blob } : undefined;
   };
   const changes: CodeChange[] = [];
-  for (const { id, before: parent } of await recover(context, { path })) {
+  for (const { id, before: parent } of await findAutoCaptures(
+    workspace,
+    { path, limit: LISTED_AUTO_CAPTURES },
+    context.signal,
+  )) {
     const [capture, before, after] = [history.capture(id), versionIn(parent), versionIn(id)];
     if (!capture || !(before ?? after)) continue;
     const change = before ? (after ? "edited" : "removed") : "added";

@@ -6,7 +6,7 @@ import { sideBySideLimits } from "../../protocol/operations/sandboxes.ts";
 import type { CheckRecord } from "../../protocol/records.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
-import { openSandbox } from "../../workspace/sandboxes.ts";
+import { commandAccess, openSandbox } from "../../workspace/sandboxes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 const CHECK_TIMEOUT_MS = 30 * 60_000;
@@ -28,20 +28,18 @@ export async function check(
 
 /** Runs a command on the files of a thread's tip and logs the result. What it changes in them is not captured. */
 export async function runCheck(context: Context, thread: Thread, command: string): Promise<CheckResult> {
-  const { workspace, client, signal } = context;
+  const { workspace, signal } = context;
   signal.throwIfAborted();
   const capture = tipOf(workspace.history, thread).id;
-  const { env, endpoints } = client.access;
-  const secrets = endpoints.flatMap(({ key }) => key ?? []);
   const sandbox = await openSandbox(context, thread, "scratch");
   const { ended, exitCode, durationMs, output } = await sandbox
-    .run({ command, env, secrets, signal, timeoutMs: CHECK_TIMEOUT_MS })
+    .run({ command, ...commandAccess(context), signal, timeoutMs: CHECK_TIMEOUT_MS })
     .finally(() => sandbox.release());
   signal.throwIfAborted();
   const text =
     ended === "timeout" ? `${output}\n[stopped after ${CHECK_TIMEOUT_MS / 60_000} minutes]` : output;
   const result = { capture, time: Date.now(), command, exitCode, durationMs };
-  const record: CheckRecord = { type: "check", ...result, output: workspace.objects.putBlob(text) };
+  const record: CheckRecord = { type: "check", ...result, output: workspace.putText(text) };
   await workspace.record(() => [record]);
   return { ...result, output: text };
 }

@@ -1,9 +1,28 @@
 import type { Low } from "lowdb";
+import type { LogRecord, PurgeRecord } from "../../protocol/records.ts";
+import { clearHookFailure } from "../../store/hook-failure.ts";
 import { eraseUnreachable } from "../../store/packing.ts";
 import type { LockedFolder } from "../../workspace/locked-folder.ts";
 import { eraseFromSandboxes } from "../../workspace/sandboxes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { removeRulesWithSecrets } from "../turns/approvals.ts";
 import { keepNamedObjects } from "./named-objects.ts";
+
+/** What a purge has found to erase. */
+export interface PurgePlan {
+  /** How people are told of it. It never quotes a text. */
+  subject: string;
+  captures: number;
+  messages: number;
+  /** The files in the folder that hold it. */
+  live: string[];
+  /** Sentences on what Forkpoint holds of it and will not erase. */
+  remaining: string[];
+  /** Stores what is to stand in, and gives the purge's record and those that go with it. */
+  prepare(): Promise<[PurgeRecord, ...LogRecord[]]>;
+  /** The other paths at which captures hold it. */
+  copies: string[];
+}
 
 /**
  * Deletes the bytes of every purge that is logged and not known to be finished. Each step can be done again,
@@ -11,12 +30,16 @@ import { keepNamedObjects } from "./named-objects.ts";
  */
 export async function finishErasing(folder: LockedFolder): Promise<void> {
   const { workspace } = folder;
-  const paths = await unerasedPaths(workspace);
-  if (paths.length === 0) return;
+  const purges = await unfinishedPurges(workspace);
+  if (purges.length === 0) return;
   const { store, objects, history } = workspace;
-
   await folder.forget();
-  for (const path of paths) await eraseFromSandboxes(workspace, path);
+  await eraseFromSandboxes(workspace, purges);
+  if (purges.some(({ fingerprints }) => fingerprints)) {
+    folder.rewriteLog();
+    await removeRulesWithSecrets(workspace);
+    clearHookFailure(store.directory);
+  }
   store.dropCopies();
 
   await keepNamedObjects(workspace);
@@ -24,14 +47,14 @@ export async function finishErasing(folder: LockedFolder): Promise<void> {
   await (await progress(workspace)).update((state) => (state.erased = history.purges.at(-1)?.time ?? 0));
 }
 
-/** The paths whose purge is logged, while their bytes may still be in the store. */
-export async function unerasedPaths(workspace: Workspace): Promise<string[]> {
+/** The purges that are logged, while their bytes may still be in the store. */
+export async function unfinishedPurges(workspace: Workspace): Promise<PurgeRecord[]> {
   const { purges } = workspace.history;
   if (purges.length === 0) return [];
   const { erased } = (await progress(workspace)).data;
   return purges
     .slice(purges.findLastIndex(({ time }) => time === erased) + 1)
-    .flatMap(({ path }) => path ?? []);
+    .filter(({ path, fingerprints }) => path ?? fingerprints);
 }
 
 /** `erased` is the time of the last purge that was finished. */

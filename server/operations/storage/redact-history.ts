@@ -15,7 +15,7 @@ import { type Erasure, nameWrittenUnder, redactMessage } from "./redact-message.
 export async function redactHistory(
   { root, history, objects }: Workspace,
   path: string,
-  versions: Set<ObjectId>,
+  quotes: Quotes,
   signal: AbortSignal,
 ): Promise<Map<ObjectId, string>> {
   const pace = pacer(signal);
@@ -24,8 +24,6 @@ export async function redactHistory(
     return unlessLost(() => objects.readBlob(id));
   };
 
-  const quotes = new Quotes();
-  for (const id of versions) if (!quotes.full) quotes.learn((await read(id)) ?? Buffer.alloc(0));
   const purged = new Set([path]);
   const covers = (other: string): boolean =>
     isCoveredBy(purged, pathInside(root, resolve(root, other)) ?? "");

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { Inspection, type Loss } from "../../store/inspection.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { unerasedPaths } from "./erase.ts";
+import { unfinishedPurges } from "./erase.ts";
 import { namedObjects } from "./named-objects.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Verified } from "../../protocol/operations/storage.ts";
@@ -58,8 +58,8 @@ export async function survey(workspace: Workspace, signal: AbortSignal): Promise
       .filter((id) => !lost.has(id))
       .map((id) => `A copy of object ${id} is damaged.`),
   ];
-  const upkeepFaults = (await unerasedPaths(workspace)).map(
-    (path) => `The purge of ${JSON.stringify(path)} has not finished erasing.`,
+  const upkeepFaults = (await unfinishedPurges(workspace)).map(
+    ({ path }) => `The purge of ${path ? JSON.stringify(path) : "a text"} has not finished erasing.`,
   );
   // A loss breaks the chain too, and is the fault worth naming.
   if (lost.size === 0 && (inspection.chainIsBroken || !named.every(({ id }) => inspection.isReachable(id)))) {

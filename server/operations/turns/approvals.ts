@@ -41,6 +41,11 @@ export async function removeApprovalRule(
   return rest;
 }
 
+export async function removeRulesWithSecrets(workspace: Workspace): Promise<void> {
+  const isClean = ({ pattern }: ApprovalRule): boolean => workspace.secrets.hide(pattern) === pattern;
+  await (await savedRules(workspace)).update((data) => (data.rules = data.rules.filter(isClean)));
+}
+
 function without(rules: ApprovalRule[], { kind, pattern }: ApprovalRule): ApprovalRule[] {
   return rules.filter((rule) => rule.kind !== kind || rule.pattern !== pattern);
 }

@@ -4,7 +4,6 @@ import { fetchOf } from "../../agent/network.ts";
 import { filesNotice, notesNotice } from "../../agent/notices.ts";
 import { connect } from "../../agent/providers/endpoint.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
-import { secretsOf } from "../../agent/secrets.ts";
 import { instructionNotices } from "../../agent/system-prompt.ts";
 import type { FileNote, Notes, ToolEnvironment, ToolFiles } from "../../agent/tool-environment.ts";
 import { mayWriteFiles } from "../../agent/tools/toolbox.ts";
@@ -21,6 +20,7 @@ import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
 import { type ManagedTurn, runTurn } from "../../turns/managed-turn.ts";
 import type { Context } from "../../workspace/context.ts";
 import { notesAt } from "../../workspace/notes.ts";
+import { commandAccess } from "../../workspace/sandboxes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { searchFor } from "../knowledge/agent-search.ts";
 import { notesForAgent } from "../notes/describe.ts";
@@ -68,7 +68,10 @@ async function drive(
   const { workspace, thread, author, context } = turn;
   const forks = new AgentForks(workspace, thread, author);
   const environment = await toolEnvironment(turn, forks, request);
-  const model = connect({ ...endpoint, fetch: environment.fetch }, askEditor(context, turn.client));
+  const model = connect(
+    { ...endpoint, fetch: environment.fetch, hide: workspace.secrets.hide },
+    askEditor(context, turn.client),
+  );
   await runLoop({
     configuration,
     model: withRetries(model, (pause) => turn.emit({ type: "pause", pause })),
@@ -137,7 +140,6 @@ async function toolEnvironment(
 function toolFiles(turn: ManagedTurn): ToolFiles {
   const { workspace, files } = turn;
   const { sandbox } = files;
-  const { access } = turn.context.client;
   return {
     root: sandbox.root,
     folder: workspace.root,
@@ -146,11 +148,12 @@ function toolFiles(turn: ManagedTurn): ToolFiles {
     leftOut: (path) => sandbox.leftOut(path),
     files: async () => listFiles(workspace.objects, (await sandbox.snapshot()).tree).map(({ path }) => path),
     hasUnsavedText: (path) => turn.hasUnsavedText(path),
+    hide: workspace.secrets.hide,
     temporaryFor: temporaryPathFor,
     preserve: (path, bytes, isOwnWork) => files.preserve(path, bytes, isOwnWork),
     async run(command) {
       await turn.captureBeforeCommand();
-      return sandbox.run({ ...command, env: access.env, secrets: secretsOf(access) });
+      return sandbox.run({ ...command, ...commandAccess(turn.context) });
     },
   };
 }

@@ -3,10 +3,9 @@ import type { AskEditor } from "../../agent/providers/editor.ts";
 import { checkedEndpoint, connect } from "../../agent/providers/endpoint.ts";
 import { listModels, type Server } from "../../agent/providers/http.ts";
 import { ProviderFailure } from "../../agent/providers/model.ts";
-import { secretsOf, withoutSecrets } from "../../agent/secrets.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import type { Endpoint, ModelInfo } from "../../protocol/caller.ts";
-import { toResult, unwrap } from "../../protocol/errors.ts";
+import { keysOf } from "../../protocol/keys.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import { TurnClient } from "../../turns/turn-client.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -70,15 +69,14 @@ export function askEditor({ workspace }: Context, client: TurnClient): AskEditor
   };
 }
 
-/** A provider may quote the key in its refusal. */
 async function atEndpoint<Answer>(
-  { client: { access } }: Context,
+  { workspace: { secrets }, client: { access } }: Context,
   given: Endpoint | undefined,
   work: (endpoint: Server) => Promise<Answer>,
 ): Promise<Answer> {
   const endpoint = given ? checkedEndpoint(given) : defaultEndpoint(access);
-  const result = await toResult(() => work({ ...endpoint, fetch: fetchOf(access) }));
-  return unwrap(withoutSecrets(result, secretsOf({ ...access, endpoints: [endpoint] })));
+  secrets.addKeys(keysOf({ endpoints: [endpoint], env: {} }));
+  return work({ ...endpoint, fetch: fetchOf(access), hide: secrets.hide });
 }
 
 function noEditor(): ProviderFailure {

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { type McpTools, readMcpFile } from "../../agent/mcp-servers.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { checkedEndpoint, plainBaseUrl } from "../../agent/providers/endpoint.ts";
-import { secretsOf } from "../../agent/secrets.ts";
 import { systemPrompt } from "../../agent/system-prompt.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import { timelineOf } from "../../history/lineage.ts";
@@ -10,6 +9,7 @@ import type { Thread } from "../../history/thread.ts";
 import type { Endpoint, ModelAccess } from "../../protocol/caller.ts";
 import type { Configuration, Provider, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { keysOf } from "../../protocol/keys.ts";
 import type { EventRecord } from "../../protocol/records.ts";
 import { commandEnvironment } from "../../sandbox/command.ts";
 import { readMessages } from "../../turns/messages.ts";
@@ -160,6 +160,9 @@ function noEndpoint({ fault }: ModelAccess): Failure {
 /** The tools of the caller's MCP servers, which run in the folder and are no more given the key than a command is. */
 export async function mcpToolsOf({ workspace, client: { access } }: Context): Promise<McpTools> {
   const servers = { ...(access.mcpFile && (await readMcpFile(access.mcpFile))), ...access.mcpServers };
-  const env = commandEnvironment(access.env, secretsOf(access)) as Record<string, string>;
+  const env = commandEnvironment(access.env, keysOf({ endpoints: access.endpoints, env: {} })) as Record<
+    string,
+    string
+  >;
   return workspace.mcpServers.toolsOf(servers, { directory: workspace.root, env, fetch: fetchOf(access) });
 }

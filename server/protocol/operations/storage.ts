@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
 import { pathParam } from "../params.ts";
 
@@ -27,14 +28,19 @@ export interface Repaired {
 }
 
 export interface Purged {
+  /** Empty for a text. */
   path: string;
   /** How many captures held it, and how many messages, check results and knowledge revisions. */
   captures: number;
   messages: number;
   /** Whether it is still in the folder, and now stays out of captures until it is released. */
   protected: boolean;
-  /** Other paths at which captures hold the very same contents. */
+  /** Those paths in the folder. */
+  live: string[];
+  /** Other paths at which captures hold the same contents or much of them, such as an earlier name. */
   copies: string[];
+  /** What else may still hold it, in sentences for people. */
+  remaining: string[];
 }
 
 export const storageOperations = {
@@ -65,10 +71,18 @@ export const storageOperations = {
     cli: { verb: "repair" },
   }),
   purge: operation({
-    summary: "Erase a file's or a folder's contents from all of history, for good.",
+    summary: "Erase a file, a folder or a text from all of history, for good.",
     effect: "rewrites",
-    params: { path: pathParam, yes: z.boolean().describe("confirm it; this cannot be undone").optional() },
+    params: {
+      path: pathParam.optional(),
+      text: z
+        .string()
+        .max(limits.secret)
+        .describe("a text to erase from files, messages, labels and notes")
+        .optional(),
+      yes: z.boolean().describe("confirm it; this cannot be undone").optional(),
+    },
     value: answers<Purged>(),
-    cli: { verb: "purge", arguments: ["path"] },
+    cli: { verb: "purge", arguments: ["path"], input: "text" },
   }),
 };

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir, rmdir } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
@@ -126,7 +126,25 @@ export async function readOnlyDependencies({ workspace, layer, dependencies }: E
 export async function repositoryMounts({ workspace, layer, dependencies }: Enclosure): Promise<string[]> {
   const repository = join(workspace, ".git");
   if (!statsOf(repository)?.isDirectory() || !dependencies.isVacant(".git")) return [];
-  const [config, cleaned] = [join(repository, "config"), join(layer, "repository-config")];
-  if (!statsOf(config)?.isFile() || !(await copyCleaned(config, cleaned))) return [];
-  return ["--ro-bind", repository, repository, "--ro-bind", cleaned, config];
+  const mounts = ["--ro-bind", repository, repository];
+  for (const [at, config] of configFiles(repository).entries()) {
+    const cleaned = join(layer, "git-settings", String(at));
+    if (!statsOf(config)?.isFile() || !(await copyCleaned(config, cleaned))) return [];
+    mounts.push("--ro-bind", cleaned, config);
+  }
+  return mounts;
+}
+
+/** These hold no settings, and can hold very many files. */
+const BULK = new Set(["objects", "refs", "logs", "lfs", "rr-cache", "hooks"]);
+
+/** The files that can hold a remote's token, in a repository and in its submodules and worktrees. */
+function configFiles(folder: string): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  const isRepository = entries.some(({ name }) => name === "HEAD");
+  return entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return isRepository && BULK.has(entry.name) ? [] : configFiles(path);
+    return /config|credentials|^FETCH_HEAD$/i.test(entry.name) ? path : [];
+  });
 }

@@ -1,5 +1,9 @@
-import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { setImmediate } from "node:timers/promises";
 import { join } from "node:path";
+import { filesUnder } from "../../files/listing.ts";
+import { readEntry } from "../../files/read-file.ts";
+import { systemPath } from "../../protocol/path-bytes.ts";
 import type { SkippedPath } from "../../protocol/snapshot.ts";
 import { hasRealParent } from "../paths.ts";
 import { moveInto, removeTree } from "./move.ts";
@@ -64,6 +68,20 @@ export class Layers {
       );
       // A link that a fork made on the way there could lead anywhere.
       for (const copy of copies.filter(hasRealParent)) await removeTree(copy);
+    }
+  }
+
+  /** Rewrites each file of every layer for which `change` gives other bytes. */
+  async changeFiles(change: (bytes: Buffer) => Buffer, maxFileBytes: number): Promise<void> {
+    for (const path of filesUnder(this.directory)) {
+      await setImmediate();
+      const reading = readEntry(systemPath(path), maxFileBytes);
+      if (typeof reading === "string") continue;
+      const changed = change(reading.bytes);
+      if (changed === reading.bytes) continue;
+      // It may be read-only, or a hard link to a file elsewhere.
+      await rm(systemPath(path));
+      await writeFile(systemPath(path), changed, { mode: reading.stats.mode });
     }
   }
 

@@ -9,7 +9,7 @@ import { type ObjectId, type SkippedPath, skipReasons, type Snapshot } from "../
 import { moveLeftovers } from "./leftovers.ts";
 import { removeTree } from "./move.ts";
 
-export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules">;
+export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules" | "purgedText">;
 
 /** What a slot says of itself on disk, for the next host. One that says nothing is of no use. */
 interface SlotState {

@@ -4,7 +4,7 @@ import { mergeSnapshots, takePaths } from "../../files/merge.ts";
 import { editTree, type FileVersion, fileAt } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
-import { type CommittedChange, changesBetween, sparsePaths } from "../../repository/commits.ts";
+import { changesBetween, type CommittedChange, sparsePaths } from "../../repository/commits.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Move } from "./heads.ts";
 import { type CommitSide, importFiles, pathsAsCommitted } from "./versions.ts";

@@ -34,12 +34,12 @@ export async function pathsAsCommitted(
   return same;
 }
 
-/** Stores committed files as a checkout would write them, but for those over the size cap. */
+/** Stores committed files as a checkout would write them, but for those that are over the size cap or hold purged text. */
 export async function importFiles(
   workspace: Workspace,
   { commit, files }: CommitSide,
 ): Promise<Map<string, FileVersion>> {
-  const { maxFileBytes, objects, repository } = workspace;
+  const { maxFileBytes, objects, repository, secrets } = workspace;
   const versions = new Map<string, FileVersion>();
   const paths = [...files].filter(([, file]) => file).map(([path]) => path);
   if (paths.length === 0) return versions;
@@ -50,7 +50,7 @@ export async function importFiles(
   };
   await inStaging(workspace, commit, async (staging) => {
     for await (const [path, bytes] of staging.checkOut(paths)) {
-      if (bytes.length <= maxFileBytes)
+      if (bytes.length <= maxFileBytes && !secrets.holdsPurgedText(bytes))
         versions.set(path, { id: objects.putBlob(bytes), mode: modeOf(files.get(path)) });
     }
   });
