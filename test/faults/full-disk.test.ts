@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
-import { folderForTest, noise } from "../support/disk.ts";
+import { folderForTest, noise, onDisk, writeFiles } from "../support/disk.ts";
 import { failure, project, succeeding } from "../support/project.ts";
 import { expectSound, expectToRestore, storeOf } from "../support/store.ts";
 import { faultyProject } from "./support.ts";
@@ -27,7 +28,7 @@ test("a capture that meets a full disk at any write says so, and leaves the log 
   await expectToRestore(p, captures);
 });
 
-test("a goto that meets a full disk at any write truncates no file, and can be tried again", async () => {
+test("a goto that meets a full disk at any write is put back, is never carried out later, and can be tried again", async () => {
   const old = { "a.txt": "the old a", "b.txt": "the old b" };
   const latest = { "a.txt": "the new a", "b.txt": "the new b" };
   const p = await faultyProject(old);
@@ -38,10 +39,11 @@ test("a goto that meets a full disk at any write truncates no file, and can be t
     const { result } = await p.withFault("full", at, () => p.workspace.goto({ target }));
     if (result.ok) break;
     expect(result.error.code).toBe("disk_full");
-    expect(p.files()).toEqual({
-      "a.txt": expect.stringMatching(/^the (old|new) a$/),
-      "b.txt": expect.stringMatching(/^the (old|new) b$/),
-    });
+    expect(p.files()).toEqual(latest);
+    if (at % 2 === 0) await p.killHost();
+    expect(await p.ok.status()).toMatchObject({ visiting: false });
+    await p.ok.capture();
+    expect(p.files()).toEqual(latest);
     await expectSound(p);
     await expectToRestore(p, new Map([[target, old]]));
     await expectToRestore(p, new Map([["main", latest]]));
@@ -51,7 +53,7 @@ test("a goto that meets a full disk at any write truncates no file, and can be t
 
 test("a disk that really fills", async ({ skip }) => {
   const disk = folderForTest();
-  const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]).status === 0;
+  const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]).status === 0;
   skip(!mounted, "Mounting a small disk needs root on Linux. The tests above inject the same fault.");
   onTestFinished(() => void spawnSync("umount", ["-l", disk]));
   const folder = join(disk, "project");
@@ -79,6 +81,20 @@ test("a disk that really fills", async ({ skip }) => {
   leaveFree(100_000);
   expect((await failure(workspace.goto({ target }))).code).toBe("disk_full");
   expect(readFileSync(file).equals(second)).toBe(true);
+
+  // Deleting a large file makes room that is gone again by the time it has to be put back.
+  rmSync(join(disk, "filler"));
+  const small = (text: string) =>
+    Object.fromEntries(Array.from({ length: 70 }, (_, n) => [`small/${n}`, text]));
+  writeFiles(folder, { ...small("past"), "z-large": noise(3, 700_000) });
+  const { id: past } = await ok.capture();
+  rmSync(join(folder, "z-large"));
+  writeFiles(folder, { ...small("now"), "a-large": noise(4, 400_000) });
+  await ok.capture();
+  const before = onDisk(folder);
+  leaveFree(400_000);
+  expect((await failure(workspace.goto({ target: past }))).code).toBe("disk_full");
+  expect(isDeepStrictEqual(onDisk(folder), before)).toBe(true);
 
   // History must open on a disk with no room at all.
   leaveFree(0);

@@ -7,10 +7,10 @@ import { project } from "../support/project.ts";
 export type Call = [name: string, path: string];
 
 /** A project whose host has `preload.cjs` in it. */
-export async function faultyProject(files: Record<string, string>) {
+export async function faultyProject(files: Record<string, string>, env = {}) {
   const plan = join(folderForTest(), "plan");
   const NODE_OPTIONS = `--require ${JSON.stringify(join(import.meta.dirname, "preload.cjs"))}`;
-  const p = await project(files, { env: { NODE_OPTIONS, FAULT_PLAN: plan } });
+  const p = await project(files, { env: { ...env, NODE_OPTIONS, FAULT_PLAN: plan } });
 
   /** Runs `act` with a fault at the host's `at`-th write or sync: it is killed, or its disk is full from there on. */
   async function withFault<Result>(fault: "crash" | "full" | "none", at: number, act: () => Promise<Result>) {

@@ -141,3 +141,16 @@ test("where git joins a name's accents, as on macOS, a file saved with them apar
   const { files: exported } = await p.ok.exportBranch({ thread: "main", branch: "idea" });
   expect(exported).toEqual([{ path: joined, status: "modified" }]);
 });
+
+test.for(["--skip-worktree", "--assume-unchanged"])(
+  "a file marked %s is exported as the base has it",
+  async (mark) => {
+    const p = cloned(await project(), { ...files, "db.conf": "password=\n" });
+    p.git("update-index", mark, "db.conf");
+    await p.change({ "db.conf": "password=made-up\n", "a.txt": "changed\n" });
+    expect((await p.ok.exportBranch({ thread: "main", branch: "out" })).files).toEqual([
+      { path: "a.txt", status: "modified" },
+    ]);
+    expect(p.git("show", "out:db.conf")).toBe("password=\n");
+  },
+);

@@ -1,5 +1,7 @@
 import { chmodSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
+import { call, write } from "../support/model.ts";
+import { withModel } from "../support/model-project.ts";
 import { failure, project } from "../support/project.ts";
 
 const text = (...lines) => `${lines.join("\r\n")}\r\n`;
@@ -81,4 +83,13 @@ test("a revert that clashes with later edits names the files and writes nothing"
     message: expect.stringContaining("a.txt, added.txt"),
   });
   expect(p.files()).toEqual(before);
+});
+
+test("a revert lists a file that the turn changed and then had ignored", async () => {
+  const p = await withModel({ "config.json": "before" });
+  const edit = call("edit_file", { path: "config.json", old: "before", new: "after" });
+  p.model.script({ calls: [edit] }, write(".gitignore", "config.json\n"), "Done.");
+  const { turn } = await p.ok.run({ prompt: "Change it." });
+  expect((await p.ok.revert({ turn })).kept).toEqual([{ path: "config.json", reason: "ignored" }]);
+  expect(p.files()).toEqual({ "config.json": "after" });
 });

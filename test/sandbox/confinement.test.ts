@@ -156,6 +156,16 @@ describe.runIf(process.platform === "linux").each(["installed", "without overlay
         "app.js\nhttps://git.invalid/x\n",
       );
       expect(await run("git add app.js")).toContain("Read-only file system");
+
+      const remote = '[remote "origin"]\nurl = https://me:made-up@git.invalid/x\n';
+      const others = [
+        "config.worktree",
+        "modules/m/config",
+        "modules/logs/modules/n/config",
+        "worktrees/w/config.worktree",
+      ];
+      writeFiles(at("project/.git"), Object.fromEntries(others.map((path) => [path, remote])));
+      expect(await run("grep -rl made-up .git; grep -rl git.invalid .git | wc -l")).toBe("5\n");
     });
   },
 );

@@ -28,7 +28,8 @@ test("a purge needs confirming, erases every version, and leaves ids and the liv
 
   expect((await p.cli("purge", "config/key.env", "--yes")).stdout).toBe(
     "Erased config/key.env from 2 captures and 0 messages.\n" +
-      "It is still in the folder, and stays out of captures until you `forkpoint release` it.\n",
+      "It is still in the folder, and stays out of captures until you `forkpoint release` it.\n" +
+      "A purge cannot reach backups. If this is a key, revoke it.\n",
   );
   const live = { "config/key.env": `KEY=${secret}-2\n` };
   const captures = new Map([
@@ -63,10 +64,29 @@ test("purging a folder gives its room back, and names the copies that stay", asy
     captures: 1,
     messages: 0,
     protected: false,
+    live: [],
     copies: ["copy of key"],
+    remaining: [expect.stringContaining("cannot reach")],
   });
   expect((await p.ok.storage()).bytes).toBeLessThan(bytes / 10);
   await expectSound(p);
+});
+
+test("a purge lists an earlier name, a file with the same key, and what people typed", async () => {
+  const lines = ["user=admin", "host=db.invalid", "pin=7731"];
+  const p = await project({ "creds.txt": lines.join("\n"), "other.txt": "host=db.invalid\nb\nc\nd\n" });
+  await p.ok.capture();
+  p.remove("creds.txt");
+  await p.change(
+    { "secrets.txt": [...lines, secret].join("\n"), "deploy.sh": `a\nb\ncurl -u ${secret}` },
+    `rotate ${secret}`,
+  );
+  const { message } = await failure(p.workspace.purge({ path: "secrets.txt" }));
+  expect(message).toContain("stays captured as creds.txt, deploy.sh.");
+  expect(await p.ok.purge({ path: "secrets.txt", yes: true })).toMatchObject({
+    copies: ["creds.txt", "deploy.sh"],
+    remaining: [expect.stringContaining("labels on main quote it"), expect.any(String)],
+  });
 });
 
 test("a purge erases what tools read and wrote, and the conversation goes on", async () => {

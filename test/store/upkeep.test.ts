@@ -26,3 +26,14 @@ test("ten threads of small changes to a large file are packed, unasked, to near 
   await expectSound(p);
   await expectToRestore(p, captures);
 });
+
+test("a repack gives back the room of what no capture came to hold", async () => {
+  const p = await project({ "a.txt": "one" });
+  const target = await p.change({});
+  p.write({ "large.bin": noise(1, 3_000_000) });
+  await p.ok.previewGoto({ target });
+  p.remove("large.bin");
+  expect((await p.ok.storage()).bytes).toBeGreaterThan(3_000_000);
+  expect((await p.ok.storage({ repack: true })).bytes).toBeLessThan(300_000);
+  await p.ok.verify();
+});

@@ -80,8 +80,9 @@ export async function project(
     /** The next operation starts a new host. */
     stopHost: () => stopHost(root, env),
     async killHost() {
+      const { pid } = (await ok.status()).host;
       const witness = await attach(root, env);
-      process.kill((await ok.status()).host.pid, "SIGKILL");
+      process.kill(pid, "SIGKILL");
       await new Promise((resolve) => witness.resume().once("close", resolve));
       // Other clients in this process learn of it on the same turn of the event loop.
       await new Promise((resolve) => setImmediate(resolve));

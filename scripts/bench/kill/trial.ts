@@ -8,7 +8,7 @@ import { isDeepStrictEqual } from "node:util";
 import { stopHost } from "../../../server/client/attach.ts";
 import type * as Library from "../../../server/client/library.ts";
 import { Failure, unwrap } from "../../../server/protocol/errors.ts";
-import { type ScriptedModel, startModel, write } from "../../../test/support/model.ts";
+import { type ScriptedModel, call, startModel } from "../../../test/support/model.ts";
 import { loadLibrary } from "../../built.ts";
 import { editFolder, type Files, type Random, readFolder } from "./folder.ts";
 
@@ -20,6 +20,8 @@ export class Trial {
   /** How many kills fell in each kind of work. */
   readonly interrupted = new Map<string, number>();
   readonly #acknowledged = new Map<string, Files>();
+  /** The prompts whose calls' results have reached the model. */
+  readonly #toldOf = new Set<string>();
   /** Checks, under the next host, the work that is under way. */
   #checkRecovery: () => Promise<void> | void = () => undefined;
 
@@ -27,7 +29,12 @@ export class Trial {
     const root = join(base, "project");
     mkdirSync(root);
     const model = await startModel();
-    const env = { ...process.env, ...model.env, FORKPOINT_HOME: join(base, "home") };
+    const env = {
+      ...process.env,
+      ...model.env,
+      FORKPOINT_HOME: join(base, "home"),
+      FORKPOINT_AUTO_CAPTURE_SECONDS: "0.01",
+    };
     const trial = new Trial(root, env, await loadLibrary().openWorkspace(root, { env }), model, seeded(seed));
     await trial.#capture();
     return trial;
@@ -40,9 +47,14 @@ export class Trial {
     private readonly model: ScriptedModel,
     private readonly random: Random,
   ) {
-    model.otherwise(({ results, prompt }) =>
-      results.length > 0 ? "Done." : write(`turns/${random(3)}`, prompt),
-    );
+    model.otherwise(({ results, prompt }) => {
+      if (results.length === 0) {
+        const paths = prompt.includes("background") ? ["scratch/a", "scratch/b"] : [`turns/${random(3)}`];
+        return { calls: paths.map((path) => call("write_file", { path, content: prompt })) };
+      }
+      this.#toldOf.add(prompt);
+      return "Done.";
+    });
   }
 
   async workUntilKilled(): Promise<void> {
@@ -104,10 +116,11 @@ export class Trial {
   #chooseWork(): { name: string; run: () => Promise<unknown> } {
     const { workspace } = this;
     const roll = this.random(100);
-    if (roll < 55) return { name: "capture", run: () => this.#capture() };
-    if (roll < 80) return { name: "goto", run: () => this.#travel((target) => workspace.goto({ target })) };
-    if (roll < 90) return { name: "fork", run: () => this.#travel((from) => workspace.fork({ from })) };
-    if (roll < 98) return { name: "turn", run: () => this.#turn() };
+    if (roll < 45) return { name: "capture", run: () => this.#capture() };
+    if (roll < 70) return { name: "goto", run: () => this.#travel((target) => workspace.goto({ target })) };
+    if (roll < 80) return { name: "fork", run: () => this.#travel((from) => workspace.fork({ from })) };
+    if (roll < 90) return { name: "turn", run: () => this.#turn() };
+    if (roll < 98) return { name: "scratch turn", run: () => this.#scratchTurn() };
     this.#expectFolderToStay();
     return { name: "repack", run: async () => unwrap(await workspace.storage({ repack: true })) };
   }
@@ -145,6 +158,28 @@ export class Trial {
     };
     const { capture } = unwrap(await this.workspace.run({ prompt }));
     this.#acknowledged.set(capture, readFolder(this.root));
+  }
+
+  /** A write that the model was told of is in the thread, although its sandbox is gone. */
+  async #scratchTurn(): Promise<void> {
+    const { workspace } = this;
+    const before = this.#expectFolderToStay();
+    const prompt = `Write ${this.random(2 ** 30)} in the background.`;
+    const thread = `scratch-${this.random(2 ** 30)}`;
+    unwrap(await workspace.fork({ name: thread, sandbox: "scratch" }));
+    this.#checkRecovery = async () => {
+      assert.deepEqual(readFolder(this.root), before);
+      const [last] = unwrap(await workspace.conversation({ target: thread })).turns.slice(-1);
+      const calls = last?.prompt === prompt ? last.items.filter((item) => item.kind === "tool") : [];
+      const written = calls.filter(({ status }) => status === "ok").map(({ subject }) => subject);
+      assert(!this.#toldOf.has(prompt) || written.length === 2, "A result that the model was sent is lost.");
+      for (const path of written) {
+        const { base64 } = unwrap(await workspace.file({ target: thread, path }));
+        assert.equal(Buffer.from(base64, "base64").toString(), prompt);
+      }
+    };
+    unwrap(await workspace.run({ prompt, thread }));
+    await this.#checkRecovery();
   }
 
   #expectFolderToStay(): Files {

@@ -2,7 +2,7 @@ import type { storageOperations } from "../../protocol/operations/storage.ts";
 import { byteSize, count } from "../../protocol/phrases.ts";
 import { section } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
-import { columns, line, lines, style } from "./style.ts";
+import { columns, line, lines, plain, style } from "./style.ts";
 
 export const storagePrinters: Printers<typeof storageOperations> = {
   storage: ({ store, bytes, parts, captures, largest }) =>
@@ -43,6 +43,6 @@ export const storagePrinters: Printers<typeof storageOperations> = {
             line,
           ),
       section(style.yellow("All or much of it is still captured as:"), copies, line),
-      ...remaining.map(line),
+      ...remaining.map(plain),
     ),
 };

@@ -80,7 +80,10 @@ async function outOfReach({ history, repository, store }: Workspace): Promise<st
       `the history of an earlier folder at this path (${inSentence(earlierStores)})`,
     "backups",
   ];
-  return [`A purge cannot reach ${places.filter(Boolean).join("; ")}. If this is a key, revoke it.`];
+  const listed = new Intl.ListFormat("en", { type: "disjunction" }).format(
+    places.filter((place) => typeof place === "string"),
+  );
+  return [`A purge cannot reach ${listed}. If this is a key, revoke it.`];
 }
 
 /** Erasing deletes all that history does not name, which is only safe while the log and the packs are whole. */
