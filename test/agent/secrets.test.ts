@@ -66,7 +66,7 @@ test("a hook's events lose the keys of the host's clients, and the agent's own",
 test.for([
   ["a file tool", [call("edit_file", { path: ".gitignore", old: ".env", new: "other" })]],
   ["a command", [command("rm .gitignore")]],
-])("an agent that changes the ignore rules by %s lifts no protection", async ([, calls]) => {
+] as const)("an agent that changes the ignore rules by %s lifts no protection", async ([, calls]) => {
   const p = await withModel(
     { ".gitignore": ".env\n", ".env": "PASSWORD=made-up-password" },
     {

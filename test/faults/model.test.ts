@@ -146,32 +146,38 @@ const anyStep = fc.oneof(
   step("restart", 1, [fc.constantFrom("stopHost", "killHost")], (m: Model, end) => m.p[end]()),
 );
 
-test("through random turns, commands, hooks, forks, ships, reverts and full disks, no saved version is lost", async () => {
-  const moved = new Set<string>();
-  await fc.assert(
-    fc.asyncProperty(fc.array(anyStep, { minLength: 1, maxLength: 60, size: "max" }), async (steps) => {
-      const server = await startModel();
-      const m = new Model(await faultyProject({ unrelated: "" }, server.env), server);
-      try {
-        await m.p.ok.capture();
-        for (const { run } of steps) await run(m);
-        for (const name of m.moved) moved.add(name);
-        // A purge deletes every object that no capture holds.
-        await m.p.ok.purge({ path: "unrelated", yes: true });
-        const stored = storedBlobs((await storeOf(m.p)).repository);
-        expect([...m.owed].filter((version) => version !== "" && !stored.has(version))).toEqual([]);
-        expect(server.rejected).toEqual([]);
-        await expectSound(m.p);
-      } finally {
-        await m.p.stopHost();
-        await server.close();
-      }
-    }),
-    {
-      seed: Number(process.env.SEED ?? 1),
-      numRuns: Number(process.env.RUNS ?? 5),
-      endOnFailure: !process.env.SHRINK,
-    },
-  );
-  expect([...moved].sort()).toEqual(["goto", "revert", "ship", "undo"]);
-}, 3_600_000);
+const runs = Number(process.env.RUNS ?? 5);
+
+test(
+  "through random turns, commands, hooks, forks, ships, reverts and full disks, no saved version is lost",
+  async () => {
+    const moved = new Set<string>();
+    await fc.assert(
+      fc.asyncProperty(fc.array(anyStep, { minLength: 1, maxLength: 60, size: "max" }), async (steps) => {
+        const server = await startModel();
+        const m = new Model(await faultyProject({ unrelated: "" }, server.env), server);
+        try {
+          await m.p.ok.capture();
+          for (const { run } of steps) await run(m);
+          for (const name of m.moved) moved.add(name);
+          // A purge deletes every object that no capture holds.
+          await m.p.ok.purge({ path: "unrelated", yes: true });
+          const stored = storedBlobs((await storeOf(m.p)).repository);
+          expect([...m.owed].filter((version) => version !== "" && !stored.has(version))).toEqual([]);
+          expect(server.rejected).toEqual([]);
+          await expectSound(m.p);
+        } finally {
+          await m.p.stopHost();
+          await server.close();
+        }
+      }),
+      {
+        seed: Number(process.env.SEED ?? 1),
+        numRuns: runs,
+        endOnFailure: !process.env.SHRINK,
+      },
+    );
+    expect([...moved].sort()).toEqual(["goto", "revert", "ship", "undo"]);
+  },
+  30_000 * runs,
+);

@@ -40,6 +40,8 @@ function intercept(name, [target, data]) {
   if (!text) return;
   const { fault, at } = JSON.parse(text);
   const path = name === "renameSync" || name === "symlinkSync" ? data : (paths.get(target) ?? target);
+  // A pipe is on no disk.
+  if (typeof path === "number") return;
   real.appendFileSync(`${planFile}.trace`, `${JSON.stringify([name, String(path)])}\n`);
 
   step++;
