@@ -14,8 +14,12 @@ export interface RpcClient {
 }
 
 /** A client of the built `forkpoint serve --stdio`, as an editor would be. */
-export async function connect(folder: string, home: string): Promise<RpcClient> {
-  const env = { ...process.env, FORKPOINT_HOME: home };
+export async function connect(
+  folder: string,
+  home: string,
+  settings: NodeJS.ProcessEnv = {},
+): Promise<RpcClient> {
+  const env = { ...process.env, ...settings, FORKPOINT_HOME: home };
   const relay = spawn(process.execPath, [commandLine, "-C", folder, "serve", "--stdio"], {
     env,
     stdio: ["pipe", "pipe", "inherit"],

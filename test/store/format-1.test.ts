@@ -1,7 +1,10 @@
-import { cpSync, readlinkSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { cpSync, readFileSync, rmSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { storeDirectory } from "../../server/store/location.ts";
+import { faultyProject } from "../faults/support.ts";
+import { startModel } from "../support/model.ts";
 import { contentsUnder, modeOf } from "../support/disk.ts";
 import { project } from "../support/project.ts";
 import { expectSound, storeOf } from "../support/store.ts";
@@ -49,6 +52,65 @@ test("a store of format 1 opens whole", async () => {
     { text: "Keep it polite.", symbol: "greet", status: "anchored" },
   ]);
   expect(await p.ok.searchKnowledge({ query: "greetings" })).toMatchObject([{ path: "reference/style.md" }]);
+});
+
+// Made by the first release, with what that release answered, and the hash of the request that it sent next on each thread.
+const rich = join(import.meta.dirname, "../fixtures/format-1-rich");
+const recorded = JSON.parse(readFileSync(join(rich, "recorded.json"), "utf8"));
+
+async function openRich(env = {}) {
+  const p = await faultyProject(recorded.files, env);
+  const store = storeDirectory(p.env.FORKPOINT_HOME, p.root);
+  return {
+    ...p,
+    async reset() {
+      await p.stopHost();
+      rmSync(store, { recursive: true, force: true });
+      cpSync(join(rich, "store"), store, { recursive: true });
+    },
+    format: () => JSON.parse(readFileSync(join(store, "store.json"), "utf8")).format,
+    async expectSameAnswers() {
+      for (const [name, params, value] of recorded.answers)
+        expect([name, params, await p.ok[name](params)]).toMatchObject([name, params, value]);
+    },
+  };
+}
+
+test("a rich store of format 1 gives the answers that it gave, and its threads go on with the same requests", async () => {
+  // Its threads are pinned to this address.
+  const model = await startModel({ port: 24613 });
+  onTestFinished(() => model.close());
+  const p = await openRich({ ...model.env, FORKPOINT_AUTO_CAPTURE_SECONDS: "0.01" });
+  await p.reset();
+  await p.expectSameAnswers();
+  expect(p.format()).toBe(2);
+
+  model.otherwise("Fine.");
+  for (const [thread, hash] of Object.entries(recorded.requests)) {
+    await p.ok.run({ thread, prompt: "Go on." });
+    expect([thread, createHash("sha256").update(model.requests.at(-1).raw).digest("hex")]).toEqual([
+      thread,
+      hash,
+    ]);
+  }
+  await p.stopHost();
+  await expectSound(p);
+});
+
+test.for(["crash", "full"] as const)("its upgrade survives a %s at any write", async (fault) => {
+  const p = await openRich({ OPENAI_BASE_URL: "http://127.0.0.1:24613/v1", FORKPOINT_MODEL: "scripted" });
+  let at = 1;
+  for (let isUpgraded = false; !isUpgraded; at++) {
+    await p.reset();
+    const { result } = await p.withFault(fault, at, () => p.workspace.threads());
+    if (fault === "full") expect(result.ok).toBe(true);
+    isUpgraded = p.format() === 2;
+    await p.expectSameAnswers();
+    await p.ok.capture({ label: "A record of format 2" });
+    expect(p.format()).toBe(2);
+    await expectSound(p);
+  }
+  expect(at).toBeGreaterThan(2);
 });
 
 test("a store from a newer version is refused and not touched", async () => {

@@ -47,8 +47,8 @@ export class Trial {
     private readonly model: ScriptedModel,
     private readonly random: Random,
   ) {
-    model.otherwise(({ results, prompt }) => {
-      if (results.length === 0) {
+    model.otherwise(({ messages, prompt }) => {
+      if (messages.at(-1)?.role !== "tool") {
         const paths = prompt.includes("background") ? ["scratch/a", "scratch/b"] : [`turns/${random(3)}`];
         return { calls: paths.map((path) => call("write_file", { path, content: prompt })) };
       }
