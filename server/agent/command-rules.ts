@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ApprovalRule } from "../protocol/caller.ts";
 
 /** Outside quotes, the shell puts file names or the home folder in its place, which nobody has seen. */
@@ -19,6 +20,8 @@ export function commandAllowed(
   rules: readonly ApprovalRule[],
   platform = process.platform,
 ): boolean {
+  if (rulesForCommand(line, platform).some((own) => rules.some((rule) => isDeepStrictEqual(rule, own))))
+    return true;
   const patterns = rules
     .filter(({ kind }) => kind === "command")
     .map(({ pattern }) => splitChain(pattern, platform));
@@ -27,17 +30,17 @@ export function commandAllowed(
   return splitChain(line, platform)?.every(covered) ?? false;
 }
 
-/** The rules that let this very line run again, and nothing else. None for a line that no rule can cover. */
+/** The rule that lets this very line run again. Its parts get none, since `cd` or a pipe changes what they do. */
 export function rulesForCommand(line: string, platform = process.platform): ApprovalRule[] {
-  const chain = splitChain(line, platform) ?? [];
-  if (chain.flat().some(expands)) return [];
-  return [...new Set(chain.map((words) => words.join(" ")))].map((pattern) => ({ kind: "command", pattern }));
+  const [first, ...others] = splitChain(line, platform) ?? [];
+  if (!first || [first, ...others].flat().some(expands)) return [];
+  return [{ kind: "command", pattern: others.length > 0 ? line.trim() : first.join(" ") }];
 }
 
-/** Whether a pattern is one plain command, as a rule must be to match anything. */
+/** Whether a pattern is one plain command or a whole line of them, as a rule must be to match anything. */
 export function isCommandPattern(pattern: string): boolean {
   const chain = splitChain(pattern, process.platform);
-  return chain?.length === 1 && chain[0]?.[0] !== "*";
+  return chain?.length === 1 ? chain[0]?.[0] !== "*" : rulesForCommand(pattern).length > 0;
 }
 
 /** The words of each command, or undefined if there is a substitution, a redirection or any other syntax. */

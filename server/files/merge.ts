@@ -3,7 +3,7 @@ import type { Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore, TreeEntry } from "../store/objects.ts";
 import { putManifest, readManifest } from "./manifest.ts";
 import { mergeLines, type SideLabels, type Sides } from "./merge-lines.ts";
-import { foldersAbove } from "./paths.ts";
+import { foldersAbove, withJournals } from "./paths.ts";
 import { diffTrees, editTree, entryAt, type FileVersion, fileAt } from "./trees.ts";
 
 export interface Merged {
@@ -27,10 +27,17 @@ export async function mergeSnapshots(
   const unknown = new Set([...baseManifest.skipped, ...theirManifest.skipped].map(({ path }) => path));
   const edits = new Map<string, FileVersion | null>();
   const conflicts: string[] = [];
+  const isOursAlone = (path: string): boolean =>
+    [base, theirs].every(({ tree }) => !same(fileAt(objects, tree, path), fileAt(objects, ours.tree, path)));
+  // A database and its journals come from one side, or none of them is any good.
+  const wouldTear = (path: string): boolean =>
+    withJournals(path).some((other) => other !== path && isOursAlone(other));
   for (const { path, before, after } of diffTrees(objects, base.tree, theirs.tree)) {
     if (isCoveredBy(unknown, path)) continue;
     const entries = { base: before, ours: fileAt(objects, ours.tree, path), theirs: after };
-    const { entry, clean } = await mergeEntry(objects, entries, labels);
+    const { entry, clean } = wouldTear(path)
+      ? { entry: entries.ours, clean: false }
+      : await mergeEntry(objects, entries, labels);
     if (!same(entry, entries.ours)) edits.set(path, entry ?? null);
     if (!clean) conflicts.push(path);
   }
@@ -56,7 +63,7 @@ export async function takePaths(
   source: Snapshot,
   paths: string[],
 ): Promise<Snapshot> {
-  const named = new Set(paths);
+  const named = new Set(paths.flatMap(withJournals));
   const [ours, theirs] = await Promise.all([
     readManifest(objects, into.manifest),
     readManifest(objects, source.manifest),

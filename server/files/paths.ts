@@ -30,3 +30,17 @@ export function locate(root: string, path: string): string | Buffer {
 export function byPath(one: { path: string }, other: { path: string }): number {
   return one.path < other.path ? -1 : Number(one.path > other.path);
 }
+
+const JOURNALS = ["-wal", "-shm", "-journal", ".wal"];
+
+/** The database that a journal of SQLite or DuckDB belongs to. Any other path is its own. */
+export function databaseOf(path: string): string {
+  const ending = JOURNALS.find((each) => path.endsWith(each) && !`/${path}`.endsWith(`/${each}`));
+  return ending ? path.slice(0, -ending.length) : path;
+}
+
+/** A path with the paths that would belong with it, if it is a database or a journal. */
+export function withJournals(path: string): string[] {
+  const database = databaseOf(path);
+  return [database, ...JOURNALS.map((ending) => database + ending)];
+}

@@ -8,7 +8,7 @@ import {
 import type { ObjectStore } from "../store/objects.ts";
 import { nameRefusal } from "./git-refusals.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
-import { byPath, foldersAbove, foldersHolding, splitPath } from "./paths.ts";
+import { byPath, databaseOf, foldersAbove, foldersHolding, splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { diffTrees, entryAt, fileAt, type TreeChange } from "./trees.ts";
 
@@ -40,7 +40,7 @@ export async function makePlan(
     ...leave.map((path) => [path, "unsaved"] as const),
   ]);
   const leftOutByTarget = new Map(target.skipped.map(({ path }) => [path, "left_out_by_target"] as const));
-  const checkouts = checkoutsUnknownTo(objects, to, source, leftOutByTarget);
+  const checkouts = newCheckouts(source, leftOutByTarget);
   const liveDatabases = new Set([...leftAlone.keys()].map(databaseOf));
   const partialDatabases = new Set([...leftOutByTarget.keys()].map(databaseOf));
   const remoded = source === target ? [] : pathsWithOtherModes(source, target);
@@ -93,24 +93,13 @@ export async function makePlan(
   };
 }
 
-/** The database that a journal of SQLite or DuckDB belongs to. Any other path is its own. */
-export function databaseOf(path: string): string {
-  return path.replace(/(?<=[^/])(-wal|-shm|-journal|\.wal)$/, "");
-}
-
 /** The repositories inside the directory that came after the target. Deleting their files would leave bare shells. */
-function checkoutsUnknownTo(
-  objects: ObjectStore,
-  to: Snapshot,
-  source: Manifest,
-  leftOutByTarget: ReadonlyMap<string, SkipReason>,
-): string[] {
+function newCheckouts(source: Manifest, leftOutByTarget: ReadonlyMap<string, SkipReason>): string[] {
   return source.skipped
     .filter(({ path, reason }) => reason === "repository" && !leftOutByTarget.has(path))
     .map(({ path }) => splitPath(path))
     .filter(({ folder, name }) => folder !== "" && nameRefusal(name, "folder") === "repository")
-    .map(({ folder }) => folder)
-    .filter((folder) => !entryAt(objects, to.tree, folder));
+    .map(({ folder }) => folder);
 }
 
 /** The permissions of the group and of everyone else. */

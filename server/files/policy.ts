@@ -20,7 +20,7 @@ interface PolicyOptions {
 
 export interface PurgedText {
   readonly hasPurgedText: boolean;
-  holdsPurgedText(bytes: Buffer): boolean;
+  holdsPurgedText(bytes: Buffer, path: string): boolean;
 }
 
 interface Verdict {
@@ -89,11 +89,13 @@ export class Policy {
     if (!stats?.isFile()) return undefined;
     if (stats.size > maxFileBytes) return "too_large";
     const reading = purgedText?.hasPurgedText && readEntry(locate(root, path), maxFileBytes, stats);
-    return typeof reading === "object" && this.holdsPurgedText(reading.bytes) ? "purged_text" : undefined;
+    return typeof reading === "object" && this.holdsPurgedText(reading.bytes, path)
+      ? "purged_text"
+      : undefined;
   }
 
-  holdsPurgedText(bytes: Buffer): boolean {
-    return this.options.purgedText?.holdsPurgedText(bytes) ?? false;
+  holdsPurgedText(bytes: Buffer, path: string): boolean {
+    return this.options.purgedText?.holdsPurgedText(bytes, path) ?? false;
   }
 
   /** Why no checkout may touch `path`, whatever a tree says. */

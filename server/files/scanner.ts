@@ -187,7 +187,7 @@ export class Scanner {
     const reading = readEntry(locate(root, path), maxFileBytes, seen);
     if (typeof reading === "string") return skip(reading);
     if (isRefusedByGit(name, reading)) return skip("refused_name");
-    if (policy.holdsPurgedText(reading.bytes)) return skip("purged_text");
+    if (policy.holdsPurgedText(reading.bytes, path)) return skip("purged_text");
     if (background && !objects.has(blobId(reading.bytes))) {
       if (isRefused(reading.bytes.length)) return skip("deferred");
       background.allowance.spend(path, reading.bytes.length);

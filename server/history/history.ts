@@ -200,7 +200,7 @@ export class History {
   #purge(purge: PurgeRecord): void {
     for (const record of [...this.events(), ...this.knowledge, ...this.checks]) replaceObjects(record, purge);
     if (this.journal.position) this.journal.position.arrivedWith = undefined;
-    for (const each of purge.fingerprints ?? []) this.journal.fingerprints.set(each.hash, each);
+    this.journal.exemptPaths.clear();
     this.purges.push(purge);
   }
 }

@@ -1,5 +1,4 @@
 import type {
-  Fingerprint,
   HeadRecord,
   IntentRecord,
   JournalRecord,
@@ -13,8 +12,8 @@ export class Journal {
   /** A rewrite of the folder that began and has not ended. */
   intent: IntentRecord | undefined;
   readonly protectedPaths = new Set<string>();
-  /** By hash: the purged texts that stay out of the store. */
-  readonly fingerprints = new Map<string, Fingerprint>();
+  /** Paths that were released although they hold something purged. */
+  readonly exemptPaths = new Set<string>();
   /** Both are oldest first. */
   readonly operations: OperationRecord[] = [];
   readonly heads: HeadRecord[] = [];
@@ -38,7 +37,7 @@ export class Journal {
       case "protection":
         for (const path of record.remove) this.protectedPaths.delete(path);
         for (const path of record.add) this.protectedPaths.add(path);
-        for (const hash of record.texts ?? []) this.fingerprints.delete(hash);
+        for (const path of record.exempt ?? []) this.exemptPaths.add(path);
         return;
       case "head":
         this.heads.push(record);

@@ -23,10 +23,10 @@ const KEY_VARIABLES = [
 /** The providers' keys that a caller brings, and those of other agents in its environment. */
 export function keysOf({
   endpoints = [],
-  env,
+  env = {},
 }: {
   endpoints?: { key?: string }[];
-  env: Partial<Record<string, string>>;
+  env?: Partial<Record<string, string>>;
 }): string[] {
   const keys = [...endpoints.map(({ key }) => key), ...KEY_VARIABLES.map((name) => env[name])];
   return [...new Set(keys.map((key) => key?.trim() ?? ""))].filter((key) => !PLACEHOLDER.test(key));

@@ -216,6 +216,8 @@ export interface PurgeRecord {
   time: number;
   /** Missing when a text was purged, and when a repair gave up files that damage took. */
   path?: string;
+  /** The versions of the path that were erased: a hash of `time` and each one's id. */
+  versions?: string[];
   /** One for each spelling of the text that was purged. */
   fingerprints?: Fingerprint[];
   /** What stands in, from now on, for objects that earlier records name. Under a capture's id is its new manifest. */
@@ -264,8 +266,8 @@ export interface ProtectionRecord {
   type: "protection";
   add: string[];
   remove: string[];
-  /** The hashes of purged texts that may be stored again. */
-  texts?: string[];
+  /** Files and folders that are captured although they hold something purged, until the next purge. */
+  exempt?: string[];
 }
 
 /** What the user's HEAD did since it was last looked at. Unlike git's reflog, these never expire. */

@@ -4,6 +4,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import { decodeText } from "../base/text.ts";
 import { PURGED } from "../protocol/keys.ts";
 import type { Fingerprint } from "../protocol/records.ts";
+import type { ObjectId } from "../protocol/snapshot.ts";
 
 const MULTIPLIER = 0x01000193;
 /** The rolling hash keeps its top 20 bits: few false leads, and little help in guessing. */
@@ -12,7 +13,16 @@ const DROPPED_BITS = 12;
 /** The text as files, commands and JSON spell it. */
 export function fingerprintsOf(text: string): Fingerprint[] {
   const endings = [text, text.replace(/\r?\n/g, "\n"), text.replace(/\r?\n/g, "\r\n")];
-  const spellings = new Set([...endings, ...endings.map((each) => JSON.stringify(each).slice(1, -1))]);
+  const inJson = endings.map((each) => JSON.stringify(each).slice(1, -1));
+  const inAscii = inJson.map((each) =>
+    each.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+  const spellings = new Set([
+    ...endings,
+    ...inJson,
+    ...inAscii,
+    ...inAscii.map((each) => each.replaceAll("/", "\\/")),
+  ]);
   const isLatin = /[\xa0-\xff]/.test(text) && !/[\u0100-\uffff]/.test(text);
   const salt = randomBytes(16).toString("hex");
   const of = (bytes: Buffer, utf16?: Fingerprint["utf16"]): Fingerprint => ({
@@ -82,4 +92,9 @@ function encode(text: string, utf16: Fingerprint["utf16"]): Buffer {
   if (!utf16) return Buffer.from(text);
   const bytes = Buffer.from(text, "utf16le");
   return utf16 === "be" ? bytes.swap16() : bytes;
+}
+
+/** How a purge at `time` names a file's contents. It is not their id, which could be looked up elsewhere. */
+export function versionHash(time: number, id: ObjectId): string {
+  return hashOf(Buffer.from(id), String(time)).slice(0, 24);
 }

@@ -1,5 +1,14 @@
 import { createHash } from "node:crypto";
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../protocol/containment.ts";
@@ -23,15 +32,35 @@ export function hasStore(home: string, folder: string): boolean {
   return existsSync(storeDirectory(home, folder)) || findRenamedStore(home, folder) !== undefined;
 }
 
-/** The nearest folder at or above `start` that has a store. */
+/** The nearest folder at or above `start` that has a store, or is a linked worktree of a repository that has one. */
 export function findWorkspace(home: string, start: string): string | undefined {
   let claims: Claim[] | undefined;
   for (let folder = realPath(resolve(start)); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(storeDirectory(home, folder))) return folder;
     claims ??= readClaims(home);
     if (storeLeftBehind(claims, identityOf(folder))) return folder;
+    const others = otherWorktrees(folder);
+    if (!others) continue;
+    const isInUse =
+      others.some((other) => existsSync(storeDirectory(home, other))) || findWorkspace(home, dirname(folder));
+    return isInUse ? folder : undefined;
   }
   return undefined;
+}
+
+/** If the folder is a linked worktree: the tops of its repository's worktrees. */
+function otherWorktrees(folder: string): string[] | undefined {
+  const follow = (file: string, prefix = ""): string | undefined => {
+    const text = ifPresent(() => (statSync(file).isFile() ? readFileSync(file, "utf8") : undefined));
+    return text?.startsWith(prefix) ? resolve(dirname(file), text.slice(prefix.length).trim()) : undefined;
+  };
+  const own = follow(join(folder, ".git"), "gitdir:");
+  const common = own && follow(join(own, "commondir"));
+  if (!own || !common) return undefined;
+  const linked = readdirSync(dirname(own)).flatMap(
+    (name) => follow(join(dirname(own), name, "gitdir")) ?? [],
+  );
+  return [common, ...linked].map((entry) => realPath(dirname(entry)));
 }
 
 /** The directory of the store that this folder had under another path, which is gone. */

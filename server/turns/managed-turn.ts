@@ -294,7 +294,9 @@ export class ManagedTurn extends Turn {
   }
 
   async #close(outcome: TurnOutcome): Promise<void> {
-    await this.#files?.sandbox.release();
+    await this.#files?.sandbox
+      .release()
+      .catch((error: unknown) => console.error("Releasing a sandbox failed:", error));
     this.#stopWatching?.();
     this.release();
     this.emit({ type: "ended", capture: this.thread.tip ?? "", outcome });

@@ -4,7 +4,7 @@ import type { Author, CaptureRecord } from "../protocol/records.ts";
 import type { ObjectId, Snapshot } from "../protocol/snapshot.ts";
 import type { Sandbox } from "../sandbox/adapter.ts";
 import { blobId } from "../store/objects.ts";
-import { recordAutoCapture } from "../workspace/auto-capture.ts";
+import { latestAutoCapture, recordAutoCapture } from "../workspace/auto-capture.ts";
 import { always, type LockedFolder } from "../workspace/locked-folder.ts";
 import { type CaptureDetails, nextCapture } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -85,8 +85,9 @@ function scratchFiles({ workspace, thread, id, author }: Turn, sandbox: Sandbox)
 
 async function keepVersion(folder: LockedFolder, path: string, id: ObjectId, author: Author): Promise<void> {
   const { history, objects } = folder.workspace;
-  if (!history.present) return;
-  const { tree, manifest } = history.present;
+  const before = latestAutoCapture(folder.workspace) ?? history.present;
+  if (!before) return;
+  const { tree, manifest } = before;
   const mode = entryAt(objects, tree, path)?.mode === "executable" ? "executable" : "file";
   await recordAutoCapture(
     folder,

@@ -80,7 +80,7 @@ export class AutoCapturer {
   }
 
   /** Captures at once, and says how many files have pending edits. Null unless that is known within a second. */
-  async countPending(): Promise<number | null> {
+  async captureNow(): Promise<number | null> {
     if (!this.#isOn || this.workspace.isLocked || !this.workspace.history.present) return null;
     return Promise.race([this.#run(), sleep(STATUS_PATIENCE_MS, null, { ref: false })]);
   }
@@ -185,7 +185,7 @@ export async function recordAutoCapture(
 }
 
 /** Undefined if the folder has moved or been captured since. */
-function latestAutoCapture({ history }: Workspace): CaptureRecord | undefined {
+export function latestAutoCapture({ history }: Workspace): CaptureRecord | undefined {
   const [latest, position] = [history.autoCaptures.at(-1), history.journal.position];
   return latest && position && history.precedes(position, latest) ? latest : undefined;
 }

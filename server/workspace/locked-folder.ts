@@ -11,7 +11,13 @@ import { PRIVATE_FILE } from "../store/durable.ts";
 import { isLoss } from "../store/lost.ts";
 import { hasEdits, hasNewKnowledge } from "./pending-changes.ts";
 import { captureHere } from "./position.ts";
-import { lapsedProtection, newProtection, pathsToProtect, protectionAfter } from "./protection.ts";
+import {
+  lapsedProtection,
+  mayAgentBeWriting,
+  newProtection,
+  pathsToProtect,
+  protectionAfter,
+} from "./protection.ts";
 import { type CaptureDetails, person } from "./records.ts";
 import { authorOfChanges } from "./running-turns.ts";
 import { saveUnsavedText } from "./unsaved-text.ts";
@@ -225,9 +231,10 @@ export class LockedFolder {
     await this.rollBackRewrite();
     const scan = await directory.snapshot({
       ...options,
-      protectedPaths: await pathsToProtect(workspace, directory),
+      protectedPaths: await pathsToProtect(workspace, directory, options.background !== undefined),
     });
-    const protection = newProtection(workspace, scan);
+    const protection =
+      options.background && !mayAgentBeWriting(workspace) ? [] : newProtection(workspace, scan);
     if (protection.length > 0) await this.record(() => protection);
     return scan;
   }

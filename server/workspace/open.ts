@@ -26,7 +26,7 @@ export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Pro
   const history = new History();
   for (const record of records) repairAndApply(history, record);
   const repository = openRepository(root, env);
-  const secrets = new Secrets(() => history.journal.fingerprints);
+  const secrets = new Secrets(history);
   const directory = openDirectory({
     root,
     objects: store.objects,

@@ -25,20 +25,26 @@ export async function protectionAfter(
   );
 }
 
-/** While an agent may be changing the rules, whatever they ignored before stays out too. */
+/**
+ * While an agent may be changing the rules, whatever they ignored before stays out too. So it does in the
+ * background, where a rule can be missing for a moment, as on a visit to an old branch.
+ */
 export async function pathsToProtect(
   workspace: Workspace,
   directory: Directory,
+  inBackground = false,
 ): Promise<ReadonlySet<string>> {
   const { history, objects } = workspace;
-  if (!mayAgentBeWriting(workspace)) return history.journal.protectedPaths;
+  if (!inBackground && !mayAgentBeWriting(workspace)) return history.journal.protectedPaths;
   const stored = async (id: ObjectId | null = null): Promise<SkippedPath[]> =>
     (await unlessLost(() => readManifest(objects, id)))?.skipped ?? [];
   const skipped = directory.lastSkipped() ?? [
     ...(await stored(history.present?.manifest)),
     ...(await stored(history.journal.position?.arrivedWith)),
   ];
-  return withIgnored(workspace, skipped);
+  const held =
+    inBackground && directory.lastSkipped() ? skipped.filter(({ reason }) => reason === "protected") : [];
+  return withIgnored(workspace, skipped, held);
 }
 
 /** Makes lasting the protection of the paths that a scan found to have lost their rule. */
@@ -73,13 +79,13 @@ function isGone({ root }: Workspace, path: string): boolean {
   }
 }
 
-function withIgnored({ history }: Workspace, skipped: SkippedPath[]): Set<string> {
+function withIgnored({ history }: Workspace, skipped: SkippedPath[], held: SkippedPath[] = []): Set<string> {
   const ignored = skipped.filter(({ reason }) => reason === "ignored");
-  return new Set([...history.journal.protectedPaths, ...ignored.map(({ path }) => path)]);
+  return new Set([...history.journal.protectedPaths, ...[...ignored, ...held].map(({ path }) => path)]);
 }
 
 /** True also of a turn that the last host left unfinished. */
-function mayAgentBeWriting({ history, turns }: Workspace): boolean {
+export function mayAgentBeWriting({ history, turns }: Workspace): boolean {
   if (turns.inFolder().some(({ isWriting }) => isWriting)) return true;
   const head = history.event(history.current.head);
   const isUnfinished = head?.thread === history.current.id && head.turn !== undefined && head.kind !== "turn";

@@ -103,5 +103,5 @@ export async function requireConfinement(workspace: Workspace): Promise<void> {
 /** What a command gets of its caller: the environment, but not the keys, and an output that shows no secret. */
 export function commandAccess({ workspace, client }: Context): Pick<Command, "env" | "secrets" | "hide"> {
   const { env, endpoints } = client.access;
-  return { env, secrets: keysOf({ endpoints, env: {} }), hide: workspace.secrets.hide };
+  return { env, secrets: keysOf({ endpoints }), hide: workspace.secrets.hide };
 }

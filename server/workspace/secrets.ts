@@ -2,9 +2,11 @@
 
 import type { PurgedText } from "../files/policy.ts";
 import { withoutKeys } from "../protocol/keys.ts";
+import { isCoveredBy } from "../protocol/paths.ts";
 import { shortId } from "../protocol/phrases.ts";
-import type { Fingerprint, IntentRecord, LogRecord, RenameRecord } from "../protocol/records.ts";
-import { occursIn, strikeOut } from "../store/fingerprints.ts";
+import type { IntentRecord, LogRecord, PurgeRecord, RenameRecord } from "../protocol/records.ts";
+import { occursIn, strikeOut, versionHash } from "../store/fingerprints.ts";
+import { blobId } from "../store/objects/object.ts";
 
 /** The fields of records that hold words. All others hold ids, paths or fixed values. */
 const WORDS_IN_RECORDS = new Set([
@@ -22,10 +24,15 @@ const WORDS_IN_RECORDS = new Set([
 
 /** The fields of messages and live events that hold ids, paths or fixed values. All others can hold words. */
 const FIXED_IN_MESSAGES = new Set(
-  "api baseUrl cacheKey capture code cut id keepFrom kind notes origin path status stub topic type version".split(
+  "api baseUrl cacheKey capture code cut id keepFrom kind name notes origin path required status stub topic type version".split(
     " ",
   ),
 );
+
+interface Purges {
+  purges: readonly Pick<PurgeRecord, "time" | "versions" | "fingerprints">[];
+  journal: { exemptPaths: ReadonlySet<string> };
+}
 
 /**
  * `Workspace` passes every record and every stored text through here. Whoever cuts a text short calls `hide` first,
@@ -35,22 +42,32 @@ export class Secrets implements PurgedText {
   /** Those of every client since the host started. */
   #keys: string[] = [];
 
-  constructor(private readonly fingerprints: () => ReadonlyMap<string, Fingerprint>) {}
+  constructor(private readonly history: Purges) {}
 
   get hasPurgedText(): boolean {
-    return this.fingerprints().size > 0;
+    return this.history.purges.some(({ fingerprints, versions }) => fingerprints ?? versions);
   }
 
   addKeys(keys: string[]): void {
     this.#keys = [...new Set([...this.#keys, ...keys])].sort((a, b) => b.length - a.length);
   }
 
-  holdsPurgedText(bytes: Buffer): boolean {
-    return [...this.fingerprints().values()].some((fingerprint) => occursIn(bytes, fingerprint));
+  /** Also true for the very contents of a file that was purged, under any name. */
+  holdsPurgedText(bytes: Buffer, path: string): boolean {
+    const { purges, journal } = this.history;
+    if (!this.hasPurgedText || isCoveredBy(journal.exemptPaths, path)) return false;
+    const id = blobId(bytes);
+    return purges.some(
+      ({ time, versions, fingerprints }) =>
+        versions?.includes(versionHash(time, id)) ?? fingerprints?.some((each) => occursIn(bytes, each)),
+    );
   }
 
   withoutPurgedText(bytes: Buffer): Buffer {
-    return strikeOut(bytes, this.fingerprints().values());
+    return strikeOut(
+      bytes,
+      this.history.purges.flatMap(({ fingerprints = [] }) => fingerprints),
+    );
   }
 
   readonly hide = (text: string): string => {

@@ -46,7 +46,7 @@ export class Workspace {
   readonly repository: Repository;
   readonly secrets: Secrets;
   /** The questions about the files that need no lock. */
-  readonly files: Pick<Directory, "leftOut" | "watching" | "onChange">;
+  readonly files: Pick<Directory, "leftOut" | "lastSkipped" | "watching" | "onChange">;
 
   readonly #directory: Directory;
   readonly #lockQueue = new Queue();

@@ -54,7 +54,7 @@ test.each([
 });
 
 test.each([
-  ["npm test -- a && git diff HEAD", ["npm test -- a", "git diff HEAD"]],
+  ["npm test -- a && git diff HEAD", ["npm test -- a && git diff HEAD"]],
   ["pytest tests", ["pytest tests"]],
   ["go build ./...", ["go build ./..."]],
   ["ls src/*.ts", []],
@@ -75,4 +75,11 @@ test.each([
   expect(commandAllowed(line, rules, "linux")).toBe(true);
   expect(commandAllowed(line, rules, "win32")).toBe(covered);
   expect(rulesForCommand(line, "win32").length > 0).toBe(covered);
+});
+
+test("a rule for a whole line covers none of its parts", () => {
+  const whole = rulesForCommand("cd tmp && rm -rf data");
+  expect(
+    ["cd tmp && rm -rf data", "rm -rf data", "cd tmp"].map((line) => commandAllowed(line, whole)),
+  ).toEqual([true, false, false]);
 });

@@ -41,7 +41,7 @@ test.for(["auto", "scan"])("hand edits outlive git checkout and git clean (watch
   ]);
   expect(changes[0].patch).toContain("-untracked");
   expect((await p.cli("recover", "new")).stdout).toContain(
-    `new/b.txt, last in ${deleted.before.slice(0, 8)}`,
+    `before this change: ${deleted.before.slice(0, 8)}`,
   );
 
   // They can be restored after the thread has gone on, and git too.
@@ -140,4 +140,41 @@ test("the allowance holds a build that makes ever new files to half, and comes b
   expect(fill(2)).toBe(20);
   allowance.refill(1e9, 50 * MiB);
   expect([allowance.covers("src/a.ts", MiB), allowance.covers("src/a.ts", 1000)]).toEqual([false, true]);
+});
+
+test("a burst of rewritten files leaves room for a hand edit, then and later", () => {
+  const allowance = new Allowance(() => true);
+  for (let scan = 0; scan < 100; scan++) {
+    allowance.refill(scan * 60_000, Infinity);
+    for (let file = scan * 10; file < 5000; file++)
+      if (allowance.covers(`gen/${file}`, 30_000)) allowance.spend(`gen/${file}`, 30_000);
+    allowance.refill(scan * 60_000 + 3000, Infinity);
+    expect(allowance.covers("src/a.ts", MiB + scan)).toBe(true);
+  }
+});
+
+test("they store no ignored file while its rule is missing, and a capture that is asked for does", async () => {
+  const p = await capturing({ ".gitignore": ".env\n", ".env": "made-up-password", "a.txt": "one" });
+  await p.ok.capture();
+  p.remove(".gitignore");
+  for (const text of ["two", "three"]) {
+    p.write({ "a.txt": text });
+    await p.untilKept("a.txt", text);
+  }
+  expect(everythingIn((await storeOf(p)).directory)).not.toContain("made-up-password");
+  expect(await p.captured(await p.change({}), ".env")).toBe("made-up-password");
+});
+
+test("purged contents that come back, under any name, stay out and are listed", async () => {
+  const contents = "a secret of some length";
+  const p = await capturing({ "key.txt": contents, "a.txt": "one" });
+  await p.ok.capture();
+  p.remove("key.txt");
+  await p.ok.purge({ path: "key.txt", yes: true });
+  p.write({ "key.txt": contents, "key.bak": contents, "a.txt": "two" });
+  await p.untilKept("a.txt", "two");
+  expect((await p.ok.status()).warnings).toMatchObject([
+    { message: expect.stringContaining("key.bak, key.txt") },
+  ]);
+  expect(everythingIn((await storeOf(p)).directory)).not.toContain(contents);
 });

@@ -165,7 +165,9 @@ describe.runIf(process.platform === "linux").each(["installed", "without overlay
         "worktrees/w/config.worktree",
       ];
       writeFiles(at("project/.git"), Object.fromEntries(others.map((path) => [path, remote])));
-      expect(await run("grep -rl made-up .git; grep -rl git.invalid .git | wc -l")).toBe("5\n");
+      writeFiles(at("project/.git"), { "remotes.inc": remote });
+      execFileSync("git", ["config", "include.path", "remotes.inc"], { cwd: at("project"), env });
+      expect(await run("grep -rl made-up .git; grep -rl git.invalid .git | wc -l")).toBe("6\n");
     });
   },
 );

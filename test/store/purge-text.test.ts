@@ -84,6 +84,8 @@ test("a file is captured again once it no longer holds the text, or is released"
   await expectErased(p);
   await p.ok.release({ path: "b.txt" });
   expect(await p.captured(await p.change({}), "b.txt")).toBe(`still ${secret}`);
+  p.write({ "a.txt": secret });
+  expect((await p.ok.capture()).skipped).toEqual([{ path: "a.txt", reason: "purged_text" }]);
 });
 
 test("a text that is short, or comes with a path, is refused", async () => {
@@ -111,10 +113,25 @@ test("a purge that is killed at any write has erased all of the text or none", {
   }
 });
 
+test("a purge that meets a full disk either fails and changes nothing, or succeeds and says what is left", async () => {
+  const p = await faultyProject({});
+  for (let at = 1, isWhole = false; !isWhole; at += 5) {
+    const text = `secret-${at}-of-this-round`;
+    const id = await p.change({ "a.txt": `a ${text}` });
+    await p.change({ "a.txt": "clean" });
+    const { result } = await p.withFault("full", at, () => p.workspace.purge({ text, yes: true }));
+    isWhole = result.ok && !result.value.remaining.join().includes("still on the disk");
+    await p.ok.repair();
+    expect(await p.captured(id, "a.txt")).toBe(result.ok ? "a [purged]" : `a ${text}`);
+    expect(everythingIn((await storeOf(p)).directory).includes(text)).toBe(!result.ok);
+  }
+});
+
 test.for([
   ["Latin-1", "très secret", (text) => Buffer.from(text, "latin1")],
   ["UTF-16", "très secret", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ["big-endian UTF-16", "très secret", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
+  ["escaped JSON", "très/secret", (text) => Buffer.from(text.replace("è", "\\u00e8").replace("/", "\\/"))],
   ["CRLF", "two\nlines", (text) => Buffer.from(text.replaceAll("\n", "\r\n"))],
   ["JSON", 'a "quoted\\ one', (text) => Buffer.from(JSON.stringify(text))],
 ] as const)("a text is found in a file saved as %s", ([, text, save]) => {

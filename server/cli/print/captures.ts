@@ -73,13 +73,16 @@ function printStatus(status: Status): string {
 function printRecover(captures: AutoCapture[]): string {
   if (captures.length === 0) return "No automatic capture has a change to that.";
   const blocks = captures.map(({ id: captured, time, before, files }) =>
-    section(`${id(captured)} ${style.dim(when(time))}`, files, (file) =>
-      file.status === "deleted" && before ? `${changeLine(file)}, last in ${id(before)}` : changeLine(file),
+    section(
+      `${id(captured)} ${style.dim(when(time, { seconds: true }))}${before ? `  before this change: ${id(before)}` : ""}`,
+      files,
+      changeLine,
     ),
   );
   return lines(
     ...blocks,
     "See a file with `forkpoint cat ID PATH`, and bring it back with `forkpoint restore ID PATH`.",
+    "To take a change back, such as a deletion, use the id from before it.",
   );
 }
 

@@ -79,7 +79,7 @@ function history({ subject, changes }: CodeHistory): string {
   const rows = changes.map(({ capture, thread, change, after, before, prompt }) => [
     id(capture.id),
     style.dim(when(capture.time)),
-    threadName(thread),
+    capture.kind === "auto" ? "" : threadName(thread),
     authorName(capture.author),
     before && after && change !== "edited" ? `${change} from ${spotLine(before)}` : change,
     line(captureTitle({ kind: capture.kind, label: prompt ?? capture.label }), 60),

@@ -21,9 +21,12 @@ export function authorName(author: Author): string {
 }
 
 /** In local time: `2026-03-01 14:05`. */
-export function when(time: number): string {
+export function when(time: number, { seconds = false } = {}): string {
   const local = new Date(time - new Date(time).getTimezoneOffset() * 60_000);
-  return local.toISOString().slice(0, 16).replace("T", " ");
+  return local
+    .toISOString()
+    .slice(0, seconds ? 19 : 16)
+    .replace("T", " ");
 }
 
 export function changeLine({ path, status }: FileChange): string {

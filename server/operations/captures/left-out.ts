@@ -1,17 +1,14 @@
 import { readManifest } from "../../files/manifest.ts";
-import { foldersAbove, locate } from "../../files/paths.ts";
-import { readEntry } from "../../files/read-file.ts";
+import { foldersAbove } from "../../files/paths.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import { skipReasons } from "../../protocol/snapshot.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
-import { occursIn } from "../../store/fingerprints.ts";
 import type { ObjectStore } from "../../store/objects.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
 
 /** Fails if the capture left one of the paths out, so that nobody takes that for its not having existed. */
 export async function refuseLeftOut(
@@ -37,8 +34,8 @@ export function release({ workspace }: Context, { path }: Parsed<"release">): Pr
   return workspace.lock(async (folder) => {
     const named = new Set([path]);
     const released = [...workspace.history.journal.protectedPaths].filter((held) => isCoveredBy(named, held));
-    const texts = purgedTextsIn(workspace, path);
-    if (released.length + texts.length === 0) {
+    if ((await folder.leftOut(path)) === "purged_text") released.push(path);
+    if (released.length === 0) {
       throw new Failure(
         "not_found",
         `"${path}" is not protected.`,
@@ -46,20 +43,10 @@ export function release({ workspace }: Context, { path }: Parsed<"release">): Pr
       );
     }
     await folder.record(() => [
-      { type: "protection", add: [], remove: released, ...(texts.length > 0 && { texts }) },
+      { type: "protection", add: [], remove: released, exempt: released },
       newOperation("release", `release ${path}`, null),
     ]);
-    if (texts.length === 0) return { released };
-    await folder.forget();
-    return { released: [...new Set([...released, path])] };
+    folder.invalidate(path);
+    return { released };
   });
-}
-
-/** The hashes of every spelling of the purged texts that a file holds. The spellings of one text share their salt. */
-function purgedTextsIn({ root, history, maxFileBytes }: Workspace, path: string): string[] {
-  const fingerprints = [...history.journal.fingerprints.values()];
-  const reading = readEntry(locate(root, path), maxFileBytes);
-  if (typeof reading === "string") return [];
-  const salts = new Set(fingerprints.filter((each) => occursIn(reading.bytes, each)).map(({ salt }) => salt));
-  return fingerprints.filter(({ salt }) => salts.has(salt)).map(({ hash }) => hash);
 }

@@ -1,4 +1,5 @@
 import type { Status } from "../../protocol/operations/captures.ts";
+import { inSentence } from "../../protocol/phrases.ts";
 import { version } from "../../protocol/version.ts";
 import type { Warning } from "../../protocol/views.ts";
 import { isWindow } from "../../workspace/clients.ts";
@@ -12,7 +13,7 @@ import { hookWarnings } from "../agents/connect.ts";
 export async function status({ workspace, client }: Context): Promise<Status> {
   const { history, autoCapturer } = workspace;
   // A window asks after every change, and must not set off a scan each time.
-  const pending = isWindow(client) ? null : await autoCapturer.countPending();
+  const pending = isWindow(client) ? null : await autoCapturer.captureNow();
   return {
     root: workspace.root,
     store: workspace.store.directory,
@@ -33,6 +34,7 @@ export async function status({ workspace, client }: Context): Promise<Status> {
       ...damageWarnings(workspace),
       ...gitWarnings(workspace),
       ...hookWarnings(workspace),
+      ...purgeWarnings(workspace),
       ...(autoCapturer.warning ? [autoCapturer.warning] : []),
     ],
     host: { pid: process.pid, version },
@@ -58,5 +60,16 @@ function gitWarnings(workspace: Workspace): Warning[] {
       message: `The files are based on ${old}, but HEAD is ${describeHead(git)}. Committing them would revert what came between.`,
       hint: `Undo the goto, go to this thread again and choose carry, or bring HEAD to ${old}.`,
     },
+  ];
+}
+
+function purgeWarnings({ files }: Workspace): Warning[] {
+  const paths = (files.lastSkipped() ?? [])
+    .filter(({ reason }) => reason === "purged_text")
+    .map(({ path }) => path);
+  if (paths.length === 0) return [];
+  const message = `Edits to ${inSentence(paths)} are not captured, because of purged text there.`;
+  return [
+    { code: "holds_purged_text", message, hint: "Take that text out, or `forkpoint release` the file." },
   ];
 }

@@ -50,8 +50,8 @@ export async function filesUnderHead(
     "git_moved",
     `Git has moved since ${mention(capture)}, from ${describeCommit(commitUnder(capture))} to ${describeHead(head)}. ` +
       "With its files in the folder, your next commit would revert what came between. Nothing was written.",
-    "Choose `--git carry` for its own changes on top of today's HEAD, `--chat-only` to keep today's files, " +
-      "or `--git exact` for its files as they were.",
+    "Choose `--git carry` for its own changes on top of today's HEAD, or `--git exact` for its files as they were. " +
+      "A goto, a fork or a rewind also takes `--chat-only`, to keep today's files.",
   );
 }
 

@@ -20,7 +20,7 @@ const LISTED_AUTO_CAPTURES = 200;
 export async function fileHistory(context: Context, params: Parsed<"fileHistory">): Promise<CodeHistory> {
   const automatic = await automaticChanges(context, params);
   const { subject, changes } = await codeHistory(context, params).catch(async (error: unknown) => {
-    if (!(error instanceof Failure && error.code === "not_found")) throw error;
+    if (!(error instanceof Failure && ["not_found", "invalid_argument"].includes(error.code))) throw error;
     const last = lastVersion(context.workspace, params.path);
     if (!last && automatic.length === 0) throw error;
     const subject = { path: params.path, line: null, symbol: null };

@@ -11,6 +11,7 @@ import { inSentence } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { ifPresent } from "../../store/durable.ts";
+import { versionHash } from "../../store/fingerprints.ts";
 import { unlessLost } from "../../store/lost.ts";
 import { blobId } from "../../store/objects/object.ts";
 import { readBodies } from "../../turns/messages.ts";
@@ -20,6 +21,10 @@ import { leaveOut } from "./leave-out.ts";
 import { Quotes } from "./quotes.ts";
 import { redactHistory, withoutStoredResponses } from "./redact-history.ts";
 import { forEachCapturedFile } from "./storage.ts";
+
+/** So many of the erased versions are recognised if they come back. Smaller files are too often alike by chance. */
+const REMEMBERED_VERSIONS = 1000;
+const SMALLEST_REMEMBERED = 12;
 
 export async function planPathPurge(
   workspace: Workspace,
@@ -53,7 +58,13 @@ export async function planPathPurge(
     return (await unlessLost(() => objects.readBlob(id))) ?? Buffer.alloc(0);
   };
   const quotes = new Quotes();
-  for (const id of versions) if (!quotes.full) quotes.learn(await read(id));
+  const remembered: ObjectId[] = [];
+  for (const id of versions) {
+    if (quotes.full) break;
+    const bytes = await read(id);
+    quotes.learn(bytes);
+    if (bytes.length >= SMALLEST_REMEMBERED && !others.has(id)) remembered.push(id);
+  }
   const texts = await redactHistory(workspace, path, quotes, signal);
 
   // A preview or a diff stores the folder's files as well, so a live one may be there without any capture.
@@ -81,9 +92,11 @@ export async function planPathPurge(
       const replacements = await leaveOut(objects, new Map(captures.map((each) => [each, [path]])), "purged");
       const answers = await withoutStoredResponses(workspace, texts, signal);
       for (const [id, text] of [...texts, ...answers]) replacements[id] = objects.putBlob(text);
+      const time = Date.now();
+      const hashes = remembered.slice(-REMEMBERED_VERSIONS).map((id) => versionHash(time, id));
       // Without protection, the next capture would store it again.
       return [
-        { type: "purge", time: Date.now(), path, replacements },
+        { type: "purge", time, path, versions: hashes, replacements },
         { type: "protection", add: live, remove: [] },
       ];
     },

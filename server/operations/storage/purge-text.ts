@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { type Pace, pacer } from "../../base/pace.ts";
 import { filesUnder } from "../../files/listing.ts";
+import { readManifest } from "../../files/manifest.ts";
 import { readEntry } from "../../files/read-file.ts";
 import type { Scan } from "../../files/scanner.ts";
 import { diffTrees } from "../../files/trees.ts";
@@ -11,7 +12,6 @@ import type { StoredDocument } from "../../protocol/documents.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { HIDDEN, PURGED } from "../../protocol/keys.ts";
 import { systemPath } from "../../protocol/path-bytes.ts";
-import { count } from "../../protocol/phrases.ts";
 import type { PurgeRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { fingerprintsOf } from "../../store/fingerprints.ts";
@@ -44,8 +44,8 @@ export async function planTextPurge(
     );
   }
   const fingerprints = fingerprintsOf(text);
-  const byHash = new Map(fingerprints.map((each) => [each.hash, each]));
-  const rewriter = new Rewriter(workspace, new Secrets(() => byHash), pacer(signal));
+  const secrets = new Secrets({ purges: [{ time: 0, fingerprints }], journal: { exemptPaths: new Set() } });
+  const rewriter = new Rewriter(workspace, secrets, pacer(signal));
 
   const replacements: PurgeRecord["replacements"] = {};
   let captures = 0;
@@ -56,16 +56,15 @@ export async function planTextPurge(
     captures++;
   }
   const texts = await rewriter.texts();
-  const labelled = store.log
-    .read()
-    .records.filter(
-      (record) => record.type !== "message" && rewriter.secrets.hideInRecord(record) !== record,
-    );
+  const { records } = store.log.read();
+  const labelled = records.filter(
+    (record) => record.type !== "message" && secrets.hideInRecord(record) !== record,
+  );
   const { live, isComplete } = await rewriter.liveFiles(await scan());
-  const named = new Set<string>();
-  await forEachCapturedFile(workspace, pacer(signal), (path) => {
-    if (path.includes(text)) named.add(path);
-  });
+  let isInNames = records.some((record) => JSON.stringify(secrets.hideInRecord(record)).includes(text));
+  await forEachCapturedFile(workspace, pacer(signal), (path) => (isInNames ||= path.includes(text)));
+  for (const id of new Set(history.allCaptures().map(({ manifest }) => manifest)))
+    isInNames ||= JSON.stringify((await unlessLost(() => readManifest(objects, id))) ?? {}).includes(text);
 
   return {
     subject: "the text",
@@ -74,8 +73,10 @@ export async function planTextPurge(
     live,
     copies: [],
     remaining: [
-      ...(named.size > 0 ? [`It stays in the names of ${count(named.size, "captured file")}.`] : []),
-      ...(isComplete ? [] : ["Large ignored folders were not searched to their end."]),
+      ...(isInNames ? ["It stays in the name of a file, a git branch or a model that history records."] : []),
+      ...(isComplete
+        ? []
+        : ["Files over the size cap, or the ends of large ignored folders, were not searched."]),
     ],
     async prepare() {
       const answers = await withoutStoredResponses(workspace, texts, signal);
@@ -91,7 +92,7 @@ class Rewriter {
 
   constructor(
     private readonly workspace: Workspace,
-    readonly secrets: Secrets,
+    private readonly secrets: Secrets,
     private readonly pace: Pace,
   ) {}
 
@@ -140,7 +141,9 @@ class Rewriter {
   async liveFiles({ tree, skipped }: Scan): Promise<{ live: string[]; isComplete: boolean }> {
     const { objects, root, maxFileBytes } = this.workspace;
     const live = diffTrees(objects, tree, await this.tree(tree)).map(({ path }) => path);
-    const leftOut = skipped.filter(({ reason }) => ["ignored", "protected", "purged_text"].includes(reason));
+    const leftOut = skipped.filter(({ reason }) =>
+      ["ignored", "protected", "purged_text", "worktree", "too_large"].includes(reason),
+    );
     let isComplete = true;
     for (const { path } of leftOut) {
       let left = LEFT_OUT_FILES;
@@ -149,7 +152,8 @@ class Rewriter {
         if (left-- === 0) break;
         await this.pace();
         const reading = readEntry(systemPath(file), maxFileBytes);
-        if (typeof reading !== "string" && this.secrets.holdsPurgedText(reading.bytes))
+        isComplete &&= reading !== "too_large";
+        if (typeof reading !== "string" && this.secrets.holdsPurgedText(reading.bytes, path))
           live.push(pathInside(root, file) ?? path);
       }
     }

@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Scan } from "../../files/scanner.ts";
 import { agentTitles } from "../../protocol/agents.ts";
-import { Failure } from "../../protocol/errors.ts";
+import { Failure, toErrorValue } from "../../protocol/errors.ts";
 import type { Purged } from "../../protocol/operations/storage.ts";
 import { count, inSentence } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -36,10 +36,16 @@ export async function purge(context: Context, { path, text, yes }: Parsed<"purge
     const records = await found.prepare();
     signal.throwIfAborted();
     await folder.record(() => [...records, newOperation("purge", `purge ${path ?? "a text"}`, null)]);
-    await finishErasing(folder);
+    // It is logged, and so has happened: an error now would deny that.
+    const unfinished = await finishErasing(folder).then(
+      () => [],
+      (error: unknown) => [
+        `Its bytes are still on the disk until \`forkpoint repair\` or the next host erases them. ${toErrorValue(error).message}`,
+      ],
+    );
     workspace.clients.announce("purged", {});
     const { captures, messages, live, copies } = found;
-    const remaining = [...found.remaining, ...(await outOfReach(workspace))];
+    const remaining = [...unfinished, ...found.remaining, ...(await outOfReach(workspace))];
     return { path: path ?? "", captures, messages, protected: live.length > 0, live, copies, remaining };
   });
 }

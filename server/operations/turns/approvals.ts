@@ -18,7 +18,7 @@ export async function addApprovalRule(
   { workspace }: Pick<Context, "workspace">,
   given: ApprovalRule,
 ): Promise<ApprovalRule[]> {
-  const rule = checked(given);
+  const rule = checked({ ...given, pattern: workspace.secrets.hide(given.pattern) });
   const saved = await savedRules(workspace);
   await saved.update((data) => (data.rules = [...without(data.rules, rule), rule]));
   return saved.data.rules;

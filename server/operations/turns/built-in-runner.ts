@@ -121,7 +121,8 @@ async function toolEnvironment(
     fork: (name) => forks.add(name),
     async approve(request) {
       if (approve || request.allowedBy(await approvalRules(context))) return "allowed";
-      const { call, title, subject, rules } = request;
+      const { call, title, subject } = request;
+      const rules = request.rules.filter(({ pattern }) => workspace.secrets.hide(pattern) === pattern);
       const answer = await turn.ask({ call, title, subject, rules });
       if (answer === "always") for (const rule of rules) await addApprovalRule(context, rule);
       return answer === undefined

@@ -75,7 +75,7 @@ async function atEndpoint<Answer>(
   work: (endpoint: Server) => Promise<Answer>,
 ): Promise<Answer> {
   const endpoint = given ? checkedEndpoint(given) : defaultEndpoint(access);
-  secrets.addKeys(keysOf({ endpoints: [endpoint], env: {} }));
+  secrets.addKeys(keysOf({ endpoints: [endpoint] }));
   return work({ ...endpoint, fetch: fetchOf(access), hide: secrets.hide });
 }
 

@@ -160,7 +160,7 @@ function noEndpoint({ fault }: ModelAccess): Failure {
 /** The tools of the caller's MCP servers, which run in the folder and are no more given the key than a command is. */
 export async function mcpToolsOf({ workspace, client: { access } }: Context): Promise<McpTools> {
   const servers = { ...(access.mcpFile && (await readMcpFile(access.mcpFile))), ...access.mcpServers };
-  const env = commandEnvironment(access.env, keysOf({ endpoints: access.endpoints, env: {} })) as Record<
+  const env = commandEnvironment(access.env, keysOf({ endpoints: access.endpoints })) as Record<
     string,
     string
   >;

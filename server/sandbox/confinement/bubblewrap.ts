@@ -1,7 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir, rmdir } from "node:fs/promises";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
+import { isWithin } from "../../protocol/containment.ts";
+import { ifPresent } from "../../store/durable.ts";
 import { type Command, type CommandResult, type Environment, runCommand } from "../command.ts";
 import { removeTree } from "../scratch/move.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
@@ -127,7 +129,7 @@ export async function repositoryMounts({ workspace, layer, dependencies }: Enclo
   const repository = join(workspace, ".git");
   if (!statsOf(repository)?.isDirectory() || !dependencies.isVacant(".git")) return [];
   const mounts = ["--ro-bind", repository, repository];
-  for (const [at, config] of configFiles(repository).entries()) {
+  for (const [at, config] of withIncluded(repository, configFiles(repository)).entries()) {
     const cleaned = join(layer, "git-settings", String(at));
     if (!statsOf(config)?.isFile() || !(await copyCleaned(config, cleaned))) return [];
     mounts.push("--ro-bind", cleaned, config);
@@ -147,4 +149,16 @@ function configFiles(folder: string): string[] {
     if (entry.isDirectory()) return isRepository && BULK.has(entry.name) ? [] : configFiles(path);
     return /config|credentials|^FETCH_HEAD$/i.test(entry.name) ? path : [];
   });
+}
+
+function withIncluded(repository: string, files: string[]): string[] {
+  const all = new Set(files);
+  for (const file of all) {
+    const text = ifPresent(() => readFileSync(file, "utf8")) ?? "";
+    for (const [, path = ""] of text.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gim)) {
+      const included = resolve(dirname(file), path);
+      if (isWithin(repository, included) && statsOf(included)?.isFile()) all.add(included);
+    }
+  }
+  return [...all];
 }

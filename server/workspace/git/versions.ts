@@ -50,7 +50,7 @@ export async function importFiles(
   };
   await inStaging(workspace, commit, async (staging) => {
     for await (const [path, bytes] of staging.checkOut(paths)) {
-      if (bytes.length <= maxFileBytes && !secrets.holdsPurgedText(bytes))
+      if (bytes.length <= maxFileBytes && !secrets.holdsPurgedText(bytes, path))
         versions.set(path, { id: objects.putBlob(bytes), mode: modeOf(files.get(path)) });
     }
   });
