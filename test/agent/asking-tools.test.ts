@@ -21,16 +21,16 @@ async function serve(handler) {
   return `http://${await listen(createServer(handler))}`;
 }
 
-test("a command asks; always allow outlives the host, covers no chained command, and can be removed", async () => {
-  const p = await answering("deny", "always", "deny", "deny");
+test("a command asks; always allow outlives the host, covers no other command, and can be removed", async () => {
+  const p = await answering("deny", "always", "deny", "deny", "deny");
   expect((await p.results([run("touch no"), run("ls -a")]))[0]).toMatch(/denied/);
   await p.stopHost();
-  await p.results([run("ls -l && ls"), run("ls; touch no")]);
-  expect(await p.ok.approvalRules()).toEqual([{ kind: "command", pattern: "ls *" }]);
-  await p.ok.removeApprovalRule({ kind: "command", pattern: "ls *" });
-  await p.results([run("ls")]);
-  expect([p.asked, p.files()]).toEqual([["touch no", "ls -a", "ls; touch no", "ls"], {}]);
-  expect((await failure(p.workspace.addApprovalRule({ kind: "command", pattern: "a && b" }))).code).toBe(
+  await p.results([run("ls -a"), run("ls -l"), run("ls -a; touch no")]);
+  expect(await p.ok.approvalRules()).toEqual([{ kind: "command", pattern: "ls -a" }]);
+  await p.ok.removeApprovalRule({ kind: "command", pattern: "ls -a" });
+  await p.results([run("ls -a")]);
+  expect([p.asked, p.files()]).toEqual([["touch no", "ls -a", "ls -l", "ls -a; touch no", "ls -a"], {}]);
+  expect((await failure(p.workspace.addApprovalRule({ kind: "command", pattern: "a && b *" }))).code).toBe(
     "invalid_argument",
   );
 });

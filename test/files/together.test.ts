@@ -73,5 +73,5 @@ test("a command in a worktree inside the folder acts on that worktree", async ()
   p.git("worktree", "add", "-q", "inner");
   await p.open({}, p.path("inner"));
   const { stdout } = await runCli(["status", "--json"], { cwd: p.path("inner/src"), env: p.env });
-  expect(JSON.parse(stdout).value.workspace).toBe(p.path("inner"));
+  expect(JSON.parse(stdout).value.root).toBe(p.path("inner"));
 });
