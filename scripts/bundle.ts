@@ -1,6 +1,6 @@
 import { chmod, copyFile, mkdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { build, type BuildOptions, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { grammarSources } from "../server/notes/grammars.ts";
 
 export const projectRoot = join(import.meta.dirname, "..");
@@ -11,6 +11,7 @@ const serverEntries = {
   hook: "server/cli/hook/main.ts",
   mcp: "server/cli/mcp.ts",
   host: "server/host/main.ts",
+  "acp-sdk": "server/acp/sdk.ts",
   "mcp-client": "server/agent/mcp-connection.ts",
   "openai-sdk": "server/agent/providers/openai-sdk.ts",
   proxy: "server/agent/proxy.ts",

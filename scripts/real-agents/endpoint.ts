@@ -24,6 +24,7 @@ export async function startEndpoint(): Promise<Endpoint> {
   const requests: string[] = [];
   const planned: Call[] = [];
   let tool = "";
+  let serial = 0;
   const server = createServer((request, response) => {
     void text(request).then((body) => {
       const stream = Object.entries(streams).find(([path]) =>
@@ -33,7 +34,7 @@ export async function startEndpoint(): Promise<Endpoint> {
       const offersTool = body.includes(`"name":"${tool}"`);
       if (offersTool) requests.push(body);
       response.writeHead(200, { "content-type": "text/event-stream" });
-      for (const event of stream(offersTool ? planned.shift() : undefined, `call_${requests.length}`)) {
+      for (const event of stream(offersTool ? planned.shift() : undefined, `call_${++serial}`)) {
         response.write(
           `${"type" in event ? `event: ${String(event.type)}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
         );

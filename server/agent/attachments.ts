@@ -1,9 +1,12 @@
-import type { Attachment } from "../protocol/conversation.ts";
+import { extname } from "node:path";
+import type { Attachment, Image } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
+import { imageTypes, limitExceeded, limits } from "../protocol/limits.ts";
+import { byteSize } from "../protocol/phrases.ts";
 import { shorten } from "./shorten.ts";
 import type { ToolFiles } from "./tool-environment.ts";
 import { inFolder, type ResolvedPath, resolveToRead } from "./tools/files/paths.ts";
-import { encodingWarning, excerpt, readText } from "./tools/files/reading.ts";
+import { encodingWarning, excerpt, readBytes, readText } from "./tools/files/reading.ts";
 import { versionOf } from "./tools/files/seen.ts";
 
 interface PromptParts {
@@ -23,17 +26,19 @@ export async function attachmentsFor(
   sandbox: ToolFiles,
   { prompt, files = [], selection }: PromptParts,
 ): Promise<Attachment[]> {
-  const picked = files.map((path) =>
-    resolveToRead(sandbox, path)
-      .then((place) => attachFile(sandbox, place))
-      .catch((error: unknown) => {
-        throw new Failure(
-          "invalid_argument",
-          `Cannot attach ${path}: ${messageOf(error)}`,
-          "Attach a text file inside the folder.",
-        );
-      }),
-  );
+  const picked = files
+    .filter((path) => !imageTypeOf(path))
+    .map((path) =>
+      resolveToRead(sandbox, path)
+        .then((place) => attachFile(sandbox, place))
+        .catch((error: unknown) => {
+          throw new Failure(
+            "invalid_argument",
+            `Cannot attach ${path}: ${messageOf(error)}`,
+            "Attach a text file inside the folder.",
+          );
+        }),
+    );
   const mentioned = [...prompt.matchAll(MENTION)].slice(0, MAX_MENTIONS).map(([, quoted, bare]) =>
     resolveToRead(sandbox, quoted ?? bare ?? "")
       // Pasted text can hold a mention, so one never sends an ignored file.
@@ -46,6 +51,40 @@ export async function attachmentsFor(
     ...new Map(whole.map((each) => [each.path, each])).values(),
     ...(selection ? [attachSelection(sandbox, selection)] : []),
   ];
+}
+
+/** Those of the picked files that are images. */
+export async function imagesAmong(
+  sandbox: ToolFiles,
+  files: string[],
+): Promise<(Omit<Image, "id"> & { bytes: Buffer })[]> {
+  const images = files.flatMap((given) => {
+    const type = imageTypeOf(given);
+    return type ? { given, type } : [];
+  });
+  if (images.length > limits.images)
+    throw limitExceeded("The number of images", limits.images, "Send fewer.");
+  return Promise.all(
+    images.map(async ({ given, type }) => {
+      try {
+        const place = await resolveToRead(sandbox, given);
+        const bytes = await readBytes(place);
+        if (bytes && bytes.length <= limits.imageBytes) return { path: place.path, type, bytes };
+        throw new Error(bytes ? `It is larger than ${byteSize(limits.imageBytes)}.` : "It does not exist.");
+      } catch (error) {
+        throw new Failure(
+          "invalid_argument",
+          `Cannot attach ${given}: ${messageOf(error)}`,
+          "Attach another image.",
+        );
+      }
+    }),
+  );
+}
+
+function imageTypeOf(path: string): string | undefined {
+  const ending = extname(path).slice(1).toLowerCase().replace("jpg", "jpeg");
+  return imageTypes.find((type) => type === `image/${ending}`);
 }
 
 async function attachFile(sandbox: ToolFiles, place: ResolvedPath): Promise<Attachment> {

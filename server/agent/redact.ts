@@ -23,11 +23,12 @@ export function withoutPaths(
   const { kind, body } = content;
   switch (kind) {
     case "prompt": {
-      if (!quotes(body.attachments)) return undefined;
+      const images = body.images?.filter(({ path }) => path === undefined || !covers(path));
+      if (!quotes(body.attachments) && images?.length === body.images?.length) return undefined;
       const attachments = body.attachments?.map((each) =>
         covers(each.path) ? { path: each.path, lines: each.lines, text: PURGED_FILE } : each,
       );
-      return { kind, body: { ...body, attachments } };
+      return { kind, body: { ...body, attachments, images } };
     }
     case "answer":
       if (!body.calls.some(pathOf)) return undefined;

@@ -1,16 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { Message, ToolBody, ToolCall } from "../protocol/conversation.ts";
+import { isRecord, parseObject } from "../protocol/json.ts";
 import type { ToolItem } from "../protocol/turn-view.ts";
-import { isRecord } from "../protocol/json.ts";
 
 /** Undefined unless the arguments are a JSON object. */
 export function parseArguments(call: Pick<ToolCall, "arguments">): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(call.arguments.trim() || "{}");
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  return parseObject(call.arguments.trim() || "{}");
 }
 
 /** The file that a call names, under either name that models give that parameter. */
@@ -36,7 +31,7 @@ export function withUniqueIds(calls: ToolCall[], earlier: readonly Message[]): T
 /** A call as the chat shows it: running, until it has a result. */
 export function toolItem(call: ToolCall, result?: Omit<ToolBody, "call">): ToolItem {
   const args = parseArguments(call) ?? {};
-  const subject = ["command", "url", "query", "pattern", "path", "file_path", "name"]
+  const subject = ["command", "url", "query", "pattern", "path", "file_path", "name", "title"]
     .map((key) => args[key])
     .find((value) => typeof value === "string");
   return {
@@ -45,6 +40,15 @@ export function toolItem(call: ToolCall, result?: Omit<ToolBody, "call">): ToolI
     subject: subject ?? "",
     status: result?.status ?? "running",
     output: result?.output ?? "",
+    ...(result?.action && { action: result.action }),
     ...(result?.stub !== undefined && { stubbed: true }),
   };
+}
+
+/** The words of a command, any of which may name a file. */
+export function wordsOf(command: string): string[] {
+  return command
+    .split(/[\s"';|&<>()=]+/)
+    .filter(Boolean)
+    .map((word) => word.replace(/^\.\//, ""));
 }

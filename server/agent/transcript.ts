@@ -48,6 +48,7 @@ export function toTranscript(messages: readonly Message[]): TranscriptEntry[] {
         break;
       }
       case "notice":
+        if (message.body.topic === "memory") break;
         // Some chat templates refuse a user message straight after a tool result.
         if (last?.role === "tool" && message.turn === answeredIn) last.text += `\n\n${message.body.text}`;
         // What the person asks stays last, where a model looks for it.

@@ -62,9 +62,10 @@ export function addHostVerbs(program: Command): void {
   const mcp = program
     .command("mcp")
     .description("Offer captures, forks, notes and search to other agents, as an MCP server on stdio.")
+    .option("--read-only", "only the tools that read")
     .action(async () => {
       const { serveMcp } = await import("./mcp.ts");
-      await serveMcp(invocationOf(mcp).folder);
+      await serveMcp(invocationOf(mcp).folder, mcp.opts<{ readOnly?: true }>());
     });
 
   // Listed for its help alone: bin.ts runs a hook without loading any of this.

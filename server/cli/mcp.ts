@@ -15,16 +15,19 @@ import { limits } from "../protocol/limits.ts";
 import type { Operation } from "../protocol/operation.ts";
 import { type OperationName, operationNames, operations } from "../protocol/table.ts";
 import { version } from "../protocol/version.ts";
+import { answerFor, pageParam } from "./mcp-answers.ts";
 
 const instructions =
   "Forkpoint keeps save states of this folder. Capture before a risky change, fork to try another way, and " +
-  "search the history for what was tried before. Read a file's notes before you change it.";
+  "search the history for what was tried before, dropped threads included. Read a file's notes before you change it.";
 
 /** Serves the table's MCP operations as tools on standard input and output, until the client leaves. */
-export async function serveMcp(folder: string): Promise<void> {
+export async function serveMcp(folder: string, { readOnly }: { readOnly?: true }): Promise<void> {
   // The SDK's higher-level server checks parameters by itself, and would answer in other words than the other doors.
   const server = new Server({ name: "forkpoint", version }, { capabilities: { tools: {} }, instructions });
-  const offered = operationNames.filter((name) => rowOf(name).mcp);
+  const offered = operationNames.filter(
+    (name) => rowOf(name).mcp && (!readOnly || rowOf(name).effect === "reads"),
+  );
   let workspace: Promise<Workspace> | undefined;
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: offered.map(toolOf) }));
@@ -48,7 +51,7 @@ function toolOf(name: OperationName): Tool {
   return {
     name,
     description: summary,
-    inputSchema: z.toJSONSchema(params, {
+    inputSchema: z.toJSONSchema(effect === "reads" ? params.extend({ page: pageParam }) : params, {
       io: "input",
       target: "draft-7",
       unrepresentable: "any",
@@ -64,11 +67,13 @@ function toolOf(name: OperationName): Tool {
 async function callTool(
   workspace: Workspace,
   name: OperationName,
-  params: unknown,
+  { page, ...params }: Record<string, unknown> = {},
   signal: AbortSignal,
 ): Promise<CallToolResult> {
   const call = workspace[name] as (params: unknown, options: CallOptions) => Promise<Result<unknown>>;
-  const result = await call(params ?? {}, { signal });
+  const whole = await call(params, { signal });
+  const result =
+    whole.ok && rowOf(name).effect === "reads" ? await answerFor(name, whole.value, page) : whole;
   return {
     content: [{ type: "text", text: JSON.stringify(result) }],
     structuredContent: result,

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { type CallOptions, openWorkspace, type Workspace } from "../client/library.ts";
 import type { Result } from "../protocol/errors.ts";
 import type { CommandLine, Operation } from "../protocol/operation.ts";
+import type { Resumed } from "../protocol/operations/turns.ts";
 import { features, type OperationName } from "../protocol/table.ts";
 import { grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
 import { printers } from "./print/index.ts";
@@ -71,6 +72,9 @@ async function invoke(
   await workspace.close();
   const print = watcher?.print ?? (typeof printer === "function" ? printer : undefined);
   report(invocation, result, (value) => print?.(value, params) ?? JSON.stringify(value, null, 2));
+  if (name !== "resume" || !result.ok || invocation.json) return;
+  const { openTerminal } = await import("./terminal.ts");
+  await openTerminal(result.value as Resumed, invocation.folder);
 }
 
 const CLEAR_LINE = "\r\x1b[K";

@@ -11,8 +11,13 @@ export function accessFrom(env: NodeJS.ProcessEnv): NonNullable<Caller["access"]
   const api = setting("FORKPOINT_API") ?? "chat";
   const tokens = setting("FORKPOINT_CONTEXT_TOKENS");
   const mcpFile = setting("FORKPOINT_MCP_CONFIG");
+  const agentsFile = setting("FORKPOINT_AGENTS");
   const defined = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  const rest = { env: Object.fromEntries(defined), mcpFile: mcpFile && resolve(mcpFile) };
+  const rest = {
+    env: Object.fromEntries(defined),
+    mcpFile: mcpFile && resolve(mcpFile),
+    agentsFile: agentsFile && resolve(agentsFile),
+  };
 
   if (api !== "chat" && api !== "responses") {
     return { ...rest, fault: `FORKPOINT_API is "${api}", and can only be chat or responses.` };

@@ -1,4 +1,5 @@
 /** History is what the log means: its records, folded into events, threads and the journal. It does no I/O. */
+
 import type {
   CaptureRecord,
   CheckRecord,
@@ -10,6 +11,7 @@ import type {
 } from "../protocol/records.ts";
 import { Journal } from "./journal.ts";
 import { type ObjectHolders, replaceObjects } from "./object-fields.ts";
+import { Sessions } from "./sessions.ts";
 import { type Thread, Threads } from "./thread.ts";
 
 /**
@@ -18,6 +20,7 @@ import { type Thread, Threads } from "./thread.ts";
  */
 export class History {
   journal = new Journal();
+  sessions = new Sessions();
   /** Each of these lists is in the order of the log. */
   readonly captures: CaptureRecord[] = [];
   /** One of these joins `captures` only once the folder has gone to it, or a thread or a capture goes on from it. */
@@ -57,6 +60,8 @@ export class History {
         return void this.knowledge.push(record);
       case "check":
         return void this.checks.push(record);
+      case "session":
+        return this.sessions.apply(record);
       case "purge":
         return this.#purge(record);
       case "position": {
@@ -83,6 +88,7 @@ export class History {
     for (const list of lists) list.length = 0;
     for (const index of indexes) index.clear();
     this.journal = new Journal();
+    this.sessions = new Sessions();
     this.#threads = new Threads(this);
   }
 
@@ -180,6 +186,8 @@ export class History {
     } else if (event.type === "capture") {
       this.#use(event.parent);
       this.captures.push(event);
+    } else {
+      this.sessions.apply(event);
     }
     this.#threads.apply(event);
   }

@@ -2,9 +2,10 @@
  * The one table of the fields that name objects, in records and in the JSON blobs that records name. A field
  * of type `ObjectId` that is added to any of them, at any depth, does not compile until it is listed here.
  */
-import { isRecord } from "../protocol/json.ts";
+
 import type { MessageBodies } from "../protocol/conversation.ts";
 import type { KnowledgeRevision } from "../protocol/documents.ts";
+import { isRecord } from "../protocol/json.ts";
 import { shortId } from "../protocol/phrases.ts";
 import type { LogRecord, PurgeRecord } from "../protocol/records.ts";
 import type { ObjectId, Snapshot } from "../protocol/snapshot.ts";
@@ -27,8 +28,9 @@ const IN_SNAPSHOT: Fields<Snapshot> = {
   manifest: () => blob("the manifest of an unfinished goto"),
 };
 
-/** No message names an object yet, so no body is read. */
-const IN_BODIES: Fields<MessageBodies> = {};
+const IN_BODIES: Fields<MessageBodies> = {
+  prompt: { images: { id: () => blob("an image of a prompt") } },
+};
 
 const IN_KNOWLEDGE: Fields<KnowledgeRevision> = {
   documents: { text: ({ path }) => blob(`the document ${path}`) },

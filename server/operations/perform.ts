@@ -1,8 +1,10 @@
 /** The use cases, a folder for each feature. Each folder's `index.ts` lists those that it serves. */
+
 import { Failure, type Result, toErrorValue } from "../protocol/errors.ts";
 import { parseParams } from "../protocol/operation.ts";
 import { type OperationName, operations } from "../protocol/table.ts";
 import type { Context, Handlers } from "../workspace/context.ts";
+import { closeInterruptedTurns } from "./agents/hook-events.ts";
 import { agentHandlers } from "./agents/index.ts";
 import { captureHandlers } from "./captures/index.ts";
 import { gitHandlers } from "./git/index.ts";
@@ -39,6 +41,7 @@ export async function perform(
     await context.workspace.turns.endOverdue().catch((error: unknown) => {
       if (operations[name].effect !== "reads") throw error;
     });
+    if (operations[name].effect === "rewrites") await closeInterruptedTurns(context.workspace);
     await context.workspace.gitFollower.catchUp();
     return { ok: true, value: await handler(context, params) };
   } catch (error) {

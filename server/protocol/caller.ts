@@ -17,12 +17,16 @@ export const endpointSchema = z.object({
   stallSeconds: z.number().positive().optional(),
 });
 
+const programSchema = z.object({
+  command: z.string().min(1),
+  args: z.array(z.string()).optional(),
+  env: z.record(z.string(), z.string()).optional(),
+});
+
+export const addedAgentsSchema = z.record(z.string(), programSchema);
+
 export const mcpServerSchema = z.union([
-  z.object({
-    command: z.string().min(1),
-    args: z.array(z.string()).optional(),
-    env: z.record(z.string(), z.string()).optional(),
-  }),
+  programSchema,
   z.object({ url: z.string().min(1), headers: z.record(z.string(), z.string()).optional() }),
 ]);
 
@@ -37,6 +41,10 @@ export const modelAccessSchema = z.object({
   mcpServers: z.record(z.string(), mcpServerSchema).default({}),
   /** The absolute path of a JSON file with further MCP servers. */
   mcpFile: z.string().optional(),
+  /** ACP agents that the user added, by name. */
+  agents: addedAgentsSchema.optional(),
+  /** The absolute path of a JSON file with further ones. */
+  agentsFile: z.string().optional(),
   /** Why it brings no endpoint, when a setting is at fault. Only operations that need a model report it. */
   fault: z.string().optional(),
   /** The person's standing instructions, for a thread's first turn. */
@@ -44,6 +52,7 @@ export const modelAccessSchema = z.object({
 });
 
 export type Endpoint = z.output<typeof endpointSchema>;
+export type AddedAgent = z.output<typeof programSchema>;
 export type McpServer = z.output<typeof mcpServerSchema>;
 export type ModelAccess = z.output<typeof modelAccessSchema>;
 
@@ -67,6 +76,8 @@ export interface Question {
   subject: string;
   /** What "always allow" would add. Without any, that choice is not offered. */
   rules: ApprovalRule[];
+  /** A hosted agent keeps its own rules. This is its wording for "always allow", if it offers that. */
+  always?: string;
 }
 
 export type Approval = "allow" | "always" | "deny";

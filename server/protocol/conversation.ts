@@ -1,4 +1,5 @@
 import type { MessageKind, MessageRecord } from "./records.ts";
+import type { ObjectId } from "./snapshot.ts";
 
 /**
  * The JSON body of each kind of message. These shapes are the store format: a field may be added, never
@@ -53,8 +54,18 @@ export interface ToolSchema {
 export interface PromptBody {
   text: string;
   attachments?: Attachment[];
+  images?: Image[];
   /** It takes up the turn before, whose prompt the model already has. */
   retry?: boolean;
+}
+
+export interface Image {
+  /** A blob with its bytes. */
+  id: ObjectId;
+  /** Such as `image/png`. */
+  type: string;
+  /** The file that it came from. A pasted image has none. */
+  path?: string;
 }
 
 /** A mentioned file or a selection, as it was when the prompt was sent. */
@@ -101,7 +112,12 @@ export interface ToolCall {
 /** A tool call with its result. */
 export interface ToolBody extends ToolResult {
   call: ToolCall;
+  /** What kind of thing a hosted agent's tool does. The `output` of an edit is its diff. */
+  action?: ToolAction;
 }
+
+export type ToolAction =
+  "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "plan" | "other";
 
 export interface ToolResult {
   status: ToolStatus;
@@ -128,8 +144,11 @@ export interface FileUse {
 
 /** Something that Forkpoint told the model. */
 export interface NoticeBody {
-  /** Files changed under it, or the project's `AGENTS.md` or some notes are new to it. */
-  topic: "files" | "instructions" | "notes";
+  /**
+   * Files changed under it, or the project's `AGENTS.md` or some notes are new to it.
+   * `memory` is for the person alone: why an outside agent was briefed.
+   */
+  topic: "files" | "instructions" | "notes" | "memory";
   text: string;
   /** The files that `text` quotes. */
   files?: FileUse[];

@@ -1,5 +1,7 @@
 /** Every code that an operation can fail with. A code, once released, keeps its meaning. */
 export const errorCodes = [
+  "agent_failed",
+  "agent_missing",
   "cancelled",
   "config_pinned",
   "confirmation_required",

@@ -18,6 +18,8 @@ const KEY_VARIABLES = [
   "ANTHROPIC_AUTH_TOKEN",
   "CODEX_API_KEY",
   "GEMINI_API_KEY",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+  "COPILOT_GITHUB_TOKEN",
 ];
 
 /** The providers' keys that a caller brings, and those of other agents in its environment. */

@@ -14,6 +14,12 @@ export const limits = {
   answer: 2_000_000,
   /** Tool calls in one answer. */
   calls: 500,
+  /** Images that go with one prompt. */
+  images: 10,
+  /** Bytes in an image that goes with a prompt. */
+  imageBytes: 5 * MiB,
+  /** Bytes in one message from a hosted agent. */
+  agentMessageBytes: 64 * MiB,
   /** Characters in a text to purge. */
   secret: 4096,
   /** Characters in a prompt or in instructions. */
@@ -31,3 +37,5 @@ export const limits = {
 export function limitExceeded(what: string, limit: number, hint: string): Failure {
   return new Failure("limit_exceeded", `${what} is over the limit of ${limit.toLocaleString("en")}.`, hint);
 }
+
+export const imageTypes = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;

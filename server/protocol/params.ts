@@ -17,6 +17,10 @@ export const labelParam = z.string().max(limits.label);
 
 export const promptParam = z.string().max(limits.prompt).regex(/\S/, "A prompt cannot be empty");
 
+export const agentParam = nameParam.describe(
+  "forkpoint, claude, codex, gemini, copilot, opencode, or one that you added",
+);
+
 export const modelParam = z.string().trim().min(1).max(limits.name);
 
 const onWindows = process.platform === "win32";

@@ -130,3 +130,8 @@ export function inSentence(items: string[]): string {
   const rest = items.length - 3;
   return items.slice(0, 3).join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en")} more` : "");
 }
+
+/** A command as a person would type it, for showing only. */
+export function shownCommand(words: readonly string[]): string {
+  return words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(" ");
+}

@@ -17,6 +17,7 @@ export type HistoryRecord =
   | StatusRecord
   | KnowledgeRecord
   | CheckRecord
+  | SessionRecord
   | PurgeRecord;
 
 /** What this folder did with that history. */
@@ -117,6 +118,8 @@ export interface MessageRecord {
   durationMs?: number;
   /** On the prompt of another agent's turn: that agent's own ids. */
   external?: { agent: AgentName; conversation: string; turn?: string };
+  /** On the prompt of a hosted agent's turn: that agent's name. */
+  hosted?: string;
 }
 
 /** Tokens, each null where the provider did not report it. */
@@ -159,6 +162,7 @@ export interface ThreadRecord {
 
 export interface ThreadSettings {
   /** Chosen ahead of its first turn, which pins them. */
+  agent?: string;
   model?: string;
   instructions?: string;
   knowledge?: "pinned" | "current";
@@ -171,6 +175,26 @@ export interface ThreadSettings {
   external?: { agent: string; conversation: string };
   /** Shared by the forks that one command started side by side. */
   attempt?: string;
+}
+
+/** Ties a thread to a session of an outside agent. An observed turn needs none, since its prompt names its session. */
+export interface SessionRecord {
+  type: "session";
+  thread: string;
+  time: number;
+  agent: string;
+  /** The agent's id for it. Without one, the next new session that hooks report is meant. */
+  session?: string;
+  /** The turn whose prompt it is about to be sent. */
+  turn?: string;
+  /** On a copy: the session that it was cut from, and how many of that one's turns it keeps. */
+  cut?: { from: string; turns: number };
+  /** On a fresh session: the last turn that its briefing covers. */
+  briefedTo?: string;
+  /** It works at a scratch directory's own path, so it is of no use after its turn. */
+  elsewhere?: true;
+  /** The values of the agent's options, such as its model and mode, by their ids. */
+  options?: Record<string, string>;
 }
 
 export interface RenameRecord {

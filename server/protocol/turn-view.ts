@@ -1,5 +1,5 @@
 import type { Question } from "./caller.ts";
-import type { Attachment, NoticeBody, ToolCall, ToolStatus } from "./conversation.ts";
+import type { Attachment, NoticeBody, ToolAction, ToolCall, ToolStatus } from "./conversation.ts";
 import type { Author, TurnOutcome, Usage } from "./records.ts";
 
 /** A turn as the chat shows it. */
@@ -11,6 +11,10 @@ export interface TurnView {
   agent: Author;
   prompt: string;
   attachments: Pick<Attachment, "path" | "lines">[];
+  /** How many images went with the prompt. */
+  images?: number;
+  /** The name of the outside agent that had it, and whether hooks reported it. */
+  outside?: { name: string; observed: boolean };
   items: TurnItem[];
   usage: Usage;
   /** The capture that it started from. */
@@ -49,6 +53,7 @@ export interface ToolItem extends ToolCall {
   subject: string;
   status: ToolStatus | "running";
   output: string;
+  action?: ToolAction;
   /** It was answered from the record. */
   stubbed?: boolean;
 }

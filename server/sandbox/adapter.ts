@@ -1,7 +1,9 @@
 /** Where a turn's files are and its commands run: the folder, or a scratch copy. */
+
 import type { Scan } from "../files/directory.ts";
 import type { SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import { type Command, type CommandResult, runCommand } from "./command.ts";
+import type { AgentNeeds, Enclosed } from "./confinement/confinement.ts";
 
 export interface SandboxAdapter {
   /** The sandbox holds the files of `start`. Release it when the work is over. */
@@ -23,6 +25,8 @@ export interface Sandbox {
   /** The directory to read `path` under: `root`, unless the path lies in dependencies that are lent from elsewhere. */
   readRoot(path: string): string;
   run(command: Command): Promise<CommandResult>;
+  /** Prepares the start of a hosted agent here. */
+  enclose(agent: AgentNeeds): Promise<Enclosed>;
   /** Stores the files as they are now. The objects are not flushed yet. */
   snapshot(): Promise<Scan>;
   /** Why a capture would leave `path` out, if it would. */
@@ -38,6 +42,7 @@ export function workspaceAdapter(folder: Pick<Sandbox, "root" | "snapshot" | "le
     confined: false,
     readRoot: () => folder.root,
     run: (command) => runCommand(command, { directory: folder.root }),
+    enclose: ({ env }) => Promise.resolve({ directory: folder.root, seenAt: folder.root, env }),
     snapshot: () => folder.snapshot(),
     leftOut: (path) => folder.leftOut(path),
     release: () => Promise.resolve(),

@@ -40,7 +40,10 @@ export interface TurnRequest {
 /** An agent that can answer a prompt. */
 export interface Runner {
   author: Author;
-  configuration: Configuration;
+  /** What Forkpoint's own agent runs with. */
+  configuration?: Configuration;
+  /** The name of a hosted agent. */
+  hosted?: string;
   /** Drives the turn until the agent has answered. A cancel or a failure is thrown. */
   run(turn: ManagedTurn): Promise<void>;
 }
@@ -80,14 +83,16 @@ function readyThread(workspace: Workspace, request: TurnRequest): Thread {
   const inFolder = sandboxKind(workspace, thread) === "workspace";
   if (inFolder) workspace.turns.requireFolderFree();
   workspace.turns.requireThreadFree(thread);
-  if ((inFolder || request.thread === undefined) && isVisiting(workspace)) {
-    throw new Failure(
-      "fork_required",
-      `The folder is visiting an earlier capture of "${thread.name}", and a prompt there needs a fork.`,
-      `Fork here with \`forkpoint fork\`, or go back to its tip with \`forkpoint goto ${thread.name}\`.`,
-    );
-  }
+  if ((inFolder || request.thread === undefined) && isVisiting(workspace)) throw forkRequired(thread);
   return thread;
+}
+
+export function forkRequired({ name }: Thread): Failure {
+  return new Failure(
+    "fork_required",
+    `The folder is visiting an earlier capture of "${name}", and a prompt there needs a fork.`,
+    `Fork here with \`forkpoint fork\`, or go back to its tip with \`forkpoint goto ${name}\`.`,
+  );
 }
 
 /** A runner's one way to the log and to clients. */
@@ -207,18 +212,24 @@ export class ManagedTurn extends Turn {
     return this.#step?.unsaved.includes(path) ?? false;
   }
 
-  /** From inside a step, puts a question to the person. Undefined when nobody is there to answer. */
-  async ask(about: Omit<Question, "id" | "thread">): Promise<ApprovalAnswer | undefined> {
+  /**
+   * From inside a step, puts a question to the person. Undefined when nobody is there to answer.
+   * A hosted agent may have other calls running meanwhile, or end before the answer comes.
+   */
+  async ask(
+    about: Omit<Question, "id" | "thread">,
+    { isStillWriting, signal }: { isStillWriting?: boolean; signal?: AbortSignal } = {},
+  ): Promise<ApprovalAnswer | undefined> {
     if (!(await this.client.serving("approve"))) return undefined;
     const question = { id: newId(), thread: this.thread.id, ...about };
     // A question can wait for hours, and what the person edits meanwhile is their own work.
-    await this.#closeStep();
+    if (!isStillWriting) await this.#closeStep();
     this.emit({ type: "pause", pause: { type: "question", question } });
     try {
-      return await this.client.ask(question);
+      return await this.client.ask(question, signal);
     } finally {
       this.emit({ type: "pause" });
-      await this.#openStep();
+      if (!isStillWriting) await this.#openStep();
     }
   }
 
@@ -228,11 +239,11 @@ export class ManagedTurn extends Turn {
     this.messages = await readMessages(workspace, timelineOf(workspace.history, thread));
     const body = workspace.secrets.hideInMessage(await request.makePrompt(this));
     signal.throwIfAborted();
-    const { configuration } = this.runner;
+    const { configuration, hosted } = this.runner;
     const inForce = this.messages.findLast(({ kind }) => kind === "configuration")?.body;
     const isNew = JSON.stringify(inForce) !== JSON.stringify(configuration);
     this.messages.push(
-      ...(await this.begin({ body, author: client.author }, isNew ? configuration : undefined)),
+      ...(await this.begin({ body, author: client.author, hosted }, isNew ? configuration : undefined)),
     );
 
     const view: TurnView = {
@@ -241,6 +252,7 @@ export class ManagedTurn extends Turn {
       time: Date.now(),
       agent: author,
       ...promptView(body),
+      outside: hosted === undefined ? undefined : { name: hosted, observed: false },
       items: [],
       usage: noUsage,
       before: thread.tip,

@@ -9,7 +9,7 @@ import { newId } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export type NewMessage = MessageContent &
-  Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs" | "external">;
+  Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs" | "external" | "hosted">;
 
 const CACHE_BYTES = 32 * 1024 * 1024;
 const LABEL_CHARACTERS = 200;

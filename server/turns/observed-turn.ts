@@ -27,6 +27,11 @@ export class ObservedTurn extends Turn {
   readonly isWriting = true;
   /** Its latest tool call or answer, to tell a repeat of an event that has no id. */
   latest: string | undefined;
+  /** Its agent has given its answer, and the turn is open only for its subagents. */
+  hasAnswered = false;
+  /** Whether each of its calls named the files that it used. */
+  #namesItsFiles = true;
+  readonly #named = new Set<string>();
   #idleTimer: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -46,6 +51,19 @@ export class ObservedTurn extends Turn {
     const turn = new ObservedTurn(folder, { id: newId(), thread, author }, { ...external, time: Date.now() });
     await turn.begin({ body: { text }, author: person, external });
     await turn.keepOpen(folder);
+    return turn;
+  }
+
+  /** Goes on with a turn that has ended, which then ends with another capture. */
+  static async reopen(
+    folder: LockedFolder,
+    { thread, author }: Pick<TurnIdentity, "thread" | "author">,
+    { turn: id, label, external, time }: MessageRecord,
+  ): Promise<ObservedTurn | undefined> {
+    if (!external) return undefined;
+    const turn = new ObservedTurn(folder, { id, thread, author, label }, { ...external, time });
+    turn.hasAnswered = true;
+    await switchThread(folder, thread);
     return turn;
   }
 
@@ -83,14 +101,20 @@ export class ObservedTurn extends Turn {
   }
 
   /** Logs a tool call, and captures what changed as this agent's work. */
-  async step(folder: LockedFolder, call: MessageContent | undefined): Promise<FolderCapture> {
+  async step(
+    folder: LockedFolder,
+    call: MessageContent | undefined,
+    paths: string[],
+  ): Promise<FolderCapture> {
+    this.#namesItsFiles &&= paths.length > 0;
+    for (const path of paths) this.#named.add(path);
     await switchThread(folder, this.thread);
     // Logged between the scan and the capture, the call's sync to disk also covers the files, and the agent waits for one.
     const when = async (scan: Scan): Promise<boolean> => {
       if (call) await this.record(call);
       return hasEdits(this.workspace, scan);
     };
-    return folder.capturePending({ author: this.author, when });
+    return folder.capturePending({ author: this.author, when, only: this.#ownFiles(paths.length > 0) });
   }
 
   async answer(text: string | undefined): Promise<void> {
@@ -104,7 +128,9 @@ export class ObservedTurn extends Turn {
       if (!this.workspace.turns.all().includes(this)) return;
       await this.answer(answer);
       await switchThread(locked, this.thread);
-      await this.end({ status }, (details) => locked.capture(details, { when: always }));
+      await this.end({ status }, (details) =>
+        locked.capture(details, { when: always, only: this.#ownFiles(this.#namesItsFiles) }),
+      );
       this.release();
     };
     await end(folder).catch((error: unknown) => {
@@ -136,13 +162,21 @@ export class ObservedTurn extends Turn {
     super.release();
   }
 
+  /** While another agent works in the folder too, a change to any other file is left for that agent to report. */
+  #ownFiles(areKnown: boolean): ReadonlySet<string> | undefined {
+    return areKnown && this.workspace.turns.inFolder().length > 1 ? this.#named : undefined;
+  }
+
   async #expire(folder: LockedFolder): Promise<void> {
     await this.#endAtTip(folder, "interrupted");
     await switchToTurnThread(folder);
   }
 
   async #endAtTip(folder: LockedFolder, status: TurnOutcome["status"]): Promise<void> {
-    await this.end({ status }, (details) => captureAtTip(folder, this.thread, details));
+    const isDone = this.hasAnswered && status === "interrupted";
+    await this.end({ status: isDone ? "completed" : status }, (details) =>
+      captureAtTip(folder, this.thread, details),
+    );
     this.release();
   }
 }

@@ -25,11 +25,11 @@ export class TurnClient {
   }
 
   /** Asks again if the window reloads meanwhile. Undefined when nobody answers. */
-  async ask(question: Question): Promise<ApprovalAnswer | undefined> {
-    const { signal } = this.context;
+  async ask(question: Question, withdrawn?: AbortSignal): Promise<ApprovalAnswer | undefined> {
+    const signal = AbortSignal.any([this.context.signal, ...(withdrawn ? [withdrawn] : [])]);
     const client = await this.serving("approve");
     const answer = await client?.request("approve", question, signal).catch(() => undefined);
     signal.throwIfAborted();
-    return answer === undefined && client?.closed.aborted ? this.ask(question) : answer;
+    return answer === undefined && client?.closed.aborted ? this.ask(question, withdrawn) : answer;
   }
 }

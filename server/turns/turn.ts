@@ -59,7 +59,7 @@ export abstract class Turn implements RunningTurn {
 
   /** Logs the prompt, after the configuration if that is new. From here on, the turn has to end with a capture. */
   protected async begin(
-    prompt: { body: PromptBody } & Pick<MessageRecord, "author" | "external">,
+    prompt: { body: PromptBody } & Pick<MessageRecord, "author" | "external" | "hosted">,
     configuration?: Configuration,
   ): Promise<Message[]> {
     const { id: turn, author } = this;

@@ -1,7 +1,7 @@
 import { toolItem } from "../agent/tool-call.ts";
 import { countDifferences } from "../files/differences.ts";
 import type { Message, PromptBody } from "../protocol/conversation.ts";
-import type { CaptureRecord, EventRecord, Usage } from "../protocol/records.ts";
+import type { CaptureRecord, EventRecord, MessageRecord, Usage } from "../protocol/records.ts";
 import { addUsage, noUsage, type TurnItem, type TurnView } from "../protocol/turn-view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readMessages } from "./messages.ts";
@@ -27,6 +27,8 @@ export async function viewOf(workspace: Workspace, events: TurnEvents): Promise<
   const messages = await readMessages(workspace, events);
   const byId = new Map(messages.map((message) => [message.id, message]));
   const prompt = messages.find((message) => message.kind === "prompt")?.body;
+  const { external, hosted } = events.find((event): event is MessageRecord => event.kind === "prompt") ?? {};
+  const name = external?.agent ?? hosted;
   const before = workspace.history.captureBefore(first);
   const end = events.findLast((event): event is CaptureRecord => event.kind === "turn");
   const items = events.flatMap((event) => {
@@ -39,12 +41,17 @@ export async function viewOf(workspace: Workspace, events: TurnEvents): Promise<
     time: first.time,
     agent: (events.find(({ kind, author }) => kind !== "prompt" && author.type === "agent") ?? first).author,
     ...promptView(prompt ?? { text: "" }),
+    outside: name === undefined ? undefined : { name, observed: external !== undefined },
     items: [...items, ...unanswered(messages)],
     usage: usageOf(events),
     before: before?.id ?? null,
     capture: end?.id,
     outcome: end?.outcome,
-    changed: end ? countDifferences(workspace.objects, before, end) : 0,
+    changed: end?.outcome?.mixed
+      ? (end.changedInTurn ?? 0)
+      : end
+        ? countDifferences(workspace.objects, before, end)
+        : 0,
     durationMs: end && end.time - first.time,
   };
 }
@@ -59,9 +66,15 @@ export function usageOf(events: readonly EventRecord[]): Usage {
 export function promptView({
   text,
   attachments = [],
+  images,
   retry,
-}: PromptBody): Pick<TurnView, "prompt" | "attachments" | "retry"> {
-  return { prompt: text, attachments: attachments.map(({ path, lines }) => ({ path, lines })), retry };
+}: PromptBody): Pick<TurnView, "prompt" | "attachments" | "images" | "retry"> {
+  return {
+    prompt: text,
+    attachments: attachments.map(({ path, lines }) => ({ path, lines })),
+    images: images?.length,
+    retry,
+  };
 }
 
 /** What the chat shows of an event inside a turn, if anything. */

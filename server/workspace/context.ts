@@ -2,6 +2,9 @@ import type * as z from "zod";
 import type { ModelAccess } from "../protocol/caller.ts";
 import type { ClientRequestName, ClientRequests, Notifications } from "../protocol/connection.ts";
 import { Failure } from "../protocol/errors.ts";
+import type { AgentSearch } from "../protocol/find-agent.ts";
+import { requireAgentName } from "../protocol/find-agent.ts";
+import { OWN_AGENT } from "../protocol/hosted-agents.ts";
 import type { Operation } from "../protocol/operation.ts";
 import type { Author } from "../protocol/records.ts";
 import type { Workspace } from "./workspace.ts";
@@ -45,5 +48,25 @@ export function requireSandbox(client: Client, kind: Client["sandboxes"][number]
     "sandbox_required",
     `This needs a ${kind} sandbox to restore files into, and the workspace was opened without one.`,
     `Open it with the "${kind}" sandbox.`,
+  );
+}
+
+/** Where this caller's hosted agents are looked for. */
+export function agentSearch({ workspace, client }: Context): AgentSearch {
+  return { ...client.access, home: workspace.home };
+}
+
+/** Refuses a name that is no agent's. Whether its program is there shows in its turn, which keeps the prompt. */
+export function requireAgent(context: Context, agent: string | undefined, isStub: boolean): void {
+  if (agent === undefined || agent === OWN_AGENT) return;
+  requireAgentName(agent, agentSearch(context));
+  if (isStub) throw stubNeedsOwnAgent();
+}
+
+export function stubNeedsOwnAgent(): Failure {
+  return new Failure(
+    "egress_policy_unsupported",
+    "An outside agent needs the network, so it cannot run on a stub thread.",
+    "Fork without the stub mode, or with `--agent forkpoint`.",
   );
 }

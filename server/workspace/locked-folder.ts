@@ -1,9 +1,10 @@
 /** What `Workspace.lock` hands out: the only way to scan, capture or rewrite the folder, or to move its position. */
+
 import { closeSync, existsSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Directory, Plan, Scan } from "../files/directory.ts";
 import type { Background, ScanOptions } from "../files/scanner.ts";
-import { fileChanges } from "../files/trees.ts";
+import { diffTrees, editTree, fileChanges } from "../files/trees.ts";
 import type { Author, CaptureRecord, IntentRecord, LogRecord } from "../protocol/records.ts";
 import type { SkipReason, Snapshot } from "../protocol/snapshot.ts";
 import type { Arrival } from "../protocol/views.ts";
@@ -35,6 +36,8 @@ export interface CaptureOptions {
   signal?: AbortSignal;
   /** Whether the scan is worth a capture. By default it is when files changed. */
   when?: (scan: Scan) => boolean | Promise<boolean>;
+  /** Takes only the changes to these paths, and leaves the others pending. */
+  only?: ReadonlySet<string>;
 }
 
 export interface FolderCapture {
@@ -138,11 +141,27 @@ export class LockedFolder {
   }
 
   /** Captures the files where the folder is, after recording what git did to them. */
-  async capture(details: CaptureDetails, { signal, when }: CaptureOptions = {}): Promise<FolderCapture> {
+  async capture(
+    details: CaptureDetails,
+    { signal, when, only }: CaptureOptions = {},
+  ): Promise<FolderCapture> {
     const { workspace } = this;
-    const scan = await workspace.gitFollower.scan(this, signal);
+    let scan = await workspace.gitFollower.scan(this, signal);
     const lapsed = lapsedProtection(workspace, scan);
     const { present } = workspace.history;
+    if (only && present) {
+      const others = diffTrees(workspace.objects, present.tree, scan.tree).filter(
+        ({ path }) => !only.has(path),
+      );
+      scan = {
+        ...scan,
+        tree: editTree(
+          workspace.objects,
+          scan.tree,
+          new Map(others.map(({ path, before }) => [path, before ?? null])),
+        ),
+      };
+    }
     if (present && !(await (when ? when(scan) : hasEdits(workspace, scan)))) {
       if (lapsed.length > 0) await this.record(() => lapsed);
       return { capture: present, created: false, scan };

@@ -1,6 +1,7 @@
 /** Builders of records. None of them logs anything. */
+
 import { randomBytes } from "node:crypto";
-import { countDifferences, readableDespiteLosses } from "../files/differences.ts";
+import { countDifferences, differences, readableDespiteLosses } from "../files/differences.ts";
 import type { History } from "../history/history.ts";
 import { turnUpTo } from "../history/lineage.ts";
 import { knowledgeOf } from "../history/lookup.ts";
@@ -9,6 +10,7 @@ import { Failure } from "../protocol/errors.ts";
 import type {
   Author,
   CaptureRecord,
+  EventRecord,
   OperationRecord,
   Reversal,
   StatusRecord,
@@ -66,11 +68,31 @@ export function newCapture(
     tree,
     manifest,
     changed: changedSince(before),
-    changedInTurn: opening ? changedSince(history.captureBefore(opening)) : undefined,
+    changedInTurn: opening
+      ? details.outcome?.mixed
+        ? ownPaths(history, readable, parent, { tree, manifest }).size
+        : changedSince(history.captureBefore(opening))
+      : undefined,
     git: before?.git,
     knowledge: thread ? knowledgeOf(history, thread) : before?.knowledge,
     ...details,
   };
+}
+
+/** The paths that a turn's own steps changed, up to an event of it and the files that follow that event. */
+export function ownPaths(
+  history: History,
+  objects: Parameters<typeof differences>[0],
+  event: EventRecord,
+  files: Snapshot,
+): Set<string> {
+  const steps = turnUpTo(history, event).filter((each): each is CaptureRecord => each.kind === "step");
+  const last = event.type === "capture" ? event : history.captureBefore(event);
+  const changes = [
+    ...steps.flatMap((step) => differences(objects, history.captureBefore(step), step).changes),
+    ...differences(objects, last, files).changes,
+  ];
+  return new Set(changes.map(({ path }) => path));
 }
 
 /** A capture at the end of a thread. */

@@ -24,7 +24,7 @@ const WORDS_IN_RECORDS = new Set([
 
 /** The fields of messages and live events that hold ids, paths or fixed values. All others can hold words. */
 const FIXED_IN_MESSAGES = new Set(
-  "api baseUrl cacheKey capture code cut id keepFrom kind name notes origin path required status stub topic type version".split(
+  "action api baseUrl cacheKey capture code cut id keepFrom kind name notes origin path required status stub topic type version".split(
     " ",
   ),
 );

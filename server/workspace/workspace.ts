@@ -1,4 +1,5 @@
 /** One open folder: its history, its services, and the lock on its files. It knows no use case. */
+import { IdleAgents } from "../acp/idle-agents.ts";
 import { McpServers } from "../agent/mcp-servers.ts";
 import { Activity } from "../base/activity.ts";
 import { Queue } from "../base/queue.ts";
@@ -62,6 +63,7 @@ export class Workspace {
   readonly turns = new RunningTurns(this);
   readonly attempts = new Attempts(this);
   readonly gitFollower = new GitFollower(this);
+  readonly idleAgents = new IdleAgents();
   readonly packer = new Packer(this);
   readonly autoCapturer = new AutoCapturer(this);
 
@@ -169,6 +171,7 @@ export class Workspace {
     await this.activity.stop();
     await this.turns.endOverdue().catch((error: unknown) => console.error("Ending a turn failed:", error));
     this.packer.close();
+    await this.idleAgents.close();
     await this.#mcpServers?.close();
     await this.#scratch?.close();
     await this.lock(() => this.#directory.close());
@@ -182,6 +185,8 @@ export class Workspace {
     this.store.claim();
     this.store.log.append(records);
     for (const record of records) repairAndApply(this.history, record);
+    if (records.some(({ type }) => type === "position"))
+      void this.idleAgents.closeSessions(this.history.current.id);
     for (const listener of this.#listeners) listener(records);
     if (!records.every((record) => record.type === "capture" && record.kind === "auto"))
       this.clients.announce("changed", {});
@@ -199,6 +204,7 @@ export class Workspace {
   /** The list of all that may hold a file's contents in memory, and that a purge must therefore forget. */
   async #forget(): Promise<void> {
     this.#caches.clear();
+    await this.idleAgents.close();
     await this.#mcpServers?.close();
     await this.#scratch?.close();
     this.#mcpServers = this.#scratch = undefined;

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { Quotes } from "../../server/operations/storage/quotes.ts";
+import { Quotes } from "../../server/files/quotes.ts";
 import { noise } from "../support/disk.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";

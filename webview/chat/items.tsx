@@ -18,7 +18,14 @@ export const Item = memo(function Item({ item, thread }: { item: TurnItem; threa
     case "capture":
       return <Step step={item} thread={thread} />;
     case "notice":
-      return <Folded icon="info" title={noticeTitles[item.topic]} text={item.text} />;
+      if (item.topic !== "memory")
+        return <Folded icon="info" title={noticeTitles[item.topic]} text={item.text} />;
+      return (
+        <p class="aside">
+          <Icon name="info" />
+          {item.text}
+        </p>
+      );
     case "summary":
       return <Folded icon="fold" title="Summarised the earlier conversation" text={item.text} />;
   }

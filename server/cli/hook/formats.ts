@@ -16,16 +16,31 @@ export function eventOf(named: AgentName, payload: Payload): AgentEvent | undefi
     throw new Failure("invalid_argument", `The ${name} event names no conversation.`, "Update the agent.");
   }
   const said = phase === "prompt" ? ["prompt"] : ["last_assistant_message", "prompt_response", "text"];
+  const text = textOf(payload, ...said)?.slice(0, limits.prompt);
+  const isReport = phase === "prompt" && text?.trimStart().startsWith("<task-notification>");
+  const subagent = textOf(payload, "agent_id") !== undefined || isReport;
   return {
     agent: senderOf(payload) ?? named,
     phase,
     conversation,
-    turn: textOf(payload, "generation_id", "turn_id", "prompt_id"),
-    model: textOf(payload, "model")?.slice(0, limits.name),
-    text: textOf(payload, ...said)?.slice(0, limits.prompt),
+    // A subagent's turn and model are its own.
+    turn: subagent ? undefined : textOf(payload, "generation_id", "turn_id", "prompt_id"),
+    model: subagent ? undefined : textOf(payload, "model")?.slice(0, limits.name),
+    text,
+    subagent: subagent || undefined,
+    waiting: hasRunningSubagents(payload) || undefined,
+    transcript: textOf(payload, "transcript_path")?.slice(0, limits.path),
     tool: phase === "tool" ? toolOf(name, payload) : undefined,
     status: endings.get(textOf(payload, "status") ?? name),
   };
+}
+
+/** A command in the background does not count: a dev server would keep the turn open for good. */
+function hasRunningSubagents({ background_tasks: tasks }: Payload): boolean {
+  return (
+    Array.isArray(tasks) &&
+    tasks.map(objectOf).some((task) => ["subagent", "workflow"].includes(textOf(task, "type") ?? ""))
+  );
 }
 
 /** The folders that the agent works in. */

@@ -1,13 +1,15 @@
 /** `forkpoint hook`: turns another agent's hook call into one request to the host. */
+
 import { writeSync } from "node:fs";
 import { reportHookFailure, sendAgentEvent } from "../../client/agent-events.ts";
 import { enclosingWorkspace, hasHistory } from "../../client/locate.ts";
 import { agentNames, isAgentName } from "../../protocol/agents.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
+import { HOSTED_VARIABLE } from "../../protocol/hosted-agents.ts";
 import { keysOf, withoutKeys } from "../../protocol/keys.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
 import { eventOf, foldersOf, replyOf } from "./formats.ts";
-import { parsePayload, type Payload, withAnswer } from "./payload.ts";
+import { type Payload, parsePayload, withAnswer } from "./payload.ts";
 
 /** How long an agent is kept waiting. The host finishes what it was sent, also after the hook has left. */
 const PATIENCE_SECONDS = 4;
@@ -20,7 +22,9 @@ export async function main(args: string[]): Promise<void> {
   const [, agent = ""] = args.filter((word, index) => !word.startsWith("-") && (at < 0 || index !== at + 1));
   let payload: Payload = {};
   const workspaces = (): string[] =>
-    folder === undefined ? workspacesOf(payload) : [folder].filter((it) => hasHistory(it));
+    (folder === undefined ? workspacesOf(payload) : [folder].filter((it) => hasHistory(it))).filter(
+      (it) => it !== process.env[HOSTED_VARIABLE],
+    );
   const fail = (error: unknown): never => {
     for (const workspace of workspaces()) {
       attempt(() => reportHookFailure(workspace, agent, error));

@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { tailOf } from "../../base/tail.ts";
 import type { AgentEvent } from "../../client/agent-events.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
@@ -51,8 +52,6 @@ function isText(value: unknown): value is string {
   return typeof value === "string" && value !== "";
 }
 
-const TAIL_BYTES = 1024 * 1024;
-
 /** Copilot writes its transcript about a tenth of a second late. */
 const PAUSES_MS = [50, 50, 50, 100, 150];
 
@@ -89,22 +88,4 @@ function lastMessage(lines: string[]): Pick<AgentEvent, "text" | "model"> | unde
     return calls.length > 0 ? {} : { text, model: textOf(message, "model")?.slice(0, limits.name) };
   }
   return undefined;
-}
-
-/** Undefined where there is no file to read. The turn is then recorded without its answer. */
-function tailOf(path: string): string[] | undefined {
-  try {
-    if (!statSync(path).isFile()) return undefined;
-    const descriptor = openSync(path, "r");
-    try {
-      const { size } = fstatSync(descriptor);
-      const bytes = Buffer.alloc(Math.min(size, TAIL_BYTES));
-      readSync(descriptor, bytes, 0, bytes.length, size - bytes.length);
-      return bytes.toString().split("\n").filter(Boolean);
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    return undefined;
-  }
 }

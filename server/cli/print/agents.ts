@@ -1,14 +1,19 @@
 import type { agentOperations, SettingsChange } from "../../protocol/operations/agents.ts";
+import { shownCommand } from "../../protocol/phrases.ts";
 import type { Printers } from "./printer.ts";
 import { columns, line, lines, plain, style } from "./style.ts";
 
 export const agentPrinters: Printers<typeof agentOperations> = {
   agents: (agents) =>
     columns(
-      agents.map(({ agent, title, connected, file }) => [
+      agents.map(({ agent, title, connected, outdated, file }) => [
         agent,
         title,
-        connected ? style.green("connected") : style.dim("not connected"),
+        outdated
+          ? style.yellow("connect again to update")
+          : connected
+            ? style.green("connected")
+            : style.dim("not connected"),
         style.dim(line(file)),
       ]),
     ),
@@ -17,6 +22,12 @@ export const agentPrinters: Printers<typeof agentOperations> = {
       changeLines(change, "connect"),
       change.connected && `${change.title} is connected.`,
       change.written && change.next,
+      change.connected &&
+        !change.recording &&
+        "This folder has no history yet, so nothing is recorded here. Start one with `forkpoint capture`.",
+      change.connected &&
+        change.mcpCommand &&
+        `To let it search and read your threads: ${line(shownCommand(change.mcpCommand), 1000)}`,
     ),
   disconnectAgent: (change) =>
     lines(

@@ -116,7 +116,10 @@ function printShown({ capture, thread, files, skipped }: Shown): string {
     thread.status === "active" ? "" : ` (${thread.status}${thread.reason ? `: ${line(thread.reason)}` : ""})`;
   const { git, outcome } = capture;
   const facts = [
-    ["Capture", `${style.yellow(capture.id)} (${capture.kind}${outcome ? `, ${outcome.status}` : ""})`],
+    [
+      "Capture",
+      `${style.yellow(capture.id)} (${capture.kind}${outcome ? `, ${outcome.status}` : ""}${outcome?.mixed ? ", mixed with another agent's work" : ""})`,
+    ],
     ["Thread", `${threadName(thread.name)}${status}${capture.thread ? "" : ", on the side"}`],
     ["Author", authorName(capture.author)],
     ["Time", when(capture.time)],

@@ -46,6 +46,7 @@ export function toolLine({ name, subject }: ToolItem): string {
 
 /** Two streams share one terminal, so each must finish its line before the other writes. */
 class Screen {
+  readonly #noted = new Set<string>();
   #midLine: NodeJS.WriteStream | undefined;
 
   write(stream: NodeJS.WriteStream, text: string, paint = (same: string): string => same): void {
@@ -60,6 +61,11 @@ class Screen {
     process.stderr.write(`${text}\n`);
   }
 
+  noteOnce(key: string, text: string): void {
+    if (!this.#noted.has(key)) this.note(text);
+    this.#noted.add(key);
+  }
+
   endLine(): void {
     this.#midLine?.write("\n");
     this.#midLine = undefined;
@@ -72,17 +78,27 @@ function show(screen: Screen, event: TurnEvent): void {
   if (event.type === "pause" && event.pause) showPause(screen, event.pause);
   if (event.type !== "item") return;
   const { item } = event;
+  if (item.kind === "notice" && item.topic === "memory")
+    screen.note(stderrStyle.yellow(line(item.text, 500)));
   if (item.kind === "answer" && item.cut === "length")
     screen.note(stderrStyle.yellow("The model reached its output limit."));
-  if (item.kind !== "tool" || item.status === "ok") return;
-  if (item.status === "running") return screen.note(stderrStyle.cyan(toolLine(item)));
+  if (item.kind !== "tool") return;
+  // A hosted agent reports a call many times, and at first without its subject.
+  const isTold = item.action
+    ? item.status !== "running" || item.action === "execute"
+    : item.status === "running";
+  if (isTold && item.action !== "plan")
+    screen.noteOnce(`${item.id} ${item.subject}`, stderrStyle.cyan(toolLine(item)));
+  if (item.status === "ok" || item.status === "running") return;
   screen.note(stderrStyle.yellow(`  ${line(whatWentWrong(item), 200)}`));
 }
 
 /** The gist of a result, without its advice to the model. */
-function whatWentWrong({ name, status, output }: ToolItem): string {
+function whatWentWrong({ name, action, status, output }: ToolItem): string {
+  if (action && status === "refused")
+    return canAsk() ? "Denied." : "Denied. Give --approve to allow such calls.";
   const told = output.trim().split(/\r?\n/);
-  if (name === "run_command" && status !== "refused") return told.at(-1) ?? "";
+  if ((name === "run_command" || action === "execute") && status !== "refused") return told.at(-1) ?? "";
   const gist = told[0]?.split(/(?<=\.) /, 1)[0] ?? "";
   return !canAsk() && gist.includes("approval") ? `${gist} Give --approve to allow such calls.` : gist;
 }
@@ -104,14 +120,16 @@ function showPause(screen: Screen, pause: Pause): void {
 
 async function ask(
   screen: Screen,
-  { title, subject, rules }: Question,
+  { title, subject, rules, always: wording }: Question,
   signal: AbortSignal,
 ): Promise<Approval> {
   screen.note(`${stderrStyle.bold(line(title))}\n${plain(subject).replace(/^/gm, "    ")}`);
   const always =
     rules.length > 0
       ? `, [a]lways allow ${rules.map(({ pattern }) => `"${line(pattern)}"`).join(" and ")}`
-      : "";
+      : wording
+        ? `, [a] ${line(wording)}`
+        : "";
   if (process.stdin.readableEnded) return "deny";
   // Left to the terminal's own line editing, Ctrl+C still cancels the turn.
   const input = createInterface({ input: process.stdin, output: process.stderr, terminal: false });

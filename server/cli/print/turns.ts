@@ -1,4 +1,5 @@
 import type { ApprovalRule } from "../../protocol/caller.ts";
+import { agentTitle } from "../../protocol/hosted-agents.ts";
 import type { Conversation, turnOperations } from "../../protocol/operations/turns.ts";
 import { count } from "../../protocol/phrases.ts";
 import type { TurnItem, TurnView } from "../../protocol/turn-view.ts";
@@ -22,6 +23,18 @@ export const turnPrinters: Printers<typeof turnOperations> = {
         contextTokens ? style.dim(count(contextTokens, "token")) : "",
       ]),
     ) || "The endpoint lists no models.",
+  agentOptions: ({ options, commands }) =>
+    lines(
+      columns(
+        options.map(({ id: name, value, choices }) => [
+          line(name),
+          style.bold(line(value)),
+          style.dim(line(choices.map((choice) => choice.value).join(", "), 1000)),
+        ]),
+      ),
+      commands.length > 0 && `Commands: ${line(commands.map(({ name }) => `/${name}`).join(" "), 2000)}`,
+    ) || "The agent offers no options.",
+  resume: arrivalLines,
   checkModel: ({ model, provider, durationMs }) =>
     `${line(model)} at ${line(provider.baseUrl)} answered in ${durationMs} ms.`,
   approvalRules: printRules,
@@ -29,9 +42,13 @@ export const turnPrinters: Printers<typeof turnOperations> = {
   removeApprovalRule: printRules,
 };
 
-function printConversation({ name, turns, usage, agent }: Conversation): string {
+function printConversation({ name, turns, usage, agent, outside }: Conversation): string {
   if (turns.length === 0) return `${threadName(name)} has no turns yet.`;
-  const model = agent ? `, ${agent.pinned ? "pinned to" : "going on with"} ${line(agent.model)}` : "";
+  const model = outside
+    ? `, with ${line(agentTitle(outside.name))}`
+    : agent
+      ? `, ${agent.pinned ? "pinned to" : "going on with"} ${line(agent.model)}`
+      : "";
   const total = `${count(turns.length, "turn")} on ${threadName(name)}${model}. ${style.dim(usageLine(usage))}`;
   return [...turns.map(printTurn), total.trimEnd()].join("\n\n");
 }
@@ -44,6 +61,7 @@ function printTurn(turn: TurnView): string {
     alternatives && `${alternatives.index + 1} / ${alternatives.threads.length}`,
     turn.changed > 0 && `${count(turn.changed, "file")} changed`,
     turn.live ? "running" : outcome?.status !== "completed" && outcome?.status,
+    outcome?.mixed && "mixed with another agent's work",
   ];
   return lines(
     `${id(turn.capture ?? turn.id)}  ${style.dim(facts.filter(Boolean).join("  "))}`,
@@ -65,7 +83,7 @@ function printItem(item: TurnItem): string {
     case "summary":
       return style.dim("  The context was compacted here.");
     case "notice":
-      return "";
+      return item.topic === "memory" ? style.dim(indented(item.text)) : "";
   }
 }
 

@@ -12,8 +12,11 @@ import { dirname } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { decodeText, encodeLike, roundTrips } from "../../base/text.ts";
 import { isAncestor } from "../../history/lineage.ts";
+import { outsideAgentOf } from "../../history/memory.ts";
+import type { Thread } from "../../history/thread.ts";
 import { type AgentName, agentNames, agentTitles, isAgentName } from "../../protocol/agents.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { agentTitle, knownAgent } from "../../protocol/hosted-agents.ts";
 import type { AgentInfo, SettingsChange } from "../../protocol/operations/agents.ts";
 import { DAY_MS } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -22,8 +25,14 @@ import { ifPresent, PRIVATE_DIRECTORY, PRIVATE_FILE, replaceDurably } from "../.
 import { readHookFailure } from "../../store/hook-failure.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { originOf } from "./conversations.ts";
-import { type AgentSettings, hasHooks, settingsOf, withHooks, withoutHooks } from "./hook-entries.ts";
+import {
+  type AgentSettings,
+  hasAnyHook,
+  hasHooks,
+  settingsOf,
+  withHooks,
+  withoutHooks,
+} from "./hook-entries.ts";
 import { installLauncher, launcherPath } from "./launcher.ts";
 
 export function agents(context: Context): AgentInfo[] {
@@ -36,15 +45,26 @@ export async function connectAgent(
 ): Promise<SettingsChange> {
   if (request.yes) await installLauncher(context.workspace.home);
   const settings = settingsFor(context, request.agent);
-  return { ...change(request, settings, withHooks), next: settings.next };
+  const { home, history } = context.workspace;
+  const mcpCommand = settings.addMcpServer && [...settings.addMcpServer, launcherPath(home, "mcp")];
+  return {
+    ...change(request, settings, withHooks),
+    next: settings.next,
+    recording: history.present !== undefined,
+    mcpCommand,
+  };
 }
 
 export function disconnectAgent(context: Context, request: Parsed<"disconnectAgent">): SettingsChange {
   return change(request, settingsFor(context, request.agent), withoutHooks);
 }
 
+export function isConnected(context: Context, agent: AgentName): boolean {
+  return infoOf(agent, settingsFor(context, agent)).connected;
+}
+
 function settingsFor({ workspace, client }: Context, agent: AgentName): AgentSettings {
-  return settingsOf(agent, launcherPath(workspace.home), client.access.env);
+  return settingsOf(agent, launcherPath(workspace.home, "hook"), client.access.env);
 }
 
 /** Reads, edits and writes without a pause, in which the agent could save its settings. */
@@ -68,7 +88,11 @@ function change(
 function infoOf(agent: AgentName, settings: AgentSettings): AgentInfo {
   const info = { agent, title: agentTitles[agent], file: settings.file };
   try {
-    return { ...info, connected: hasHooks(read(settings.file).text, settings) };
+    const { text } = read(settings.file);
+    if (hasHooks(text, settings)) return { ...info, connected: true };
+    return hasAnyHook(text, settings)
+      ? { ...info, connected: true, outdated: true }
+      : { ...info, connected: false };
   } catch {
     // Settings that cannot be read hold no working hooks, and connecting says what is wrong with them.
     return { ...info, connected: false };
@@ -102,24 +126,38 @@ function write(file: string, bytes: Buffer | null): void {
   chmodSync(real, mode);
 }
 
-export function hookWarnings({ store }: Workspace): Warning[] {
+export function hookWarnings(context: Context): Warning[] {
+  const { store, history } = context.workspace;
+  const used = agentNames.filter((agent) =>
+    history.sessions.all().some((session) => session.agent === agent),
+  );
+  const outdated = used
+    .filter((agent) => infoOf(agent, settingsFor(context, agent)).outdated)
+    .map((agent) => ({
+      code: "hooks_outdated",
+      message: `The hooks of ${agentTitle(agent)} miss some events, so a failed or stopped turn stays open.`,
+      hint: `Connect it again: \`forkpoint connect ${agent}\`.`,
+    }));
   const failure = readHookFailure(store.directory);
-  if (!failure || Date.now() - failure.time > DAY_MS) return [];
+  if (!failure || Date.now() - failure.time > DAY_MS) return outdated;
   const { agent, message, hint } = failure;
-  return [{ code: "hook_failed", message: `A hook of ${titleOf(agent)} failed. ${message}`, hint }];
+  return [
+    { code: "hook_failed", message: `A hook of ${agentTitle(agent)} failed. ${message}`, hint },
+    ...outdated,
+  ];
 }
 
 /** What a person has to know after going back into another agent's conversation. */
 export function notRewoundNotice({ history }: Workspace): string | undefined {
-  const origin = originOf(history, history.current);
-  if (!origin?.settings.external) return undefined;
+  const outside = outsideAgentOf(history, history.current);
+  let home: Thread | undefined = history.current;
+  while (home && !history.sessions.ofThread(home.id)) home = history.thread(home.parent);
+  if (!home || !outside?.observed) return undefined;
   // A person's later edits on that thread are no part of the conversation.
-  const latest = history.captures.findLast(({ thread, turn }) => thread === origin.id && turn !== undefined);
+  const latest = history.captures.findLast(({ thread, turn }) => thread === home.id && turn !== undefined);
   if (!latest || isAncestor(history, latest, history.present)) return undefined;
-  const title = titleOf(origin.settings.external.agent);
-  return `${title}'s own conversation is not rewound. It is told at its next prompt that the files changed.`;
-}
-
-function titleOf(agent: string): string {
-  return isAgentName(agent) ? agentTitles[agent] : `"${agent}"`;
+  const remedy = knownAgent(outside.name)
+    ? " On a fork, `forkpoint resume` or Open in Terminal opens one that is."
+    : "";
+  return `${agentTitle(outside.name)}'s own conversation is not rewound. It is told at its next prompt that the files changed.${remedy}`;
 }

@@ -1,6 +1,8 @@
+import { tailOf } from "../../base/tail.ts";
 import type { History } from "../../history/history.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AgentName } from "../../protocol/agents.ts";
+import { parseObject } from "../../protocol/json.ts";
 import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
@@ -16,7 +18,12 @@ export interface AgentConversation {
   notes: Set<string>;
   /** What it has to be told after its next tool, because it ignores what a hook says at a prompt. */
   delayedNotice?: string;
+  /** The path of the agent's own log of it. */
+  transcript?: string;
 }
+
+/** Bookkeeping can follow the last message of a transcript. */
+const TRANSCRIPT_LINES = 50;
 
 /** Finds conversations by their agent's id for them. */
 class Conversations {
@@ -52,9 +59,16 @@ export function lastTurnOf(history: History, { prompts }: AgentConversation): Ca
   return prompt && history.captures.findLast(({ kind, turn }) => kind === "turn" && turn === prompt.turn);
 }
 
-/** The thread that was made for another agent's conversation, if `thread` is that or a fork of it. */
-export function originOf(history: History, thread: Thread | undefined): Thread | undefined {
-  let at = thread;
-  while (at && !at.settings.external) at = history.thread(at.parent);
-  return at;
+/** Whether the last message of a Claude Code transcript, if it is from after `since`, says that the person stopped it. */
+export function endsInterrupted(transcript: string, since: number): boolean {
+  const entries = (tailOf(transcript) ?? []).slice(-TRANSCRIPT_LINES).map(parseObject);
+  const last = entries.findLast(
+    (entry) => (entry?.type === "user" || entry?.type === "assistant") && !entry.isSidechain,
+  );
+  const isOlder = Date.parse(String(last?.timestamp)) < since;
+  return (
+    last?.type === "user" &&
+    !isOlder &&
+    /"(text|content)":"\[Request interrupted by user/.test(JSON.stringify(last.message))
+  );
 }

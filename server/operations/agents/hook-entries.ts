@@ -1,8 +1,10 @@
 /** Forkpoint's entries in the text of an agent's settings. Null stands for a file that does not exist. */
+
 import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
+import { agentFolder, userHome } from "../../acp/agent-files.ts";
 import type { AgentName } from "../../protocol/agents.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { withMember, withoutMember } from "./json-edits.ts";
@@ -15,6 +17,10 @@ export function hasHooks(text: string | null, settings: AgentSettings): boolean 
   return settings.events.every((event) =>
     findNodeAtLocation(root, ["hooks", event])?.children?.some((node) => isCurrent(node, settings)),
   );
+}
+
+export function hasAnyHook(text: string | null, settings: AgentSettings): boolean {
+  return text !== null && withoutEntries(text, settings) !== text;
 }
 
 export function withHooks(original: string | null, settings: AgentSettings): string {
@@ -112,51 +118,64 @@ export interface AgentSettings {
   required?: { version: number };
   /** What is left for the person to do. */
   next?: string;
+  /** Its own command for adding an MCP server for the user, up to the server's program. */
+  addMcpServer?: string[];
 }
 
 /** The user's own settings are the place: a project's would be captured, and a goto could take the hooks away. */
 export function settingsOf(agent: AgentName, launcher: string, env: Record<string, string>): AgentSettings {
-  const home = env[onWindows ? "USERPROFILE" : "HOME"] || homedir();
-  const folder = (variable: string, name: string): string => resolve(env[variable] || join(home, name));
   const bash = `${shellQuoted(launcher.replaceAll(sep, "/"))} ${agent}`;
   const powershell = `& '${launcher.replaceAll("'", "''")}' ${agent}`;
-  // Claude Code runs hooks in Git Bash on Windows too.
-  const command = onWindows && agent !== "claude" ? powershell : bash;
-  const grouped = { hooks: [{ type: "command", command }] };
+  // On Windows, Claude Code uses Git Bash or else PowerShell. A path without quotes means the same in both.
+  const isPortable = agent === "claude" && !bash.startsWith("'");
+  const command = onWindows && !isPortable ? powershell : bash;
+  const shell = agent === "claude" && command === powershell ? { shell: "powershell" } : {};
+  const grouped = { hooks: [{ type: "command", command, ...shell }] };
   const restart = "It takes effect in conversations that start from now on.";
   switch (agent) {
     case "claude":
       return {
-        file: join(folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"),
-        events: ["UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd"],
+        file: join(agentFolder(agent, env), "settings.json"),
+        events: [
+          "UserPromptSubmit",
+          "PostToolUse",
+          "PostToolUseFailure",
+          "Stop",
+          "StopFailure",
+          "SessionEnd",
+        ],
+        addMcpServer: ["claude", "mcp", "add", "--scope", "user", "forkpoint", "--"],
         entry: grouped,
         next: restart,
       };
     case "codex":
       return {
-        file: join(folder("CODEX_HOME", ".codex"), "hooks.json"),
-        events: ["UserPromptSubmit", "PostToolUse", "Stop"],
+        file: join(agentFolder(agent, env), "hooks.json"),
+        events: ["UserPromptSubmit", "PostToolUse", "Stop", "Interrupt", "SessionEnd"],
+        addMcpServer: ["codex", "mcp", "add", "forkpoint", "--"],
         entry: grouped,
         next: "Codex runs new hooks only once you trust them: open /hooks there.",
       };
     case "gemini":
       return {
-        file: join(folder("GEMINI_CLI_HOME", ""), ".gemini", "settings.json"),
+        file: join(agentFolder(agent, env), "settings.json"),
         events: ["BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd"],
+        addMcpServer: ["gemini", "mcp", "add", "--scope", "user", "forkpoint"],
         entry: grouped,
         next: restart,
       };
     case "copilot":
       return {
-        file: join(folder("COPILOT_HOME", ".copilot"), "hooks", "forkpoint.json"),
+        file: join(agentFolder(agent, env), "hooks", "forkpoint.json"),
         events: ["userPromptSubmitted", "postToolUse", "agentStop", "sessionEnd"],
+        addMcpServer: ["copilot", "mcp", "add", "forkpoint", "--"],
         entry: { type: "command", ...(onWindows ? { powershell } : { bash }) },
         required: { version: 1 },
         next: restart,
       };
     case "cursor":
       return {
-        file: join(home, ".cursor", "hooks.json"),
+        file: join(userHome(env), ".cursor", "hooks.json"),
         events: ["beforeSubmitPrompt", "postToolUse", "afterAgentResponse", "stop"],
         entry: { command },
         required: { version: 1 },

@@ -8,12 +8,19 @@
  *     end      the same                    logs the answer, and ends the turn
  *     exit     nothing                     breaks it off
  *
+ * A subagent's work is part of its parent's turn. Its tools count as the parent's, its prompt and its end do nothing,
+ * and if the turn has ended meanwhile, it is opened again.
+ *
  * An event can come twice, or late, and most have no id of their own. `isRepeat` finds those, and they do nothing.
  */
+
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { wordsOf } from "../../agent/tool-call.ts";
 import { differences } from "../../files/differences.ts";
+import { timelineOf } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
+import { agentOf, turnsToRemember } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import { type AgentName, agentTitles } from "../../protocol/agents.ts";
 import { pathInside } from "../../protocol/containment.ts";
@@ -26,11 +33,18 @@ import { promptLabel } from "../../turns/messages.ts";
 import { ObservedTurn, observedTurns, switchToTurnThread } from "../../turns/observed-turn.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { LockedFolder } from "../../workspace/locked-folder.ts";
-import { isAtTipOf } from "../../workspace/position.ts";
+import { isAtTipOf, isVisiting } from "../../workspace/position.ts";
 import { chooseName, freshThread, newId } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { filesBriefing, notesBriefing, type Touched } from "./briefing.ts";
-import { type AgentConversation, indexConversations, lastTurnOf, originOf } from "./conversations.ts";
+import {
+  briefedNotice,
+  conversationBriefing,
+  filesBriefing,
+  notesBriefing,
+  strayNotice,
+  type Touched,
+} from "./briefing.ts";
+import { type AgentConversation, endsInterrupted, indexConversations, lastTurnOf } from "./conversations.ts";
 
 type AgentEvent = Parsed<"agentEvent">;
 
@@ -43,9 +57,9 @@ interface HookEvent {
 
 /** What the hook's answer tells the agent. */
 interface Reply {
-  /** The files that changed under it. */
-  filesNotice?: string;
-  /** The files whose notes it gets. */
+  /** The conversation that it takes up, and the files that changed under it. */
+  notice?: string;
+  /** Which notes it gets. */
   touched?: Touched;
 }
 
@@ -65,19 +79,31 @@ export async function agentEvent({ workspace }: Context, sent: AgentEvent): Prom
     subject: sent.tool.subject && hide(sent.tool.subject).slice(0, SUBJECT_CHARACTERS),
   };
   const event = { ...sent, tool, text: sent.text && hide(sent.text) };
-  const { conversation, filesNotice, touched } = await workspace.lock(async (folder) => {
+  const { conversation, notice, touched } = await workspace.lock(async (folder) => {
     const conversation = conversationOf(workspace, event);
     const reply = await onEvent({ folder, conversation, event }).finally(() => switchToTurnThread(folder));
     return { conversation, ...reply };
   });
   // Anchoring notes can take a moment, and needs no lock.
   const notes = touched && (await notesBriefing(workspace, conversation, touched));
-  return { context: [filesNotice, notes].filter(Boolean).join("\n\n") || undefined };
+  return { context: [notice, notes].filter(Boolean).join("\n\n") || undefined };
+}
+
+/** Claude Code sends no event when the person presses Esc, and only writes that into its transcript. */
+export async function closeInterruptedTurns(workspace: Workspace): Promise<void> {
+  for (const turn of observedTurns(workspace)) {
+    const { transcript } = workspace
+      .cached(indexConversations)
+      .get(turn.prompt.agent, turn.prompt.conversation);
+    if (transcript !== undefined && endsInterrupted(transcript, turn.prompt.time)) await turn.cancel();
+  }
 }
 
 async function onEvent(hook: HookEvent): Promise<Reply> {
-  const { phase } = hook.event;
-  if (isRepeat(hook)) return {};
+  const { phase, subagent, transcript } = hook.event;
+  if (subagent && phase === "prompt" && hook.conversation.prompts.length > 0) await continueTurn(hook);
+  if ((subagent && phase !== "tool") || isRepeat(hook)) return {};
+  if (!subagent) hook.conversation.transcript = transcript ?? hook.conversation.transcript;
   if (phase === "prompt") return onPromptEvent(hook);
   if (phase === "tool") return onToolEvent(hook);
   if (phase === "exit") await openTurnOf(hook)?.breakOff(hook.folder, "interrupted");
@@ -90,12 +116,43 @@ async function onPromptEvent(hook: HookEvent): Promise<Reply> {
   await openTurnOf(hook)?.breakOff(folder, "interrupted");
   conversation.calls.clear();
   const { capture: present } = await folder.capturePending();
+  const briefing = await takeUpFork(hook);
   const filesNotice = filesBriefing(folder.workspace, conversation, present);
   const turn = await beginTurn(hook, present, event.text);
+  const memory = briefing
+    ? briefedNotice(conversation.agent, "this is a new session")
+    : strayNotice(folder.workspace, conversation, turn);
+  if (memory) await turn.record({ kind: "notice", body: { topic: "memory", text: memory } });
   if (filesNotice) await turn.record({ kind: "notice", body: { topic: "files", text: filesNotice } });
-  if (filesNotice && ignoresPromptContext.includes(conversation.agent))
-    conversation.delayedNotice = filesNotice;
-  return { filesNotice };
+  const notice = briefing ?? filesNotice;
+  if (!ignoresPromptContext.includes(conversation.agent)) return { notice, touched: { capture: present } };
+  conversation.delayedNotice = notice;
+  return { notice };
+}
+
+/**
+ * A new session goes on with the fork that the folder is on, if that has had no turn yet or was handed to a terminal.
+ * Returns the briefing, if there is a conversation to tell of.
+ */
+async function takeUpFork({ folder, conversation: { agent, id } }: HookEvent): Promise<string | undefined> {
+  const { workspace } = folder;
+  const { history, turns } = workspace;
+  const { current: thread, sessions } = history;
+  const own = agentOf(history, thread);
+  const isUnused = thread.parent !== null && thread.turns === 0 && (!own.pinned || own.name === agent);
+  const isFree =
+    thread.status !== "abandoned" &&
+    !thread.settings.stub &&
+    !turns.onThread(thread.id) &&
+    !isVisiting(workspace);
+  if (sessions.find(agent, id) || !isFree || !(isUnused || sessions.awaitedOn(thread.id)?.agent === agent))
+    return undefined;
+  const events = timelineOf(history, thread);
+  const briefedTo = turnsToRemember(history, events).at(-1);
+  await folder.record(() => [
+    { type: "session", thread: thread.id, time: Date.now(), agent, session: id, briefedTo },
+  ]);
+  return briefedTo && conversationBriefing(workspace, events);
 }
 
 async function onToolEvent(hook: HookEvent): Promise<Reply> {
@@ -113,15 +170,16 @@ async function onToolEvent(hook: HookEvent): Promise<Reply> {
   const { capture, created } = await turn.step(
     folder,
     isNewCall(hook, turn) ? { kind: "tool", body } : undefined,
+    named,
   );
 
   const before = created ? history.captureBefore(capture) : undefined;
   const changed = before ? differences(objects, before, capture).changes.map(({ path }) => path) : [];
   // Some agents read files through the shell, so any word of a command may name one.
-  const words = subject?.split(/[\s"';|&<>()]+/).map((word) => word.replace(/^\.\//, "")) ?? [];
-  const filesNotice = conversation.delayedNotice;
+  const words = wordsOf(subject ?? "");
+  const notice = conversation.delayedNotice;
   conversation.delayedNotice = undefined;
-  return { filesNotice, touched: { capture, paths: new Set([...named, ...changed, ...words]) } };
+  return { notice, touched: { capture, paths: new Set([...named, ...changed, ...words]) } };
 }
 
 /** Most agents give their answer with the turn's end, and Cursor in an event before it. */
@@ -133,7 +191,8 @@ async function onAnswerOrEndEvent(hook: HookEvent): Promise<void> {
   if (last?.outcome?.status === "cancelled" && !isAtTipOf(workspace, { id: last.thread })) return;
 
   const turn = await continueTurn(hook);
-  if (event.phase !== "end") return turn.answer(event.text);
+  turn.hasAnswered = event.waiting ?? false;
+  if (event.phase !== "end" || event.waiting) return turn.answer(event.text);
   await turn.finish(folder, event.status, event.text);
   // A whole turn without a failure shows that the hooks work again.
   const { directory } = workspace.store;
@@ -148,12 +207,23 @@ function openTurnOf({ folder, conversation }: HookEvent): ObservedTurn | undefin
 /** The turn that an event belongs to. Where the prompt was missed or the turn was closed, a new one takes it. */
 async function continueTurn(hook: HookEvent): Promise<ObservedTurn> {
   const { folder, event } = hook;
-  const open = openTurnOf(hook);
+  const open = openTurnOf(hook) ?? (event.subagent ? await reopenLastTurn(hook) : undefined);
   if (!open)
     return beginTurn(hook, folder.workspace.history.present ?? (await folder.capturePending()).capture);
   if (event.model !== undefined) open.author = authorOf(hook);
   await open.keepOpen(folder);
   return open;
+}
+
+/** Only while nothing else has been said on its thread. */
+async function reopenLastTurn(hook: HookEvent): Promise<ObservedTurn | undefined> {
+  const { history, turns } = hook.folder.workspace;
+  const prompt = hook.conversation.prompts.at(-1);
+  const thread = history.thread(prompt?.thread);
+  if (!prompt || !thread || turns.onThread(thread.id)) return undefined;
+  const isLast = timelineOf(history, thread).findLast(({ kind }) => kind === "prompt") === prompt;
+  const author = lastTurnOf(history, hook.conversation)?.author ?? authorOf(hook);
+  return isLast ? ObservedTurn.reopen(hook.folder, { thread, author }, prompt) : undefined;
 }
 
 async function beginTurn(hook: HookEvent, present: CaptureRecord, text = ""): Promise<ObservedTurn> {
@@ -170,12 +240,12 @@ async function threadFor(hook: HookEvent, present: CaptureRecord): Promise<Threa
   const { history, turns } = hook.folder.workspace;
   const { agent, id, prompts } = hook.conversation;
   const { current } = history;
-  const origin = originOf(history, current)?.settings.external;
-  const isOwnFork =
-    origin?.agent === agent &&
-    origin.conversation === id &&
-    (current.agent?.type !== "agent" || current.agent.name === agentTitles[agent]);
-  const known = [isOwnFork ? current : undefined, history.thread(prompts.at(-1)?.thread)];
+  const last = history.thread(history.sessions.find(agent, id)?.thread);
+  const homes = new Set([last?.id, ...prompts.map(({ thread }) => thread)]);
+  let home: Thread | undefined = current;
+  while (home && !homes.has(home.id)) home = history.thread(home.parent);
+  const isOthers = current.agent?.type === "agent" && current.agent.name !== agentTitles[agent];
+  const known = [home && !isOthers ? current : undefined, last];
   const free = known.find((thread) => thread && thread.status !== "abandoned" && !turns.onThread(thread.id));
   if (free) return free;
   const settings = { external: { agent, conversation: id } };

@@ -10,16 +10,22 @@ import { PRIVATE_DIRECTORY, temporaryPath } from "../../store/durable.ts";
 
 export const onWindows = process.platform === "win32";
 
-export function launcherPath(home: string): string {
-  return join(home, "hooks", onWindows ? "forkpoint-hook.cmd" : "forkpoint-hook");
+const verbs = ["hook", "mcp"] as const;
+
+type Verb = (typeof verbs)[number];
+
+export function launcherPath(home: string, verb: Verb): string {
+  return join(home, "hooks", `forkpoint-${verb}${onWindows ? ".cmd" : ""}`);
 }
 
 export async function installLauncher(home: string): Promise<void> {
   const runtime = runtimePath(home);
   if (import.meta.dirname !== runtime) await copyRuntime(import.meta.dirname, runtime);
   const entry = join(runtime, "forkpoint.cjs");
-  const script = onWindows ? batchScript(home, entry) : shellScript(home, entry);
-  await replace(launcherPath(home), (path) => writeFile(path, script, { mode: 0o700 }));
+  for (const verb of verbs) {
+    const script = (onWindows ? batchScript : shellScript)(home, entry, verb);
+    await replace(launcherPath(home, verb), (path) => writeFile(path, script, { mode: 0o700 }));
+  }
   await replace(originPath(home), (path) =>
     writeFile(path, JSON.stringify({ version, node: process.execPath })),
   );
@@ -27,7 +33,7 @@ export async function installLauncher(home: string): Promise<void> {
 
 /** Brings a launcher that exists up to this version, and to this Node if its own is gone. */
 export async function refreshLauncher(home: string): Promise<void> {
-  if (!existsSync(launcherPath(home))) return;
+  if (!existsSync(launcherPath(home, "hook"))) return;
   const origin = await readFile(originPath(home), "utf8")
     .then((text) => JSON.parse(text) as { version: string; node: string })
     .catch(() => undefined);
@@ -65,30 +71,31 @@ async function replace(path: string, write: (temporary: string) => Promise<void>
   await rename(temporary, path);
 }
 
-function shellScript(home: string, entry: string): string {
+function shellScript(home: string, entry: string, verb: Verb): string {
   return [
     "#!/bin/sh",
     "# Written by Forkpoint, which keeps it up to date.",
     `export FORKPOINT_HOME=${shellQuoted(home)} ELECTRON_RUN_AS_NODE=1`,
     `node=${shellQuoted(process.execPath)}`,
     '[ -x "$node" ] || node=$(command -v node) || exit 0',
-    `exec "$node" ${shellQuoted(entry)} hook "$@"`,
+    `exec "$node" ${shellQuoted(entry)} ${verb} "$@"`,
     "",
   ].join("\n");
 }
 
-function batchScript(home: string, entry: string): string {
+export function batchScript(home: string, entry: string, verb: Verb): string {
   const literal = (text: string): string => text.replaceAll("%", "%%");
   return [
     "@echo off",
     "rem Written by Forkpoint, which keeps it up to date.",
-    "chcp 65001 >nul",
+    // Without an input of its own, chcp swallows the event.
+    "chcp 65001 <nul >nul",
     "setlocal",
     `set "FORKPOINT_HOME=${literal(home)}"`,
     "set ELECTRON_RUN_AS_NODE=1",
     `set "node=${literal(process.execPath)}"`,
     'if not exist "%node%" set node=node',
-    `"%node%" "${literal(entry)}" hook %*`,
+    `"%node%" "${literal(entry)}" ${verb} %*`,
     "exit /b 0",
     "",
   ].join("\r\n");

@@ -9,6 +9,7 @@ import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
+import { ownPaths } from "../../workspace/records.ts";
 import { refuseLeftOut } from "./left-out.ts";
 
 export async function show({ workspace }: Context, { target }: Parsed<"show">): Promise<Shown> {
@@ -18,11 +19,14 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
     target === undefined ? { type: "thread" as const, thread: history.current } : findTarget(history, target);
   const before = baselineOf(history, capture);
   const { changes } = differences(objects, before, capture);
+  // A turn that shared the folder also holds the other agent's changes.
+  const previous = capture.outcome?.mixed ? history.event(capture.parent) : undefined;
+  const own = previous && ownPaths(history, objects, previous, capture);
   return {
     capture: describeCapture(history, capture),
     thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),
     before: before?.id ?? null,
-    files: fileChanges(changes),
+    files: fileChanges(changes.filter(({ path }) => own?.has(path) ?? true)),
     skipped: (await readManifest(objects, capture.manifest)).skipped,
   };
 }

@@ -10,7 +10,8 @@ import { protectedNow } from "../../workspace/protection.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { hookWarnings } from "../agents/connect.ts";
 
-export async function status({ workspace, client }: Context): Promise<Status> {
+export async function status(context: Context): Promise<Status> {
+  const { workspace, client } = context;
   const { history, autoCapturer } = workspace;
   // A window asks after every change, and must not set off a scan each time.
   const pending = isWindow(client) ? null : await autoCapturer.captureNow();
@@ -33,7 +34,7 @@ export async function status({ workspace, client }: Context): Promise<Status> {
     warnings: [
       ...damageWarnings(workspace),
       ...gitWarnings(workspace),
-      ...hookWarnings(workspace),
+      ...hookWarnings(context),
       ...purgeWarnings(workspace),
       ...(autoCapturer.warning ? [autoCapturer.warning] : []),
     ],

@@ -3,7 +3,7 @@ import { mergeSnapshots } from "../../files/merge.ts";
 import { reasonCovering } from "../../files/plan.ts";
 import type { Scan } from "../../files/scanner.ts";
 import type { History } from "../../history/history.ts";
-import { isAncestor, turnUpTo } from "../../history/lineage.ts";
+import { ancestry, isAncestor, turnUpTo } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { mention } from "../../protocol/phrases.ts";
@@ -32,7 +32,7 @@ export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Ar
 }
 
 function requireRevertible(history: History, capture: CaptureRecord): void {
-  if (!isAncestor(history, capture, history.present)) {
+  if (!isBehindFolder(history, capture)) {
     throw new Failure(
       "invalid_argument",
       `${mention(capture)} is not in the past of where the folder is.`,
@@ -49,6 +49,21 @@ function requireRevertible(history: History, capture: CaptureRecord): void {
   if (!history.captureBefore(capture)) {
     throw new Failure("invalid_argument", `${mention(capture)} is the first capture.`, "Pick a later one.");
   }
+}
+
+/** The folder's files come from the captures above it, and from wherever a carry among those took them. */
+function isBehindFolder(history: History, capture: CaptureRecord): boolean {
+  const seen = new Set<CaptureRecord>();
+  const starts = [history.present];
+  for (const start of starts) {
+    for (const at of ancestry(history, start)) {
+      if (at.id === capture.id) return true;
+      if (seen.has(at)) break;
+      seen.add(at);
+      if (at.kind === "carry") starts.push(history.capture(at.notesFrom));
+    }
+  }
+  return false;
 }
 
 /** A turn's work leaves out what the person or git changed while it ran. */

@@ -1,14 +1,18 @@
 import { atOnce } from "../../base/at-once.ts";
 import type { History } from "../../history/history.ts";
 import { findThread } from "../../history/lookup.ts";
+import { agentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AttemptStatus, Comparison } from "../../protocol/comparison.ts";
 import { Failure, toErrorValue } from "../../protocol/errors.ts";
+import { OWN_AGENT } from "../../protocol/hosted-agents.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
 import { type SandboxOverview, sideBySideLimits, type Variant } from "../../protocol/operations/sandboxes.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
+import { requireAgent } from "../../workspace/context.ts";
 import { newId, newOperation, requireFreeName } from "../../workspace/records.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { newFork, prepareScratchFork, startFork } from "../threads/fork.ts";
 import { run } from "../turns/run.ts";
 import { runCheck } from "./check.ts";
@@ -40,6 +44,10 @@ async function forkEach(context: Context, ways: Way[], params: Parsed<"tryWays">
   const { workspace, client } = context;
   const { history } = workspace;
   const { source, pinnedAt } = await workspace.lock((folder) => startFork(context, folder, params));
+  for (const { agent } of ways) requireAgent(context, agent, params.mode === "stub");
+  const inherited = agentOf(history, source.thread).name;
+  if (!params.yes && ways.some(({ agent = inherited }) => agent !== OWN_AGENT))
+    await requireConfinedAgents(workspace);
   const shared = {
     ...(await prepareScratchFork(context, source, source.capture, params.mode)),
     knowledge: params.knowledge,
@@ -48,8 +56,12 @@ async function forkEach(context: Context, ways: Way[], params: Parsed<"tryWays">
   };
   return workspace.lock(async () => {
     const named = nameWays(history, ways);
-    const records = named.map(({ name, model, instructions }) =>
-      newFork(history, source, { author: client.author, name, settings: { ...shared, model, instructions } }),
+    const records = named.map(({ name, agent, model, instructions }) =>
+      newFork(history, source, {
+        author: client.author,
+        name,
+        settings: { ...shared, agent, model, instructions },
+      }),
     );
     const statuses = records.map(({ id }) => ({ thread: id, status: "abandoned" as const }));
     await workspace.record(() => [
@@ -58,6 +70,16 @@ async function forkEach(context: Context, ways: Way[], params: Parsed<"tryWays">
     ]);
     return named.map(({ name, prompt }) => ({ thread: findThread(history, name), prompt }));
   });
+}
+
+async function requireConfinedAgents({ scratch }: Workspace): Promise<void> {
+  const { info } = await scratch.confinement();
+  if (info.name !== "none") return;
+  throw new Failure(
+    "confirmation_required",
+    `Each agent gets its own copy of the files, but nothing keeps it from reaching the real folder: ${info.reason}.`,
+    `${info.hint} To go ahead without confinement, repeat it with --yes.`,
+  );
 }
 
 async function tryOne(
@@ -93,10 +115,11 @@ export async function stopAttempt(
 
 type Way = Variant & { prompt: string };
 
-/** Every prompt with every model and every variant. What a variant says wins. */
-function waysOf({ prompts = [], models = [], variants = [] }: Parsed<"tryWays">): Way[] {
+/** Every prompt with every agent, model and every variant. What a variant says wins. */
+function waysOf({ prompts = [], agents = [], models = [], variants = [] }: Parsed<"tryWays">): Way[] {
   const choices: Variant[][] = [
     prompts.map((prompt) => ({ prompt })),
+    agents.map((agent) => ({ agent })),
     models.map((model) => ({ model })),
     variants,
   ];
@@ -106,11 +129,11 @@ function waysOf({ prompts = [], models = [], variants = [] }: Parsed<"tryWays">)
     throw limitExceeded(
       "The number of ways",
       sideBySideLimits.threads,
-      "Give fewer prompts, models or variants.",
+      "Give fewer prompts, agents, models or variants.",
     );
   }
   if (count < 2) {
-    const hint = "Give two or more prompts, models or variants.";
+    const hint = "Give two or more prompts, agents, models or variants.";
     throw new Failure("invalid_argument", "There have to be at least two ways to try.", hint);
   }
   return given

@@ -3,6 +3,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { pacer } from "../../base/pace.ts";
+import { Quotes } from "../../files/quotes.ts";
 import { entryAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { systemPath } from "../../protocol/path-bytes.ts";
@@ -18,7 +19,6 @@ import { readBodies } from "../../turns/messages.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { PurgePlan } from "./erase.ts";
 import { leaveOut } from "./leave-out.ts";
-import { Quotes } from "./quotes.ts";
 import { redactHistory, withoutStoredResponses } from "./redact-history.ts";
 import { forEachCapturedFile } from "./storage.ts";
 

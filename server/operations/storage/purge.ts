@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import type { Scan } from "../../files/scanner.ts";
 import { agentTitles } from "../../protocol/agents.ts";
 import { Failure, toErrorValue } from "../../protocol/errors.ts";
+import { agentTitle } from "../../protocol/hosted-agents.ts";
 import type { Purged } from "../../protocol/operations/storage.ts";
 import { count, inSentence } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -68,11 +69,7 @@ function confirmationRequired(
 /** The places outside the store where a copy may be. */
 async function outOfReach({ history, repository, store }: Workspace): Promise<string[]> {
   const messages = [...history.events()].filter((event) => event.type === "message");
-  const sessions = new Set(
-    messages.flatMap(({ external }) =>
-      external ? `${agentTitles[external.agent]} ${external.conversation}` : [],
-    ),
-  );
+  const sessions = history.sessions.all().map(({ agent, id }) => `${agentTitle(agent)} ${id}`);
   const remotes =
     repository.layout() && ((await repository.git.ask(["remote"])) ?? "").split("\n").filter(Boolean);
   const earlierStores = readdirSync(dirname(store.directory))
@@ -80,7 +77,7 @@ async function outOfReach({ history, repository, store }: Workspace): Promise<st
     .filter((path) => path.startsWith(`${store.directory}-replaced-`));
   const places = [
     messages.some(({ kind }) => kind === "configuration") && "what a model's provider was sent",
-    sessions.size > 0 && `other agents' own sessions (${inSentence([...sessions])})`,
+    sessions.length > 0 && `other agents' own sessions (${inSentence(sessions)})`,
     remotes && `git's history${remotes.length > 0 ? ` and its remotes (${inSentence(remotes)})` : ""}`,
     earlierStores.length > 0 &&
       `the history of an earlier folder at this path (${inSentence(earlierStores)})`,

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { pacer } from "../../base/pace.ts";
+import { Quotes } from "../../files/quotes.ts";
 import { pathInside } from "../../protocol/containment.ts";
 import type { AnswerBody, MessageContent } from "../../protocol/conversation.ts";
 import type { KnowledgeRevision } from "../../protocol/documents.ts";
@@ -8,7 +9,6 @@ import { isCoveredBy } from "../../protocol/paths.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { unlessLost } from "../../store/lost.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { Quotes } from "./quotes.ts";
 import { type Erasure, nameWrittenUnder, redactMessage } from "./redact-message.ts";
 
 /** The new text of each message, check result and knowledge revision that holds something of the path. */

@@ -1,7 +1,7 @@
 import { withoutPaths } from "../../agent/redact.ts";
 import { parseArguments, pathArgument } from "../../agent/tool-call.ts";
+import type { Quotes } from "../../files/quotes.ts";
 import type { AnswerBody, MessageContent, ToolBody, ToolCall } from "../../protocol/conversation.ts";
-import type { Quotes } from "./quotes.ts";
 
 export interface Erasure {
   path: string;

@@ -1,8 +1,10 @@
 import type { History } from "../../history/history.ts";
 import { hangsFrom, homeOf, isOnTimeline } from "../../history/lineage.ts";
 import { findTarget, findThread, type Target, type ThreadCapture, tipOf } from "../../history/lookup.ts";
+import { agentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { OWN_AGENT } from "../../protocol/hosted-agents.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type {
@@ -14,7 +16,7 @@ import type {
 } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { type Context, requireSandbox } from "../../workspace/context.ts";
+import { type Context, requireAgent, requireSandbox, stubNeedsOwnAgent } from "../../workspace/context.ts";
 import type { LockedFolder, SavedWork } from "../../workspace/locked-folder.ts";
 import { arrival, isVisiting, returnPoint } from "../../workspace/position.ts";
 import { chooseName, newCapture, newId, newOperation, requireFreeName } from "../../workspace/records.ts";
@@ -36,6 +38,7 @@ export interface ForkStart {
 }
 
 export function fork(context: Context, request: ForkRequest): Promise<Forked> {
+  requireAgent(context, request.agent, request.mode === "stub");
   const inBackground = request.sandbox === "scratch" || request.mode === "stub";
   return inBackground ? forkInBackground(context, request) : forkInFolder(context, request);
 }
@@ -99,10 +102,10 @@ async function forkInBackground(context: Context, request: ForkRequest): Promise
 function threadRecord(
   { workspace, client }: Context,
   { source, pinnedAt }: ForkStart,
-  { name, alternativeOf, model, instructions, knowledge }: ForkRequest,
+  { name, alternativeOf, agent, model, instructions, knowledge }: ForkRequest,
   prepared: ThreadSettings,
 ): ThreadRecord {
-  const settings = { model, instructions, knowledge, pinnedAt, ...prepared };
+  const settings = { agent, model, instructions, knowledge, pinnedAt, ...prepared };
   return newFork(workspace.history, source, { author: client.author, name, alternativeOf, settings });
 }
 
@@ -123,8 +126,15 @@ export function newFork(history: History, source: ThreadCapture, details: ForkDe
   const { author, name, alternativeOf, settings } = details;
   const { thread, capture } = source;
   // Choices that its parent has not pinned by a turn yet would otherwise be lost.
+  const parents = agentOf(history, thread).name;
+  const keepsAgent = (settings?.agent ?? parents) === parents;
   const unpinned =
-    thread.turns === 0 ? { model: thread.settings.model, instructions: thread.settings.instructions } : {};
+    thread.turns === 0 && keepsAgent
+      ? { model: thread.settings.model, instructions: thread.settings.instructions }
+      : {};
+  const agent = settings?.agent ?? (parents === OWN_AGENT ? undefined : parents);
+  const stub = settings?.stub ?? thread.settings.stub;
+  if (stub && (agent ?? OWN_AGENT) !== OWN_AGENT) throw stubNeedsOwnAgent();
   const chosen = Object.entries(settings ?? {}).filter(([, value]) => value !== undefined);
   return {
     type: "thread",
@@ -136,7 +146,7 @@ export function newFork(history: History, source: ThreadCapture, details: ForkDe
     root: thread.root,
     parent: thread.id,
     alternativeOf,
-    settings: { ...unpinned, stub: thread.settings.stub, ...Object.fromEntries(chosen) },
+    settings: { ...unpinned, agent, stub, ...Object.fromEntries(chosen) },
   };
 }
 

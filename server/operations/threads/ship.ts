@@ -4,7 +4,7 @@ import { findThread, tipOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type NoteConflict, spotTitle } from "../../protocol/notes.ts";
-import type { Shipped, ShipPreview } from "../../protocol/operations/threads.ts";
+import type { ShipPreview, Shipped } from "../../protocol/operations/threads.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -26,11 +26,12 @@ export async function ship(context: Context, params: Parsed<"ship">): Promise<Sh
   const { history, turns } = workspace;
   const thread = findThread(history, params.thread);
   const parent = history.thread(thread.parent);
-  if (!parent) return workspace.lock(() => markShipped(context, thread));
+  if (!parent && thread === history.current && !params.dropSiblings)
+    return workspace.lock(() => markShipped(context, thread));
 
   const requireFree = (): void => {
     requireFolder(context);
-    for (const involved of [thread, parent]) turns.requireThreadFree(involved);
+    for (const involved of [thread, parent ?? thread]) turns.requireThreadFree(involved);
   };
   requireFree();
   const siblings = params.dropSiblings ? siblingsOf(history, thread) : [];
@@ -41,13 +42,14 @@ export async function ship(context: Context, params: Parsed<"ship">): Promise<Sh
   });
 }
 
-/** The other active forks of the same parent from the same point. */
+/** The other active forks of the same parent from the same point, or the other agents' threads that began there. */
 export function siblingsOf(history: History, thread: Thread): Thread[] {
-  if (thread.parent === null) return [];
+  if (thread.parent === null && !thread.settings.external) return [];
   return history
     .threads()
     .filter((other) => other !== thread && other.status === "active")
-    .filter(({ parent, base }) => parent === thread.parent && base === thread.base);
+    .filter(({ parent, base }) => parent === thread.parent && base === thread.base)
+    .filter(({ parent, settings }) => parent !== null || settings.external);
 }
 
 async function markShipped({ workspace, client }: Context, thread: Thread): Promise<Shipped> {
@@ -60,15 +62,15 @@ async function markShipped({ workspace, client }: Context, thread: Thread): Prom
 
 async function replaceParent(
   prepared: PreparedRewrite,
-  { thread, parent, siblings }: { thread: Thread; parent: Thread; siblings: Thread[] },
+  { thread, parent, siblings }: { thread: Thread; parent: Thread | undefined; siblings: Thread[] },
   { notes = {}, git }: Parsed<"ship">,
 ): Promise<Shipped> {
   const { context } = prepared;
   const { workspace, client } = context;
-  const reconciled = await reconciliation(context, thread, parent, notes);
+  const reconciled = parent && (await reconciliation(context, thread, parent, notes));
   const capture = reconciled ?? tipOf(workspace.history, thread);
   // A parent that was dropped earlier keeps the reason that it was given then.
-  const losers = [parent, ...siblings].filter(({ status }) => status !== "abandoned");
+  const losers = [...(parent ? [parent] : []), ...siblings].filter(({ status }) => status !== "abandoned");
   const arrived = await moveFolder(prepared, { thread: { id: thread.id, tip: capture.id }, capture, git }, [
     ...(reconciled ? [reconciled] : []),
     newStatus(thread.id, client.author, "shipped"),

@@ -2,22 +2,26 @@ import { attachmentsFor } from "../../agent/attachments.ts";
 import type { History } from "../../history/history.ts";
 import { eventsBetween, timelineOf } from "../../history/lineage.ts";
 import { findThread, lookUpEvent } from "../../history/lookup.ts";
+import { agentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { PromptBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { OWN_AGENT } from "../../protocol/hosted-agents.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
-import type { TurnResult } from "../../protocol/operations/turns.ts";
+import type { RunOptions, TurnResult } from "../../protocol/operations/turns.ts";
 import { captureTitle } from "../../protocol/phrases.ts";
+import type { MessageRecord } from "../../protocol/records.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import { readBodies } from "../../turns/messages.ts";
 import { promptView, type TurnEvents, turnsAmong } from "../../turns/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { fork } from "../threads/fork.ts";
-import { runBuiltInAgent } from "./built-in-runner.ts";
+import { toolFiles } from "./built-in-runner.ts";
 import { firstEventOf, originalOf } from "./conversation.ts";
 import { answeredUnder, defaultEndpoint } from "./pinning.ts";
+import { promptFrom, runAgent } from "./run.ts";
 
-type Branching = Parsed<"rewind"> & { model?: string };
+type Branching = Parsed<"rewind"> & RunOptions;
 
 export async function rewind(context: Context, params: Parsed<"rewind">): Promise<Value<"rewind">> {
   const { forked, prompt } = await branchBefore(context, "rewind", params);
@@ -26,28 +30,35 @@ export async function rewind(context: Context, params: Parsed<"rewind">): Promis
 }
 
 export async function regenerate(context: Context, params: Parsed<"regenerate">): Promise<TurnResult> {
-  defaultEndpoint(context.client.access);
   const { forked, prompt } = await branchBefore(context, "regenerate", params);
-  return runBuiltInAgent(context, { thread: forked.id, approve: params.approve, prompt: () => prompt });
+  return runAgent(context, { ...runOptionsOn(forked, params), prompt: () => prompt });
 }
 
 export async function edit(context: Context, params: Parsed<"edit">): Promise<TurnResult> {
-  defaultEndpoint(context.client.access);
   const { forked, prompt: earlier } = await branchBefore(context, "edit", params);
-  return runBuiltInAgent(context, {
-    thread: forked.id,
-    approve: params.approve,
-    async prompt(sandbox) {
-      const given = await attachmentsFor(sandbox, params);
+  return runAgent(context, {
+    ...runOptionsOn(forked, params),
+    async prompt(turn) {
+      const { text, attachments: given = [], images } = await promptFrom(turn, params);
       // A mention goes with the words that made it; what was picked or selected stays.
-      const mentioned = [...(await attachmentsFor(sandbox, { prompt: earlier.text })), ...given];
+      const mentioned = [...(await attachmentsFor(toolFiles(turn), { prompt: earlier.text })), ...given];
       const picked = (earlier.attachments ?? []).filter(
         ({ path, lines }) => lines ?? !mentioned.some((each) => each.path === path),
       );
-      const attachments = [...(params.files || params.selection ? [] : picked), ...given];
-      return { text: params.prompt, ...(attachments.length > 0 && { attachments }) };
+      const isReplaced = params.files ?? params.selection ?? params.images;
+      const attachments = [...(isReplaced ? [] : picked), ...given];
+      return {
+        text,
+        ...(attachments.length > 0 && { attachments }),
+        images: isReplaced ? images : earlier.images,
+      };
     },
   });
+}
+
+/** The agent and the model are settings of the fork already. */
+function runOptionsOn(forked: Forked, { approve, options }: RunOptions): RunOptions & { thread: string } {
+  return { thread: forked.id, approve, options };
 }
 
 /** Makes an alternative of a turn that starts where the turn did, and takes the folder there. */
@@ -66,14 +77,22 @@ async function branchBefore(
     const before = history.captureBefore(events[0]);
     if (!prompt || !before) break;
     if (prompt.retry) continue;
-    const answered = await answeredUnder(workspace, eventsBetween(history, thread.root, end?.id ?? null));
+    const agent = params.agent ?? agentToRepeat(history, thread, events);
+    const isOwn = (agent ?? OWN_AGENT) === OWN_AGENT;
+    if (isOwn && name !== "rewind") defaultEndpoint(context.client.access);
+    const answered = isOwn
+      ? await answeredUnder(workspace, eventsBetween(history, thread.root, end?.id ?? null))
+      : undefined;
     const own =
-      answered?.thread === events[0].thread ? undefined : history.thread(events[0].thread)?.settings;
+      !isOwn || answered?.thread === events[0].thread
+        ? undefined
+        : history.thread(events[0].thread)?.settings;
     const alternativeOf = originalOf(history, events[0]);
     const forked = await fork(context, {
       from: before.id,
       parent: (isOnlyAVersion(history, thread, alternativeOf, before.id) && thread.parent) || thread.id,
       alternativeOf,
+      agent,
       model: params.model ?? own?.model ?? answered?.configuration.model,
       instructions: own?.instructions ?? answered?.configuration.instructions,
       chatOnly: params.chatOnly,
@@ -90,6 +109,14 @@ async function branchBefore(
     `"${thread.name}" has no such turn to ${name}.`,
     "List its turns with `forkpoint chat`.",
   );
+}
+
+/** A turn's other version is by the same agent, unless hooks reported it. Undefined leaves the choice to the thread. */
+function agentToRepeat(history: History, thread: Thread, events: TurnEvents): string | undefined {
+  const { hosted, external } = events.find((event): event is MessageRecord => event.kind === "prompt") ?? {};
+  const { name } = agentOf(history, thread);
+  if (hosted !== undefined || name === OWN_AGENT) return hosted;
+  return external ? name : OWN_AGENT;
 }
 
 /** Whether a thread is nothing but one version of that turn, so that the next version is its sibling. */

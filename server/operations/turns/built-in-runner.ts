@@ -1,4 +1,5 @@
 /** Forkpoint's own agent as the runner of a turn: it connects the agent's loop and tools to one thread. */
+
 import { runLoop } from "../../agent/loop.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { filesNotice, notesNotice } from "../../agent/notices.ts";
@@ -14,9 +15,11 @@ import { timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { Message, PromptBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { TurnResult } from "../../protocol/operations/turns.ts";
+import { agentTitle, OWN_AGENT } from "../../protocol/hosted-agents.ts";
+import type { RunOptions, TurnResult } from "../../protocol/operations/turns.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
+import type { Runner } from "../../turns/managed-turn.ts";
 import { type ManagedTurn, runTurn } from "../../turns/managed-turn.ts";
 import type { Context } from "../../workspace/context.ts";
 import { notesAt } from "../../workspace/notes.ts";
@@ -31,39 +34,24 @@ import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts"
 import { AgentForks } from "./agent-forks.ts";
 import { addApprovalRule, approvalRules } from "./approvals.ts";
 import { askEditor } from "./models.ts";
-import { chooseConfiguration, mcpToolsOf, type ModelChoice } from "./pinning.ts";
+import { placedNotes, untoldChanges } from "./news.ts";
+import { chooseConfiguration, type ModelChoice, mcpToolsOf } from "./pinning.ts";
 import { recordingOf, stubsFor } from "./stubs.ts";
-
-export interface BuiltInRequest {
-  thread?: string;
-  model?: string;
-  /** Says yes to every question. */
-  approve?: boolean;
-  /** Makes the prompt, once the thread's files are in place. */
-  prompt(files: ToolFiles, earlier: readonly Message[]): PromptBody | Promise<PromptBody>;
-}
 
 /** A thread with more open notes than this is told of them file by file. */
 const NOTES_TOLD_UP_FRONT = 20;
 
-export async function runBuiltInAgent(caller: Context, request: BuiltInRequest): Promise<TurnResult> {
-  const { thread, result } = await runTurn(caller, {
-    thread: request.thread,
-    makePrompt: (turn) => request.prompt(toolFiles(turn), turn.messages),
-    async chooseRunner(context, thread) {
-      const choice = await chooseConfiguration(context, thread, request.model);
-      const { configuration } = choice;
-      const author = { type: "agent", name: "Forkpoint", model: configuration.model } as const;
-      return { author, configuration, run: (turn) => drive(turn, choice, request) };
-    },
-  });
-  return { ...result, stubs: (await recordingOf(caller.workspace, thread))?.report() };
+export async function builtInRunner(context: Context, thread: Thread, request: RunOptions): Promise<Runner> {
+  const choice = await chooseConfiguration(context, thread, request.model);
+  const { configuration } = choice;
+  const author = { type: "agent", name: agentTitle(OWN_AGENT), model: configuration.model } as const;
+  return { author, configuration, run: (turn) => drive(turn, choice, request) };
 }
 
 async function drive(
   turn: ManagedTurn,
   { configuration, endpoint }: ModelChoice,
-  request: BuiltInRequest,
+  request: RunOptions,
 ): Promise<void> {
   const { workspace, thread, author, context } = turn;
   const forks = new AgentForks(workspace, thread, author);
@@ -104,7 +92,7 @@ async function drive(
 async function toolEnvironment(
   turn: ManagedTurn,
   forks: AgentForks,
-  { approve }: BuiltInRequest,
+  { approve }: RunOptions,
 ): Promise<ToolEnvironment> {
   const { workspace, thread, context } = turn;
   const mcp = await mcpToolsOf(context);
@@ -138,7 +126,7 @@ async function toolEnvironment(
   };
 }
 
-function toolFiles(turn: ManagedTurn): ToolFiles {
+export function toolFiles(turn: ManagedTurn): ToolFiles {
   const { workspace, files } = turn;
   const { sandbox } = files;
   return {
@@ -182,40 +170,7 @@ function toolNotes({ workspace, files, sandbox, author }: ManagedTurn): Notes {
   };
 }
 
-async function notesUpFront({ workspace, thread }: ManagedTurn): Promise<FileNote[]> {
-  const notes = await notesAt(workspace, workspace.history.capture(thread.tip));
-  const open = [...notes.values()].filter(
-    ({ revision, anchor }) => revision.state === "open" && !anchor.lost,
-  );
-  return open.length <= NOTES_TOLD_UP_FRONT ? notesForAgent(workspace, open) : [];
-}
-
-/** What anyone but the agent did to a thread's files since the model was last told, or since its first prompt. */
-export function untoldChanges({ history, objects }: Workspace, thread: Thread): FileChange[] {
-  const events = timelineOf(history, thread);
-  const told = events.findLastIndex(({ kind, label }) => kind === "notice" && label === "files");
-  const since = told < 0 ? events.findIndex(({ kind }) => kind === "prompt") : told;
-  const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
-  for (const event of since < 0 ? [] : events.slice(since)) {
-    if (event.type !== "capture" || event.changed === 0 || isAgentsOwn(event)) continue;
-    for (const { path, before, after } of differences(objects, history.captureBefore(event), event).changes) {
-      const earlier = net.get(path);
-      // Only if the agent did not touch the file in between can two changes cancel out.
-      net.set(path, {
-        before: earlier && earlier.after === before?.id ? earlier.before : before?.id,
-        after: after?.id,
-      });
-    }
-  }
-  return [...net]
-    .filter(([, { before, after }]) => before !== after)
-    .map(([path, { before, after }]) => ({
-      path,
-      status: before ? (after ? "modified" : "deleted") : "added",
-    }));
-}
-
-/** The capture that ends an interrupted turn holds whatever happened while no host ran. */
-function isAgentsOwn({ kind, outcome }: CaptureRecord): boolean {
-  return kind === "step" || (kind === "turn" && outcome?.status !== "interrupted");
+async function notesUpFront(turn: ManagedTurn): Promise<FileNote[]> {
+  const open = await placedNotes(turn);
+  return open.length <= NOTES_TOLD_UP_FRONT ? notesForAgent(turn.workspace, open) : [];
 }

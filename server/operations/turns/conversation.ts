@@ -1,6 +1,7 @@
 import type { History } from "../../history/history.ts";
 import { eventsBetween } from "../../history/lineage.ts";
 import { findTarget, onThread } from "../../history/lookup.ts";
+import { outsideAgentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AgentIdentity, Conversation } from "../../protocol/operations/turns.ts";
 import type { EventRecord } from "../../protocol/records.ts";
@@ -22,6 +23,7 @@ export async function conversation(
   // Taken before any wait, so that a turn which ends meanwhile is not shown as neither running nor over.
   const live = earlier ? undefined : workspace.turns.onThread(thread.id)?.view;
   const versions = new Versions(workspace.history, thread);
+  const outside = outsideAgentOf(workspace.history, thread);
   const turns: TurnView[] = [];
   const all = [...turnsAmong(events)];
   for (const [id, turn] of all.slice(from)) {
@@ -36,7 +38,8 @@ export async function conversation(
     turns,
     omitted: all.length - turns.length,
     usage: usageOf(events),
-    agent: await identityOf(context, thread, events),
+    agent: outside && !outside.observed ? undefined : await identityOf(context, thread, events),
+    outside,
     rewound: versions.rewound(),
   };
 }

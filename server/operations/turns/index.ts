@@ -3,10 +3,12 @@ import type { Handlers } from "../../workspace/context.ts";
 import { addApprovalRule, approvalRules, removeApprovalRule } from "./approvals.ts";
 import { edit, regenerate, rewind } from "./branch.ts";
 import { conversation } from "./conversation.ts";
+import { agentOptions } from "./hosted-options.ts";
 import { checkModel, editorText, models } from "./models.ts";
+import { resume } from "./resume.ts";
 import { adoptTurns, cancel, retry, run } from "./run.ts";
 
-/** Prompts to the built-in agent, their alternatives, and the conversation that they make. */
+/** Prompts to our own agent and to hosted ones, their alternatives, and the conversation that they make. */
 export const turnHandlers: Handlers<typeof turnOperations> = {
   run,
   cancel,
@@ -16,6 +18,8 @@ export const turnHandlers: Handlers<typeof turnOperations> = {
   regenerate,
   conversation,
   models,
+  agentOptions,
+  resume,
   checkModel,
   approvalRules,
   addApprovalRule,

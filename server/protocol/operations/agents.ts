@@ -34,6 +34,12 @@ export const agentOperations = {
       model: z.string().max(limits.name).optional(),
       text: z.string().max(limits.prompt).describe("the prompt, or else the answer").optional(),
       tool: toolParam.optional(),
+      subagent: z
+        .boolean()
+        .describe("it comes from a subagent, or reports on work in the background")
+        .optional(),
+      waiting: z.boolean().describe("the agent has answered, and its subagents work on").optional(),
+      transcript: z.string().max(limits.path).describe("the agent's own log of the conversation").optional(),
       status: z
         .enum(["completed", "cancelled", "failed"])
         .describe("how the turn ended")
@@ -75,6 +81,8 @@ export interface AgentInfo {
   /** Its settings file, as an absolute path. */
   file: string;
   connected: boolean;
+  /** It has the hooks of an earlier version, which miss some events. Connecting again adds them. */
+  outdated?: true;
 }
 
 export interface SettingsChange extends AgentInfo {
@@ -86,4 +94,8 @@ export interface SettingsChange extends AgentInfo {
   written: boolean;
   /** What is left for the person to do, such as trusting the hooks in that agent. */
   next?: string;
+  /** After connecting: whether this folder has a history, without which its hooks record nothing here. */
+  recording?: boolean;
+  /** After connecting: the agent's own command that gives it Forkpoint's MCP tools. */
+  mcpCommand?: string[];
 }

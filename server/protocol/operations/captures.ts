@@ -72,6 +72,7 @@ export const captureOperations = {
     params: { target: targetParam, path: pathParam },
     value: answers<CapturedFile>(),
     cli: { verb: "cat", arguments: ["target", "path"] },
+    mcp: true,
   }),
   recover: operation({
     summary: "List the automatic captures of saved edits, latest first, with the files that each changed.",

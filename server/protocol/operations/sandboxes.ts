@@ -4,6 +4,7 @@ import type { ConfinementInfo } from "../confinement.ts";
 import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
 import {
+  agentParam,
   knowledgeParam,
   modelParam,
   modeParam,
@@ -29,6 +30,7 @@ const several = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
 const variantSchema = z.strictObject({
   name: nameParam.optional(),
   prompt: promptParam.optional(),
+  agent: agentParam.optional(),
   model: modelParam.optional(),
   instructions: z.string().max(limits.prompt).optional(),
 });
@@ -38,13 +40,14 @@ export type Variant = z.output<typeof variantSchema>;
 export const sandboxOperations = {
   tryWays: operation({
     summary:
-      "Run forks side by side in scratch sandboxes, one for each prompt, model and variant, and compare them.",
+      "Run forks side by side in scratch sandboxes, one for each prompt, agent, model and variant, and compare them.",
     effect: "adds",
     params: {
       prompts: several(promptParam).describe("a prompt to try").optional(),
+      agents: several(agentParam).describe("an agent to try each prompt with").optional(),
       models: several(modelParam).describe("a model to try each prompt with").optional(),
       variants: several(variantSchema)
-        .describe("a way to try: {name, prompt, model, instructions}")
+        .describe("a way to try: {name, prompt, agent, model, instructions}")
         .optional(),
       from: targetParam.describe("the fork point; by default, now").optional(),
       check: commandParam.describe("a command that judges each result, such as `npm test`").optional(),
@@ -52,9 +55,14 @@ export const sandboxOperations = {
       knowledge: knowledgeParam.optional(),
       mode: modeParam.optional(),
       approve: z.boolean().describe("say yes to every question of these runs").optional(),
+      yes: z.boolean().describe("run outside agents even where they cannot be confined").optional(),
     },
     value: answers<Comparison>(),
-    cli: { verb: "try", arguments: ["prompts"], flags: { models: "--model", variants: "--variant" } },
+    cli: {
+      verb: "try",
+      arguments: ["prompts"],
+      flags: { agents: "--agent", models: "--model", variants: "--variant" },
+    },
   }),
   attempts: operation({
     summary: "Show where each of the ways being tried stands.",

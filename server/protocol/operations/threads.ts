@@ -3,6 +3,7 @@ import { limits } from "../limits.ts";
 import type { NoteConflict } from "../notes.ts";
 import { answers, operation } from "../operation.ts";
 import {
+  agentParam,
   chatOnlyParam,
   gitParam,
   knowledgeParam,
@@ -30,6 +31,7 @@ export const threadOperations = {
     effect: "adds",
     params: {
       name: nameParam.describe("its name").optional(),
+      agent: agentParam.optional(),
       model: modelParam.describe("its model").optional(),
     },
     value: answers<{ id: string; name: string }>(),
@@ -41,6 +43,7 @@ export const threadOperations = {
     params: {
       from: targetParam.describe("a thread or a capture; by default, now").optional(),
       name: nameParam.describe("its name").optional(),
+      agent: agentParam.optional(),
       model: modelParam.describe("another model").optional(),
       instructions: z.string().max(limits.prompt).describe("other instructions for the agent").optional(),
       knowledge: knowledgeParam.optional(),

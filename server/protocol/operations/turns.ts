@@ -2,9 +2,11 @@ import * as z from "zod";
 import { type ApprovalRule, approvalRuleSchema, endpointSchema, type ModelInfo } from "../caller.ts";
 import type { StubReport } from "../comparison.ts";
 import type { Provider } from "../conversation.ts";
-import { limits } from "../limits.ts";
+import type { AgentOptions, Memory } from "../hosted-agents.ts";
+import { imageTypes, limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
 import {
+  agentParam,
   chatOnlyParam,
   gitParam,
   modelParam,
@@ -16,6 +18,7 @@ import {
 import type { Usage } from "../records.ts";
 import type { FileChange } from "../snapshot.ts";
 import type { Alternatives, TurnView } from "../turn-view.ts";
+import type { Arrival } from "../views.ts";
 import type { Forked } from "./threads.ts";
 
 const MAX_FILES = 100;
@@ -32,9 +35,21 @@ const promptParams = {
     })
     .describe("selected text to send along")
     .optional(),
+  images: z
+    .array(
+      z.object({ type: z.enum(imageTypes), base64: z.base64().max(Math.ceil(limits.imageBytes / 3) * 4) }),
+    )
+    .max(limits.images)
+    .describe("images to send along to a hosted agent")
+    .optional(),
 };
 
 const runParams = {
+  agent: agentParam.optional(),
+  options: z
+    .record(z.string().max(limits.name), z.string().max(limits.name))
+    .describe('values for a hosted agent\'s options, such as {"mode": "plan"}')
+    .optional(),
   model: modelParam.describe("the model, for a thread's first turn").optional(),
   approve: z.boolean().describe("say yes to every question of this run").optional(),
 };
@@ -47,7 +62,7 @@ const branchParams = {
 };
 
 const otherModel = { model: modelParam.describe("another model").optional() };
-const promptFlags = { files: "--file", selection: null };
+const promptFlags = { files: "--file", selection: null, images: null };
 const endpointParam = endpointSchema.describe("an endpoint; by default, the caller's first").optional();
 
 export const turnOperations = {
@@ -107,6 +122,7 @@ export const turnOperations = {
     },
     value: answers<Conversation>(),
     cli: { verb: "chat", arguments: ["target"] },
+    mcp: true,
   }),
   models: operation({
     summary: "List the models of an endpoint.",
@@ -115,6 +131,26 @@ export const turnOperations = {
     value: answers<ModelInfo[]>(),
     cli: { verb: "models", flags: { endpoint: null } },
   }),
+  agentOptions: operation({
+    summary: "List a hosted agent's models, modes and slash commands.",
+    effect: "reads",
+    params: {
+      agent: agentParam.describe("the agent; by default, the thread's").optional(),
+      thread: threadParam.describe("the thread whose values to show; by default, the current one").optional(),
+      start: z.boolean().describe("start the agent to ask it, if it has not said yet").default(true),
+    },
+    value: answers<AgentOptions>(),
+    cli: { verb: "options", arguments: ["agent"], flags: { start: null } },
+  }),
+
+  resume: operation({
+    summary: "Go to a thread, and open its outside agent's own terminal interface on its conversation.",
+    effect: "rewrites",
+    params: { thread: threadParam.optional(), git: gitParam.optional() },
+    value: answers<Resumed>(),
+    cli: { verb: "resume", arguments: ["thread"] },
+  }),
+
   checkModel: operation({
     summary: "Check the endpoint, the key and the model with one small request.",
     effect: "reads",
@@ -174,6 +210,17 @@ export interface TurnResult {
   changes: FileChange[];
   /** On a stub thread: the recorded results that were used, and those that are left. */
   stubs?: StubReport;
+  /** With an outside agent, on a fork's first turn and wherever it had to be briefed. */
+  memory?: Memory;
+}
+
+export interface Resumed extends Arrival {
+  agent: string;
+  /** The program and its arguments, to run in the folder. */
+  command: string[];
+  /** Where that program is, if it was found. */
+  program?: string;
+  memory: Memory;
 }
 
 export interface Conversation {
@@ -192,8 +239,18 @@ export interface Conversation {
   usage: Usage;
   /** Who answers here. Missing until a model is chosen. */
   agent?: AgentIdentity;
+  /** The outside agent that has this conversation, if one does. */
+  outside?: OutsideAgent;
   /** On a rewound thread that has no turn of its own yet: the versions of the turn that it went back before. */
   rewound?: Alternatives;
+}
+
+export interface OutsideAgent {
+  name: string;
+  /** Only hooks have recorded it, so a prompt reaches it only if `agent` is given. */
+  observed: boolean;
+  /** Any other agent needs a fork. */
+  pinned: boolean;
 }
 
 export interface AgentIdentity {
@@ -203,3 +260,6 @@ export interface AgentIdentity {
   /** A model has answered on this thread, so any other needs a fork. */
   pinned: boolean;
 }
+
+/** What each operation that runs a turn may say of its agent. */
+export type RunOptions = z.output<z.ZodObject<typeof runParams>>;

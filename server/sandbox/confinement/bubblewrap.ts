@@ -6,10 +6,12 @@ import { isWithin } from "../../protocol/containment.ts";
 import { ifPresent } from "../../store/durable.ts";
 import { type Command, type CommandResult, type Environment, runCommand } from "../command.ts";
 import { removeTree } from "../scratch/move.ts";
+import type { Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
 import { copyCleaned } from "./credentials.ts";
+import type { MachineView } from "./machine-mounts.ts";
+import { agentView, cacheOverlays, machineView } from "./machine-mounts.ts";
 import { unconfined } from "./unconfined.ts";
-import { cacheOverlays, machineView } from "./machine-mounts.ts";
 
 /** Without `--cap-drop`, a command run by root could simply undo the mounts. */
 const isolation = [
@@ -39,7 +41,12 @@ export async function findBubblewrap(env: Environment, directory: string): Promi
   const tool = { program, dependencies } as const;
   return {
     info: { name: "bubblewrap", dependencies },
-    run: (command, enclosure) => run(tool, command, enclosure),
+    async run(command, enclosure) {
+      const enclosed = await enclose(tool, command, enclosure, await machineView(command.env, enclosure));
+      return runCommand({ ...command, env: enclosed.env }, enclosed).finally(enclosed.release);
+    },
+    enclose: async (agent, enclosure) =>
+      enclose(tool, { env: agent.env, network: true }, enclosure, await agentView(agent, enclosure)),
   };
 }
 
@@ -59,9 +66,13 @@ async function canOverlay(program: string, trial: string): Promise<boolean> {
   }
 }
 
-async function run(tool: Bubblewrap, command: Command, enclosure: Enclosure): Promise<CommandResult> {
+async function enclose(
+  tool: Bubblewrap,
+  command: Pick<Command, "env" | "network" | "signal">,
+  enclosure: Enclosure,
+  machine: MachineView,
+): Promise<Enclosed> {
   const { workspace, root, dependencies } = enclosure;
-  const machine = await machineView(command.env, enclosure);
   const repository = await repositoryMounts(enclosure);
   const prefixWith = (caches: string[], lent: string[]): string[] =>
     [
@@ -71,24 +82,27 @@ async function run(tool: Bubblewrap, command: Command, enclosure: Enclosure): Pr
     ].flat();
   await dependencies.copy(dependencies.begun(), command.signal);
   const mountPoints = [".git", ...dependencies.borrowed().map(({ path }) => path)];
+  const common = {
+    directory: "/",
+    seenAt: workspace,
+    async release() {
+      // Only an empty folder goes, so this spares whatever is the fork's own.
+      const left = mountPoints.filter((path) => dependencies.isVacant(path));
+      await Promise.allSettled(left.map((path) => rmdir(join(root, path))));
+    },
+  };
   try {
     if (tool.dependencies === "overlay") {
       const prefix = prefixWith(cacheOverlays(command.env), await overlayDependencies(enclosure));
       // One folder can still refuse an overlay: its file system may not take one, or it has a mount inside.
-      if ((await faultOf(prefix)) === undefined) {
-        return await runCommand({ ...command, env: machine.env }, { directory: "/", prefix });
-      }
+      if ((await faultOf(prefix)) === undefined) return { ...common, prefix, env: machine.env };
     }
     if (command.network) await dependencies.copy(dependencies.borrowed(), command.signal);
     const prefix = prefixWith([], await readOnlyDependencies(enclosure));
-    return await runCommand(
-      { ...command, env: { ...machine.env, ...ownCaches } },
-      { directory: "/", prefix },
-    );
-  } finally {
-    // Only an empty folder goes, so this spares whatever is the fork's own.
-    const left = mountPoints.filter((path) => dependencies.isVacant(path));
-    await Promise.allSettled(left.map((path) => rmdir(join(root, path))));
+    return { ...common, prefix, env: { ...machine.env, ...ownCaches } };
+  } catch (error) {
+    await common.release();
+    throw error;
   }
 }
 

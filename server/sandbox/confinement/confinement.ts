@@ -1,13 +1,38 @@
 /** Keeps a scratch sandbox's commands from reaching what lies outside it. */
+
 import { execFile } from "node:child_process";
 import type { ConfinementInfo } from "../../protocol/confinement.ts";
-import type { Command, CommandResult } from "../command.ts";
+import type { Command, CommandResult, Environment, Launch } from "../command.ts";
 import type { Dependencies } from "../scratch/dependencies.ts";
 import type { ForkPaths } from "../scratch/layers.ts";
 
 export interface Confinement {
   readonly info: ConfinementInfo;
   run(command: Command, enclosure: Enclosure): Promise<CommandResult>;
+  enclose(agent: AgentNeeds, enclosure: Enclosure): Promise<Enclosed>;
+}
+
+/** What a hosted agent needs beyond what a command gets. It always has the network. All paths are absolute. */
+export interface AgentNeeds {
+  /** Passed on whole, since the agent's key can be under any name. */
+  env: Environment;
+  /** The folders that its programs are installed in. */
+  programs: string[];
+  /** Its own folders. Only `settings` and `state` are real in there, and other writes may be thrown away. */
+  folders: string[];
+  /** It can read these, and not change them: a hook planted there would later run outside. */
+  settings: string[];
+  /** Its sessions and its sign-in, which it can write. A path that ends in a separator is a folder. */
+  state: string[];
+}
+
+/** How to start a program in a sandbox. */
+export interface Enclosed extends Launch {
+  env: Environment;
+  /** The path at which the program sees the sandbox's files. */
+  seenAt: string;
+  /** Call it once the program has ended. */
+  release?: () => Promise<void>;
 }
 
 /** What a fork's command may touch. */

@@ -1,12 +1,12 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import type { Environment } from "../command.ts";
 import { outermost, realPath } from "../paths.ts";
 import { removeTree } from "../scratch/move.ts";
-import type { Enclosure } from "./confinement.ts";
+import type { AgentNeeds, Enclosure } from "./confinement.ts";
 import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
 
 /** How the machine outside the workspace looks to a confined command, as arguments for bubblewrap. */
@@ -21,7 +21,11 @@ export interface MachineView {
 const SETTINGS_SHOWN_AT = "/tmp/.forkpoint-settings";
 const userCaches = [".cache", ".npm", ".cargo", ".gradle", ".m2"];
 
-export async function machineView(env: Environment, enclosure: Enclosure): Promise<MachineView> {
+export async function machineView(
+  env: Environment,
+  enclosure: Enclosure,
+  programs: string[] = [],
+): Promise<MachineView> {
   const { workspace, layer, hidden } = enclosure;
   const emptied = outermost([
     "/tmp",
@@ -33,7 +37,7 @@ export async function machineView(env: Environment, enclosure: Enclosure): Promi
     env.XDG_RUNTIME_DIR,
   ]);
   const isEmptied = (path: string): boolean => emptied.some((folder) => isWithin(folder, path));
-  const wanted = neededPaths(env).filter(
+  const wanted = [...neededPaths(env), ...programs].filter(
     (path) => !isWithin(workspace, path) && !emptied.some((folder) => isWithin(path, folder)),
   );
   const needed = outermost(wanted).filter((path) => isEmptied(path) && !emptied.includes(path));
@@ -61,6 +65,32 @@ export async function machineView(env: Environment, enclosure: Enclosure): Promi
       statsOf(path)?.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", blank, path],
     ),
     env: { ...(await withoutCredentials(env, settings, SETTINGS_SHOWN_AT)), TMPDIR: "/tmp" },
+  };
+}
+
+/** Like a command's view, with the agent's own folders put back together over the masks. */
+export async function agentView(agent: AgentNeeds, enclosure: Enclosure): Promise<MachineView> {
+  const { shown, masks } = await machineView(agent.env, enclosure, agent.programs);
+  for (const path of agent.folders) await mkdir(path, { recursive: true });
+  for (const path of agent.state) if (path.endsWith(sep)) await mkdir(path, { recursive: true });
+  const covered = [...outermost([...enclosure.hidden, ...credentialPaths(agent.env)]), ...agent.folders];
+  const masked = agent.programs.filter((path) =>
+    covered.some((each) => each !== path && isWithin(each, path)),
+  );
+  // A link, as into a repository of dotfiles, cannot be mounted on. Inside an emptied folder it is gone.
+  const target = (path: string): string =>
+    agent.folders.some((folder) => folder !== path && isWithin(folder, path))
+      ? path
+      : (realPath(path) ?? path);
+  return {
+    shown,
+    masks: [
+      ...masks,
+      ...agent.folders.flatMap((path) => ["--tmpfs", target(path)]),
+      ...[...masked, ...agent.settings].flatMap((path) => ["--ro-bind-try", path, target(path)]),
+      ...agent.state.flatMap((path) => ["--bind-try", path, target(path)]),
+    ],
+    env: { ...agent.env, TMPDIR: "/tmp" },
   };
 }
 

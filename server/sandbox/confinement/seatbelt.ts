@@ -2,10 +2,11 @@ import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command, CommandResult } from "../command.ts";
-import { outermost } from "../paths.ts";
+import { outermost, realPath } from "../paths.ts";
+import type { AgentNeeds, Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
-import { credentialPaths, withoutCredentials } from "./credentials.ts";
-import { runAtScratchPath, unconfined } from "./unconfined.ts";
+import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
+import { atScratchPath, runAtScratchPath, unconfined } from "./unconfined.ts";
 
 export interface SeatbeltRules {
   unreadable: readonly string[];
@@ -13,12 +14,14 @@ export interface SeatbeltRules {
   readable: readonly string[];
   writable: readonly string[];
   network: boolean;
+  /** Set for a hosted agent: the paths that it cannot write, even under a writable folder. */
+  agentSettings?: readonly string[];
 }
 
 export async function findSeatbelt(directory: string): Promise<Confinement> {
   const prefix = seatbeltPrefix({ unreadable: [], readable: [], writable: [directory], network: false });
   const fault = await faultOf(prefix);
-  if (fault === undefined) return { info: { name: "sandbox-exec", dependencies: "copy" }, run };
+  if (fault === undefined) return { info: { name: "sandbox-exec", dependencies: "copy" }, run, enclose };
   return unconfined(
     `sandbox-exec does not work here (${fault})`,
     "Start the editor outside any other sandbox.",
@@ -26,8 +29,14 @@ export async function findSeatbelt(directory: string): Promise<Confinement> {
 }
 
 /** Paths go in as parameters, so no file name can be read as a rule. The last rule that matches wins. */
-export function seatbeltPrefix({ unreadable, readable, writable, network }: SeatbeltRules): string[] {
-  const paths = [...unreadable, ...readable, ...writable];
+export function seatbeltPrefix({
+  unreadable,
+  readable,
+  writable,
+  network,
+  agentSettings,
+}: SeatbeltRules): string[] {
+  const paths = [...unreadable, ...readable, ...writable, ...(agentSettings ?? [])];
   const under = (path: string): string => `(subpath (param "P${paths.indexOf(path)}"))`;
   const profile = [
     ...basicRules,
@@ -37,6 +46,9 @@ export function seatbeltPrefix({ unreadable, readable, writable, network }: Seat
       (path) => `(allow file-write* network-bind network-inbound network-outbound ${under(path)})`,
     ),
     ...(network ? networkRules : []),
+    ...(agentSettings ?? []).map((path) => `(deny file-write* ${under(path)})`),
+    // Agents keep their sign-in in the keychain.
+    ...(agentSettings ? [services("SecurityServer", "securityd.xpc")] : []),
   ];
   const parameters = paths.map((path, index) => `-DP${index}=${path}`);
   return ["/usr/bin/sandbox-exec", "-p", profile.join("\n"), ...parameters, "--"];
@@ -78,5 +90,19 @@ async function run(command: Command, enclosure: Enclosure): Promise<CommandResul
     writable: [root, temporary],
     network: command.network ?? false,
   });
-  return runAtScratchPath({ ...command, env }, enclosure, prefix);
+  return runAtScratchPath(command, { ...(await atScratchPath({ ...command, env }, enclosure)), prefix });
+}
+
+async function enclose(agent: AgentNeeds, enclosure: Enclosure): Promise<Enclosed> {
+  const { workspace, root, layer, hidden } = enclosure;
+  const temporary = join(layer, "tmp");
+  await mkdir(temporary, { recursive: true });
+  const prefix = seatbeltPrefix({
+    unreadable: outermost([workspace, tmpdir(), ...hidden, ...credentialPaths(agent.env)]),
+    readable: outermost([...agent.programs, ...agent.settings, join(homeOf(agent.env), "Library/Keychains")]),
+    writable: [root, temporary, ...outermost(agent.folders)],
+    agentSettings: agent.settings.map((path) => realPath(path) ?? path),
+    network: true,
+  });
+  return { ...(await atScratchPath({ env: { ...agent.env, TMPDIR: temporary } }, enclosure)), prefix };
 }

@@ -1,21 +1,21 @@
 import { dirname } from "node:path";
 import { type Command, type CommandResult, runCommand } from "../command.ts";
-import type { Confinement, Enclosure } from "./confinement.ts";
+import type { Confinement, Enclosed, Enclosure } from "./confinement.ts";
 
 /** Nothing stops these commands from leaving the scratch files, so each needs the user's approval. */
 export function unconfined(reason: string, hint: string): Confinement {
   return {
     info: { name: "none", dependencies: "copy", reason, hint },
-    run: (command, enclosure) => runAtScratchPath(command, enclosure, []),
+    run: async (command, enclosure) => runAtScratchPath(command, await atScratchPath(command, enclosure)),
+    enclose: atScratchPath,
   };
 }
 
-/** Runs a command where the scratch files really are, for systems that cannot show them at the folder's path. */
-export async function runAtScratchPath(
-  command: Command,
+/** Starts a program where the scratch files really are, for systems that cannot show them at the folder's path. */
+export async function atScratchPath(
+  command: Pick<Command, "env" | "signal">,
   { workspace, root, dependencies }: Enclosure,
-  prefix: readonly string[],
-): Promise<CommandResult> {
+): Promise<Enclosed> {
   await dependencies.copy(dependencies.borrowed(), command.signal);
   // Variables such as PATH and VIRTUAL_ENV would lead back into the folder, and GIT_DIR into its repository.
   const intoFolder = new RegExp(`${workspace.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?=$|[/\\\\:;])`, "g");
@@ -23,6 +23,10 @@ export async function runAtScratchPath(
     .filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name))
     .map(([name, value]) => [name, value?.replace(intoFolder, () => root)]);
   const env = { ...Object.fromEntries(variables), GIT_CEILING_DIRECTORIES: dirname(root) };
-  const result = await runCommand({ ...command, env }, { directory: root, prefix });
-  return { ...result, output: result.output.replaceAll(root, ".") };
+  return { directory: root, seenAt: root, env };
+}
+
+export async function runAtScratchPath(command: Command, enclosed: Enclosed): Promise<CommandResult> {
+  const result = await runCommand({ ...command, env: enclosed.env }, enclosed);
+  return { ...result, output: result.output.replaceAll(enclosed.seenAt, ".") };
 }

@@ -1,4 +1,5 @@
 /** Scratch sandboxes: a thread's files in a pooled directory, away from the folder. */
+
 import type { Scan } from "../../files/directory.ts";
 import { putManifest, readManifest } from "../../files/manifest.ts";
 import { entryAt } from "../../files/trees.ts";
@@ -8,7 +9,7 @@ import type { SkippedPath, SkipReason, Snapshot } from "../../protocol/snapshot.
 import type { ObjectStore } from "../../store/objects.ts";
 import type { Sandbox, SandboxAdapter, SandboxStart } from "../adapter.ts";
 import type { Command, CommandResult, Environment } from "../command.ts";
-import type { Confinement, Enclosure } from "../confinement/confinement.ts";
+import type { AgentNeeds, Confinement, Enclosed, Enclosure } from "../confinement/confinement.ts";
 import { findConfinement } from "../confinement/find.ts";
 import { Dependencies, type Dependency } from "./dependencies.ts";
 import { Layers } from "./layers.ts";
@@ -184,6 +185,11 @@ export class ScratchSandbox implements Sandbox {
   run(command: Command): Promise<CommandResult> {
     this.parts.slot.expectCommand();
     return this.parts.confinement.run(command, this.parts.enclosure);
+  }
+
+  enclose(agent: AgentNeeds): Promise<Enclosed> {
+    this.parts.slot.expectCommand();
+    return this.parts.confinement.enclose(agent, this.parts.enclosure);
   }
 
   /** What the folder's capture left out is absent here, and has to stay listed: a goto deletes what is not. */

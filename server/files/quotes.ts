@@ -1,5 +1,5 @@
-import { decodeText } from "../../base/text.ts";
-import { PURGED } from "../../protocol/keys.ts";
+import { decodeText } from "../base/text.ts";
+import { PURGED } from "../protocol/keys.ts";
 
 /** Shorter text is too common to be told from anyone else's. */
 const SHORTEST = 10;
@@ -14,12 +14,14 @@ const KEY_LIKE = /^(?=.*\d.*\d)(?=.*[a-z])[\w+/-]{16,}$/i;
 const TRIMMED = /[^\s\0\ufffd](?:.*[^\s\0\ufffd])?/s;
 const MAX_BINARY_BYTES = 1024 * 1024;
 
-/** The lines and tokens of a purged file, to be found wherever a command or a model repeated them. */
+/** The lines and tokens of a file that must not be stored, to be found wherever a command or a model repeated them. */
 export class Quotes {
   readonly #passages = new Set<string>();
   readonly #lines = new Set<string>();
   /** The lengths of the passages that start alike, longest first. */
   readonly #lengthsByStart = new Map<string, number[]>();
+
+  constructor(private readonly mark = PURGED) {}
 
   get full(): boolean {
     return this.#passages.size >= MAX_PASSAGES;
@@ -58,7 +60,7 @@ export class Quotes {
       const lengths = this.#lengthsByStart.get(text.slice(at, at + SHORTEST));
       const length = lengths?.find((each) => this.#passages.has(text.slice(at, at + each)));
       if (length === undefined) continue;
-      result += text.slice(copied, at) + PURGED;
+      result += text.slice(copied, at) + this.mark;
       copied = at + length;
       at = copied - 1;
     }

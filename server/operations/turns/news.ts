@@ -1,0 +1,47 @@
+import { differences } from "../../files/differences.ts";
+import { timelineOf } from "../../history/lineage.ts";
+import type { Thread } from "../../history/thread.ts";
+import type { Note } from "../../notes/anchor.ts";
+import type { CaptureRecord } from "../../protocol/records.ts";
+import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
+import { ManagedTurn } from "../../turns/managed-turn.ts";
+import { notesAt } from "../../workspace/notes.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** What any agent is told with a prompt: which files changed under it, and the thread's notes. */
+
+/** The open notes that have a place in the thread's files. */
+export async function placedNotes({ workspace, thread }: ManagedTurn): Promise<Note[]> {
+  const notes = await notesAt(workspace, workspace.history.capture(thread.tip));
+  return [...notes.values()].filter(({ revision, anchor }) => revision.state === "open" && !anchor.lost);
+}
+
+/** What anyone but the agent did to a thread's files since the model was last told, or since its first prompt. */
+export function untoldChanges({ history, objects }: Workspace, thread: Thread): FileChange[] {
+  const events = timelineOf(history, thread);
+  const told = events.findLastIndex(({ kind, label }) => kind === "notice" && label === "files");
+  const since = told < 0 ? events.findIndex(({ kind }) => kind === "prompt") : told;
+  const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
+  for (const event of since < 0 ? [] : events.slice(since)) {
+    if (event.type !== "capture" || event.changed === 0 || isAgentsOwn(event)) continue;
+    for (const { path, before, after } of differences(objects, history.captureBefore(event), event).changes) {
+      const earlier = net.get(path);
+      // Only if the agent did not touch the file in between can two changes cancel out.
+      net.set(path, {
+        before: earlier && earlier.after === before?.id ? earlier.before : before?.id,
+        after: after?.id,
+      });
+    }
+  }
+  return [...net]
+    .filter(([, { before, after }]) => before !== after)
+    .map(([path, { before, after }]) => ({
+      path,
+      status: before ? (after ? "modified" : "deleted") : "added",
+    }));
+}
+
+/** The capture that ends an interrupted turn holds whatever happened while no host ran. */
+function isAgentsOwn({ kind, outcome }: CaptureRecord): boolean {
+  return kind === "step" || (kind === "turn" && outcome?.status !== "interrupted");
+}
