@@ -7,6 +7,8 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
+import which from "which";
+import { fromCondaForge } from "../conda.ts";
 import { findProgram, type Profile, profileArguments } from "./profile.ts";
 
 export interface CodeServer {
@@ -32,7 +34,7 @@ export type BuiltIns = "all" | "none";
 /** Installs the VSIX into the profile, and serves that editor on a free port of loopback. */
 export async function startCodeServer(options: CodeServerOptions): Promise<CodeServer> {
   const { profile, vsix, auth, env, builtIns } = options;
-  const program = await findOrInstall();
+  const program = which.sync("code-server", { nothrow: true }) ?? fromCondaForge("code-server");
   const password = auth === "password" ? randomBytes(9).toString("base64url") : undefined;
   const config = join(profile.root, "code-server.yaml");
   await mkdir(profile.root, { recursive: true });
@@ -86,34 +88,3 @@ const serveArguments = [
   "--disable-getting-started-override",
   "--disable-proxy",
 ];
-
-async function findOrInstall(): Promise<string> {
-  const prefix = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "forkpoint", "code-server");
-  const cached = join(prefix, "bin", "code-server");
-  const found = findProgram("code-server") ?? (existsSync(cached) ? cached : undefined);
-  if (found) return found;
-
-  const conda = findProgram("micromamba", "mamba", "conda");
-  if (!conda) {
-    throw new Error(
-      "No editor was found. Put code-server on the PATH (https://coder.com/docs/code-server/install), " +
-        "or put micromamba there, and code-server will be installed from conda-forge.",
-    );
-  }
-  console.log(`Installing code-server from conda-forge into ${prefix}`);
-  const create = [
-    "create",
-    "-y",
-    "-q",
-    "-p",
-    prefix,
-    "--override-channels",
-    "-c",
-    "conda-forge",
-    "code-server",
-  ];
-  const [code] = await once(spawn(conda, create, { stdio: "inherit" }), "exit");
-  if (code !== 0)
-    throw new Error(`${conda} could not install code-server. Put one on the PATH, and try again.`);
-  return cached;
-}

@@ -12,6 +12,8 @@ export interface Endpoint {
   url: string;
   /** The body of each request that offered the tool. */
   requests: string[];
+  /** When each of those came, by `performance.now`. */
+  times: number[];
   /** The next request that offers this tool gets this call. Every other gets {@link ANSWER}. */
   plan(call: Call): void;
   close(): void;
@@ -22,6 +24,7 @@ export const ANSWER = "I wrote the file.";
 /** A scripted model on loopback that streams in the format of whichever API it is asked through. */
 export async function startEndpoint(): Promise<Endpoint> {
   const requests: string[] = [];
+  const times: number[] = [];
   const planned: Call[] = [];
   let tool = "";
   let serial = 0;
@@ -32,7 +35,7 @@ export async function startEndpoint(): Promise<Endpoint> {
       )?.[1];
       if (!stream) return response.writeHead(404).end();
       const offersTool = body.includes(`"name":"${tool}"`);
-      if (offersTool) requests.push(body);
+      if (offersTool) times[requests.push(body) - 1] = performance.now();
       response.writeHead(200, { "content-type": "text/event-stream" });
       for (const event of stream(offersTool ? planned.shift() : undefined, `call_${++serial}`)) {
         response.write(
@@ -46,6 +49,7 @@ export async function startEndpoint(): Promise<Endpoint> {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    times,
     plan(call) {
       tool = call.name;
       planned.push(call);

@@ -58,9 +58,11 @@ export function firstToDrop<Place>(
   // A turn without a prompt went on from the one before, and no message lies between them.
   if (prompts[turns] === "" || (last < 0 && !(isNextFound && end > 0)))
     throw new Error("the turn was not found in it");
-  return last < 0
-    ? messages[end]
-    : messages.slice(last + 1).find(({ text }) => !NOT_A_PROMPT.test(text.trim()));
+  const dropped =
+    last < 0 ? messages[end] : messages.slice(last + 1).find(({ text }) => !NOT_A_PROMPT.test(text.trim()));
+  // A list that ends too early must not pass for a session without later turns.
+  if (!dropped && turns < prompts.length) throw new Error("the next turn was not found in it");
+  return dropped;
 }
 
 /** What Forkpoint and agents add to a prompt follows it, in tags or brackets. */
@@ -77,19 +79,22 @@ export async function cutByProtocol(
   signal: AbortSignal,
 ): Promise<Session> {
   if (!agent.can("fork")) throw new Error("it offers no way to fork one");
-  const isWhole = cut.turns === cut.prompts.length;
-  const canRead = isRecord(agent.about._meta?.sessionRead);
-  const messages = isWhole && !canRead ? undefined : await replay(agent, cut.session, canRead, place, signal);
-  const dropped = messages && firstToDrop(messages, cut);
-  if (dropped ? dropped.before === undefined : !isWhole && !canRead)
-    throw new Error("it can fork only at the end");
+  const findBy = async (method: string): Promise<UserMessage<string | undefined> | undefined> =>
+    firstToDrop(await replay(agent, method, cut.session, place, signal), cut);
+  // Reading leaves a session closed. Codex reads from an index, which a sandbox lacks until the session is loaded.
+  const dropped = isRecord(agent.about._meta?.sessionRead)
+    ? await findBy("_session/read").catch(() => findBy("session/load"))
+    : cut.turns < cut.prompts.length
+      ? await findBy("session/load")
+      : undefined;
+  if (dropped && dropped.before === undefined) throw new Error("it can fork only at the end");
   return Session.fork(agent, { ...place, sessionId: cut.session, cursorId: dropped?.before }, signal);
 }
 
 async function replay(
   agent: AgentProcess,
+  method: string,
   sessionId: string,
-  canRead: boolean,
   { cwd }: SessionPlace,
   signal: AbortSignal,
 ): Promise<UserMessage<string | undefined>[]> {
@@ -115,8 +120,9 @@ async function replay(
       isInMessage = isUsers;
     },
   };
-  await agent.request(canRead ? "_session/read" : "session/load", { sessionId, cwd, mcpServers: [] }, signal);
-  if (!canRead && agent.can("close")) await agent.request("session/close", { sessionId }, signal);
+  await agent.request(method, { sessionId, cwd, mcpServers: [] }, signal);
+  if (method === "session/load" && agent.can("close"))
+    await agent.request("session/close", { sessionId }, signal);
   const anchored = (id: unknown): string | undefined =>
     cursors.find(
       ({ anchor }) =>

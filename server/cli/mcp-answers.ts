@@ -4,10 +4,9 @@ import { z } from "zod";
 import { decodeText } from "../base/text.ts";
 import type { Result } from "../protocol/errors.ts";
 import { Failure, toResult } from "../protocol/errors.ts";
-import { clipped, count, oneLine, shortId } from "../protocol/phrases.ts";
+import { authorName, clipped, count, oneLine, shortId } from "../protocol/phrases.ts";
 import type { OperationName, Value } from "../protocol/table.ts";
 import type { TurnView } from "../protocol/turn-view.ts";
-import { authorName } from "./print/phrases.ts";
 
 const PAGE_CHARACTERS = 12_000;
 const TEXT_CHARACTERS = 2000;

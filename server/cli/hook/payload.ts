@@ -53,7 +53,7 @@ function isText(value: unknown): value is string {
 }
 
 /** Copilot writes its transcript about a tenth of a second late. */
-const PAUSES_MS = [50, 50, 50, 100, 150];
+const PAUSES_MS = [50, 50, 50, 100, 150, 250, 350];
 
 /** Copilot and older versions of Claude Code leave a turn's answer out of its last event, and in a transcript. */
 export async function withAnswer(event: AgentEvent, payload: Payload): Promise<AgentEvent> {

@@ -18,7 +18,7 @@ import { notesForAgent } from "../notes/describe.ts";
 import { optionsAfter, rememberOptions } from "./hosted-options.ts";
 import { HostedRecorder } from "./hosted-recorder.ts";
 import { hostedProgram, SessionOpener } from "./hosted-session.ts";
-import { offerTools } from "./hosted-tools.ts";
+import { offerTools, withTools } from "./hosted-tools.ts";
 import { placedNotes, untoldChanges } from "./news.ts";
 
 const SILENT_SECONDS = 600;
@@ -40,13 +40,22 @@ export class HostedRunner implements Runner {
   }
 
   async run(turn: ManagedTurn): Promise<void> {
-    const { workspace, thread, context, files } = turn;
-    const events = timelineOf(workspace.history, thread).filter((event) => event.turn !== turn.id);
+    const { workspace, context, files } = turn;
     const inFolder = turn.sandbox === "workspace";
-    const program = hostedProgram(context, this.hosted);
-    const enclosed = await files.sandbox.enclose(needsOf(program));
+    const found = hostedProgram(context, this.hosted);
     const tools = await offerTools(workspace, inFolder);
-    const opener = new SessionOpener(context, program, enclosed, { mcpServers: [tools.server], inFolder });
+    try {
+      const { program, mcpServers } = withTools(found, tools.server);
+      const enclosed = await files.sandbox.enclose(needsOf(program));
+      await this.#runWith(turn, new SessionOpener(context, program, enclosed, { mcpServers, inFolder }));
+    } finally {
+      tools.close();
+    }
+  }
+
+  async #runWith(turn: ManagedTurn, opener: SessionOpener): Promise<void> {
+    const { workspace, thread, context } = turn;
+    const events = timelineOf(workspace.history, thread).filter((event) => event.turn !== turn.id);
     let open: IdleAgent["open"];
     try {
       const opened = await opener.open(thread, events);
@@ -82,7 +91,6 @@ export class HostedRunner implements Runner {
       throw error;
     } finally {
       await opener.release(open);
-      tools.close();
     }
   }
 

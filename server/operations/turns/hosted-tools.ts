@@ -6,10 +6,11 @@ import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/unstable";
+import type { AgentProgram } from "../../protocol/find-agent.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 export interface OfferedTools {
-  server: acp.McpServer;
+  server: acp.McpServerStdio;
   close(): void;
 }
 
@@ -52,7 +53,23 @@ export async function offerTools({ root, home }: Workspace, inFolder: boolean): 
   };
 }
 
-function serverOn(args: string[], env: Record<string, string>): acp.McpServer {
+/** Copilot refuses a server on standard streams in a session's request, and takes one on its command line. */
+export function withTools(
+  program: AgentProgram,
+  server: acp.McpServerStdio,
+): { program: AgentProgram; mcpServers: acp.McpServer[] } {
+  if (program.name !== "copilot") return { program, mcpServers: [server] };
+  // Other users can read a command line, so the values go through the environment.
+  const env = Object.fromEntries(server.env.map(({ name }) => [name, `\${FORKPOINT_MCP_${name}}`]));
+  const values = Object.fromEntries(server.env.map(({ name, value }) => [`FORKPOINT_MCP_${name}`, value]));
+  const config = JSON.stringify({
+    mcpServers: { [server.name]: { command: server.command, args: server.args, env, tools: ["*"] } },
+  });
+  const command: AgentProgram["command"] = [...program.command, "--additional-mcp-config", config];
+  return { program: { ...program, command, env: { ...program.env, ...values } }, mcpServers: [] };
+}
+
+function serverOn(args: string[], env: Record<string, string>): acp.McpServerStdio {
   const variables = Object.entries(env).map(([name, value]) => ({ name, value }));
   return { name: "forkpoint", command: process.execPath, args, env: variables };
 }
