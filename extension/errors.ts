@@ -38,6 +38,7 @@ const verify: Button = { title: "Verify Store", command: "forkpoint.verify" };
 const fork: Button = { title: "Fork from Here", command: "forkpoint.fork" };
 
 const nextSteps: Partial<Record<ErrorCode, Button[]>> = {
+  agent_missing: [{ title: "Install…", command: "forkpoint.installAgent" }],
   config_pinned: [{ title: "Fork with Another Model", command: "forkpoint.forkWithModel" }],
   disk_full: [{ title: "Show Storage", command: "forkpoint.showStorage" }],
   fork_required: [fork],

@@ -1,8 +1,8 @@
 /** The extension: a client of each folder's host, shown as views, commands and pages. */
 import * as vscode from "vscode";
+import { agentCommands } from "./agents/commands.ts";
 import { type Api, createApi } from "./api.ts";
 import { registerCodeHistory } from "./code-history/tree.ts";
-import { agentCommands } from "./commands/agents.ts";
 import { backgroundCommands } from "./commands/background.ts";
 import { compareCommands } from "./commands/compare.ts";
 import { exportCommands } from "./commands/export.ts";

@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
-import type { Endpoint, McpServer } from "../server/protocol/caller.ts";
+import type { AddedAgent, Endpoint, McpServer } from "../server/protocol/caller.ts";
 
 /** The settings of `package.json`, which holds their defaults and scopes. */
 export interface Settings {
+  agent: string;
+  agents: Record<string, AddedAgent>;
   api: Endpoint["api"];
   baseUrl: string;
   model: string;

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
+import { hostable } from "../../server/protocol/hosted-agents.ts";
 import { count, inSentence } from "../../server/protocol/phrases.ts";
 import { isRoutine } from "../../server/protocol/snapshot.ts";
-import { pickModel } from "../models/pick.ts";
+import { pickModelOf } from "../agents/pick.ts";
 import { reversal, worthTelling } from "../navigation/announce.ts";
 import { move } from "../navigation/move.ts";
 import { flash, offer } from "../notifications.ts";
@@ -52,8 +53,11 @@ async function newThread({ folder }: Invocation): Promise<void> {
 }
 
 async function forkWithModel(invocation: Invocation): Promise<void> {
-  const model = await pickModel(invocation.folder);
-  if (model !== undefined) await move(invocation.folder, "fork", { ...forkPointOf(invocation), model });
+  const { folder } = invocation;
+  const point = forkPointOf(invocation);
+  const agent = hostable((await folder.call("conversation", { target: point.from, from: -1 })).outside);
+  const model = await pickModelOf(folder, agent);
+  if (model !== undefined) await move(folder, "fork", { ...point, agent, model });
 }
 
 async function forkWithInstructions(invocation: Invocation): Promise<void> {

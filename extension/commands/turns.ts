@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 import { isUnderway, type StubReport } from "../../server/protocol/comparison.ts";
+import { hostable } from "../../server/protocol/hosted-agents.ts";
 import { count } from "../../server/protocol/phrases.ts";
+import { pickModelOf } from "../agents/pick.ts";
 import { confirm, pick } from "../ask.ts";
 import { pickModel } from "../models/pick.ts";
 import { move } from "../navigation/move.ts";
@@ -12,10 +14,10 @@ import { threadOf, turnOf } from "./targets.ts";
 
 export const turnCommands: Commands = {
   stop,
-  retry: ({ folder, thread }) => folder.call("retry", { thread }),
+  retry,
   rewind,
   editPrompt,
-  regenerate: ({ folder, thread, capture }) => move(folder, "regenerate", { thread, turn: capture }),
+  regenerate,
   regenerateWithModel,
 };
 
@@ -52,12 +54,29 @@ async function editPrompt(invocation: Invocation): Promise<void> {
     return agreed ? rewind({ ...invocation, capture: turn.id }) : undefined;
   }
   const prompt = await vscode.window.showInputBox({ title: "Edit and Resend", value: turn.prompt });
-  if (prompt?.trim()) await move(folder, "edit", { thread, turn: turn.id, prompt });
+  if (prompt?.trim())
+    await move(folder, "edit", { thread, turn: turn.id, prompt, agent: hostable(turn.outside) });
 }
 
-async function regenerateWithModel({ folder, thread, capture }: Invocation): Promise<void> {
-  const model = await pickModel(folder);
-  if (model !== undefined) await move(folder, "regenerate", { thread, turn: capture, model });
+async function retry({ folder, thread }: Invocation): Promise<void> {
+  const { outside } = await folder.call("conversation", { target: thread, from: -1 });
+  await folder.call("retry", { thread, agent: hostable(outside) });
+}
+
+async function regenerate(invocation: Invocation): Promise<void> {
+  const { folder, thread, capture } = invocation;
+  await move(folder, "regenerate", {
+    thread,
+    turn: capture,
+    agent: hostable((await turnOf(invocation)).outside),
+  });
+}
+
+async function regenerateWithModel(invocation: Invocation): Promise<void> {
+  const { folder, thread, capture } = invocation;
+  const agent = hostable((await turnOf(invocation)).outside);
+  const model = await pickModelOf(folder, agent);
+  if (model !== undefined) await move(folder, "regenerate", { thread, turn: capture, agent, model });
 }
 
 export const stubCommands: Commands = { replay, showStubs };

@@ -196,3 +196,5 @@ function forEditor({ range, command }: vscode.CodeLens, root: vscode.WorkspaceFo
 function callerOf({ answers }: ConnectionOptions): Caller {
   return { serves: Object.keys(answers), listens: true, autoCapture: setting("autoCapture") };
 }
+
+export { agentsFor } from "../../server/client/agents.ts";

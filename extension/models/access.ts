@@ -30,6 +30,7 @@ export async function modelAccess(context: vscode.ExtensionContext): Promise<Cal
     // A workspace's own settings must not choose who sees the key.
     proxy: vscode.workspace.getConfiguration("http").inspect<string>("proxy")?.globalValue || undefined,
     mcpServers: setting("mcpServers"),
+    agents: setting("agents"),
     instructions: setting("instructions") || undefined,
   };
 }
@@ -42,6 +43,8 @@ export function onDidChangeAccess(
     secrets.onDidChange(listener),
     onDidChangeSettings(
       [
+        "forkpoint.agent",
+        "forkpoint.agents",
         "forkpoint.api",
         "forkpoint.baseUrl",
         "forkpoint.model",

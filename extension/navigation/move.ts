@@ -39,7 +39,8 @@ export async function move<Name extends Move>(
     const way = await askForWay(folder, name, failure);
     if (way !== "none") return way && move(folder, name, { ...params, ...way });
     // The chat shows a failed turn on that turn.
-    if (failure.code !== "provider_failed") showError(error, folder);
+    if (failure.code !== "provider_failed" && (title || !failure.code.startsWith("agent_")))
+      showError(error, folder);
     return undefined;
   }
 }
@@ -79,6 +80,7 @@ const moves = {
   rewind: { title: "Rewinding", git: everyWay },
   edit: { git: everyWay },
   regenerate: { git: everyWay },
+  resume: { title: "Preparing the session", git: ["carry", "exact"] },
   restore: { title: "Restoring files", git: ["carry", "exact"] },
   ship: { title: "Shipping", git: ["carry", "exact"] },
   revert: { title: "Reverting", git: [] },

@@ -1,15 +1,14 @@
 import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createWriteStream, existsSync } from "node:fs";
+import { createWriteStream } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import which from "which";
 import { fromCondaForge } from "../conda.ts";
-import { findProgram, type Profile, profileArguments } from "./profile.ts";
+import { type Profile, profileArguments } from "./profile.ts";
 
 export interface CodeServer {
   url: string;

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import type { AgentName } from "../../server/protocol/agents.ts";
 import type { KnownAgentName } from "../../server/protocol/hosted-agents.ts";
 import type { Call } from "./endpoint.ts";
 

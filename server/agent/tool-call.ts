@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Message, ToolBody, ToolCall } from "../protocol/conversation.ts";
-import { isRecord, parseObject } from "../protocol/json.ts";
+import { parseObject } from "../protocol/json.ts";
 import type { ToolItem } from "../protocol/turn-view.ts";
 
 /** Undefined unless the arguments are a JSON object. */

@@ -13,6 +13,8 @@ export interface Comparison {
 /** What one thread did since the common fork point. What git changed is left out. */
 export interface ComparedThread {
   thread: ThreadInfo;
+  /** The title of its agent, unless that is our own. */
+  agent?: string;
   model?: string;
   instructions?: string;
   turns: ComparedTurn[];

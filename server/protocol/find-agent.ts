@@ -89,3 +89,22 @@ function readAgentsFile(file: string): Record<string, AddedAgent> {
     );
   }
 }
+
+export interface AgentListing {
+  name: string;
+  title: string;
+  /** `ready` can be started. `adapter` is on this machine, and needs its ACP adapter. */
+  state: "ready" | "adapter" | "absent";
+  install?: string[];
+}
+
+export function listAgents(search: AgentSearch): AgentListing[] {
+  const added = addedAgents(search);
+  return hostedAgentNames(search).map((name) => {
+    const known = added.has(name) ? undefined : knownAgent(name);
+    const has = (program: string | undefined): boolean =>
+      program !== undefined && findProgram(program, search) !== undefined;
+    const state = !known || has(known.acp[0]) ? "ready" : has(known.terminal.program) ? "adapter" : "absent";
+    return { name, title: agentTitle(name), state, install: known && installCommand(name, search.home) };
+  });
+}

@@ -80,3 +80,8 @@ export interface AgentOption {
   value: string;
   choices: { value: string; name: string; description?: string }[];
 }
+
+/** The agent to name so that a conversation stays with its outside agent, if the chat can host that one. */
+export function hostable(outside: { name: string; observed: boolean } | undefined): string | undefined {
+  return outside && (!outside.observed || knownAgent(outside.name)) ? outside.name : undefined;
+}

@@ -43,7 +43,7 @@ export function Chat(): VNode | null {
           {problem && <ErrorBox error={problem} />}
           {reported && <ErrorBox error={reported} dismiss={dismiss} />}
           {question && <QuestionCard key={question.id} question={question} others={questions.length - 1} />}
-          {!state.model && turns.length > 0 && <ModelOffer />}
+          {!state.model && !state.hosted && turns.length > 0 && <ModelOffer />}
         </div>
         <Composer state={state} outbox={{ ...outbox, send }} running={isRunning(shown, turns.at(-1))} />
         <div class="unseen" role="status">

@@ -6,7 +6,12 @@ import { Icon, IconButton } from "../page/controls.tsx";
 export type Attachment = TurnView["attachments"][number];
 
 /** A file, or some of its lines, that a click opens. */
-export function Chip({ path, lines, remove }: Attachment & { remove?: () => void }): VNode {
+export function Chip({
+  path,
+  lines,
+  isPasted,
+  remove,
+}: Attachment & { isPasted?: boolean; remove?: () => void }): VNode {
   const name = chipName({ path, lines });
   return (
     <span class="tag chip">
@@ -14,9 +19,10 @@ export function Chip({ path, lines, remove }: Attachment & { remove?: () => void
         type="button"
         class="row"
         title={path}
+        disabled={isPasted}
         onClick={() => common.act("openFile", { path, line: lines?.start })}
       >
-        <Icon name={lines ? "selection" : "file"} />
+        <Icon name={lines ? "selection" : isPasted ? "file-media" : "file"} />
         <span class="clipped">{name}</span>
       </button>
       {remove && <IconButton icon="close" title={`Remove ${name}`} run={remove} />}

@@ -4,12 +4,13 @@ import type { Attached } from "../../server/protocol/panels/chat.ts";
 import { type ChatState, type SendWay, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Button, IconButton } from "../page/controls.tsx";
+import { report } from "../page/problems.ts";
 import { useSpareFocus } from "../page/use-spare-focus.ts";
 import { Chip } from "./chip.tsx";
-import { isComposing, isSendKey, mentionAt, useFittingHeight, withMention } from "./draft.ts";
+import { isComposing, isSendKey, mentionAt, pastedImage, useFittingHeight, withMention } from "./draft.ts";
 import { extension } from "./extension.ts";
 import { Identity } from "./identity.tsx";
-import { MentionList, useMentions } from "./mentions.tsx";
+import { commandsFor, SuggestionList, useMentions, useSuggestions } from "./suggestions.tsx";
 import type { Outbox } from "./use-outbox.ts";
 
 interface ComposerProps {
@@ -31,7 +32,9 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState<number>();
   const mention = caret === undefined ? undefined : mentionAt(draft.text, caret);
-  const mentions = useMentions(mention?.query, pick);
+  const commands =
+    caret === undefined ? [] : commandsFor(draft.text, state.hosted?.commands ?? [], pickCommand);
+  const suggestions = useSuggestions([...useMentions(mention?.query, pick), ...commands]);
   const way = sendWay(state.shown);
 
   useFittingHeight(box, draft.text);
@@ -53,6 +56,18 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
     place(next.text, at);
   }
 
+  function pickCommand(text: string): void {
+    setDraft({ ...draft, text });
+    place(text, text.length);
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const file = [...(event.clipboardData?.files ?? [])].find(({ type }) => type.startsWith("image/"));
+    if (!file) return;
+    event.preventDefault();
+    pastedImage(file, `Image ${new Date().toLocaleTimeString()}`).then(outbox.attach, report);
+  }
+
   function beginMention(): void {
     const at = box.current?.selectionEnd ?? draft.text.length;
     const head = draft.text.slice(0, at).replace(/\S$/, "$& ").concat("@");
@@ -61,14 +76,14 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
   }
 
   function send(): void {
-    if (state.model) outbox.send();
+    if (state.hosted ?? state.model) outbox.send();
     else runCommand("setUpModel");
     box.current?.focus();
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event)) return;
-    if (mentions.handleKey(event)) return event.preventDefault();
+    if (suggestions.handleKey(event)) return event.preventDefault();
     if (/^(Escape|Arrow|Home|End)/.test(event.key)) setCaret(undefined);
     if (!isSendKey(event)) return;
     event.preventDefault();
@@ -78,7 +93,7 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
   const sending = { title: sendTitles[way], run: send, disabled: draft.text.trim() === "" };
   return (
     <div class="composer">
-      <MentionList mentions={mentions} />
+      <SuggestionList suggestions={suggestions} label={mention ? "Files to mention" : "Commands"} />
       <div class="text-box">
         <div class="buttons">
           {draft.attached.map((each) => (
@@ -86,6 +101,7 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
               key={`${each.path}:${each.selected?.start}`}
               path={each.path}
               lines={each.selected}
+              isPasted={each.image !== undefined}
               remove={() =>
                 setDraft({ ...draft, attached: draft.attached.filter((other) => other !== each) })
               }
@@ -98,7 +114,7 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
           dir="auto"
           aria-label="Prompt"
           aria-autocomplete="list"
-          aria-activedescendant={mentions.activeId}
+          aria-activedescendant={suggestions.activeId}
           placeholder={running ? "Say what comes next" : "Ask for a change, @ for a file"}
           value={draft.text}
           onInput={({ currentTarget: { value, selectionEnd } }) => {
@@ -106,6 +122,7 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
             setCaret(selectionEnd);
           }}
           onKeyDown={onKeyDown}
+          onPaste={onPaste}
           onPointerDown={() => setCaret(undefined)}
           onBlur={() => setCaret(undefined)}
         />

@@ -1,5 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { hostable } from "../../server/protocol/hosted-agents.ts";
+import { count } from "../../server/protocol/phrases.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
 import { Button } from "../page/controls.tsx";
 import { report } from "../page/problems.ts";
@@ -10,7 +12,15 @@ import { extension } from "./extension.ts";
 /** A longer prompt is folded, so that a pasted log does not bury its answer. */
 const FOLD = { characters: 900, lines: 12 };
 
-export function PromptBubble({ text, attachments }: { text: string; attachments: Attachment[] }): VNode {
+export function PromptBubble({
+  text,
+  attachments,
+  images,
+}: {
+  text: string;
+  attachments: Attachment[];
+  images?: number;
+}): VNode {
   const [whole, setWhole] = useState(false);
   const start = text.slice(0, FOLD.characters).split("\n", FOLD.lines).join("\n");
   const isLong = start.length < text.trimEnd().length;
@@ -24,6 +34,7 @@ export function PromptBubble({ text, attachments }: { text: string; attachments:
         {attachments.map((attachment, index) => (
           <Chip key={index} {...attachment} />
         ))}
+        {images && <span class="tag">{count(images, "image")}</span>}
       </div>
     </div>
   );
@@ -52,7 +63,7 @@ export function PromptEditor({ turn, thread, close }: PromptEditorProps): VNode 
     if (disabled) return;
     setSending(true);
     extension
-      .ask("edit", { thread, turn: turn.id, text, ...scope })
+      .ask("edit", { thread, turn: turn.id, agent: hostable(turn.outside), text, ...scope })
       .then((began) => began && close(), report)
       .finally(() => setSending(false));
   }

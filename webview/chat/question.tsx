@@ -7,7 +7,7 @@ import { extension } from "./extension.ts";
 
 /** Something that the agent may do only if the person agrees. */
 export function QuestionCard({ question, others }: { question: AskedQuestion; others: number }): VNode {
-  const { id, title, subject, rules, asker } = question;
+  const { id, title, subject, rules, always, asker } = question;
   const answer = (approval: Approval) => () => extension.act("answer", { question: id, approval });
   const origin = joined(asker && `Asked by ${asker}`, others > 0 && `${others} more waiting`);
   return (
@@ -20,7 +20,7 @@ export function QuestionCard({ question, others }: { question: AskedQuestion; ot
       <pre class="output">{withNothingHidden(subject)}</pre>
       <div class="buttons">
         <Button look="primary" title="Allow" run={answer("allow")} />
-        {rules.length > 0 && <Button title="Always Allow" run={answer("always")} />}
+        {(rules.length > 0 || always) && <Button title="Always Allow" run={answer("always")} />}
         <Button title="Deny" run={answer("deny")} />
       </div>
       {rules.length > 0 && (
@@ -28,6 +28,7 @@ export function QuestionCard({ question, others }: { question: AskedQuestion; ot
           Always covers: {withNothingHidden(rules.map(({ pattern }) => pattern).join(", "))}
         </p>
       )}
+      {always && <p class="muted">Always means: {withNothingHidden(always)}</p>}
     </section>
   );
 }

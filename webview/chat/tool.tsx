@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { ToolAction } from "../../server/protocol/conversation.ts";
 import type { ToolItem } from "../../server/protocol/turn-view.ts";
 import { CommandOutput } from "../page/command-output.tsx";
 import { Disclosure, Icon } from "../page/controls.tsx";
@@ -27,19 +28,22 @@ export function Tool({ tool }: { tool: ToolItem }): VNode {
     <Disclosure
       class={`tool ${status}`}
       summary={summary}
-      open={status === "running" && output !== ""}
+      open={(status === "running" && output !== "") || tool.action === "plan"}
       content={() => <Details tool={tool} />}
     />
   );
 }
 
-function isAboutPath({ name }: ToolItem): boolean {
+function isAboutPath({ name, action }: ToolItem): boolean {
+  if (action) return ["read", "edit", "delete", "move"].includes(action);
   return name.endsWith("_file") || name === "get_diagnostics";
 }
 
-function wordsFor({ name, subject }: ToolItem): [icon: string, verb: string, subject: string] {
+function wordsFor({ name, action, subject }: ToolItem): [icon: string, verb: string, subject: string] {
   const [, server, served] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
-  if (server) return ["plug", server, `${served} ${subject}`.trim()];
+  if (server) return ["plug", server, `${served} ${subject === name ? "" : subject}`.trim()];
+  if (action && action !== "other") return [...actions[action], subject];
+  if (action) return ["tools", name === action ? "Tool" : name, subject];
   return [...((Object.hasOwn(manners, name) && manners[name]) || (["tools", name] as const)), subject];
 }
 
@@ -60,13 +64,30 @@ const manners: Record<string, [icon: string, verb: string]> = {
   write_file: ["new-file", "Write"],
 };
 
+/** The same for each kind of a hosted agent's tools. */
+const actions: Record<Exclude<ToolAction, "other">, [icon: string, verb: string]> = {
+  delete: ["trash", "Delete"],
+  edit: ["edit", "Edit"],
+  execute: ["terminal", "Run"],
+  fetch: ["globe", "Fetch"],
+  move: ["arrow-right", "Move"],
+  plan: ["checklist", "Plan"],
+  read: ["eye", "Read"],
+  search: ["search", "Search"],
+  think: ["lightbulb", "Think"],
+};
+
 /** An absolute path, also one with a drive letter, or one that goes up. */
 const LEAVES_FOLDER = /^[/\\]|^[a-z]:|(^|[/\\])\.\.([/\\]|$)/i;
 
 function Details({ tool }: { tool: ToolItem }): VNode {
-  const { path, old, new: replacement, content, command, ...rest } = argumentsOf(tool);
+  const { path, old, new: replacement, content, command, ...given } = argumentsOf(tool);
+  const rest = tool.action ? {} : given;
   const added = replacement ?? content;
-  const isInside = typeof path === "string" && tool.name.endsWith("_file") && !LEAVES_FOLDER.test(path);
+  const isInside =
+    typeof path === "string" &&
+    (tool.action !== undefined || tool.name.endsWith("_file")) &&
+    !LEAVES_FOLDER.test(path);
   const others = isInside ? rest : { path, ...rest };
   return (
     <>
@@ -87,12 +108,28 @@ function Details({ tool }: { tool: ToolItem }): VNode {
         </pre>
       )}
       {asText(others) !== "{}" && <pre class="output">{asText(others)}</pre>}
-      {tool.status === "running" || command !== undefined ? (
+      {tool.action === "edit" && /^@@ /m.test(tool.output) ? (
+        <Patch text={tool.output} />
+      ) : tool.status === "running" || command !== undefined ? (
         <CommandOutput text={tool.output} />
       ) : (
         tool.output !== "" && <pre class="output">{tool.output}</pre>
       )}
     </>
+  );
+}
+
+/** Each run of removed, added or unchanged lines is one block. */
+function Patch({ text }: { text: string }): VNode {
+  const runs = text.match(/(?:^-.*\n?)+|(?:^\+.*\n?)+|(?:^(?![-+]).*\n?)+/gm)?.filter(Boolean) ?? [];
+  return (
+    <pre class="output patch" aria-label="Changes">
+      {runs.map((run, index) => (
+        <span key={index} class={{ "-": "removed", "+": "added" }[run.charAt(0)]}>
+          {run}
+        </span>
+      ))}
+    </pre>
   );
 }
 

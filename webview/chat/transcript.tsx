@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { agentTitle, hostable } from "../../server/protocol/hosted-agents.ts";
 import { type ChatState, PAGE_OF_TURNS, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
@@ -75,12 +76,12 @@ export function Transcript({ state, turns, outbox: { starting, queued, takeBack 
               running={turn.live !== undefined || (isBusy && turn.thread === thread && !turn.outcome)}
             />
           ))}
-          {shown?.otherAgent && (
+          {shown?.outside?.observed && !hostable(shown.outside) && (
             <p class="aside">
               <Icon name="info" />
               <span>
-                Going back or forking changes the files, but {shown.otherAgent}'s own conversation is not
-                rewound. It is told at its next prompt that the files changed.
+                Going back or forking changes the files, but {agentTitle(shown.outside.name)}'s own
+                conversation is not rewound. It is told at its next prompt that the files changed.
               </span>
             </p>
           )}

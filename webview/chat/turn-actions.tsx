@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { hostable } from "../../server/protocol/hosted-agents.ts";
 import { count, joined } from "../../server/protocol/phrases.ts";
 import type { Alternatives, TurnView } from "../../server/protocol/turn-view.ts";
 import { common, runCommand } from "../page/bridge.ts";
@@ -16,7 +17,7 @@ interface TurnActionsProps {
 /** What a turn changed and cost, and every way to go on from it differently. */
 export function TurnActions({ turn, thread, edit }: TurnActionsProps): VNode {
   const { capture, changed, usage, durationMs, alternatives } = turn;
-  const branch = { thread, turn: turn.id };
+  const branch = { thread, turn: turn.id, agent: hostable(turn.outside) };
   return (
     <footer>
       <div
@@ -72,15 +73,19 @@ export function Versions({ alternatives: { threads, index } }: { alternatives: A
   );
 }
 
-function furtherActions({ id, capture, changed, items }: TurnView, thread: string): MenuGroups {
-  const branch = { thread, turn: id };
+function furtherActions({ id, capture, changed, items, outside }: TurnView, thread: string): MenuGroups {
+  const branch = { thread, turn: id, agent: hostable(outside) };
   const chatOnly = { ...branch, chatOnly: true };
   const answer = items.flatMap((item) => (item.kind === "answer" && item.text ? item.text : [])).join("\n\n");
-  const ofCapture = (title: string, command: "goto" | "restore" | "revert" | "tryWays"): Action | false =>
+  const ofCapture = (
+    title: string,
+    command: "forkWithAgent" | "goto" | "restore" | "revert" | "tryWays",
+  ): Action | false =>
     capture !== undefined && { title, run: () => runCommand(command, { thread, capture }) };
   return [
     [
       { title: "Regenerate with Another Model…", run: () => extension.act("regenerateWithModel", branch) },
+      ofCapture("Fork with Another Agent…", "forkWithAgent"),
       ofCapture("Try Several Ways from Here…", "tryWays"),
     ],
     [

@@ -30,7 +30,9 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry, running
       Tried again
     </p>
   ) : (
-    turn.prompt !== "" && <PromptBubble text={turn.prompt} attachments={turn.attachments} />
+    turn.prompt !== "" && (
+      <PromptBubble text={turn.prompt} attachments={turn.attachments} images={turn.images} />
+    )
   );
   return (
     <article class="turn" aria-label={`Turn ${number}`} aria-busy={running}>

@@ -18,6 +18,7 @@ interface Unsent {
 
 export interface Outbox extends Unsent {
   setDraft: (draft: Draft) => void;
+  attach: (attached: Draft["attached"][number]) => void;
   send: () => void;
   /** Returns the queued prompt to the text box. */
   takeBack: () => void;
@@ -70,7 +71,15 @@ export function useOutbox(state: ChatState | undefined, last: TurnView | undefin
     if (!waits) dispatch(whole);
   }
 
-  return { ...unsent, takeBack, send, setDraft: (next) => update((now) => ({ ...now, draft: next })) };
+  const attach: Outbox["attach"] = (each) =>
+    update((now) => ({ ...now, draft: merged(now.draft, { text: "", attached: [each] }) }));
+  return {
+    ...unsent,
+    takeBack,
+    send,
+    attach,
+    setDraft: (next) => update((now) => ({ ...now, draft: next })),
+  };
 }
 
 /** A root's unsent prompts. A change goes to that root, even once another is shown. */
@@ -82,7 +91,11 @@ function useUnsent(folder: string): [Unsent, (change: Change) => void] {
   const update = (root: string, change: Change): void =>
     setUnsent((all) => ({ ...all, [root]: change(all[root] ?? nothingUnsent) }));
 
-  useLayoutEffect(() => memory.write({ unsent }), [unsent]);
+  // Pasted images are too large to be written out at every key.
+  useLayoutEffect(
+    () => memory.write({ unsent: JSON.parse(JSON.stringify(unsent, withoutImages)) as ByRoot }),
+    [unsent],
+  );
   useLayoutEffect(
     () =>
       extension.listen((news) => {
@@ -95,6 +108,10 @@ function useUnsent(folder: string): [Unsent, (change: Change) => void] {
 
 export function isRunning(shown: ShownThread | undefined, last: TurnView | undefined): boolean {
   return last?.live !== undefined || (shown?.thread.running !== undefined && !shown.earlier);
+}
+
+function withoutImages(key: string, value: unknown): unknown {
+  return key === "attached" ? (value as Draft["attached"]).filter(({ image }) => !image) : value;
 }
 
 function allInTheBox({ draft, starting, queued }: Unsent): Unsent {

@@ -5,19 +5,38 @@ import { Button, Icon, Loading } from "../page/controls.tsx";
 import { extension } from "./extension.ts";
 
 /** What stands in for a conversation that has not begun. */
-export function Welcome({ state: { model, loading, folderName } }: { state: ChatState }): VNode {
+export function Welcome({
+  state: { model, hosted, found, loading, folderName },
+}: {
+  state: ChatState;
+}): VNode {
   if (loading) return <Loading />;
   const question = folderName ? `What shall we try in ${folderName}?` : "What shall we try?";
+  const isReady = (hosted ?? model) !== undefined;
+  const others = found.filter(({ name }) => name !== hosted?.name);
+  const choose = (name?: string) => () => extension.act("chooseAgent", { name });
   return (
     <div class="welcome">
       <Icon name="comment-discussion" />
-      <h2>{model ? question : "Set up a model to chat"}</h2>
+      <h2>{isReady ? question : found.length > 0 ? "Choose your agent" : "Set up a model to chat"}</h2>
       <p class="muted">
-        {model
+        {isReady || found.length > 0
           ? "Every turn is captured, so you can go back to it or fork from it."
           : "Capture, fork and Go To work without one."}
       </p>
-      {!model && <SetUpButton />}
+      {others.map(({ name, title, state }) => (
+        <Button
+          key={name}
+          look={isReady ? "link" : "primary"}
+          title={`Use ${title}${state === "ready" ? "" : "…"}`}
+          hint={state === "ready" ? undefined : "Its adapter has to be installed first"}
+          run={choose(name)}
+        />
+      ))}
+      {!isReady && <SetUpButton look={found.length > 0 ? "link" : "primary"} />}
+      {!isReady && found.length === 0 && (
+        <Button look="link" title="Use Claude Code, Codex or Another Agent…" run={choose()} />
+      )}
     </div>
   );
 }
@@ -29,7 +48,8 @@ export function ModelOffer(): VNode {
       <div class="words">
         <p>To go on here, Forkpoint's agent needs a model.</p>
         <div class="buttons">
-          <SetUpButton />
+          <SetUpButton look="primary" />
+          <Button title="Choose an Agent…" run={() => extension.act("chooseAgent", {})} />
         </div>
       </div>
     </div>
@@ -64,6 +84,6 @@ const obstacles = {
   },
 } as const;
 
-function SetUpButton(): VNode {
-  return <Button look="primary" title="Set Up a Model" run={() => runCommand("setUpModel")} />;
+function SetUpButton({ look }: { look: "primary" | "link" }): VNode {
+  return <Button look={look} title="Set Up a Model" run={() => runCommand("setUpModel")} />;
 }

@@ -35,6 +35,7 @@ export function Table({ comparison: { base, threads } }: { comparison: Compariso
         <tbody class="facts">
           {row("Dropped because", ({ thread }) => thread.status === "abandoned" && thread.reason)}
           {row("Check", ({ check }) => check && <Check check={check} />)}
+          {row("Agent", ({ agent }) => agent)}
           {row("Model", ({ model }) => model)}
           {row(
             "Instructions",

@@ -1,18 +1,17 @@
 import * as vscode from "vscode";
 import { Failure } from "../../../server/protocol/errors.ts";
+import { OWN_AGENT } from "../../../server/protocol/hosted-agents.ts";
 import type { Attached, ChatPage } from "../../../server/protocol/panels/chat.ts";
-import { isPinned } from "../../../server/protocol/panels/chat-state.ts";
 import type { TurnView } from "../../../server/protocol/turn-view.ts";
-import { confirm } from "../../ask.ts";
+import { pickModelOf } from "../../agents/pick.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { typedPath } from "../../folders/paths.ts";
 import { hasModel } from "../../models/access.ts";
-import { pickModel } from "../../models/pick.ts";
 import { move } from "../../navigation/move.ts";
 import type { Services } from "../../services.ts";
-import { changeSettings } from "../../settings.ts";
 import { commonHandlers, type Handlers, required } from "../bridge.ts";
 import { findFiles } from "../find-files.ts";
+import { chooseAgent, chooseModel, chooseOption } from "./choices.ts";
 import type { Presenter } from "./presenter.ts";
 import { sendPrompt, untilStarted } from "./prompts.ts";
 
@@ -29,8 +28,12 @@ export function chatHandlers(
   /** Stops a prompt whose turn has not begun, as during a slow first capture. */
   let starting: AbortController | undefined;
 
-  async function branch(prompt: string | undefined, work: () => Promise<unknown>): Promise<boolean> {
-    if (hasModel()) return untilStarted(folder(), prompt, work);
+  async function branch(
+    prompt: string | undefined,
+    agent: string | undefined,
+    work: () => Promise<unknown>,
+  ): Promise<boolean> {
+    if ((agent ?? OWN_AGENT) !== OWN_AGENT || hasModel()) return untilStarted(folder(), prompt, work);
     throw new Failure("provider_failed", "No model is set up.", "Set one up, and try again.");
   }
 
@@ -39,8 +42,10 @@ export function chatHandlers(
     async send(params) {
       const target = required(services.folders.get(params.folder));
       starting = new AbortController();
-      const options = { model: presenter.chosenModel, signal: starting.signal };
+      const options = { ...presenter.choice, signal: starting.signal };
       const began = await sendPrompt(services, target, params, options).finally(() => (starting = undefined));
+      // From here on the thread itself has its agent, and the agent may change its own mode.
+      if (began && options.agent !== undefined) presenter.choose(undefined);
       // The page lets go of the prompt only when it has the turn to show in its place.
       await target.refresh();
       await presenter.refresh();
@@ -51,9 +56,10 @@ export function chatHandlers(
       else await folder().call("cancel", { thread });
     },
     async retry({ thread }) {
-      await branch(undefined, () => folder().call("retry", { thread, model: presenter.chosenModel }));
+      const { choice } = presenter;
+      await branch(undefined, choice.agent, () => folder().call("retry", { thread, ...choice }));
     },
-    async rewind(params) {
+    async rewind({ agent: _, ...params }) {
       const target = folder();
       const rewound = await move(target, "rewind", params);
       if (rewound)
@@ -62,50 +68,33 @@ export function chatHandlers(
     async edit({ text, ...params }) {
       const target = folder();
       const from = target.status?.threadId;
-      const began = await branch(text, () => move(target, "edit", { ...params, prompt: text }));
+      const began = await branch(text, params.agent, () => move(target, "edit", { ...params, prompt: text }));
       await target.refresh();
       // The box that held the text went with the thread that the folder left.
       if (!began && target.status?.threadId !== from) await setPrompt({ folder: target.id, text });
       return began;
     },
     async regenerate(params) {
-      await branch(undefined, () => move(folder(), "regenerate", params));
+      await branch(undefined, params.agent, () => move(folder(), "regenerate", params));
     },
     async regenerateWithModel(params) {
-      const model = await pickModel(folder());
+      const model = await pickModelOf(folder(), params.agent);
       if (model !== undefined)
-        await branch(undefined, () => move(folder(), "regenerate", { ...params, model }));
+        await branch(undefined, params.agent, () => move(folder(), "regenerate", { ...params, model }));
     },
     async forkChatOnly({ thread, capture }) {
       await move(folder(), "fork", { from: capture, parent: thread, chatOnly: true });
     },
     answer: ({ question, approval }) => services.questions.answer(question, approval),
     chooseModel: () => chooseModel(presenter),
+    chooseAgent: ({ name }) => chooseAgent(presenter, name),
+    chooseOption: ({ id }) => chooseOption(presenter, id),
     mentions: ({ query }) => findMentions(folder(), query),
     showFrom: ({ turn }) => presenter.showFrom(turn),
     follow: () => services.selection.set(undefined),
     openFolder: async () => vscode.commands.executeCommand("workbench.action.files.openFolder"),
     manageTrust: async () => vscode.commands.executeCommand("workbench.trust.manage"),
   };
-}
-
-/** A thread keeps the model of its first turn, so after that another model means a fork. */
-async function chooseModel(presenter: Presenter): Promise<void> {
-  const { shown } = presenter;
-  const folder = required(presenter.folder);
-  const model = await pickModel(folder);
-  if (model === undefined) return;
-  if (!shown?.agent || !isPinned(shown)) {
-    presenter.choose(model);
-    // What is picked for a new task is also the default for the next.
-    if (!shown?.thread.parent && !shown?.earlier) await changeSettings({ model });
-    return;
-  }
-  if (model === shown.agent.model) return;
-  const question = `Fork this thread to go on with ${model}?`;
-  const detail = `"${shown.thread.name}" is pinned to ${shown.agent.model}. A fork keeps its files and conversation.`;
-  if (!(await confirm(question, detail, "Fork"))) return;
-  await move(folder, "fork", { from: shown.away ? shown.thread.id : undefined, model });
 }
 
 /** What an `@` could stand for: the selection, then files. */

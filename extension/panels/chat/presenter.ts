@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { agentTitles, isAgentName } from "../../../server/protocol/agents.ts";
 import { type ErrorValue, toResult } from "../../../server/protocol/errors.ts";
-import type { Conversation } from "../../../server/protocol/operations/turns.ts";
+import { hostable, OWN_AGENT } from "../../../server/protocol/hosted-agents.ts";
+import type { Conversation, RunOptions } from "../../../server/protocol/operations/turns.ts";
 import {
   type ChatState,
   type ChatUpdate,
@@ -11,6 +11,7 @@ import {
   withTurnEvent,
 } from "../../../server/protocol/panels/chat-state.ts";
 import type { TurnEvent, TurnView } from "../../../server/protocol/turn-view.ts";
+import { defaultAgent, findAgents } from "../../agents/pick.ts";
 import { coalesced } from "../../coalesced.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { type Target, threadOrCapture } from "../../folders/selection.ts";
@@ -21,6 +22,9 @@ import { nextStepTitles } from "../bridge.ts";
 
 /** Streamed text is passed on about once a frame, however small its pieces. */
 const BATCH_MS = 16;
+
+/** What the person picked for a thread's next prompt. */
+export type NextPrompt = Pick<RunOptions, "agent" | "model" | "options">;
 
 /** Works out what the chat shows, and tells the page no more than it lacks. */
 export class Presenter {
@@ -35,22 +39,33 @@ export class Presenter {
   /** The finished turns that the page has, as they were sent. */
   #sent = new Map<string, string>();
   #batch: TurnEvent[] = [];
-  #choice: { thread: string; model: string } | undefined;
+  #choice: (NextPrompt & { thread: string | undefined }) | undefined;
+  #hosted: ChatState["hosted"];
 
   constructor(
     private readonly services: Services,
     private readonly post: (update: ChatUpdate) => void,
   ) {}
 
-  /** The model that the person picked for a thread which has not pinned one yet. */
-  get chosenModel(): string | undefined {
-    const [shown, choice] = [this.shown, this.#choice];
-    return choice?.thread === shown?.thread.id && !isPinned(shown) ? choice?.model : undefined;
+  /** Who is to answer the next prompt, and how. */
+  get choice(): NextPrompt {
+    const { shown } = this;
+    // A choice that was made before the folder had a store is for its first thread.
+    const isForShown = (this.#choice?.thread ?? shown?.thread.id) === shown?.thread.id;
+    const picked = isForShown ? this.#choice : undefined;
+    const isBlank =
+      !shown?.thread.settings.agent && !shown?.outside && !this.#feed.conversation?.turns.length;
+    const agent = picked?.agent ?? hostable(shown?.outside) ?? (isBlank ? defaultAgent() : undefined);
+    return { agent, model: isPinned(shown) ? undefined : picked?.model, options: picked?.options };
   }
 
-  choose(model: string): void {
-    this.#choice = this.shown && { thread: this.shown.thread.id, model };
+  choose(choice: NextPrompt | undefined): void {
+    this.#choice = choice && { ...choice, thread: this.shown?.thread.id };
     void this.refresh();
+  }
+
+  optionValue(option: string): string | undefined {
+    return this.#hosted?.options.find(({ id }) => id === option)?.value;
   }
 
   showFrom(turn: number | undefined): Promise<void> {
@@ -85,6 +100,9 @@ export class Presenter {
     this.folder = folder;
     this.shown = folder && conversation && describe(folder, conversation, selection.current !== undefined);
 
+    if (this.#choice) this.#choice.thread ??= this.shown?.thread.id;
+    this.#hosted = await this.#describeHosted();
+    const found = conversation?.turns.length ? [] : await findAgents().catch(() => []);
     const { agent } = this.shown ?? {};
     const own = this.shown?.thread.settings.external ? undefined : agent?.model;
     const state: ChatState = {
@@ -93,14 +111,28 @@ export class Presenter {
       folderName: folders.all.length > 1 ? folder?.name : undefined,
       loading: folder?.loading ?? false,
       problem,
-      model: hasModel() ? (this.chosenModel ?? own ?? (setting("model") || "Default model")) : undefined,
+      model: hasModel() ? (this.choice.model ?? own ?? (setting("model") || "Default model")) : undefined,
+      hosted: this.#hosted,
+      found: found.filter(({ state }) => state !== "absent"),
       shown: this.shown,
       questions: questions.list(folder, conversation?.thread),
       nextSteps: nextStepTitles(),
     };
     // The turns include what the batch would add.
     this.#batch = [];
-    this.post({ type: "state", state, turns: this.#news(conversation?.turns ?? []) });
+    this.post({ type: "state", state, turns: this.#news(this.#feed.conversation?.turns ?? []) });
+  }
+
+  async #describeHosted(): Promise<ChatState["hosted"]> {
+    const { agent: name = OWN_AGENT, options: picked } = this.choice;
+    if (name === OWN_AGENT) return undefined;
+    const params = { agent: name, thread: this.shown?.thread.id, start: false };
+    const known = this.shown && (await this.folder?.call("agentOptions", params).catch(() => undefined));
+    const options = (known?.options ?? []).map((option) => ({
+      ...option,
+      value: picked?.[option.id] ?? option.value,
+    }));
+    return { name, options, commands: known?.commands ?? [] };
   }
 
   #news(turns: TurnView[]): (TurnView | string)[] {
@@ -121,16 +153,13 @@ function textOf(turn: TurnView): string {
 }
 
 function describe(folder: Folder, conversation: Conversation, isSelected: boolean): ShownThread | undefined {
-  const { capture, earlier, omitted, usage, agent, rewound, turns } = conversation;
+  const { capture, earlier, omitted, usage, agent, outside, rewound } = conversation;
   const thread = folder.thread(conversation.thread);
   if (!thread || !folder.status) return undefined;
   const { visiting, capture: position } = folder.status;
   const isHere = earlier ? capture === position : !visiting;
   // A background turn leaves the folder behind while its chat is shown.
   const away = isSelected ? !(thread.current && isHere) : thread.running === "scratch";
-  const origin = folder.thread(turns.at(-1)?.thread);
-  const other = (thread.settings.external ?? origin?.settings.external)?.agent;
-  const otherAgent = isAgentName(other) ? agentTitles[other] : other;
   return {
     thread,
     capture,
@@ -141,7 +170,7 @@ function describe(folder: Folder, conversation: Conversation, isSelected: boolea
     rewound,
     away,
     selected: isSelected && away,
-    otherAgent,
+    outside,
   };
 }
 

@@ -1,4 +1,5 @@
 import { Failure } from "../../../server/protocol/errors.ts";
+import type { RunOptions } from "../../../server/protocol/operations/turns.ts";
 import type { RequestParams } from "../../../server/protocol/panels/bridge.ts";
 import type { Attached, ChatPage } from "../../../server/protocol/panels/chat.ts";
 import type { Params } from "../../../server/protocol/table.ts";
@@ -12,7 +13,7 @@ export async function sendPrompt(
   services: Services,
   folder: Folder,
   { text, attached, way, thread, capture }: RequestParams<ChatPage, "send">,
-  { model, signal }: { model: string | undefined; signal: AbortSignal },
+  { agent, model, options, signal }: RunOptions & { signal: AbortSignal },
 ): Promise<boolean> {
   let runOn = thread;
   if (way === "here") {
@@ -25,7 +26,7 @@ export async function sendPrompt(
     const forked = await move(
       folder,
       "fork",
-      isCurrent ? { model } : { from: capture, parent: thread, model },
+      isCurrent ? { agent, model } : { from: capture, parent: thread, agent, model },
     );
     if (!forked) return false;
     runOn = forked.id;
@@ -33,7 +34,7 @@ export async function sendPrompt(
     if (!(await move(folder, "goto", { target: thread }))) return false;
   }
   if (way !== "background") services.selection.set(undefined);
-  const params = { prompt: text, thread: runOn, model, ...attachmentParams(attached) };
+  const params = { prompt: text, thread: runOn, agent, model, options, ...attachmentParams(attached) };
   const isStubInFolder = way !== "background" && folder.thread(runOn ?? thread)?.settings.stub !== undefined;
   return untilStarted(folder, text, async () => {
     const result = await folder.call("run", params, signal);
@@ -90,12 +91,14 @@ async function requireFolderOn(folder: Folder, thread: string | undefined): Prom
   );
 }
 
-function attachmentParams(attached: Attached[]): Pick<Params<"run">, "files" | "selection"> {
-  const files = attached.filter(({ selected }) => !selected).map(({ path }) => path);
+function attachmentParams(attached: Attached[]): Pick<Params<"run">, "files" | "selection" | "images"> {
+  const files = attached.filter(({ selected, image }) => !selected && !image).map(({ path }) => path);
+  const images = attached.flatMap(({ image }) => image ?? []);
   const { path, selected } = attached.findLast((each) => each.selected) ?? {};
-  if (path === undefined || !selected) return { files };
+  if (path === undefined || !selected) return { files, images };
   return {
     files,
+    images,
     selection: { path, startLine: selected.start, endLine: selected.end, text: selected.text },
   };
 }

@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tailOf } from "../../base/tail.ts";
 import type { AgentEvent } from "../../client/agent-events.ts";
@@ -66,7 +67,7 @@ export async function withAnswer(event: AgentEvent, payload: Payload): Promise<A
     if (last?.text)
       return { ...event, text: last.text.slice(0, limits.prompt), model: event.model ?? last.model };
     const pause = pauses.shift();
-    if (!pause || !lines?.length) return event;
+    if (!pause || !existsSync(dirname(path))) return event;
     await sleep(pause);
   }
 }

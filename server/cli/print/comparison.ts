@@ -1,6 +1,6 @@
 import type { CheckResult, ComparedThread, Comparison, StubReport } from "../../protocol/comparison.ts";
 import { spotTitle } from "../../protocol/notes.ts";
-import { captureTitle } from "../../protocol/phrases.ts";
+import { captureTitle, joined } from "../../protocol/phrases.ts";
 import { changeLine, id, section, skipLine, threadName } from "./phrases.ts";
 import { columns, line, lines, plain, style } from "./style.ts";
 
@@ -53,11 +53,11 @@ export function duration(ms: number): string {
 }
 
 function row(compared: ComparedThread): string[] {
-  const { thread, model, check, files, symbols, usage, turns, durationMs } = compared;
+  const { thread, agent, model, check, files, symbols, usage, turns, durationMs } = compared;
   const { added, removed } = compared.lines;
   return [
     threadName(thread.name),
-    line(model ?? "-", 30),
+    line(joined(agent, model) || "-", 40),
     [thread.status !== "active" && thread.status, progress(compared)].filter(Boolean).join(", ") || "-",
     check ? checkVerdict(check) : "-",
     String(files.length),

@@ -16,7 +16,7 @@ import { turnsAmong, viewOf } from "../../turns/views.ts";
 import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { notesForAgent } from "../notes/describe.ts";
-import { type AgentConversation, lastTurnOf } from "./conversations.ts";
+import { type AgentConversation } from "./conversations.ts";
 
 /** The files that a tool named or changed, and the capture that it left. A prompt has no paths. */
 export interface Touched {

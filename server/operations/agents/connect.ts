@@ -14,7 +14,7 @@ import { decodeText, encodeLike, roundTrips } from "../../base/text.ts";
 import { isAncestor } from "../../history/lineage.ts";
 import { outsideAgentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
-import { type AgentName, agentNames, agentTitles, isAgentName } from "../../protocol/agents.ts";
+import { type AgentName, agentNames, agentTitles } from "../../protocol/agents.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { agentTitle, knownAgent } from "../../protocol/hosted-agents.ts";
 import type { AgentInfo, SettingsChange } from "../../protocol/operations/agents.ts";

@@ -1,6 +1,5 @@
 import { tailOf } from "../../base/tail.ts";
 import type { History } from "../../history/history.ts";
-import type { Thread } from "../../history/thread.ts";
 import type { AgentName } from "../../protocol/agents.ts";
 import { parseObject } from "../../protocol/json.ts";
 import type { CaptureRecord, MessageRecord } from "../../protocol/records.ts";

@@ -1,7 +1,4 @@
-/** Forkpoint's entries in the text of an agent's settings. Null stands for a file that does not exist. */
-
-import { homedir } from "node:os";
-import { join, resolve, sep } from "node:path";
+import { join, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
 import { agentFolder, userHome } from "../../acp/agent-files.ts";

@@ -3,7 +3,7 @@ import { mergeSnapshots } from "../../files/merge.ts";
 import { reasonCovering } from "../../files/plan.ts";
 import type { Scan } from "../../files/scanner.ts";
 import type { History } from "../../history/history.ts";
-import { ancestry, isAncestor, turnUpTo } from "../../history/lineage.ts";
+import { ancestry, turnUpTo } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { mention } from "../../protocol/phrases.ts";

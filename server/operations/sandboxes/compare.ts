@@ -1,20 +1,22 @@
-import { symbolChanges } from "../../notes/symbol-changes.ts";
-import { timelineOf, commonAncestor, eventsBetween } from "../../history/lineage.ts";
-import type { Thread } from "../../history/thread.ts";
-import type { ComparedThread, ComparedTurn, Comparison } from "../../protocol/comparison.ts";
-import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
-import { readBodies } from "../../turns/messages.ts";
-import { usageOf } from "../../turns/views.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
 import { diffLines } from "diff";
 import { diffTrees } from "../../files/trees.ts";
 import type { History } from "../../history/history.ts";
+import { commonAncestor, eventsBetween, timelineOf } from "../../history/lineage.ts";
 import { findThread, tipOf } from "../../history/lookup.ts";
+import { outsideAgentOf } from "../../history/memory.ts";
+import type { Thread } from "../../history/thread.ts";
+import { symbolChanges } from "../../notes/symbol-changes.ts";
+import type { ComparedThread, ComparedTurn, Comparison } from "../../protocol/comparison.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { agentTitle } from "../../protocol/hosted-agents.ts";
+import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import { readBodies } from "../../turns/messages.ts";
+import { usageOf } from "../../turns/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { type OwnWork, workBetween } from "../captures/own-work.ts";
 import { recordingOf } from "../turns/stubs.ts";
 import { latestCheck } from "./check.ts";
@@ -129,9 +131,11 @@ async function summarizeTurns(
 async function agentOf(
   workspace: Workspace,
   thread: Thread,
-): Promise<Pick<ComparedThread, "model" | "instructions">> {
+): Promise<Pick<ComparedThread, "agent" | "model" | "instructions">> {
   const pinned = (await readBodies(workspace, timelineOf(workspace.history, thread), "configuration")).at(-1);
   const { model, instructions } = thread.turns === 0 ? thread.settings : {};
   const recorded = thread.agent?.type === "agent" ? thread.agent.model : undefined;
+  const outside = outsideAgentOf(workspace.history, thread);
+  if (outside) return { agent: agentTitle(outside.name), model: recorded };
   return { model: model ?? recorded ?? pinned?.model, instructions: instructions ?? pinned?.instructions };
 }

@@ -3,7 +3,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Scan } from "../../files/scanner.ts";
-import { agentTitles } from "../../protocol/agents.ts";
 import { Failure, toErrorValue } from "../../protocol/errors.ts";
 import { agentTitle } from "../../protocol/hosted-agents.ts";
 import type { Purged } from "../../protocol/operations/storage.ts";

@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/unstable";
 import { userHome } from "../../acp/agent-files.ts";
 import { shorten } from "../../agent/shorten.ts";

@@ -13,7 +13,7 @@ import type { Thread } from "../../history/thread.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { AgentProgram } from "../../protocol/find-agent.ts";
 import { findAgent } from "../../protocol/find-agent.ts";
-import { agentTitle, HOSTED_VARIABLE } from "../../protocol/hosted-agents.ts";
+import { HOSTED_VARIABLE } from "../../protocol/hosted-agents.ts";
 import { oneLine } from "../../protocol/phrases.ts";
 import type { EventRecord, SessionRecord } from "../../protocol/records.ts";
 import type { Enclosed } from "../../sandbox/confinement/confinement.ts";

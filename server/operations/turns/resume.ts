@@ -24,6 +24,9 @@ import { SessionOpener } from "./hosted-session.ts";
 /** The shortest limit on a command line is that of Windows' shell, 8,191 characters. */
 const ARGUMENT_CHARACTERS = 6000;
 
+/** On Windows an agent's program is a batch file, whose shell would act on these. */
+const NOT_FOR_AN_ARGUMENT = process.platform === "win32" ? /[\s"%^&|<>!]+/g : /[\s\0]+/g;
+
 export async function resume(context: Context, { thread: name, git }: Parsed<"resume">): Promise<Resumed> {
   const { workspace } = context;
   const { history } = workspace;
@@ -54,7 +57,10 @@ export async function resume(context: Context, { thread: name, git }: Parsed<"re
   // Hooks bring a briefing with the first prompt. Without them it has to be that prompt.
   if (reason && !hasHooks) {
     const briefing = await conversationBriefing(workspace, events, ARGUMENT_CHARACTERS);
-    args.push(...terminal.prompt, `Read this, and wait for my request. ${briefing.replaceAll(/\s+/g, " ")}`);
+    args.push(
+      ...terminal.prompt,
+      `Read this, and wait for my request. ${briefing.replaceAll(NOT_FOR_AN_ARGUMENT, " ")}`,
+    );
   }
   const notices = [reason && briefedNotice(agent, reason), !hasHooks && notRecordedNotice(agent)];
   const notice = notices.filter(Boolean).join(" ") || undefined;

@@ -1,5 +1,8 @@
 import type { Question } from "../caller.ts";
 import type { ErrorValue } from "../errors.ts";
+import type { AgentListing } from "../find-agent.ts";
+import type { AgentOptions } from "../hosted-agents.ts";
+import { hostable } from "../hosted-agents.ts";
 import type { Value } from "../table.ts";
 import { applyTurnEvent, type TurnEvent, type TurnView } from "../turn-view.ts";
 import type { ThreadInfo } from "../views.ts";
@@ -27,6 +30,10 @@ export interface ChatState {
   problem?: ErrorValue;
   /** The model that would answer. Without one, the chat offers to set one up. */
   model?: string;
+  /** The hosted agent that would answer, in place of a model. */
+  hosted?: AgentOptions & { name: string };
+  /** The agents on this machine, while the chat is empty. */
+  found: Pick<AgentListing, "name" | "title" | "state">[];
   /** Missing until the folder has a store. */
   shown?: ShownThread;
   questions: AskedQuestion[];
@@ -34,14 +41,15 @@ export interface ChatState {
 }
 
 export interface ShownThread
-  extends Pick<Value<"conversation">, "capture" | "earlier" | "omitted" | "usage" | "agent" | "rewound"> {
+  extends Pick<
+    Value<"conversation">,
+    "capture" | "earlier" | "omitted" | "usage" | "agent" | "outside" | "rewound"
+  > {
   thread: ThreadInfo;
   /** The folder is somewhere else. */
   away: boolean;
   /** It shows what was selected, and not what the folder's own chat would. */
   selected: boolean;
-  /** The title of the other agent that this thread belongs to, or that made its last turn. */
-  otherAgent?: string;
 }
 
 export interface AskedQuestion extends Question {
@@ -55,7 +63,7 @@ export type SendWay = "here" | "background" | "goto" | "fork";
 export function sendWay(shown: ShownThread | undefined): SendWay {
   if (!shown) return "here";
   const { settings, running } = shown.thread;
-  if (shown.earlier || settings.external) return "fork";
+  if (shown.earlier || (settings.external && !hostable(shown.outside))) return "fork";
   if (!shown.away) return "here";
   return running === "scratch" || settings.sandbox === "scratch" || settings.stub ? "background" : "goto";
 }

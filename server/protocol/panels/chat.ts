@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { limits } from "../limits.ts";
+import { imageTypes, limits } from "../limits.ts";
 import { commonRequests, idSchema, pathSchema } from "./bridge.ts";
 import type { ChatUpdate } from "./chat-state.ts";
 
@@ -10,11 +10,18 @@ const lineSchema = z.int().check(z.positive());
 const attachedSchema = z.strictObject({
   path: pathSchema,
   selected: z.optional(z.strictObject({ start: lineSchema, end: lineSchema, text: promptSchema })),
+  /** A pasted image, for which `path` is only a name. */
+  image: z.optional(z.strictObject({ type: z.enum(imageTypes), base64: z.string() })),
 });
 
 export type Attached = z.output<typeof attachedSchema>;
 
-const branchShape = { thread: idSchema, turn: idSchema, chatOnly: z.optional(z.boolean()) };
+const branchShape = {
+  thread: idSchema,
+  turn: idSchema,
+  chatOnly: z.optional(z.boolean()),
+  agent: z.optional(idSchema),
+};
 
 export const chatRequests = {
   ...commonRequests,
@@ -36,6 +43,9 @@ export const chatRequests = {
   forkChatOnly: z.strictObject({ thread: idSchema, capture: idSchema }),
   answer: z.strictObject({ question: idSchema, approval: z.enum(["allow", "always", "deny"]) }),
   chooseModel: z.strictObject({}),
+  /** Without a name, the person is asked. */
+  chooseAgent: z.strictObject({ name: z.optional(idSchema) }),
+  chooseOption: z.strictObject({ id: idSchema }),
   mentions: z.strictObject({ query: z.string().check(z.maxLength(limits.path)) }),
   /** Which turns to show: from this one on, or else the latest. */
   showFrom: z.strictObject({ turn: z.optional(z.int().check(z.nonnegative())) }),

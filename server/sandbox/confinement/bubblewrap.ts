@@ -4,7 +4,7 @@ import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import { ifPresent } from "../../store/durable.ts";
-import { type Command, type CommandResult, type Environment, runCommand } from "../command.ts";
+import { type Command, type Environment, runCommand } from "../command.ts";
 import { removeTree } from "../scratch/move.ts";
 import type { Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";

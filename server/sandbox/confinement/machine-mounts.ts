@@ -24,7 +24,7 @@ const userCaches = [".cache", ".npm", ".cargo", ".gradle", ".m2"];
 export async function machineView(
   env: Environment,
   enclosure: Enclosure,
-  programs: string[] = [],
+  agent?: AgentNeeds,
 ): Promise<MachineView> {
   const { workspace, layer, hidden } = enclosure;
   const emptied = outermost([
@@ -37,7 +37,7 @@ export async function machineView(
     env.XDG_RUNTIME_DIR,
   ]);
   const isEmptied = (path: string): boolean => emptied.some((folder) => isWithin(folder, path));
-  const wanted = [...neededPaths(env), ...programs].filter(
+  const wanted = [...neededPaths(env), ...(agent?.programs ?? [])].filter(
     (path) => !isWithin(workspace, path) && !emptied.some((folder) => isWithin(path, folder)),
   );
   const needed = outermost(wanted).filter((path) => isEmptied(path) && !emptied.includes(path));
@@ -57,7 +57,9 @@ export async function machineView(
   return {
     shown: [
       ...emptied.map((folder) => ["--tmpfs", folder]),
-      ["--bind", temporary, "/tmp", "--ro-bind", settings, SETTINGS_SHOWN_AT],
+      // Commands share their temporary files. An agent is one process, and Codex's own sandbox fails on such a mount.
+      agent ? [] : ["--bind", temporary, "/tmp"],
+      ["--ro-bind", settings, SETTINGS_SHOWN_AT],
       ...needed.map((path) => ["--ro-bind-try", path, path]),
       ...links.map((path) => ["--symlink", realPath(path) ?? path, path]),
     ].flat(),
@@ -70,7 +72,7 @@ export async function machineView(
 
 /** Like a command's view, with the agent's own folders put back together over the masks. */
 export async function agentView(agent: AgentNeeds, enclosure: Enclosure): Promise<MachineView> {
-  const { shown, masks } = await machineView(agent.env, enclosure, agent.programs);
+  const { shown, masks } = await machineView(agent.env, enclosure, agent);
   for (const path of agent.folders) await mkdir(path, { recursive: true });
   for (const path of agent.state) if (path.endsWith(sep)) await mkdir(path, { recursive: true });
   const covered = [...outermost([...enclosure.hidden, ...credentialPaths(agent.env)]), ...agent.folders];
@@ -83,7 +85,8 @@ export async function agentView(agent: AgentNeeds, enclosure: Enclosure): Promis
       ? path
       : (realPath(path) ?? path);
   return {
-    shown,
+    // An agent may start a sandbox of its own, which root can do only with this.
+    shown: [...shown, ...(process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : [])],
     masks: [
       ...masks,
       ...agent.folders.flatMap((path) => ["--tmpfs", target(path)]),

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { AgentOptions } from "../../server/protocol/hosted-agents.ts";
 import type { Attached } from "../../server/protocol/panels/chat.ts";
 import { Icon } from "../page/controls.tsx";
 import { report } from "../page/problems.ts";
@@ -7,11 +8,18 @@ import { chipName } from "./chip.tsx";
 import { isSendKey } from "./draft.ts";
 import { extension } from "./extension.ts";
 
-interface Mentions {
-  offered: Attached[];
+/** One row of the list above the text box. */
+export interface Suggestion {
+  icon: string;
+  name: string;
+  detail: string;
+  pick: () => void;
+}
+
+interface Suggestions {
+  offered: Suggestion[];
   active: number;
   activeId: string | undefined;
-  pick: (picked: Attached) => void;
   /** True when the key was for the list. */
   handleKey: (event: KeyboardEvent) => boolean;
 }
@@ -20,17 +28,14 @@ interface Mentions {
 const PAUSE_MS = 60;
 
 /** What the `@word` that is being typed could stand for. */
-export function useMentions(query: string | undefined, pick: Mentions["pick"]): Mentions {
+export function useMentions(query: string | undefined, pick: (picked: Attached) => void): Suggestion[] {
   const [found, setFound] = useState<Attached[]>([]);
-  const [chosen, choose] = useState(0);
 
   useEffect(() => {
     if (query === undefined) return setFound([]);
     let wanted = true;
     const show = (answer: Attached[]): void => {
-      if (!wanted) return;
-      setFound(answer);
-      choose(0);
+      if (wanted) setFound(answer);
     };
     const timer = setTimeout(() => void extension.ask("mentions", { query }).then(show, report), PAUSE_MS);
     return () => {
@@ -45,6 +50,33 @@ export function useMentions(query: string | undefined, pick: Mentions["pick"]): 
     ({ path, selected }) =>
       typed !== undefined && (selected ? "selection" : path.toLowerCase()).includes(typed),
   );
+  return offered.map((each) => ({
+    icon: each.selected ? "selection" : "file",
+    name: chipName({ path: each.path, lines: each.selected }),
+    detail: each.selected ? "selection" : each.path.slice(0, Math.max(0, each.path.lastIndexOf("/"))),
+    pick: () => pick(each),
+  }));
+}
+
+/** The hosted agent's slash commands that start like the one being typed. */
+export function commandsFor(
+  text: string,
+  commands: AgentOptions["commands"],
+  pick: (text: string) => void,
+): Suggestion[] {
+  return commands
+    .filter(({ name }) => text !== "" && `/${name}`.startsWith(text))
+    .map(({ name, description }) => ({
+      icon: "terminal",
+      name: `/${name}`,
+      detail: description,
+      pick: () => pick(`/${name} `),
+    }));
+}
+
+export function useSuggestions(offered: Suggestion[]): Suggestions {
+  const [chosen, choose] = useState(0);
+  useEffect(() => choose(0), [offered.map(({ name }) => name).join()]);
   const active = Math.min(chosen, offered.length - 1);
 
   function handleKey(event: KeyboardEvent): boolean {
@@ -52,23 +84,24 @@ export function useMentions(query: string | undefined, pick: Mentions["pick"]): 
     if (!picked) return false;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) choose((active + step + offered.length) % offered.length);
-    else if (event.key === "Tab" || isSendKey(event)) pick(picked);
+    else if (event.key === "Tab" || isSendKey(event)) picked.pick();
     else return false;
     return true;
   }
 
-  return { offered, active, activeId: active < 0 ? undefined : `mention-${active}`, pick, handleKey };
+  return { offered, active, activeId: active < 0 ? undefined : `mention-${active}`, handleKey };
 }
 
-export function MentionList({ mentions: { offered, active, pick } }: { mentions: Mentions }): VNode | null {
+export function SuggestionList({
+  suggestions: { offered, active },
+  label,
+}: {
+  suggestions: Suggestions;
+  label: string;
+}): VNode | null {
   if (offered.length === 0) return null;
   return (
-    <ul
-      class="mentions"
-      role="listbox"
-      aria-label="Files to mention"
-      onMouseDown={(event) => event.preventDefault()}
-    >
+    <ul class="mentions" role="listbox" aria-label={label} onMouseDown={(event) => event.preventDefault()}>
       {offered.map((each, index) => (
         <li
           key={index}
@@ -77,13 +110,11 @@ export function MentionList({ mentions: { offered, active, pick } }: { mentions:
           class="row"
           role="option"
           aria-selected={index === active}
-          onClick={() => pick(each)}
+          onClick={each.pick}
         >
-          <Icon name={each.selected ? "selection" : "file"} />
-          <span class="name clipped">{chipName({ path: each.path, lines: each.selected })}</span>
-          <span class="place clipped">
-            {each.selected ? "selection" : each.path.slice(0, Math.max(0, each.path.lastIndexOf("/")))}
-          </span>
+          <Icon name={each.icon} />
+          <span class="name clipped">{each.name}</span>
+          <span class="place clipped">{each.detail}</span>
         </li>
       ))}
     </ul>

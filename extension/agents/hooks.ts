@@ -1,12 +1,15 @@
 import { basename } from "node:path";
+import * as vscode from "vscode";
+import { shownCommand } from "../../server/protocol/phrases.ts";
 import { pick } from "../ask.ts";
+import type { Commands, Invocation } from "../commands/register.ts";
 import { offer } from "../notifications.ts";
 import { openPreview } from "../reports.ts";
-import { withoutIcons } from "../text.ts";
+import { plain, withoutIcons } from "../text.ts";
 import { tick } from "../walkthrough.ts";
-import type { Commands, Invocation } from "./register.ts";
+import { runInTerminal } from "./task.ts";
 
-export const agentCommands: Commands = {
+export const hookCommands: Commands = {
   connectAgent: (invocation) => changeHooks(invocation, "connectAgent"),
   disconnectAgent: (invocation) => changeHooks(invocation, "disconnectAgent"),
 };
@@ -21,7 +24,7 @@ async function changeHooks({ folder }: Invocation, operation: keyof typeof wordi
   const { title, action, state } = wording[operation];
   const agents = (await folder.call("agents", {})).map((info) => ({
     label: info.title,
-    description: info.connected ? "connected" : undefined,
+    description: info.outdated ? "connect again to update" : info.connected ? "connected" : undefined,
     detail: withoutIcons(info.file),
     value: info.agent,
   }));
@@ -47,7 +50,18 @@ async function changeHooks({ folder }: Invocation, operation: keyof typeof wordi
   await closeDiff();
   if (!agreed) return;
 
-  const { next } = await folder.call(operation, { agent, yes: true });
+  const { next, recording, mcpCommand } = await folder.call(operation, { agent, yes: true });
   if (operation === "connectAgent") tick("agent");
   offer("info", `${preview.title} is ${state}. ${next ?? ""}`.trim());
+  if (recording === false) {
+    const start = { title: "Start Here", command: "forkpoint.capture", argument: { folder: folder.id } };
+    offer("warning", `${folder.name} has no history yet, so nothing is recorded there.`, [start]);
+  }
+  if (mcpCommand) void offerMcpServer(preview.title, mcpCommand);
+}
+
+async function offerMcpServer(title: string, [program = "", ...args]: string[]): Promise<void> {
+  const message = `Let ${title} search and read your threads? This runs: ${shownCommand([program, ...args])}`;
+  if (!(await vscode.window.showInformationMessage(plain(message), "Add MCP Server"))) return;
+  await runInTerminal(`Add the MCP server to ${title}`, [program, ...args]);
 }
