@@ -8,7 +8,6 @@ import { shownCommand } from "../../server/protocol/phrases.ts";
 import { confirm, pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { pickModel } from "../models/pick.ts";
-import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
 import { withoutIcons } from "../text.ts";
@@ -64,7 +63,12 @@ export async function pickOption(
     folder.call("agentOptions", { agent }, signal),
   );
   const option = options.find(({ id }) => id === key) ?? options.find(({ category }) => category === key);
-  if (!option) return void offer("info", `${agentTitle(agent)} offers no choice of ${key}.`);
+  if (!option)
+    throw new Failure(
+      "not_found",
+      `${agentTitle(agent)} offers no choice of ${key}.`,
+      "Change it in that agent's own settings.",
+    );
   const choices = option.choices.map(({ value, name, description }) => ({
     label: withoutIcons(name),
     description: value === current ? "current" : undefined,

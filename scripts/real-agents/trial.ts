@@ -22,10 +22,10 @@ export interface Trial {
   folder: string;
   env: Record<string, string>;
   /** Runs a program in the folder, and gives what it printed. */
-  run(program: string, ...args: string[]): Promise<string>;
+  run: (program: string, ...args: string[]) => Promise<string>;
   /** Throws on an error value. */
-  call<Name extends OperationName>(name: Name, params: Params<Name>): Promise<Value<Name>>;
-  stopHost(): Promise<void>;
+  call: <Name extends OperationName>(name: Name, params: Params<Name>) => Promise<Value<Name>>;
+  stopHost(): Promise<unknown>;
   stop(options: { keep: boolean }): Promise<void>;
 }
 
@@ -44,7 +44,7 @@ export async function startTrial(name: KnownAgentName, path: string): Promise<Tr
     running.child.stdin?.end();
     return (await running).stdout;
   };
-  const stopHost = async (): Promise<void> => void (await run(process.execPath, commandLine, "host", "stop"));
+  const stopHost = (): Promise<unknown> => run(process.execPath, commandLine, "host", "stop");
   return {
     name,
     agent,

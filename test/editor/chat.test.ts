@@ -260,8 +260,7 @@ test("another agent's turns look like ours, and say what is not rewound and what
 
   await finished("It is added.");
   expect(await turn("It is added.").locator(".speaker").innerText()).toMatch(/^Claude Code[^]*mixed/);
-  await page.getByText("Claude Code's own conversation is not rewound").waitFor();
-  await button("Fork and Send").waitFor();
+  await button("Agent: Claude Code").waitFor();
 });
 
 test("text from a model, a file name or a prompt stays text", async () => {

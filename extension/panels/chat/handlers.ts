@@ -59,9 +59,9 @@ export function chatHandlers(
       const { choice } = presenter;
       await branch(undefined, choice.agent, () => folder().call("retry", { thread, ...choice }));
     },
-    async rewind({ agent: _, ...params }) {
+    async rewind({ thread, turn, chatOnly }) {
       const target = folder();
-      const rewound = await move(target, "rewind", params);
+      const rewound = await move(target, "rewind", { thread, turn, chatOnly });
       if (rewound)
         await setPrompt({ folder: target.id, text: rewound.prompt, attachments: rewound.attachments });
     },
