@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { withAgents } from "../support/hosted.ts";
 import { isRunning } from "../support/process.ts";
@@ -130,8 +130,10 @@ test("Retry goes on after a crash, and after a sign-in", async () => {
 
 test("a missing program says how to install it, and the thread is not bound to it", async () => {
   const p = await withAgents();
+  await p.ok.capture();
   const bare = await p.open({ env: { PATH: "." } });
   p.write({ "codex-acp": "#!/bin/sh\ntouch ran" });
+  chmodSync(p.path("codex-acp"), 0o755);
   const error = await failure(bare.run({ prompt: "Hello", agent: "codex" }));
   expect([error.code, error.hint]).toEqual([
     "agent_missing",

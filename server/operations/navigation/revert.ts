@@ -3,7 +3,7 @@ import { mergeSnapshots } from "../../files/merge.ts";
 import { reasonCovering } from "../../files/plan.ts";
 import type { Scan } from "../../files/scanner.ts";
 import type { History } from "../../history/history.ts";
-import { ancestry, turnUpTo } from "../../history/lineage.ts";
+import { ancestry } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { mention } from "../../protocol/phrases.ts";
@@ -32,7 +32,8 @@ export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Ar
 }
 
 function requireRevertible(history: History, capture: CaptureRecord): void {
-  if (!isBehindFolder(history, capture)) {
+  const latestChange = workOf(history, capture).findLast(({ changed }) => changed > 0);
+  if (!isBehindFolder(history, latestChange ?? capture)) {
     throw new Failure(
       "invalid_argument",
       `${mention(capture)} is not in the past of where the folder is.`,
@@ -69,9 +70,12 @@ function isBehindFolder(history: History, capture: CaptureRecord): boolean {
 /** A turn's work leaves out what the person or git changed while it ran. */
 function workOf(history: History, last: CaptureRecord): CaptureRecord[] {
   if (last.kind !== "turn") return [last];
-  return turnUpTo(history, last)
-    .filter((event) => event.type === "capture")
-    .filter((capture) => capture === last || capture.kind === "step");
+  return history.captures.filter(
+    (capture) =>
+      capture.turn === last.turn &&
+      (capture.kind === "step" || capture.kind === "turn") &&
+      !history.precedes(last, capture),
+  );
 }
 
 const PATHS_NAMED = 10;
