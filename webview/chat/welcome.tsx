@@ -35,7 +35,7 @@ export function Welcome({
       ))}
       {!isReady && <SetUpButton look={found.length > 0 ? "link" : "primary"} />}
       {!isReady && found.length === 0 && (
-        <Button look="link" title="Use Claude Code, Codex or Another Agent…" run={choose()} />
+        <Button look="link" title="Use Claude Code or Codex…" run={choose()} />
       )}
     </div>
   );

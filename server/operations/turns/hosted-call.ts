@@ -139,12 +139,16 @@ export class HostedCall {
 
   #patch(): string {
     const isOneFile = this.#paths().length === 1;
-    return this.#diffs()
-      .map(
-        ({ path, oldText, newText }) =>
-          (isOneFile ? "" : `${this.#relative(path)}\n`) + patchBetween(oldText ?? "", newText),
-      )
-      .join("");
+    return (
+      this.#diffs()
+        .map(
+          ({ path, oldText, newText }) =>
+            (isOneFile ? "" : `${this.#relative(path)}\n`) + patchBetween(oldText ?? "", newText),
+        )
+        .join("")
+        // Agents send pieces of files, whose ends say nothing of the file's.
+        .replaceAll("\\ No newline at end of file\n", "")
+    );
   }
 
   #output(): string {
