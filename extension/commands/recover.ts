@@ -1,5 +1,6 @@
 /** The editor's side of automatic captures: it reports saves, and "Recover…" brings a saved version back. */
 
+import { createHash } from "node:crypto";
 import * as vscode from "vscode";
 import type { AutoCapture } from "../../server/protocol/operations/captures.ts";
 import { ago, count, inSentence, joined } from "../../server/protocol/phrases.ts";
@@ -25,7 +26,13 @@ export function reportSaves(folders: Folders): vscode.Disposable[] {
   };
   const { workspace } = vscode;
   return [
-    workspace.onDidSaveTextDocument(({ uri }) => report([uri])),
+    workspace.onDidSaveTextDocument((document) => {
+      const folder = folders.holding(document.uri);
+      const path = folder?.pathOf(document.uri);
+      if (!folder?.status?.running.length || path === undefined) return report([document.uri]);
+      const hash = createHash("sha256").update(document.getText()).digest("hex");
+      folder.call("filesSaved", { typed: { path, hash } }).catch(() => undefined);
+    }),
     workspace.onDidSaveNotebookDocument(({ uri }) => report([uri])),
     workspace.onDidCreateFiles(({ files }) => report(files)),
     workspace.onDidDeleteFiles(({ files }) => report(files)),

@@ -18,7 +18,7 @@ import { guardProcessTree } from "../sandbox/process-tree.ts";
 
 /** Whoever is to hear of one session. */
 export interface SessionListener {
-  update(update: acp.SessionUpdate): void;
+  update(update: acp.SessionUpdate, sessionId: string): void;
   permission?(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome>;
 }
 
@@ -70,7 +70,9 @@ export class AgentProcess {
     });
     this.#connection = sdk
       .client({ name: "forkpoint" })
-      .onNotification("session/update", ({ params }) => this.listener?.update(params.update))
+      .onNotification("session/update", ({ params }) =>
+        this.listener?.update(params.update, params.sessionId),
+      )
       .onRequest("session/request_permission", async ({ params }) => ({
         outcome: (await this.listener?.permission?.(params)) ?? { outcome: "cancelled" },
       }))
@@ -179,6 +181,8 @@ export class AgentProcess {
   #streamOf({ stdin, stdout }: ChildProcess): acp.Stream {
     const output = stdout as Readable;
     let lineBytes = 0;
+    // An exit closes it too, and is the better cause to name.
+    output.once("close", () => setTimeout(() => this.fail("closed its output"), 1000).unref());
     output.on("data", (chunk: Buffer) => {
       lineBytes = chunk.includes("\n") ? 0 : lineBytes + chunk.length;
       if (lineBytes <= limits.agentMessageBytes) return;

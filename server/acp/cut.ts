@@ -10,6 +10,7 @@ import type * as acp from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
 import type { AgentProgram } from "../protocol/find-agent.ts";
 import { frame, readFrames } from "../protocol/framing.ts";
+import { knownAgent } from "../protocol/hosted-agents.ts";
 import { isRecord, parseObject } from "../protocol/json.ts";
 import { agentFolder } from "./agent-files.ts";
 import { AgentProcess, REQUEST_SECONDS, spawnGuarded } from "./agent-process.ts";
@@ -36,39 +37,51 @@ const NOT_A_PROMPT =
 
 /**
  * The first message that the copy must not hold, or undefined if it holds all. Turns are found by their prompts,
- * which also works for a session in a terminal. The search runs backwards, since compaction drops the start:
+ * which also works for a session in a terminal. A session can lack some and hold others, so the search runs from
+ * both ends, and fails unless the two agree. To keep two of the prompts `fix it`, `go on`, `go on`:
  *
- *     prompts   fix it | go on | go on        keep 2
- *     session   (summary)  go on  go on       the second "go on" is the first to drop
+ *     (summary)  go on  go on       the second "go on" is the first to drop
+ *     (summary)  go on              fails: that could be either turn
  */
 export function firstToDrop<Place>(
   messages: UserMessage<Place>[],
   { prompts, turns }: Cut,
 ): UserMessage<Place> | undefined {
-  const lastWith = (prompt: string, end: number): number =>
-    messages.findLastIndex(({ text }, at) => at < end && isPrompt(text, prompt));
-  let end = messages.length;
-  let isNextFound = false;
-  for (const prompt of prompts.slice(turns).toReversed()) {
-    const at = lastWith(prompt, end);
-    isNextFound = at >= 0;
-    if (isNextFound) end = at;
-  }
-  const last = lastWith(prompts.slice(0, turns).findLast(Boolean) ?? "", end);
+  const forwards = align(messages, prompts);
+  const backwards = align(messages.toReversed(), prompts.toReversed())
+    .map((at) => (at < 0 ? at : messages.length - 1 - at))
+    .toReversed();
+  const lastKept = prompts.slice(0, turns).findLastIndex(Boolean);
+  const [last = -1, next = -1] = [forwards[lastKept], forwards[turns]];
+  const isCertain = last === backwards[lastKept] && (last >= 0 || (next > 0 && next === backwards[turns]));
   // A turn without a prompt went on from the one before, and no message lies between them.
-  if (prompts[turns] === "" || (last < 0 && !(isNextFound && end > 0)))
-    throw new Error("the turn was not found in it");
-  const dropped =
-    last < 0 ? messages[end] : messages.slice(last + 1).find(({ text }) => !NOT_A_PROMPT.test(text.trim()));
+  if (!isCertain || prompts[turns] === "") throw new Error("the turn was not found in it for certain");
+  const dropped = messages.find(
+    ({ text }, at) => at === next || (last >= 0 && at > last && !NOT_A_PROMPT.test(text.trim())),
+  );
   // A list that ends too early must not pass for a session without later turns.
   if (!dropped && turns < prompts.length) throw new Error("the next turn was not found in it");
   return dropped;
 }
 
+/** For each prompt, the first message with it after that of the prompt before, or -1. */
+function align(messages: UserMessage<unknown>[], prompts: string[]): number[] {
+  const texts = messages.map(({ text }) => withoutSpaces(text));
+  let from = 0;
+  return prompts.map(withoutSpaces).map((prompt) => {
+    const found = texts.findIndex((text, at) => at >= from && isPrompt(text, prompt));
+    from = Math.max(from, found + 1);
+    return found;
+  });
+}
+
+function withoutSpaces(text: string): string {
+  return text.replaceAll(/\s+/g, "");
+}
+
 /** What Forkpoint and agents add to a prompt follows it, in tags or brackets. */
 function isPrompt(text: string, prompt: string): boolean {
-  const [whole = "", start = ""] = [text, prompt].map((each) => each.replaceAll(/\s+/g, ""));
-  return start !== "" && whole.startsWith(start) && /^($|[<[])/.test(whole.slice(start.length));
+  return prompt !== "" && text.startsWith(prompt) && /^($|[<[])/.test(text.slice(prompt.length));
 }
 
 /** Through the protocol: at a cursor where the agent has them, and else only at the tip. */
@@ -238,13 +251,16 @@ async function cutGemini(...[program, cut, folder]: Parameters<Cutter>): Promise
 
 /** Runs the agent's program in another role for as long as `work` takes. */
 async function withHelper<Value>(
-  { command: [program], env }: AgentProgram,
+  { name, command, env }: AgentProgram,
   args: string[],
   folder: string,
   signal: AbortSignal,
   work: (input: Writable, output: Readable) => Promise<Value>,
 ): Promise<Value> {
-  const { child, endTree } = await spawnGuarded([program, ...args], {
+  // A command that the user gave may lead to the program through another, such as npx.
+  const at = command.indexOf(knownAgent(name)?.acp[1] ?? "");
+  if (at < 0) throw new Error("its command is not of the usual form");
+  const { child, endTree } = await spawnGuarded([...command.slice(0, at), ...args], {
     directory: folder,
     seenAt: folder,
     env,

@@ -29,7 +29,7 @@ export class Session {
 
   private constructor(readonly agent: AgentProcess) {
     agent.listener = {
-      update: (update) => this.#update(update),
+      update: (update, id) => (this.id === "" || id === this.id) && this.#update(update),
       permission: async (request) => (await this.#turn?.permission?.(request)) ?? { outcome: "cancelled" },
     };
   }
@@ -92,12 +92,12 @@ export class Session {
 
   /**
    * Resolves once the agent has stopped working, also after a cancel.
-   * @param silence It fails after `seconds` without a word, unless it has a reason to be quiet.
+   * @param patience For how many seconds it may say nothing, given what it is doing now.
    */
   async prompt(
     prompt: acp.ContentBlock[],
     listener: SessionListener,
-    silence: { seconds: number; isExpected(): boolean },
+    patience: () => number,
     signal: AbortSignal,
   ): Promise<acp.PromptResponse> {
     const { agent, id: sessionId } = this;
@@ -109,9 +109,10 @@ export class Session {
     };
     agent.lastHeard = Date.now();
     const watch = setInterval(() => {
-      if (silence.isExpected()) agent.lastHeard = Date.now();
-      if (Date.now() - agent.lastHeard > silence.seconds * 1000)
-        agent.fail(`said nothing for ${count(silence.seconds, "second")}, and was ended`);
+      const seconds = patience();
+      if (seconds === Infinity) agent.lastHeard = Date.now();
+      if (Date.now() - agent.lastHeard > seconds * 1000)
+        agent.fail(`said nothing for ${count(seconds, "second")}, and was ended`);
     }, WATCH_MS);
     signal.addEventListener("abort", cancel);
     this.#turn = listener;
@@ -150,7 +151,7 @@ export class Session {
     else if (update.sessionUpdate === "config_option_update")
       this.#state.configOptions = update.configOptions;
     else if (update.sessionUpdate === "current_mode_update") this.#setMode(update.currentModeId);
-    else this.#turn?.update(update);
+    else this.#turn?.update(update, this.id);
   }
 
   #setMode(mode: string): void {

@@ -185,7 +185,7 @@ export interface SessionRecord {
   agent: string;
   /** The agent's id for it. Without one, the next new session that hooks report is meant. */
   session?: string;
-  /** The turn whose prompt it is about to be sent. */
+  /** The turn whose prompt it has been given. */
   turn?: string;
   /** On a copy: the session that it was cut from, and how many of that one's turns it keeps. */
   cut?: { from: string; turns: number };

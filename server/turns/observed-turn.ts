@@ -31,6 +31,7 @@ export class ObservedTurn extends Turn {
   hasAnswered = false;
   /** Whether each of its calls named the files that it used. */
   #namesItsFiles = true;
+  #isReopened = false;
   readonly #named = new Set<string>();
   #idleTimer: NodeJS.Timeout | undefined;
 
@@ -55,15 +56,14 @@ export class ObservedTurn extends Turn {
   }
 
   /** Goes on with a turn that has ended, which then ends with another capture. */
-  static async reopen(
+  static reopen(
     folder: LockedFolder,
     { thread, author }: Pick<TurnIdentity, "thread" | "author">,
     { turn: id, label, external, time }: MessageRecord,
-  ): Promise<ObservedTurn | undefined> {
+  ): ObservedTurn | undefined {
     if (!external) return undefined;
     const turn = new ObservedTurn(folder, { id, thread, author, label }, { ...external, time });
-    turn.hasAnswered = true;
-    await switchThread(folder, thread);
+    turn.hasAnswered = turn.#isReopened = true;
     return turn;
   }
 
@@ -162,9 +162,11 @@ export class ObservedTurn extends Turn {
     super.release();
   }
 
-  /** While another agent works in the folder too, a change to any other file is left for that agent to report. */
+  /** While another agent or the person works in the folder too, a change to any other file is left pending as theirs. */
   #ownFiles(areKnown: boolean): ReadonlySet<string> | undefined {
-    return areKnown && this.workspace.turns.inFolder().length > 1 ? this.#named : undefined;
+    return areKnown && (this.#isReopened || this.workspace.turns.inFolder().length > 1)
+      ? this.#named
+      : undefined;
   }
 
   async #expire(folder: LockedFolder): Promise<void> {

@@ -161,3 +161,17 @@ test("a constraint goes with the prompt, before any edit, and once", async () =>
 test("on Windows, nothing in the launcher reads the event before the hook does", () => {
   expect(batchScript("C:\\home", "C:\\entry.cjs", "hook")).toContain("chcp 65001 <nul >nul\r\n");
 });
+
+test("a late report on background work takes neither the person's edits nor the folder", async () => {
+  const p = await started();
+  const claude = playing(p, "claude");
+  await claude.turn("Work", { "b.txt": "b" });
+  p.write({ "mine.txt": "mine" });
+  await claude.prompt("<task-notification>done</task-notification>");
+  await claude.end("It has finished");
+  await p.ok.revert({ turn: (await p.turns())[0].id });
+  expect(Object.keys(p.files())).toEqual(["a.txt", "mine.txt"]);
+  await p.ok.goto({ target: "main" });
+  await claude.prompt("<task-notification>again</task-notification>");
+  expect(await p.ok.status()).toMatchObject({ thread: "main", running: [] });
+});

@@ -105,6 +105,7 @@ test.each(["wait", "hang"])("Stop ends a turn that would %s, and keeps what it d
 test.each([
   ["crash", /exited with code 3\.\nout of cheese/],
   ["garbage", /no ACP message: "Segmentation fault"/],
+  ["mute", /closed its output/],
   ["hang", /said nothing for 3 seconds/],
 ])("after a %s the cause is named, and the prompt and the edits are kept", async (action, cause) => {
   const p = await withAgents({}, { env: { FORKPOINT_AGENT_IDLE_SECONDS: "3" } });
@@ -173,18 +174,22 @@ test("a model and a mode stay with the thread and its forks, also after a restar
 
 test("what a tool read from or wrote to a left-out path is shown live, and never stored", async () => {
   const p = await withAgents({
-    ".gitignore": ".env\n*.key\n",
+    ".gitignore": ".env\n*.key\nsecrets/\n",
     ".env": "TOKEN=first-secret-0123\n",
     "../outside": "third-secret",
+    "secrets/db": "TOKEN=fourth-secret",
   });
   const live = [];
   p.workspace.on("turn", (event) => live.push(event));
-  await p.run("read .env\nrun base64 .env\nrun grep -r TOKEN .\nread ../outside\nread .gitignore", claude);
+  await p.run(
+    "read .env\nrun base64 .env\nrun grep -r TOKEN .\nread ../outside\nrun cat secrets/*\nrun cat .en?; rm .en?\nread .gitignore",
+    claude,
+  );
   expect(JSON.stringify(live)).toContain("first-secret");
   await p.run("write new.key");
   await p.stopHost();
   const stored = JSON.stringify((await p.ok.conversation()).turns.map(({ items }) => items));
-  expect(stored).not.toMatch(/first-secret|third-secret|VE9LRU49|\+new/);
+  expect(stored).not.toMatch(/first-secret|third-secret|fourth-secret|VE9LRU49|\+new/);
   expect(stored).toContain("*.key");
   expect(readFileSync(p.path("new.key"), "utf8")).toBe("new");
 });

@@ -171,6 +171,9 @@ test.each([
   ["a lost c", "a c", 1, 1],
   ["/command b", "expanded b", 1, 1],
   ["a b c", "summary c", 1, "fails"],
+  ["a <system-reminder> c", "a <system-reminder> c", 1, 1],
+  ["a go go", "a go", 2, "fails"],
+  ["a go go", "a go go go", 2, "fails"],
   ["a b", "a", 1, "fails"],
   ["a  c", "a c", 1, "fails"],
 ])(
@@ -185,3 +188,12 @@ test.each([
     else expect(cut()).toBe(expected);
   },
 );
+
+test("a briefing whose prompt never reached the agent is sent again", async () => {
+  const p = await twoTurns();
+  await p.ok.fork({ from: p.one.capture, agent: "other" });
+  p.write({ "../user/out-of-credit": "" });
+  expect((await failure(p.workspace.run({ prompt: "Three" }))).message).toMatch(/Out of credit/);
+  rmSync(p.path("../user/out-of-credit"));
+  expect(await p.ok.retry()).toMatchObject(briefedOnOne);
+});

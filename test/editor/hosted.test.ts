@@ -66,6 +66,20 @@ test("a prompt takes a slash command and a pasted image, and a fork can go on wi
   await page.getByText(/other starts from a briefing/).waitFor();
 });
 
+test("what the person saves while the agent works is their own", async () => {
+  const { chat, ui, folder } = await openWithAgents({ "forkpoint.agent": "claude" });
+  await chat.send("write b.txt\nwait");
+  await chat.page.getByText("Waiting.").waitFor();
+  await ui.openFile("a.txt");
+  await ui.page.keyboard.type("mine ");
+  await ui.command("File: Save");
+  await chat.page.getByRole("group", { name: "Your edits" }).waitFor();
+  await chat.button("Stop").click();
+  await chat.finished("write b.txt");
+  await folder.ok.revert({ turn: (await folder.ok.conversation()).turns[0].id });
+  expect([folder.read("a.txt"), folder.read("b.txt")]).toEqual(["mine a\n", undefined]);
+});
+
 test("a missing agent keeps the prompt, and its installation is offered with the command", async () => {
   const { chat, ui } = await openWithAgents({ "forkpoint.agent": "opencode" });
   await chat.send("Hello");

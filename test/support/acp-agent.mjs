@@ -96,6 +96,7 @@ const actions = {
     return new Promise((done) => (stop = done));
   },
   hang: never,
+  mute: () => tool({ kind: "execute" }, () => (fs.closeSync(1), never())),
   garbage() {
     process.stdout.write("Segmentation fault\n");
     return never();
@@ -103,6 +104,7 @@ const actions = {
   // Only the first time, so that a retry gets further.
   crash() {
     if (fs.existsSync(join(HOME, "crashed"))) return;
+    say("Here goes.");
     fs.writeFileSync(join(HOME, "crashed"), "");
     process.stderr.write("out of cheese\n");
     process.exit(3);
@@ -136,6 +138,7 @@ const methods = {
     return { configOptions: options() };
   },
   async "session/prompt"({ prompt: [{ text }, ...along] }) {
+    if (fs.existsSync(join(HOME, "out-of-credit"))) throw new Error("Out of credit");
     const remembered = open.prompts.map((each) => each.split("\n")[0]).join(" | ");
     open.prompts.push(text);
     save();

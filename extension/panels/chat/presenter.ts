@@ -54,7 +54,10 @@ export class Presenter {
     const isForShown = (this.#choice?.thread ?? shown?.thread.id) === shown?.thread.id;
     const picked = isForShown ? this.#choice : undefined;
     const isBlank =
-      !shown?.thread.settings.agent && !shown?.outside && !this.#feed.conversation?.turns.length;
+      !shown?.thread.parent &&
+      !shown?.thread.settings.agent &&
+      !shown?.outside &&
+      !this.#feed.conversation?.turns.length;
     const agent = picked?.agent ?? hostable(shown?.outside) ?? (isBlank ? defaultAgent() : undefined);
     return { agent, model: isPinned(shown) ? undefined : picked?.model, options: picked?.options };
   }

@@ -101,7 +101,7 @@ export async function closeInterruptedTurns(workspace: Workspace): Promise<void>
 
 async function onEvent(hook: HookEvent): Promise<Reply> {
   const { phase, subagent, transcript } = hook.event;
-  if (subagent && phase === "prompt" && hook.conversation.prompts.length > 0) await continueTurn(hook);
+  if (subagent && phase === "prompt") await onReport(hook);
   if ((subagent && phase !== "tool") || isRepeat(hook)) return {};
   if (!subagent) hook.conversation.transcript = transcript ?? hook.conversation.transcript;
   if (phase === "prompt") return onPromptEvent(hook);
@@ -153,6 +153,12 @@ async function takeUpFork({ folder, conversation: { agent, id } }: HookEvent): P
     { type: "session", thread: thread.id, time: Date.now(), agent, session: id, briefedTo },
   ]);
   return briefedTo && conversationBriefing(workspace, events);
+}
+
+/** The agent has been idle until this report, so what changed meanwhile is the person's. */
+async function onReport(hook: HookEvent): Promise<void> {
+  if (!openTurnOf(hook)) await hook.folder.capturePending();
+  await (openTurnOf(hook) ?? reopenLastTurn(hook))?.keepOpen(hook.folder);
 }
 
 async function onToolEvent(hook: HookEvent): Promise<Reply> {
@@ -207,7 +213,7 @@ function openTurnOf({ folder, conversation }: HookEvent): ObservedTurn | undefin
 /** The turn that an event belongs to. Where the prompt was missed or the turn was closed, a new one takes it. */
 async function continueTurn(hook: HookEvent): Promise<ObservedTurn> {
   const { folder, event } = hook;
-  const open = openTurnOf(hook) ?? (event.subagent ? await reopenLastTurn(hook) : undefined);
+  const open = openTurnOf(hook) ?? (event.subagent ? reopenLastTurn(hook) : undefined);
   if (!open)
     return beginTurn(hook, folder.workspace.history.present ?? (await folder.capturePending()).capture);
   if (event.model !== undefined) open.author = authorOf(hook);
@@ -215,12 +221,13 @@ async function continueTurn(hook: HookEvent): Promise<ObservedTurn> {
   return open;
 }
 
-/** Only while nothing else has been said on its thread. */
-async function reopenLastTurn(hook: HookEvent): Promise<ObservedTurn | undefined> {
+/** Only while the folder is still on its thread, and nothing else has been said there. */
+function reopenLastTurn(hook: HookEvent): ObservedTurn | undefined {
   const { history, turns } = hook.folder.workspace;
   const prompt = hook.conversation.prompts.at(-1);
   const thread = history.thread(prompt?.thread);
   if (!prompt || !thread || turns.onThread(thread.id)) return undefined;
+  if (thread.status === "abandoned" || !isAtTipOf(hook.folder.workspace, thread)) return undefined;
   const isLast = timelineOf(history, thread).findLast(({ kind }) => kind === "prompt") === prompt;
   const author = lastTurnOf(history, hook.conversation)?.author ?? authorOf(hook);
   return isLast ? ObservedTurn.reopen(hook.folder, { thread, author }, prompt) : undefined;

@@ -1,29 +1,20 @@
 /** One tool call of a hosted agent, which reports it piece by piece. */
 
-import { statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/unstable";
 import { userHome } from "../../acp/agent-files.ts";
 import { shorten } from "../../agent/shorten.ts";
 import { wordsOf } from "../../agent/tool-call.ts";
 import { patchBetween } from "../../files/differences.ts";
-import { readManifest } from "../../files/manifest.ts";
-import { Quotes } from "../../files/quotes.ts";
 import { pathInside } from "../../protocol/containment.ts";
 import type { ToolBody, ToolStatus } from "../../protocol/conversation.ts";
 import { isRecord } from "../../protocol/json.ts";
 import { limits } from "../../protocol/limits.ts";
 import { clipped } from "../../protocol/phrases.ts";
-import { realPath } from "../../sandbox/paths.ts";
 import { ManagedTurn } from "../../turns/managed-turn.ts";
 import { newId } from "../../workspace/records.ts";
 
 const OUTPUT_CHARACTERS = 30_000;
-const NOT_STORED = "[Not stored: this call used a file that captures leave out.]";
-/** Secrets are kept in small files. */
-const SECRET_FILE_BYTES = 64 * 1024;
-const MAX_WORDS = 200;
 
 export class HostedCall {
   readonly id = newId();
@@ -78,38 +69,14 @@ export class HostedCall {
     return this.#command() ?? [title, this.#patch() || this.#output() || input].filter(Boolean).join("\n");
   }
 
-  /**
-   * A call that names a left-out file, or one outside the folder, keeps only that name. Any other may have come
-   * across one, as a search does, so the lines of the small left-out files are struck from its output.
-   */
-  async withoutLeftOut(body: ToolBody): Promise<ToolBody> {
-    const { workspace, files } = this.turn;
-    const { sandbox } = files;
-    const words = wordsOf(this.#command() ?? "")
-      .slice(1, MAX_WORDS)
-      .map((word) => this.#relative(word));
-    const named = [
-      ...(body.files ? this.#paths() : []),
-      ...[...this.#paths(), ...words].filter((path) => sizeOf(resolve(sandbox.root, path)) !== undefined),
+  /** The files that it says it uses, and the arguments of its command, any of which may be one. */
+  named(): string[] {
+    return [
+      ...this.#paths(),
+      ...wordsOf(this.#command() ?? "")
+        .slice(1)
+        .map((word) => this.#relative(word)),
     ];
-    for (const path of named) {
-      const real = realPath(resolve(sandbox.root, path));
-      const inside = pathInside(sandbox.root, real ?? resolve(sandbox.root, path));
-      if (inside === "" || (inside !== undefined && !(await sandbox.leftOut(inside)))) continue;
-      return { ...body, call: { ...body.call, arguments: JSON.stringify({ path }) }, output: NOT_STORED };
-    }
-    if (body.files) return body;
-    const quotes = new Quotes("[left out]");
-    const skipped =
-      workspace.files.lastSkipped() ??
-      (await readManifest(workspace.objects, files.tip()?.manifest ?? null)).skipped;
-    for (const { path } of skipped) {
-      const file = join(sandbox.root, path);
-      const bytes =
-        (sizeOf(file) ?? Infinity) <= SECRET_FILE_BYTES && (await readFile(file).catch(() => undefined));
-      if (bytes) quotes.learn(bytes);
-    }
-    return { ...body, output: quotes.strikeFrom(body.output) };
   }
 
   #command(): string | undefined {
@@ -162,15 +129,5 @@ export class HostedCall {
     const text = texts.join("\n") || this.#printed || (typeof raw === "string" ? raw : "");
     // Some agents wrap an output in a code fence, for clients that show Markdown.
     return /^(`{3,})\w*\n([^]*)\n\1\s*$/.exec(text)?.[2] ?? text;
-  }
-}
-
-/** Undefined unless it is a regular file. */
-function sizeOf(path: string): number | undefined {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() ? stats.size : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -13,7 +13,13 @@ import { ManagedTurn } from "../../turns/managed-turn.ts";
 import type { Measures } from "../../turns/turn.ts";
 import { newId } from "../../workspace/records.ts";
 import { HostedCall } from "./hosted-call.ts";
+import { LeftOutFiles } from "./left-out-files.ts";
 
+const SILENT_SECONDS = 600;
+/** How many times as long a running tool may be silent. */
+const TOOL_PATIENCE = 6;
+/** These show that the agent has the prompt. Others can come at any time. */
+const SIGNS_OF_WORK = new Set(["agent_message_chunk", "agent_thought_chunk", "tool_call", "plan"]);
 const PLAN_MARKS = { pending: "[ ]", in_progress: "[~]", completed: "[x]" };
 
 export class HostedRecorder implements SessionListener {
@@ -25,18 +31,26 @@ export class HostedRecorder implements SessionListener {
   readonly #ended = new Set<string>();
   readonly #over = new AbortController();
   #asking = 0;
+  #reached: Promise<void> | undefined;
   #plan: ToolBody | undefined;
   #failure: { error: unknown } | undefined;
 
   constructor(
     private readonly turn: ManagedTurn,
     private readonly agent: AgentProcess,
-    private readonly approvesAll: boolean,
+    private readonly leftOut: LeftOutFiles,
+    private readonly options: {
+      approvesAll: boolean;
+      /** Called once, before anything is recorded, when the agent is known to have the prompt. */
+      onReached: () => Promise<void>;
+    },
   ) {}
 
-  /** Whether the agent has a reason to say nothing. */
-  get isWaiting(): boolean {
-    return this.#running.size + this.#asking > 0;
+  /** For how many seconds the agent may say nothing. */
+  patience(): number {
+    const seconds =
+      Number(this.turn.context.client.access.env.FORKPOINT_AGENT_IDLE_SECONDS) || SILENT_SECONDS;
+    return this.#asking > 0 ? Infinity : seconds * (this.#running.size > 0 ? TOOL_PATIENCE : 1);
   }
 
   update(update: acp.SessionUpdate): void {
@@ -65,12 +79,14 @@ export class HostedRecorder implements SessionListener {
     return chosen ? { outcome: "selected", optionId: chosen.optionId } : { outcome: "cancelled" };
   }
 
-  /** Records what is still open. Without a response, the turn was cut short. */
-  async finish(response: acp.PromptResponse | undefined): Promise<void> {
+  /** Records what is still open. */
+  async finish(answered: acp.PromptResponse | undefined): Promise<void> {
+    const response = this.turn.context.signal.aborted ? undefined : answered;
     this.#over.abort();
     await this.#questions.run(() => undefined);
     await this.#updates.run(async () => {
       if (this.#failure) throw this.#failure.error;
+      if (answered) await this.#reach();
       for (const call of this.#running.values())
         await this.#endCall(call, this.turn.context.signal.aborted ? "cancelled" : "interrupted");
       if (this.#plan) await this.turn.record({ kind: "tool", body: this.#plan });
@@ -82,7 +98,12 @@ export class HostedRecorder implements SessionListener {
     });
   }
 
+  #reach(): Promise<void> {
+    return (this.#reached ??= this.options.onReached());
+  }
+
   async #apply(update: acp.SessionUpdate): Promise<void> {
+    if (SIGNS_OF_WORK.has(update.sessionUpdate)) await this.#reach();
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
       case "agent_thought_chunk": {
@@ -94,7 +115,7 @@ export class HostedRecorder implements SessionListener {
       }
       case "tool_call":
       case "tool_call_update": {
-        if (this.#ended.has(update.toolCallId)) return;
+        if (update.sessionUpdate === "tool_call_update" && this.#ended.has(update.toolCallId)) return;
         const call = await this.#showCall(update);
         if (update.status === "completed") await this.#endCall(call, "ok");
         if (update.status === "failed") await this.#endCall(call, call.wasDenied ? "refused" : "failed");
@@ -115,6 +136,8 @@ export class HostedRecorder implements SessionListener {
   async #showCall(update: acp.ToolCallUpdate): Promise<HostedCall> {
     let call = this.#running.get(update.toolCallId);
     if (!call) {
+      await this.#reach();
+      this.#ended.delete(update.toolCallId);
       await this.#endAnswer();
       call = new HostedCall(update.toolCallId, this.turn, this.agent.enclosed.seenAt);
       this.#running.set(update.toolCallId, call);
@@ -130,7 +153,7 @@ export class HostedRecorder implements SessionListener {
     this.#running.delete(call.agentsId);
     this.#ended.add(call.agentsId);
     const body = call.body(status);
-    await turn.recordCall(await call.withoutLeftOut(body), {}, call.mayWrite);
+    await turn.recordCall(await this.leftOut.removeFrom(body, call.named()), {}, call.mayWrite);
     // Those who watch see all of it, also what is not stored.
     turn.emit({ type: "item", item: toolItem(body.call, body) });
     if (call.mayWrite && turn.sandbox === "workspace") await turn.files.capturePending();
@@ -149,7 +172,7 @@ export class HostedRecorder implements SessionListener {
   async #ask(update: acp.ToolCallUpdate, always: string | undefined): Promise<Approval> {
     this.#over.signal.throwIfAborted();
     const call = await this.#updates.run(() => this.#showCall(update));
-    if (this.approvesAll) return "allow";
+    if (this.options.approvesAll) return "allow";
     const question = {
       call: call.id,
       title: `Allow ${this.agent.title} to do this?`,

@@ -7,6 +7,7 @@ import type { IdleAgent } from "../../acp/idle-agents.ts";
 import { Session } from "../../acp/session.ts";
 import { filesNotice, notesNotice, unreadNotes } from "../../agent/notices.ts";
 import { timelineOf } from "../../history/lineage.ts";
+import type { NoticeBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { AgentOption, Memory } from "../../protocol/hosted-agents.ts";
 import { agentTitle } from "../../protocol/hosted-agents.ts";
@@ -17,11 +18,12 @@ import { ManagedTurn } from "../../turns/managed-turn.ts";
 import { notesForAgent } from "../notes/describe.ts";
 import { optionsAfter, rememberOptions } from "./hosted-options.ts";
 import { HostedRecorder } from "./hosted-recorder.ts";
+import type { OpenedSession } from "./hosted-session.ts";
 import { hostedProgram, SessionOpener } from "./hosted-session.ts";
 import { offerTools, withTools } from "./hosted-tools.ts";
+import { LeftOutFiles } from "./left-out-files.ts";
 import { placedNotes, untoldChanges } from "./news.ts";
 
-const SILENT_SECONDS = 600;
 /** More wait for later prompts, and can be looked up through the MCP tools. */
 const NOTES_WITH_A_PROMPT = 30;
 const RETRY =
@@ -56,35 +58,22 @@ export class HostedRunner implements Runner {
   async #runWith(turn: ManagedTurn, opener: SessionOpener): Promise<void> {
     const { workspace, thread, context } = turn;
     const events = timelineOf(workspace.history, thread).filter((event) => event.turn !== turn.id);
+    const isFirst = !events.some(
+      (event) => event.thread === thread.id && workspace.history.sessions.ofTurn(event.turn ?? ""),
+    );
     let open: IdleAgent["open"];
     try {
       const opened = await opener.open(thread, events);
       const { session, briefing } = opened;
       const defaults = opened.isNew ? valuesOf(session) : {};
-      await this.#setOptions(
-        turn,
-        session,
-        opened.wasOpen ? {} : optionsAfter(workspace.history, events, this.hosted),
-      );
-      const prompt = await promptFor(turn, session, briefing?.text);
-      const record = (): SessionRecord => ({
-        ...opened.record,
-        time: Date.now(),
-        turn: turn.id,
-        options: valuesOf(session),
-      });
-      const [before] = await workspace.record(() => [record()]);
+      const inherited = opened.wasOpen ? {} : optionsAfter(workspace.history, events, this.hosted);
+      await this.#setOptions(turn, session, inherited, isFirst);
+      await rememberOptions(workspace, session, defaults);
       if (briefing) await turn.record({ kind: "notice", body: { topic: "memory", text: briefing.notice } });
-      if (briefing ?? (thread.parent !== null && thread.turns === 1))
-        this.memory = briefing ? "briefing" : "session";
+      if (briefing ?? (thread.parent !== null && isFirst)) this.memory = briefing ? "briefing" : "session";
       open = { session, thread: thread.id, turn: turn.id };
-      try {
-        await turn.step(() => this.#prompt(turn, session, prompt));
-      } finally {
-        // An agent can change its own mode, as when a plan is accepted.
-        if (!isDeepStrictEqual(before.options, valuesOf(session))) await workspace.record(() => [record()]);
-        await rememberOptions(workspace, session, defaults);
-      }
+      await turn.step(() => this.#prompt(turn, opened));
+      await rememberOptions(workspace, session, defaults);
     } catch (error) {
       // A new process reads its sign-in and its settings again, which is what a retry needs.
       if (!context.signal.aborted) open = undefined;
@@ -94,20 +83,33 @@ export class HostedRunner implements Runner {
     }
   }
 
-  async #prompt(turn: ManagedTurn, session: Session, prompt: acp.ContentBlock[]): Promise<void> {
-    const { signal, client } = turn.context;
-    const recorder = new HostedRecorder(turn, session.agent, this.request.approve ?? false);
-    const seconds = Number(client.access.env.FORKPOINT_AGENT_IDLE_SECONDS) || SILENT_SECONDS;
+  /** A prompt that never reaches the agent leaves no session and no notice in history, so the next one brings all again. */
+  async #prompt(turn: ManagedTurn, { session, record, briefing }: OpenedSession): Promise<void> {
+    const { workspace, context } = turn;
+    const { signal } = context;
+    const { blocks, notices } = await promptFor(turn, session, briefing?.text);
+    let logged: SessionRecord | undefined;
+    const logSession = async (): Promise<void> => {
+      [logged] = await workspace.record(() => [
+        { ...record, time: Date.now(), turn: turn.id, options: valuesOf(session) },
+      ]);
+    };
+    const leftOut = new LeftOutFiles(turn);
+    await leftOut.survey();
+    const recorder = new HostedRecorder(turn, session.agent, leftOut, {
+      approvesAll: this.request.approve ?? false,
+      async onReached() {
+        await logSession();
+        for (const body of notices) await turn.record({ kind: "notice", body });
+      },
+    });
     let response: acp.PromptResponse | undefined;
     try {
-      response = await session.prompt(
-        prompt,
-        recorder,
-        { seconds, isExpected: () => recorder.isWaiting },
-        signal,
-      );
+      response = await session.prompt(blocks, recorder, () => recorder.patience(), signal);
     } finally {
-      await recorder.finish(signal.aborted ? undefined : response);
+      await recorder.finish(response);
+      // An agent can change its own mode, as when a plan is accepted.
+      if (logged && !isDeepStrictEqual(logged.options, valuesOf(session))) await logSession();
     }
     signal.throwIfAborted();
     if (response?.stopReason === "refusal")
@@ -119,12 +121,17 @@ export class HostedRunner implements Runner {
   }
 
   /** What the thread had is kept where the agent still offers it. What is asked for now has to be offered. */
-  async #setOptions(turn: ManagedTurn, session: Session, inherited: Record<string, string>): Promise<void> {
+  async #setOptions(
+    turn: ManagedTurn,
+    session: Session,
+    inherited: Record<string, string>,
+    isFirst: boolean,
+  ): Promise<void> {
     const { thread, context } = turn;
     const optionFor = (key: string): AgentOption | undefined =>
       session.options.find(({ id }) => id === key) ??
       session.options.find(({ category }) => category === key);
-    const model = this.request.model ?? (thread.turns === 1 ? thread.settings.model : undefined);
+    const model = this.request.model ?? (isFirst ? thread.settings.model : undefined);
     const asked = { ...(model !== undefined && { model }), ...this.request.options };
     for (const [key, value] of Object.entries({ ...inherited, ...asked })) {
       const option = optionFor(key);
@@ -162,7 +169,7 @@ async function promptFor(
   turn: ManagedTurn,
   { agent }: Session,
   briefing: string | undefined,
-): Promise<acp.ContentBlock[]> {
+): Promise<{ blocks: acp.ContentBlock[]; notices: NoticeBody[] }> {
   const prompts = turn.messages.filter((message) => message.kind === "prompt");
   const isRepeated =
     prompts.at(-1)?.body.retry && turn.workspace.history.sessions.ofTurn(prompts.at(-2)?.turn ?? "");
@@ -174,9 +181,15 @@ async function promptFor(
   if (images.length > 0 && !agent.about.agentCapabilities?.promptCapabilities?.image)
     throw new Failure("invalid_argument", `${agent.title} takes no images.`, "Send the prompt without them.");
   // Whatever follows a slash command would be taken for its arguments, so news waits for the next prompt.
-  const news =
-    /^\/[\w:-]+(\s|$)/.test(text) && !briefing ? [] : await recordNews(turn, briefing !== undefined);
-  const texts = [text, ...attachments.map((each) => each.text), isRepeated && RETRY, briefing, ...news];
+  const notices =
+    /^\/[\w:-]+(\s|$)/.test(text) && !briefing ? [] : await newsFor(turn, briefing !== undefined);
+  const texts = [
+    text,
+    ...attachments.map((each) => each.text),
+    isRepeated && RETRY,
+    briefing,
+    ...notices.map((each) => each.text),
+  ];
   const blocks: acp.ContentBlock[] = texts.flatMap((each) => (each ? { type: "text", text: each } : []));
   for (const { id, type } of images)
     blocks.push({
@@ -184,20 +197,15 @@ async function promptFor(
       mimeType: type,
       data: (await turn.workspace.objects.readBlob(id)).toString("base64"),
     });
-  return blocks;
+  return { blocks, notices };
 }
 
-async function recordNews(turn: ManagedTurn, isFresh: boolean): Promise<string[]> {
+async function newsFor(turn: ManagedTurn, isFresh: boolean): Promise<NoticeBody[]> {
   const { workspace, thread } = turn;
-  const { sessions } = workspace.history;
-  // What went with a prompt that reached no session was never read.
-  const read = isFresh ? [] : turn.messages.filter((message) => sessions.ofTurn(message.turn));
-  const notes = unreadNotes(notesForAgent(workspace, await placedNotes(turn)), read)
+  const notes = unreadNotes(notesForAgent(workspace, await placedNotes(turn)), isFresh ? [] : turn.messages)
     .toSorted((a, b) => Number(b.kind === "constraint") - Number(a.kind === "constraint"))
     .slice(0, NOTES_WITH_A_PROMPT);
-  const notices = [notesNotice(notes, []), filesNotice(untoldChanges(workspace, thread))].filter(
+  return [notesNotice(notes, []), filesNotice(untoldChanges(workspace, thread))].filter(
     (body) => body !== undefined,
   );
-  for (const body of notices) await turn.record({ kind: "notice", body });
-  return notices.map(({ text }) => text);
 }

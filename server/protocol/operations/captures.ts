@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
 import { labelParam, latestParam, patchParam, pathParam, targetParam, threadParam } from "../params.ts";
 import type { CaptureKind, EventRecord, MessageKind, ThreadStatus } from "../records.ts";
@@ -88,7 +90,14 @@ export const captureOperations = {
     summary:
       "Say that an editor has changed files, so that they are captured soon where there is no watcher.",
     effect: "reads",
-    params: {},
+    params: {
+      typed: z
+        .object({ path: pathParam, hash: z.string().max(limits.name) })
+        .describe(
+          "a file that the person saved, and the SHA-256 of its text in hex; during a turn it is captured as theirs",
+        )
+        .optional(),
+    },
     value: answers<null>(),
   }),
   release: operation({

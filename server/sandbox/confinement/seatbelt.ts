@@ -1,8 +1,8 @@
 import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import type { Command, CommandResult } from "../command.ts";
-import { outermost, realPath } from "../paths.ts";
+import { outermost } from "../paths.ts";
 import type { AgentNeeds, Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
 import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
@@ -14,8 +14,10 @@ export interface SeatbeltRules {
   readable: readonly string[];
   writable: readonly string[];
   network: boolean;
-  /** Set for a hosted agent: the paths that it cannot write, even under a writable folder. */
-  agentSettings?: readonly string[];
+  /** These hold even under a writable folder. */
+  unwritable?: readonly string[];
+  /** Agents keep their sign-in there. */
+  keychain?: boolean;
 }
 
 export async function findSeatbelt(directory: string): Promise<Confinement> {
@@ -34,9 +36,10 @@ export function seatbeltPrefix({
   readable,
   writable,
   network,
-  agentSettings,
+  unwritable = [],
+  keychain,
 }: SeatbeltRules): string[] {
-  const paths = [...unreadable, ...readable, ...writable, ...(agentSettings ?? [])];
+  const paths = [...unreadable, ...readable, ...writable, ...unwritable];
   const under = (path: string): string => `(subpath (param "P${paths.indexOf(path)}"))`;
   const profile = [
     ...basicRules,
@@ -46,9 +49,8 @@ export function seatbeltPrefix({
       (path) => `(allow file-write* network-bind network-inbound network-outbound ${under(path)})`,
     ),
     ...(network ? networkRules : []),
-    ...(agentSettings ?? []).map((path) => `(deny file-write* ${under(path)})`),
-    // Agents keep their sign-in in the keychain.
-    ...(agentSettings ? [services("SecurityServer", "securityd.xpc")] : []),
+    ...unwritable.map((path) => `(deny file-write* ${under(path)})`),
+    ...(keychain ? [services("SecurityServer", "securityd.xpc")] : []),
   ];
   const parameters = paths.map((path, index) => `-DP${index}=${path}`);
   return ["/usr/bin/sandbox-exec", "-p", profile.join("\n"), ...parameters, "--"];
@@ -96,13 +98,22 @@ async function run(command: Command, enclosure: Enclosure): Promise<CommandResul
 async function enclose(agent: AgentNeeds, enclosure: Enclosure): Promise<Enclosed> {
   const { workspace, root, layer, hidden } = enclosure;
   const temporary = join(layer, "tmp");
-  await mkdir(temporary, { recursive: true });
+  for (const path of [temporary, ...agent.state.filter((each) => each.endsWith(sep))])
+    await mkdir(path, { recursive: true });
   const prefix = seatbeltPrefix({
     unreadable: outermost([workspace, tmpdir(), ...hidden, ...credentialPaths(agent.env)]),
     readable: outermost([...agent.programs, ...agent.settings, join(homeOf(agent.env), "Library/Keychains")]),
-    writable: [root, temporary, ...outermost(agent.folders)],
-    agentSettings: agent.settings.map((path) => realPath(path) ?? path),
+    writable: [root, temporary, ...outermost(agent.state)],
+    unwritable: [workspace],
+    keychain: true,
     network: true,
   });
-  return { ...(await atScratchPath({ env: { ...agent.env, TMPDIR: temporary } }, enclosure)), prefix };
+  // Codex keeps its indexes beside its settings, unless it is told another place.
+  return {
+    ...(await atScratchPath(
+      { env: { ...agent.env, TMPDIR: temporary, CODEX_SQLITE_HOME: temporary } },
+      enclosure,
+    )),
+    prefix,
+  };
 }
