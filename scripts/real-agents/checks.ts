@@ -1,6 +1,6 @@
 /** What has to hold with each real agent. A check throws, or says what it measured. */
 
-import { deepStrictEqual, ok } from "node:assert";
+import { deepStrictEqual, ok, rejects } from "node:assert";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { AgentProcess } from "../../server/acp/agent-process.ts";
@@ -16,7 +16,7 @@ import type { Call } from "./endpoint.ts";
 import { ANSWER } from "./endpoint.ts";
 import type { Trial } from "./trial.ts";
 
-export const checks = { fork, hooks, terminal, scratch } satisfies Record<
+export const checks = { fork, retry, hooks, terminal, scratch } satisfies Record<
   string,
   (trial: Trial, rounds: number) => Promise<string>
 >;
@@ -72,6 +72,20 @@ async function fork(trial: Trial, rounds: number): Promise<string> {
     `shares ${(shared * 100).toFixed(2)}% of the parent's request; fork to request ${duration(took)}, ` +
     `start-up ${duration(start)}, ratio ${(took / start).toFixed(2)}; with the agent running ${duration(warm)}`
   );
+}
+
+/** A provider's error fails the turn, Retry goes on, and a terminal can then have the session. */
+async function retry(trial: Trial): Promise<string> {
+  const { name, agent, endpoint, call, run } = trial;
+  await prompt(trial, "Turn one", agent.read("start.txt"), { agent: name });
+  endpoint.refuse(true);
+  await rejects(call("run", { prompt: "Turn two" }), { code: "agent_failed" });
+  endpoint.refuse(false);
+  await call("retry", {});
+  expectHolds(endpoint.requests.at(-1), ["Turn one", "Turn two"], ["earlier_conversation"]);
+  await run(name, ...agent.unattended((await call("resume", {})).command.slice(1)), "In the terminal");
+  expectHolds(endpoint.requests.at(-1), ["Turn two", "In the terminal"], []);
+  return "passed";
 }
 
 /** A turn in the terminal is recorded, and its session is told of a goto and handed a note. */

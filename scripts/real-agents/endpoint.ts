@@ -16,8 +16,14 @@ export interface Endpoint {
   times: number[];
   /** The next request that offers this tool gets this call. Every other gets {@link ANSWER}. */
   plan(call: Call): void;
+  /** While this is set, every request gets an error. */
+  refuse(isRefusing: boolean): void;
   close(): void;
 }
+
+const REFUSAL = JSON.stringify({
+  error: { type: "invalid_request_error", code: 400, message: "The model is closed." },
+});
 
 export const ANSWER = "I wrote the file.";
 
@@ -27,6 +33,7 @@ export async function startEndpoint(): Promise<Endpoint> {
   const times: number[] = [];
   const planned: Call[] = [];
   let tool = "";
+  let isRefusing = false;
   let serial = 0;
   const server = createServer((request, response) => {
     void text(request).then((body) => {
@@ -34,6 +41,7 @@ export async function startEndpoint(): Promise<Endpoint> {
         request.url?.split("?")[0]?.endsWith(path),
       )?.[1];
       if (!stream) return response.writeHead(404).end();
+      if (isRefusing) return response.writeHead(400, { "content-type": "application/json" }).end(REFUSAL);
       const offersTool = body.includes(`"name":"${tool}"`);
       if (offersTool) times[requests.push(body) - 1] = performance.now();
       response.writeHead(200, { "content-type": "text/event-stream" });
@@ -54,6 +62,7 @@ export async function startEndpoint(): Promise<Endpoint> {
       tool = call.name;
       planned.push(call);
     },
+    refuse: (now) => (isRefusing = now),
     close: () => server.close(),
   };
 }

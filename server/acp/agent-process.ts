@@ -24,6 +24,7 @@ export interface SessionListener {
 
 /** How long anything but a prompt may take. */
 export const REQUEST_SECONDS = 30;
+const LOG_LINES = 3;
 const LOG_CHARACTERS = 600;
 const AUTH_REQUIRED = -32000;
 
@@ -147,7 +148,12 @@ export class AgentProcess {
 
   /** Ends the process, and fails every request with this cause. The first cause stands. */
   fail(cause: string): Failure {
-    const log = withoutKeys(this.#log, keysOf(this.program)).trim().slice(-LOG_CHARACTERS);
+    const log = withoutKeys(this.#log, keysOf(this.program))
+      .trim()
+      .split("\n")
+      .slice(-LOG_LINES)
+      .join("\n")
+      .slice(-LOG_CHARACTERS);
     const failure = new Failure(
       "agent_failed",
       `${this.title} ${cause}.${log && `\n${log}`}`,

@@ -37,13 +37,12 @@ export class IdleAgents {
   }
 
   /** A session can have commands running in the background, which must not write into another thread's files. */
-  closeSessions(except?: string): Promise<unknown> {
+  closeSessions(except: string): void {
     for (const idle of this.#byName.values()) {
       if (!idle.open || idle.open.thread === except) continue;
       this.#tidying = Promise.all([this.#tidying, idle.open.session.close()]);
       idle.open = undefined;
     }
-    return this.#tidying;
   }
 
   async close(): Promise<void> {

@@ -21,9 +21,15 @@ type Opened = Pick<acp.NewSessionResponse, "modes" | "configOptions"> & {
 const CANCEL_MS = 3000;
 const WATCH_MS = 250;
 
+/** Other updates can come at any time. */
+export function isSignOfWork({ sessionUpdate }: acp.SessionUpdate): boolean {
+  return ["agent_message_chunk", "agent_thought_chunk", "tool_call", "plan"].includes(sessionUpdate);
+}
+
 export class Session {
   id = "";
   commands: AgentOptions["commands"] = [];
+  #hasBeenPrompted = false;
   #state: Opened = {};
   #turn: SessionListener | undefined;
 
@@ -116,6 +122,7 @@ export class Session {
     }, WATCH_MS);
     signal.addEventListener("abort", cancel);
     this.#turn = listener;
+    this.#hasBeenPrompted = true;
     try {
       return await agent.requestWithoutLimit("session/prompt", { sessionId, prompt });
     } finally {
@@ -151,7 +158,9 @@ export class Session {
     else if (update.sessionUpdate === "config_option_update")
       this.#state.configOptions = update.configOptions;
     else if (update.sessionUpdate === "current_mode_update") this.#setMode(update.currentModeId);
-    else this.#turn?.update(update, this.id);
+    else if (this.#turn) this.#turn.update(update, this.id);
+    // An agent that takes up work by itself, between turns, would work unrecorded.
+    else if (this.#hasBeenPrompted && isSignOfWork(update)) this.agent.cancel(this.id);
   }
 
   #setMode(mode: string): void {

@@ -186,7 +186,7 @@ export class Workspace {
     this.store.log.append(records);
     for (const record of records) repairAndApply(this.history, record);
     if (records.some(({ type }) => type === "position"))
-      void this.idleAgents.closeSessions(this.history.current.id);
+      this.idleAgents.closeSessions(this.history.current.id);
     for (const listener of this.#listeners) listener(records);
     if (!records.every((record) => record.type === "capture" && record.kind === "auto"))
       this.clients.announce("changed", {});

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import type { Approval, Question } from "../../protocol/caller.ts";
+import { parseObject } from "../../protocol/json.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import { count } from "../../protocol/phrases.ts";
 import type { Usage } from "../../protocol/records.ts";
@@ -85,12 +86,13 @@ function show(screen: Screen, event: TurnEvent): void {
   if (item.kind !== "tool") return;
   // A hosted agent reports a call many times, and at first without its subject.
   const isTold = item.action
-    ? item.status !== "running" || item.action === "execute"
+    ? item.status !== "running" || "command" in (parseObject(item.arguments) ?? {})
     : item.status === "running";
   if (isTold && item.action !== "plan")
     screen.noteOnce(`${item.id} ${item.subject}`, stderrStyle.cyan(toolLine(item)));
   if (item.status === "ok" || item.status === "running") return;
-  screen.note(stderrStyle.yellow(`  ${line(whatWentWrong(item), 200)}`));
+  const fault = line(whatWentWrong(item), 200) || item.status;
+  screen.noteOnce(item.id, stderrStyle.yellow(`  ${fault}`));
 }
 
 /** The gist of a result, without its advice to the model. */

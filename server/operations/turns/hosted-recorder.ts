@@ -3,10 +3,12 @@
 import type * as acp from "@agentclientprotocol/sdk/unstable";
 import type { SessionListener } from "../../acp/agent-process.ts";
 import { AgentProcess } from "../../acp/agent-process.ts";
+import { isSignOfWork } from "../../acp/session.ts";
 import { toolItem } from "../../agent/tool-call.ts";
 import { Queue } from "../../base/queue.ts";
 import type { Approval } from "../../protocol/caller.ts";
 import type { AnswerBody, ToolBody, ToolStatus } from "../../protocol/conversation.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { limitExceeded, limits } from "../../protocol/limits.ts";
 import type { Usage } from "../../protocol/records.ts";
 import { ManagedTurn } from "../../turns/managed-turn.ts";
@@ -18,11 +20,12 @@ import { LeftOutFiles } from "./left-out-files.ts";
 const SILENT_SECONDS = 600;
 /** How many times as long a running tool may be silent. */
 const TOOL_PATIENCE = 6;
-/** These show that the agent has the prompt. Others can come at any time. */
-const SIGNS_OF_WORK = new Set(["agent_message_chunk", "agent_thought_chunk", "tool_call", "plan"]);
 const PLAN_MARKS = { pending: "[ ]", in_progress: "[~]", completed: "[x]" };
 
 export class HostedRecorder implements SessionListener {
+  /** Codex gives its provider's error as an answer, and says only by its status that this was one. */
+  reportedError: string | undefined;
+  #hasErrorStatus = false;
   /** Updates are recorded in the order in which they came, and the agent does not wait for that. */
   readonly #updates = new Queue();
   readonly #questions = new Queue();
@@ -90,6 +93,8 @@ export class HostedRecorder implements SessionListener {
       for (const call of this.#running.values())
         await this.#endCall(call, this.turn.context.signal.aborted ? "cancelled" : "interrupted");
       if (this.#plan) await this.turn.record({ kind: "tool", body: this.#plan });
+      if (this.#hasErrorStatus)
+        this.reportedError = this.turn.view?.live?.text.trim().split("\n\n").at(-1) || "it reported an error";
       const isCut = response?.stopReason === "max_tokens" || response?.stopReason === "max_turn_requests";
       await this.#endAnswer(
         response ? (isCut ? "length" : undefined) : "interrupted",
@@ -103,7 +108,7 @@ export class HostedRecorder implements SessionListener {
   }
 
   async #apply(update: acp.SessionUpdate): Promise<void> {
-    if (SIGNS_OF_WORK.has(update.sessionUpdate)) await this.#reach();
+    if (isSignOfWork(update)) await this.#reach();
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
       case "agent_thought_chunk": {
@@ -119,6 +124,11 @@ export class HostedRecorder implements SessionListener {
         const call = await this.#showCall(update);
         if (update.status === "completed") await this.#endCall(call, "ok");
         if (update.status === "failed") await this.#endCall(call, call.wasDenied ? "refused" : "failed");
+        return;
+      }
+      case "session_info_update": {
+        const status = isRecord(update._meta?.codex) ? update._meta.codex.threadStatus : undefined;
+        if (isRecord(status)) this.#hasErrorStatus = status.type === "systemError";
         return;
       }
       case "plan": {

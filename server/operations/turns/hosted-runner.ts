@@ -56,11 +56,12 @@ export class HostedRunner implements Runner {
   }
 
   async #runWith(turn: ManagedTurn, opener: SessionOpener): Promise<void> {
-    const { workspace, thread, context } = turn;
+    const { workspace, thread } = turn;
     const events = timelineOf(workspace.history, thread).filter((event) => event.turn !== turn.id);
     const isFirst = !events.some(
       (event) => event.thread === thread.id && workspace.history.sessions.ofTurn(event.turn ?? ""),
     );
+    // After a failure or a stop the process ends: a retry has to read the sign-in again, and a command must not run on.
     let open: IdleAgent["open"];
     try {
       const opened = await opener.open(thread, events);
@@ -71,13 +72,9 @@ export class HostedRunner implements Runner {
       await rememberOptions(workspace, session, defaults);
       if (briefing) await turn.record({ kind: "notice", body: { topic: "memory", text: briefing.notice } });
       if (briefing ?? (thread.parent !== null && isFirst)) this.memory = briefing ? "briefing" : "session";
-      open = { session, thread: thread.id, turn: turn.id };
       await turn.step(() => this.#prompt(turn, opened));
       await rememberOptions(workspace, session, defaults);
-    } catch (error) {
-      // A new process reads its sign-in and its settings again, which is what a retry needs.
-      if (!context.signal.aborted) open = undefined;
-      throw error;
+      open = { session, thread: thread.id, turn: turn.id };
     } finally {
       await opener.release(open);
     }
@@ -112,6 +109,12 @@ export class HostedRunner implements Runner {
       if (logged && !isDeepStrictEqual(logged.options, valuesOf(session))) await logSession();
     }
     signal.throwIfAborted();
+    if (recorder.reportedError !== undefined)
+      throw new Failure(
+        "agent_failed",
+        `${session.agent.title} failed: ${recorder.reportedError}`,
+        "Retry, once that is mended.",
+      );
     if (response?.stopReason === "refusal")
       throw new Failure(
         "agent_failed",
@@ -140,9 +143,12 @@ export class HostedRunner implements Runner {
         await session.setOption(option.id, value, context.signal);
       else if (key in asked) throw notOffered(session, key, value, option);
     }
-    const { value, choices } = optionFor("model") ?? {};
-    const name = choices?.find((choice) => choice.value === value)?.name ?? value;
-    turn.author = { type: "agent", name: session.agent.title, model: value === "default" ? undefined : name };
+    const { value } = optionFor("model") ?? {};
+    turn.author = {
+      type: "agent",
+      name: session.agent.title,
+      model: value === "default" ? undefined : value,
+    };
   }
 }
 

@@ -41,7 +41,9 @@ const BRIEFING_CHARACTERS = 24_000;
 export function hostedProgram(context: Context, name: string): AgentProgram {
   const program = findAgent(name, agentSearch(context));
   const { ELECTRON_RUN_AS_NODE: _, ...env } = program.env;
-  return { ...program, env: { ...env, [HOSTED_VARIABLE]: context.workspace.root } };
+  // A task in the background would wake Claude Code after its turn has ended.
+  const defaults = name === "claude" && { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" };
+  return { ...program, env: { ...defaults, ...env, [HOSTED_VARIABLE]: context.workspace.root } };
 }
 
 /** Holds one process of an agent, from its first use until `release`. */

@@ -46,8 +46,8 @@ export async function resume(context: Context, { thread: name, git }: Parsed<"re
   const arrived = isAtTipOf(workspace, thread)
     ? arrival(workspace)
     : await goto(context, { target: thread.id, git });
-  // Some agents let only one process at a time have a session.
-  await workspace.idleAgents.closeSessions();
+  // Codex lets only one process at a time have a session, and keeps it until that ends.
+  await workspace.idleAgents.close();
 
   const events = timelineOf(history, thread);
   const { record, reason } = await sessionFor(context, thread, events, agent);

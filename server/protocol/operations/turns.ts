@@ -50,7 +50,9 @@ const runParams = {
     .record(z.string().max(limits.name), z.string().max(limits.name))
     .describe('values for a hosted agent\'s options, such as {"mode": "plan"}')
     .optional(),
-  model: modelParam.describe("the model, for a thread's first turn").optional(),
+  model: modelParam
+    .describe("the model; Forkpoint's own agent keeps that of a thread's first turn")
+    .optional(),
   approve: z.boolean().describe("say yes to every question of this run").optional(),
 };
 
