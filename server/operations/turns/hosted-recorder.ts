@@ -23,9 +23,9 @@ const TOOL_PATIENCE = 6;
 const PLAN_MARKS = { pending: "[ ]", in_progress: "[~]", completed: "[x]" };
 
 export class HostedRecorder implements SessionListener {
-  /** Codex gives its provider's error as an answer, and says only by its status that this was one. */
+  /** Some agents give their provider's error as an answer. Codex tells it by its status, and Copilot by a prefix. */
   reportedError: string | undefined;
-  #hasErrorStatus = false;
+  #endsInError = false;
   /** Updates are recorded in the order in which they came, and the agent does not wait for that. */
   readonly #updates = new Queue();
   readonly #questions = new Queue();
@@ -93,7 +93,7 @@ export class HostedRecorder implements SessionListener {
       for (const call of this.#running.values())
         await this.#endCall(call, this.turn.context.signal.aborted ? "cancelled" : "interrupted");
       if (this.#plan) await this.turn.record({ kind: "tool", body: this.#plan });
-      if (this.#hasErrorStatus)
+      if (this.#endsInError)
         this.reportedError = this.turn.view?.live?.text.trim().split("\n\n").at(-1) || "it reported an error";
       const isCut = response?.stopReason === "max_tokens" || response?.stopReason === "max_turn_requests";
       await this.#endAnswer(
@@ -113,7 +113,10 @@ export class HostedRecorder implements SessionListener {
       case "agent_message_chunk":
       case "agent_thought_chunk": {
         const type = update.sessionUpdate === "agent_message_chunk" ? "text" : "reasoning";
-        if (update.content.type === "text") this.turn.emit({ type, delta: update.content.text });
+        if (update.content.type !== "text") return;
+        this.turn.emit({ type, delta: update.content.text });
+        if (this.agent.program.name === "copilot")
+          this.#endsInError = /^Error: .{10}/.test(update.content.text);
         if ((this.turn.view?.live?.[type].length ?? 0) > limits.answer)
           throw limitExceeded("The length of the answer", limits.answer, "Ask for less at a time.");
         return;
@@ -128,7 +131,7 @@ export class HostedRecorder implements SessionListener {
       }
       case "session_info_update": {
         const status = isRecord(update._meta?.codex) ? update._meta.codex.threadStatus : undefined;
-        if (isRecord(status)) this.#hasErrorStatus = status.type === "systemError";
+        if (isRecord(status)) this.#endsInError = status.type === "systemError";
         return;
       }
       case "plan": {
