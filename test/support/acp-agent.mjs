@@ -11,7 +11,8 @@ const { FORKS = "cursors", HOME } = process.env;
 const sessions = join(HOME, ".claude", "projects");
 const load = (id) => JSON.parse(fs.readFileSync(join(sessions, id), "utf8"));
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-const update = (sessionUpdate, fields) => send({ method: "session/update", params: { sessionId: open.id, update: { sessionUpdate, ...fields } } });
+const update = (sessionUpdate, fields) =>
+  send({ method: "session/update", params: { sessionId: open.id, update: { sessionUpdate, ...fields } } });
 const say = (text, kind = "agent_message_chunk") => update(kind, { content: { type: "text", text } });
 const never = () => new Promise(() => {});
 const answers = new Map();
@@ -28,9 +29,12 @@ function save() {
 }
 
 function begin(id, prompts, { cwd, mcpServers }) {
-  if (fs.existsSync(join(HOME, "signed-out"))) throw Object.assign(new Error("Authentication required"), { code: -32000 });
+  if (fs.existsSync(join(HOME, "signed-out")))
+    throw Object.assign(new Error("Authentication required"), { code: -32000 });
   open = { id, prompts, cwd, mcpServers, model: "small", mode: "ask" };
-  update("available_commands_update", { availableCommands: [{ name: "review", description: "Review the changes" }] });
+  update("available_commands_update", {
+    availableCommands: [{ name: "review", description: "Review the changes" }],
+  });
   return { sessionId: id, configOptions: options() };
 }
 
@@ -49,7 +53,11 @@ async function tool(fields, work) {
   update("tool_call", { toolCallId, title: fields.kind, status: "pending", ...fields });
   try {
     const text = String((await work(toolCallId)) ?? "");
-    update("tool_call_update", { toolCallId, status: "completed", content: [{ type: "content", content: { type: "text", text } }] });
+    update("tool_call_update", {
+      toolCallId,
+      status: "completed",
+      content: [{ type: "content", content: { type: "text", text } }],
+    });
   } catch (error) {
     update("tool_call_update", { toolCallId, status: "failed", rawOutput: error.message });
   }
@@ -64,7 +72,9 @@ const actions = {
     const [name, newText = "new"] = rest.split(" ");
     const path = resolve(open.cwd, name);
     const oldText = fs.existsSync(path) ? fs.readFileSync(path, "utf8") : null;
-    return tool({ kind: "edit", content: [{ type: "diff", path, oldText, newText }] }, () => fs.writeFileSync(path, newText));
+    return tool({ kind: "edit", content: [{ type: "diff", path, oldText, newText }] }, () =>
+      fs.writeFileSync(path, newText),
+    );
   },
   read(name) {
     const path = resolve(open.cwd, name);
@@ -73,19 +83,33 @@ const actions = {
   run: (command) => tool({ kind: "execute", rawInput: { command } }, () => shell(command)),
   ask: (command) =>
     tool({ kind: "execute", rawInput: { command } }, async (toolCallId) => {
-      const choices = ["allow_once", "allow_always", "reject_once"].map((kind) => ({ kind, optionId: kind, name: `Its ${kind}` }));
-      send({ id: toolCallId, method: "session/request_permission", params: { sessionId: open.id, toolCall: { toolCallId }, options: choices } });
+      const choices = ["allow_once", "allow_always", "reject_once"].map((kind) => ({
+        kind,
+        optionId: kind,
+        name: `Its ${kind}`,
+      }));
+      send({
+        id: toolCallId,
+        method: "session/request_permission",
+        params: { sessionId: open.id, toolCall: { toolCallId }, options: choices },
+      });
       const { outcome } = await new Promise((answer) => answers.set(toolCallId, answer));
       if (!outcome.optionId?.startsWith("allow")) throw new Error("It was not allowed.");
       return `${outcome.optionId} ${String(shell(command))}`;
     }),
   async tools() {
     const [{ command, args, env }] = open.mcpServers;
-    const server = spawn(command, args, { env: Object.fromEntries(env.map(({ name, value }) => [name, value])) });
+    const server = spawn(command, args, {
+      env: Object.fromEntries(env.map(({ name, value }) => [name, value])),
+    });
     server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" })}\n`);
     const { value } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
     server.stdin.end();
-    say(`Tools: ${JSON.parse(value).result.tools.map(({ name }) => name).join(" ")}.\n`);
+    say(
+      `Tools: ${JSON.parse(value)
+        .result.tools.map(({ name }) => name)
+        .join(" ")}.\n`,
+    );
   },
   think: (text) => say(text, "agent_thought_chunk"),
   plan: (content) => update("plan", { entries: [{ content, status: "in_progress", priority: "high" }] }),
@@ -114,7 +138,11 @@ const actions = {
 const methods = {
   initialize: () => ({
     protocolVersion: 1,
-    agentCapabilities: { loadSession: true, promptCapabilities: { image: true }, sessionCapabilities: { close: {}, ...(FORKS !== "none" && { fork: {} }) } },
+    agentCapabilities: {
+      loadSession: true,
+      promptCapabilities: { image: true },
+      sessionCapabilities: { close: {}, ...(FORKS !== "none" && { fork: {} }) },
+    },
   }),
   "session/new": (params) => begin(randomUUID(), [], params),
   "session/close": () => ({}),
@@ -129,7 +157,11 @@ const methods = {
     return opened;
   },
   "session/fork"(params) {
-    const opened = begin(randomUUID(), load(params.sessionId).slice(0, Number(params.cursorId ?? Infinity)), params);
+    const opened = begin(
+      randomUUID(),
+      load(params.sessionId).slice(0, Number(params.cursorId ?? Infinity)),
+      params,
+    );
     save();
     return opened;
   },
@@ -145,7 +177,10 @@ const methods = {
     for (const [, word, rest] of text.matchAll(/^(\w+) ?(.*)$/gm)) await actions[word]?.(rest);
     say(`I remember: ${remembered}.`);
     for (const block of along) say(`\n\n${block.text ?? `${block.mimeType} ${block.data}`}`);
-    return { stopReason: "end_turn", usage: { inputTokens: 10, cachedReadTokens: 90, outputTokens: 5, totalTokens: 105 } };
+    return {
+      stopReason: "end_turn",
+      usage: { inputTokens: 10, cachedReadTokens: 90, outputTokens: 5, totalTokens: 105 },
+    };
   },
 };
 
