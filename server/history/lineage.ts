@@ -96,3 +96,18 @@ export function baselineOf(history: History, capture: CaptureRecord): CaptureRec
   const first = capture.kind === "turn" ? turnUpTo(history, capture)[0] : undefined;
   return history.captureBefore(first ?? capture);
 }
+
+/** Joins captures that follow each other directly, so that what they changed together can be merged as one change. */
+export function runsOf(
+  history: History,
+  captures: CaptureRecord[],
+): { before: CaptureRecord; after: CaptureRecord }[] {
+  const runs: ReturnType<typeof runsOf> = [];
+  for (const capture of captures) {
+    const before = history.captureBefore(capture) ?? capture;
+    const last = runs.at(-1);
+    if (last?.after === before) last.after = capture;
+    else runs.push({ before, after: capture });
+  }
+  return runs;
+}

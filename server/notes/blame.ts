@@ -66,6 +66,10 @@ async function broughtFrom(
   lineage: Lineage,
   { capture, at }: Blame,
 ): Promise<Blame | undefined> {
+  const source = lineage.capture(capture.restoredFrom);
+  const there = source && lineage.blobAt(source.tree, at.path);
+  const same = there && (await lineIn(sources, { path: at.path, blob: there }, at));
+  if (source && same) return { capture: source, at: same };
   const brings = BRINGERS.has(capture.kind);
   // A rebase that stops takes a commit's lines away, and hands them back as edits.
   if (!brings && lineage.parentOf(capture)?.kind !== "git") return undefined;

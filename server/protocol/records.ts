@@ -75,6 +75,8 @@ export interface CaptureRecord extends Snapshot {
   notes?: NoteRevision[];
   /** The capture whose notes this one goes on from, where that is not the one before it. */
   notesFrom?: string;
+  /** On a capture that brought files from another thread: the capture there, which knows their authors. */
+  restoredFrom?: string;
   /** The knowledge revision in force. */
   knowledge?: string;
   /** On an automatic capture: the one before it, if the folder has not moved or been captured in between. */

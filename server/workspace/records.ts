@@ -33,6 +33,7 @@ export type CaptureDetails = Pick<CaptureRecord, "kind" | "author"> &
       | "git"
       | "notes"
       | "notesFrom"
+      | "restoredFrom"
       | "knowledge"
       | "conflicted"
       | "previous"

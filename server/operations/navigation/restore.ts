@@ -19,11 +19,12 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
     const source = findCapture(history, from);
     // An automatic capture is of the folder and of no thread, and its files are wanted just as they were saved.
     const isAutomatic = source.kind === "auto";
-    if (!isAutomatic && !isAncestor(history, source, history.present)) {
+    const isElsewhere = !isAutomatic && !isAncestor(history, source, history.present);
+    if (isElsewhere && paths.length === 0) {
       throw new Failure(
         "invalid_argument",
         `${mention(source)} is not in the past of where the folder is.`,
-        "Threads are never merged. Go to it or fork from it, copy what you need from its diff, or export both to git.",
+        "Threads are never merged. Name the files that you want from it, go to it, or export both to git.",
       );
     }
     await refuseLeftOut(objects, source, paths);
@@ -53,6 +54,7 @@ export function restore(context: Context, { from, paths = [], git }: Parsed<"res
       details: {
         ...(paths.length === 0 && head && { git: head }),
         kind: "restore",
+        restoredFrom: isElsewhere ? source.id : undefined,
         label: `Restore ${what}`,
       },
       entry: (made) => newOperation("restore", `restore ${what}`, { capture: made.id }),

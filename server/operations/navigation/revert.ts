@@ -1,12 +1,13 @@
 import { differences } from "../../files/differences.ts";
-import { mergeSnapshots } from "../../files/merge.ts";
+import { mergeSnapshots, takePaths } from "../../files/merge.ts";
 import { reasonCovering } from "../../files/plan.ts";
 import type { Scan } from "../../files/scanner.ts";
 import type { History } from "../../history/history.ts";
-import { ancestry } from "../../history/lineage.ts";
+import { ancestry, runsOf } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
-import { mention } from "../../protocol/phrases.ts";
+import { isCoveredBy } from "../../protocol/paths.ts";
+import { inSentence, mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -16,18 +17,29 @@ import { newOperation } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { changeFiles, prepareRewrite } from "./move-folder.ts";
 
-export function revert(context: Context, { turn }: Parsed<"revert">): Promise<Arrival> {
+export function revert(
+  context: Context,
+  { turn, paths = [], conflicts: choice }: Parsed<"revert">,
+): Promise<Arrival> {
   const { workspace } = context;
   const { history } = workspace;
   return workspace.lock(async (folder) => {
     const last = history.captures.findLast((capture) => capture.turn === turn) ?? findCapture(history, turn);
     requireRevertible(history, last);
+    const work = workOf(history, last);
+    requireChanged(workspace, work, paths);
     const prepared = await prepareRewrite(context, folder);
-    return changeFiles(prepared, {
-      ...(await revertCaptures(workspace, prepared.scan, workOf(history, last))),
-      details: { kind: "revert", label: `Revert ${mention(last)}` },
-      entry: (made) => newOperation("revert", `revert ${mention(last)}`, { capture: made.id }),
+    const { conflicts, ...changes } = await revertCaptures(workspace, prepared.scan, work, {
+      paths,
+      markers: choice === "markers",
     });
+    const what = paths.length > 0 ? `${inSentence(paths)} of ${mention(last)}` : mention(last);
+    const arrived = await changeFiles(prepared, {
+      ...changes,
+      details: { kind: "revert", label: `Revert ${what}` },
+      entry: (made) => newOperation("revert", `revert ${what}`, { capture: made.id }),
+    });
+    return { ...arrived, conflicts };
   });
 }
 
@@ -50,6 +62,19 @@ function requireRevertible(history: History, capture: CaptureRecord): void {
   if (!history.captureBefore(capture)) {
     throw new Failure("invalid_argument", `${mention(capture)} is the first capture.`, "Pick a later one.");
   }
+}
+
+function requireChanged({ history, objects }: Workspace, work: CaptureRecord[], paths: string[]): void {
+  const changed = runsOf(history, work).flatMap(
+    ({ before, after }) => differences(objects, before, after).changes,
+  );
+  const untouched = paths.find((named) => !changed.some(({ path }) => isCoveredBy(new Set([named]), path)));
+  if (untouched === undefined) return;
+  throw new Failure(
+    "not_found",
+    `That did not change "${untouched}".`,
+    "`forkpoint show` lists what it changed.",
+  );
 }
 
 /** The folder's files come from the captures above it, and from wherever a carry among those took them. */
@@ -80,19 +105,24 @@ function workOf(history: History, last: CaptureRecord): CaptureRecord[] {
 
 const PATHS_NAMED = 10;
 
-/** `files` without what the captures changed, and with all later edits. A clash is a failure, never a guess. */
+/** `files` without what the captures changed, and with all later edits. A clash is a failure or gets markers, and is never a guess. */
 export async function revertCaptures(
   { history, objects }: Workspace,
   files: Scan,
   captures: CaptureRecord[],
-): Promise<{ to: Snapshot; kept: SkippedPath[] }> {
+  { paths: only = [], markers = false }: { paths?: string[]; markers?: boolean } = {},
+): Promise<{ to: Snapshot; kept: SkippedPath[]; conflicts: string[] }> {
   let result: Snapshot = files;
   const leftOutNow = new Map(files.skipped.map(({ path, reason }) => [path, reason]));
   const kept = new Map<string, SkippedPath>();
   const conflicts = new Set<string>();
-  for (const capture of captures.toReversed()) {
-    const before = history.captureBefore(capture) ?? capture;
-    const merged = await mergeSnapshots(objects, { base: capture, ours: result, theirs: before });
+  for (const { before: start, after: capture } of runsOf(history, captures).toReversed()) {
+    const before = only.length > 0 ? await takePaths(objects, capture, start, only) : start;
+    const merged = await mergeSnapshots(
+      objects,
+      { base: capture, ours: result, theirs: before },
+      { ours: "now", theirs: "reverted" },
+    );
     // No capture has the present bytes of a path that is left out, so its change cannot be taken back.
     const { changes, skipped } = differences(objects, before, capture);
     for (const skip of skipped) kept.set(skip.path, skip);
@@ -103,12 +133,12 @@ export async function revertCaptures(
     for (const { path } of merged.conflicts) if (!kept.has(path)) conflicts.add(path);
     result = merged.snapshot;
   }
-  if (conflicts.size === 0) return { to: result, kept: [...kept.values()] };
   const paths = [...conflicts];
+  if (paths.length === 0 || markers) return { to: result, kept: [...kept.values()], conflicts: paths };
   const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
   throw new Failure(
     "conflict",
     `Later edits changed the same lines in ${paths.slice(0, PATHS_NAMED).join(", ")}${more}. Nothing was written.`,
-    "Take back those edits first, or restore whole files from the capture before.",
+    "Revert with `--conflicts markers` and resolve them, take back those edits first, or restore whole files from the capture before.",
   );
 }

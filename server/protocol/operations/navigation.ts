@@ -22,10 +22,13 @@ export const navigationOperations = {
     cli: { verb: "preview", arguments: ["target"] },
   }),
   restore: operation({
-    summary: "Bring back files from this thread's past as a new capture, and leave the conversation.",
+    summary:
+      "Bring back files from this thread's past, or named files from anywhere, as a new capture, and leave the conversation.",
     effect: "rewrites",
     params: {
-      from: targetParam.describe("an earlier capture of this thread, or an automatic one"),
+      from: targetParam.describe(
+        "an earlier capture of this thread, or an automatic one; with paths, any capture or thread",
+      ),
       paths: z.array(pathParam).describe("only these files or folders").optional(),
       git: gitParam.optional(),
     },
@@ -34,11 +37,18 @@ export const navigationOperations = {
   }),
   revert: operation({
     summary:
-      "Take back one turn's changes and keep later ones. A conflict is reported, and nothing is written.",
+      "Take back one turn's changes and keep later ones. By default a conflict is reported, and nothing is written.",
     effect: "rewrites",
-    params: { turn: z.string().min(1).describe("a turn's capture or id, or any other capture") },
+    params: {
+      turn: z.string().min(1).describe("a turn's capture or id, or any other capture"),
+      paths: z.array(pathParam).describe("only these files or folders").optional(),
+      conflicts: z
+        .enum(["refuse", "markers"])
+        .describe("where later edits are in the way: refuse, or write conflict markers")
+        .optional(),
+    },
     value: answers<Arrival>(),
-    cli: { verb: "revert", arguments: ["turn"] },
+    cli: { verb: "revert", arguments: ["turn", "paths"] },
   }),
   undo: operation({
     summary:
