@@ -1,6 +1,6 @@
 import type { threadOperations } from "../../protocol/operations/threads.ts";
 import type { ThreadInfo } from "../../protocol/views.ts";
-import { arrivalLines, id, threadName, when } from "./phrases.ts";
+import { arrivalLines, id, section, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
 import { columns, line, lines, style } from "./style.ts";
 
@@ -21,6 +21,11 @@ export const threadPrinters: Printers<typeof threadOperations> = {
       shipped.abandoned.length > 0 &&
         `Abandoned, and kept whole: ${shipped.abandoned.map(threadName).join(", ")}.`,
       arrivalLines(shipped),
+      section(
+        "Your edits to these stay behind. To bring them, undo and ship with --keep-edits:",
+        shipped.leftBehind ?? [],
+        (path) => line(path),
+      ),
     ),
   reopen: ({ name }) => `Reopened ${threadName(name)}.`,
 };

@@ -1,4 +1,6 @@
 /** The two ways in which a use case rewrites the folder: it goes to another capture, or it changes files in place. */
+
+import { countDifferences } from "../../files/differences.ts";
 import { byPath } from "../../files/paths.ts";
 import type { GitChoice } from "../../protocol/params.ts";
 import type { CaptureRecord, LogRecord, OperationRecord } from "../../protocol/records.ts";
@@ -8,7 +10,7 @@ import { type Context, requireSandbox } from "../../workspace/context.ts";
 import { gitOfFolder } from "../../workspace/git/heads.ts";
 import type { LockedFolder, SavedWork } from "../../workspace/locked-folder.ts";
 import { arrival, captureHere } from "../../workspace/position.ts";
-import { type CaptureDetails, newCapture } from "../../workspace/records.ts";
+import { type CaptureDetails, newCapture, person } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { notRewoundNotice } from "../agents/connect.ts";
 import { filesUnderHead, type IncomingFiles } from "./carry.ts";
@@ -25,6 +27,8 @@ export interface Destination {
   capture: CaptureRecord;
   git?: GitChoice;
   chatOnly?: boolean;
+  /** Puts edits of the person's on top of the files that arrive. They become a capture of their own at the thread's tip. */
+  withEdits?: (files: Snapshot) => Promise<{ snapshot: Snapshot; conflicts: string[] }>;
 }
 
 interface FileChanges {
@@ -65,16 +69,45 @@ export async function moveFolder(
       git: gitOfFolder(workspace),
       ...carried,
     });
+  const edited = await destination.withEdits?.(snapshot);
+  const edits =
+    edited && edited.snapshot.tree !== snapshot.tree
+      ? editsAfter(workspace, thread.id, carry ?? capture, edited.snapshot)
+      : undefined;
   signal.throwIfAborted();
   const arrivedWith = from.scan.manifest ?? undefined;
-  const rewritten = await from.folder.rewrite(from, snapshot, [
+  const rewritten = await from.folder.rewrite(from, edited?.snapshot ?? snapshot, [
     ...records,
-    ...(carry ? [carry] : []),
-    { type: "position", thread: thread.id, capture: (carry ?? capture).id, arrivedWith },
+    ...[carry, edits].filter((made) => made !== undefined),
+    { type: "position", thread: thread.id, capture: (edits ?? carry ?? capture).id, arrivedWith },
   ]);
   return {
-    ...arrival(workspace, { saved: from.saved, conflicts, ...rewritten }),
+    ...arrival(workspace, {
+      saved: from.saved,
+      conflicts: edited ? [...new Set([...(conflicts ?? []), ...edited.conflicts])] : conflicts,
+      ...rewritten,
+    }),
     notice: notRewoundNotice(workspace),
+  };
+}
+
+/** `parent` may not be logged yet, so what follows from it is given here. */
+function editsAfter(
+  workspace: Workspace,
+  thread: string,
+  parent: CaptureRecord,
+  files: Snapshot,
+): CaptureRecord {
+  workspace.objects.keepTree(files.tree);
+  const details = {
+    kind: "edits",
+    author: person,
+    git: parent.git,
+    label: "Your edits, brought along",
+  } as const;
+  return {
+    ...newCapture(workspace, { thread, parent: parent.id }, files, details),
+    changed: countDifferences(workspace.objects, parent, files),
   };
 }
 

@@ -12,6 +12,7 @@ import { describeCapture, describeThread } from "../../workspace/describe.ts";
 import { arrival, returnPoint } from "../../workspace/position.ts";
 import { newOperation, newStatus, nextCapture } from "../../workspace/records.ts";
 import { pendingWork } from "../../workspace/unsaved-text.ts";
+import type { Destination } from "../navigation/move-folder.ts";
 import {
   moveFolder,
   type PreparedRewrite,
@@ -20,6 +21,7 @@ import {
 } from "../navigation/move-folder.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
 import { statusesOf } from "./drop.ts";
+import { editsSinceFork, pathsEdited, withEdits } from "./own-edits.ts";
 
 export async function ship(context: Context, params: Parsed<"ship">): Promise<Shipped> {
   const { workspace } = context;
@@ -63,7 +65,7 @@ async function markShipped({ workspace, client }: Context, thread: Thread): Prom
 async function replaceParent(
   prepared: PreparedRewrite,
   { thread, parent, siblings }: { thread: Thread; parent: Thread | undefined; siblings: Thread[] },
-  { notes = {}, git }: Parsed<"ship">,
+  { notes = {}, git, keepEdits }: Parsed<"ship">,
 ): Promise<Shipped> {
   const { context } = prepared;
   const { workspace, client } = context;
@@ -71,7 +73,11 @@ async function replaceParent(
   const capture = reconciled ?? tipOf(workspace.history, thread);
   // A parent that was dropped earlier keeps the reason that it was given then.
   const losers = [...(parent ? [parent] : []), ...siblings].filter(({ status }) => status !== "abandoned");
-  const arrived = await moveFolder(prepared, { thread: { id: thread.id, tip: capture.id }, capture, git }, [
+  const edits = editsSinceFork(workspace.history, thread);
+  const destination: Destination = { thread: { id: thread.id, tip: capture.id }, capture, git };
+  if (keepEdits) destination.withEdits = (files) => withEdits(workspace, files, edits, thread.name);
+  const leftBehind = keepEdits ? undefined : pathsEdited(workspace, edits);
+  const arrived = await moveFolder(prepared, destination, [
     ...(reconciled ? [reconciled] : []),
     newStatus(thread.id, client.author, "shipped"),
     ...losers.map(({ id }) =>
@@ -83,7 +89,7 @@ async function replaceParent(
       capture: reconciled?.id,
     }),
   ]);
-  return { shipped: thread.name, abandoned: losers.map(({ name }) => name), ...arrived };
+  return { shipped: thread.name, abandoned: losers.map(({ name }) => name), leftBehind, ...arrived };
 }
 
 /** The capture that brings the parent's note changes onto the fork, if there are any. */

@@ -84,6 +84,7 @@ export const threadOperations = {
     params: {
       thread: threadParam,
       dropSiblings: z.boolean().describe("also drop the other attempts from the same point").optional(),
+      keepEdits: z.boolean().describe("bring along the edits that you made since the fork").optional(),
       notes: z
         .record(z.string(), z.enum(["fork", "parent", "both"]))
         .describe('for each note that both sides changed, by its id: "fork", "parent" or "both"')
@@ -113,6 +114,8 @@ export interface Shipped extends Arrival {
   /** The names of the thread, and of those that were abandoned for it. */
   shipped: string;
   abandoned: string[];
+  /** Without `keepEdits`: the paths whose edits by the person stay on the thread that was left. */
+  leftBehind?: string[];
 }
 
 export interface ShipPreview {
