@@ -28,8 +28,8 @@ export async function ship(context: Context, params: Parsed<"ship">): Promise<Sh
   const { history, turns } = workspace;
   const thread = findThread(history, params.thread);
   const parent = history.thread(thread.parent);
-  if (!parent && thread === history.current && !params.dropSiblings)
-    return workspace.lock(() => markShipped(context, thread));
+  // Outside agents' threads are rival attempts in one folder, as forks are, although they have no parent.
+  if (!parent && !thread.settings.external) return workspace.lock(() => markShipped(context, thread));
 
   const requireFree = (): void => {
     requireFolder(context);
