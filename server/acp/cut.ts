@@ -165,7 +165,7 @@ const opencodeMessages = z.array(
 function cutOpencode(...[program, cut, folder, signal]: Parameters<Cutter>): Promise<string> {
   const password = randomBytes(16).toString("hex");
   const env = { ...program.env, OPENCODE_SERVER_USERNAME: "opencode", OPENCODE_SERVER_PASSWORD: password };
-  const args = ["serve", "--hostname", "127.0.0.1", "--port", "0"];
+  const args = ["serve", "--pure", "--hostname", "127.0.0.1", "--port", "0"];
   return withHelper({ ...program, env }, args, folder, signal, async (_input, output) => {
     let url: string | undefined;
     for await (const line of createInterface(output))
