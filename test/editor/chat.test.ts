@@ -241,7 +241,7 @@ test("a thread is pinned to its model, and picking another offers a fork", async
   ]);
 });
 
-test("another agent's turns look like ours, and say what is not rewound and what is mixed", async () => {
+test("another agent's turns look like ours, say what is mixed, and go on with that agent", async () => {
   const { chat, folder } = await openThread("task");
   const { page, turn, finished, button } = chat;
   const sendHook = (event: object) => folder.cli(["hook", "claude"], JSON.stringify(event));
