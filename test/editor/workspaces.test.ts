@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import type { Workbench } from "../../scripts/editor/workbench.ts";
 import { gate } from "../support/gate.ts";
-import { openEditor, TestFolder } from "./support/editor.ts";
+import { TestFolder, openEditor } from "./support/editor.ts";
 
 /** A workspace whose first root has a history but no running host, and whose second has neither. */
 async function openTwoRoots(settings?: Record<string, unknown>) {
@@ -19,25 +18,7 @@ async function openTwoRoots(settings?: Record<string, unknown>) {
       return `${folder.root}.code-workspace`;
     },
   });
-  await untilRootsAreRead(editor.ui);
   return { ...editor, second };
-}
-
-/** About one served window in eight misses its workspace file, so that even the Explorer is empty until a reload. */
-async function untilRootsAreRead(ui: Workbench) {
-  const root = ui.page.locator(".explorer-folders-view").getByText("second", { exact: true });
-  for (let reloads = 0; ; reloads++) {
-    await ui.page.locator('.activitybar a[aria-label^="Explorer"]').click();
-    const isRead = await root.waitFor({ timeout: 10_000 }).then(
-      () => true,
-      () => false,
-    );
-    await ui.showSideBar();
-    if (isRead) return;
-    expect(reloads, "The editor never read its workspace file.").toBeLessThan(3);
-    await ui.reload();
-    await ui.showSideBar();
-  }
 }
 
 test("nothing runs in an untrusted workspace, until it is trusted", async () => {

@@ -176,6 +176,23 @@ async function open(path: string) {
   });
   const ui = new Workbench(window.page);
   await ui.ready();
+  if (path.endsWith(".code-workspace")) await untilRootsAreRead(ui);
   await ui.showSideBar();
   return { ui, close };
+}
+
+/** About one served window in eight misses its workspace file, so that even the Explorer is empty until a reload. */
+async function untilRootsAreRead(ui: Workbench) {
+  const root = ui.page.locator(".explorer-folders-view .monaco-list-row").first();
+  for (let reloads = 0; ; reloads++) {
+    if (
+      await root.waitFor({ timeout: 10_000 }).then(
+        () => true,
+        () => false,
+      )
+    )
+      return;
+    expect(reloads, "The editor never read its workspace file.").toBeLessThan(3);
+    await ui.reload();
+  }
 }
