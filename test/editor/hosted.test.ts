@@ -80,6 +80,38 @@ test("what the person saves while the agent works is their own", async () => {
   expect([folder.read("a.txt"), folder.read("b.txt")]).toEqual(["mine a\n", undefined]);
 });
 
+test("unsaved text is saved before a hosted agent reads it", async () => {
+  const { chat, ui, folder } = await openWithAgents({ "forkpoint.agent": "claude" });
+  await ui.openFile("a.txt");
+  await ui.page.keyboard.type("unsaved ");
+  await expect.poll(() => ui.editorText()).toMatch(/unsaved\sa/);
+  await chat.ask("read a.txt");
+  const { items } = (await folder.ok.conversation()).turns[0];
+  expect(items.find(({ kind }) => kind === "tool").output).toBe("unsaved a\n");
+});
+
+test("two agents race from the editor, and are compared", async () => {
+  const { ui, folder } = await openWithAgents({ "forkpoint.agent": "claude" });
+  const { confinement } = await folder.ok.sandboxes();
+  await ui.command("Forkpoint: Try Several Ways…");
+  await ui.answer("write won.txt", "Try Several Ways");
+  await ui.pick("The last prompt with another agent");
+  await ui.quickInput().getByText("Select an Agent").waitFor();
+  await ui.pick("other");
+  await ui.pick("Run 2 ways");
+  if (confinement.name === "none") await ui.choose("Run");
+  await ui.clickInNotifications("2 ways tried", "Compare");
+  await ui
+    .webview("editor")
+    .getByRole("row", { name: /^Agent.*Claude Code.*other/ })
+    .waitFor();
+  expect((await folder.ok.compare()).threads).toMatchObject([
+    { files: [{ path: "won.txt" }] },
+    { files: [{ path: "won.txt" }] },
+  ]);
+  expect(folder.read("won.txt")).toBeUndefined();
+});
+
 test("a missing agent keeps the prompt, and its installation is offered with the command", async () => {
   const { chat, ui } = await openWithAgents({ "forkpoint.agent": "opencode" });
   await chat.send("Hello");
