@@ -3,7 +3,7 @@
 import { accessFrom } from "../../server/client/access.ts";
 import { Failure } from "../../server/protocol/errors.ts";
 import type { AgentListing } from "../../server/protocol/find-agent.ts";
-import { agentTitle, OWN_AGENT } from "../../server/protocol/hosted-agents.ts";
+import { agentTitle, findOption, OWN_AGENT } from "../../server/protocol/hosted-agents.ts";
 import { shownCommand } from "../../server/protocol/phrases.ts";
 import { confirm, pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -62,7 +62,7 @@ export async function pickOption(
   const { options } = await whileWorking(`Asking ${agentTitle(agent)}`, (signal) =>
     folder.call("agentOptions", { agent }, signal),
   );
-  const option = options.find(({ id }) => id === key) ?? options.find(({ category }) => category === key);
+  const option = findOption(options, key);
   if (!option)
     throw new Failure(
       "not_found",

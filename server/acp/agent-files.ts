@@ -1,22 +1,17 @@
 /** Where agents keep their own files. Forkpoint reads none of their settings or sign-ins: it only lets them through. */
 
-import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 import type { AgentProgram } from "../protocol/find-agent.ts";
 import type { KnownAgentName } from "../protocol/hosted-agents.ts";
 import type { Environment } from "../sandbox/command.ts";
 import type { AgentNeeds } from "../sandbox/confinement/confinement.ts";
-import { realPath } from "../sandbox/paths.ts";
+import { realPath, userHome } from "../sandbox/paths.ts";
 
 export function agentFolder(agent: Exclude<KnownAgentName, "opencode">, env: Environment): string {
   const home = userHome(env);
   if (agent === "gemini") return resolve(env.GEMINI_CLI_HOME || home, ".gemini");
   const variable = { claude: "CLAUDE_CONFIG_DIR", codex: "CODEX_HOME", copilot: "COPILOT_HOME" }[agent];
   return resolve(env[variable] || join(home, `.${agent}`));
-}
-
-export function userHome(env: Environment): string {
-  return env[process.platform === "win32" ? "USERPROFILE" : "HOME"] || homedir();
 }
 
 /** What is in each agent's folder. A name that ends in a slash is a folder. */

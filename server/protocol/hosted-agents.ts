@@ -85,3 +85,8 @@ export interface AgentOption {
 export function hostable(outside: { name: string; observed: boolean } | undefined): string | undefined {
   return outside && (!outside.observed || knownAgent(outside.name)) ? outside.name : undefined;
 }
+
+/** By its id, or else by its category, such as `model`. */
+export function findOption(options: AgentOption[], key: string): AgentOption | undefined {
+  return options.find(({ id }) => id === key) ?? options.find(({ category }) => category === key);
+}

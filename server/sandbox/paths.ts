@@ -1,6 +1,8 @@
 import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, isAbsolute } from "node:path";
 import { isWithin } from "../protocol/containment.ts";
+import type { Environment } from "./command.ts";
 
 /** Undefined when nothing can be reached at `path`. */
 export function realPath(path: string): string | undefined {
@@ -22,4 +24,8 @@ export function outermost(paths: readonly (string | undefined)[]): string[] {
     ...new Set(paths.flatMap((path) => (path && isAbsolute(path) ? (realPath(path) ?? []) : []))),
   ];
   return real.filter((path) => !real.some((other) => other !== path && isWithin(other, path)));
+}
+
+export function userHome(env: Environment): string {
+  return env[process.platform === "win32" ? "USERPROFILE" : "HOME"] || homedir();
 }

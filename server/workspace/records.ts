@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { countDifferences, differences, readableDespiteLosses } from "../files/differences.ts";
 import type { History } from "../history/history.ts";
-import { turnUpTo } from "../history/lineage.ts";
+import { runsOf, turnUpTo } from "../history/lineage.ts";
 import { knowledgeOf } from "../history/lookup.ts";
 import type { Thread } from "../history/thread.ts";
 import { Failure } from "../protocol/errors.ts";
@@ -152,4 +152,12 @@ export function requireFreeName(history: History, name: string): string {
     `There is already ${holder.status === "abandoned" ? "an abandoned" : "a"} thread named "${name}".`,
     "Choose another name, or rename that thread.",
   );
+}
+
+/** The paths that some captures changed, sorted. */
+export function pathsChangedBy({ history, objects }: Workspace, captures: CaptureRecord[]): string[] {
+  const changes = runsOf(history, captures).flatMap(
+    ({ before, after }) => differences(objects, before, after).changes,
+  );
+  return [...new Set(changes.map(({ path }) => path))].sort();
 }

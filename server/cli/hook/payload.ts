@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { tailOf } from "../../base/tail.ts";
 import type { AgentEvent } from "../../client/agent-events.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
+import { isRecord, parseObject } from "../../protocol/json.ts";
 import { limits } from "../../protocol/limits.ts";
 
 /** JSON from another program. Any field may be missing or of another type. */
@@ -26,18 +27,12 @@ export function parsePayload(json: string): Payload {
 }
 
 export function objectOf(value: unknown): Payload | undefined {
-  return typeof value === "object" && value !== null && !Array.isArray(value)
-    ? (value as Payload)
-    : undefined;
+  return isRecord(value) ? value : undefined;
 }
 
 /** An object, or the JSON text of one. */
 export function decodedObject(value: unknown): Payload | undefined {
-  try {
-    return objectOf(typeof value === "string" ? JSON.parse(value) : value);
-  } catch {
-    return undefined;
-  }
+  return typeof value === "string" ? parseObject(value) : objectOf(value);
 }
 
 /** The first of these fields that holds some text. */

@@ -128,11 +128,9 @@ function write(file: string, bytes: Buffer | null): void {
 
 export function hookWarnings(context: Context): Warning[] {
   const { store, history } = context.workspace;
-  const used = agentNames.filter((agent) =>
-    history.sessions.all().some((session) => session.agent === agent),
-  );
-  const outdated = used
-    .filter((agent) => infoOf(agent, settingsFor(context, agent)).outdated)
+  const used = new Set(history.sessions.all().map(({ agent }) => agent));
+  const outdated = agentNames
+    .filter((agent) => used.has(agent) && infoOf(agent, settingsFor(context, agent)).outdated)
     .map((agent) => ({
       code: "hooks_outdated",
       message: `The hooks of ${agentTitle(agent)} miss some events, so a failed or stopped turn stays open.`,
@@ -149,10 +147,11 @@ export function hookWarnings(context: Context): Warning[] {
 
 /** What a person has to know after going back into another agent's conversation. */
 export function notRewoundNotice({ history }: Workspace): string | undefined {
-  const outside = outsideAgentOf(history, history.current);
   let home: Thread | undefined = history.current;
   while (home && !history.sessions.ofThread(home.id)) home = history.thread(home.parent);
-  if (!home || !outside?.observed) return undefined;
+  if (!home) return undefined;
+  const outside = outsideAgentOf(history, history.current);
+  if (!outside?.observed) return undefined;
   // A person's later edits on that thread are no part of the conversation.
   const latest = history.captures.findLast(({ thread, turn }) => thread === home.id && turn !== undefined);
   if (!latest || isAncestor(history, latest, history.present)) return undefined;

@@ -1,9 +1,10 @@
 import { join, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
-import { agentFolder, userHome } from "../../acp/agent-files.ts";
+import { agentFolder } from "../../acp/agent-files.ts";
 import type { AgentName } from "../../protocol/agents.ts";
 import { Failure } from "../../protocol/errors.ts";
+import { userHome } from "../../sandbox/paths.ts";
 import { withMember, withoutMember } from "./json-edits.ts";
 import { onWindows, shellQuoted } from "./launcher.ts";
 

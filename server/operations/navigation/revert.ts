@@ -13,7 +13,7 @@ import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
 import type { Context } from "../../workspace/context.ts";
-import { newOperation } from "../../workspace/records.ts";
+import { newOperation, pathsChangedBy } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { changeFiles, prepareRewrite } from "./move-folder.ts";
 
@@ -25,8 +25,8 @@ export function revert(
   const { history } = workspace;
   return workspace.lock(async (folder) => {
     const last = history.captures.findLast((capture) => capture.turn === turn) ?? findCapture(history, turn);
-    requireRevertible(history, last);
     const work = workOf(history, last);
+    requireRevertible(history, last, work);
     requireChanged(workspace, work, paths);
     const prepared = await prepareRewrite(context, folder);
     const { conflicts, ...changes } = await revertCaptures(workspace, prepared.scan, work, {
@@ -43,8 +43,8 @@ export function revert(
   });
 }
 
-function requireRevertible(history: History, capture: CaptureRecord): void {
-  const latestChange = workOf(history, capture).findLast(({ changed }) => changed > 0);
+function requireRevertible(history: History, capture: CaptureRecord, work: CaptureRecord[]): void {
+  const latestChange = work.findLast(({ changed }) => changed > 0);
   if (!isBehindFolder(history, latestChange ?? capture)) {
     throw new Failure(
       "invalid_argument",
@@ -64,11 +64,9 @@ function requireRevertible(history: History, capture: CaptureRecord): void {
   }
 }
 
-function requireChanged({ history, objects }: Workspace, work: CaptureRecord[], paths: string[]): void {
-  const changed = runsOf(history, work).flatMap(
-    ({ before, after }) => differences(objects, before, after).changes,
-  );
-  const untouched = paths.find((named) => !changed.some(({ path }) => isCoveredBy(new Set([named]), path)));
+function requireChanged(workspace: Workspace, work: CaptureRecord[], paths: string[]): void {
+  const changed = pathsChangedBy(workspace, work);
+  const untouched = paths.find((named) => !changed.some((path) => isCoveredBy(new Set([named]), path)));
   if (untouched === undefined) return;
   throw new Failure(
     "not_found",

@@ -1,6 +1,5 @@
 /** The edits that the person made while a fork ran, which shipping that fork can bring along. */
 
-import { differences } from "../../files/differences.ts";
 import { mergeSnapshots } from "../../files/merge.ts";
 import type { History } from "../../history/history.ts";
 import { capturesSince, commonAncestor, runsOf } from "../../history/lineage.ts";
@@ -42,11 +41,4 @@ export async function withEdits(
     snapshot = merged.snapshot;
   }
   return { snapshot, conflicts: [...conflicts] };
-}
-
-export function pathsEdited({ history, objects }: Workspace, edits: CaptureRecord[]): string[] {
-  const changes = runsOf(history, edits).flatMap(
-    ({ before, after }) => differences(objects, before, after).changes,
-  );
-  return [...new Set(changes.map(({ path }) => path))].sort();
 }

@@ -10,7 +10,7 @@ import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
 import { arrival, returnPoint } from "../../workspace/position.ts";
-import { newOperation, newStatus, nextCapture } from "../../workspace/records.ts";
+import { newOperation, newStatus, nextCapture, pathsChangedBy } from "../../workspace/records.ts";
 import { pendingWork } from "../../workspace/unsaved-text.ts";
 import type { Destination } from "../navigation/move-folder.ts";
 import {
@@ -21,7 +21,7 @@ import {
 } from "../navigation/move-folder.ts";
 import { reconcileNotes } from "../notes/reconcile.ts";
 import { statusesOf } from "./drop.ts";
-import { editsSinceFork, pathsEdited, withEdits } from "./own-edits.ts";
+import { editsSinceFork, withEdits } from "./own-edits.ts";
 
 export async function ship(context: Context, params: Parsed<"ship">): Promise<Shipped> {
   const { workspace } = context;
@@ -76,7 +76,7 @@ async function replaceParent(
   const edits = editsSinceFork(workspace.history, thread);
   const destination: Destination = { thread: { id: thread.id, tip: capture.id }, capture, git };
   if (keepEdits) destination.withEdits = (files) => withEdits(workspace, files, edits, thread.name);
-  const leftBehind = keepEdits ? undefined : pathsEdited(workspace, edits);
+  const leftBehind = keepEdits ? undefined : pathsChangedBy(workspace, edits);
   const arrived = await moveFolder(prepared, destination, [
     ...(reconciled ? [reconciled] : []),
     newStatus(thread.id, client.author, "shipped"),

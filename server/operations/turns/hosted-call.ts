@@ -2,7 +2,6 @@
 
 import { resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk/unstable";
-import { userHome } from "../../acp/agent-files.ts";
 import { shorten } from "../../agent/shorten.ts";
 import { wordsOf } from "../../agent/tool-call.ts";
 import { patchBetween } from "../../files/differences.ts";
@@ -11,6 +10,7 @@ import type { ToolBody, ToolStatus } from "../../protocol/conversation.ts";
 import { isRecord } from "../../protocol/json.ts";
 import { limits } from "../../protocol/limits.ts";
 import { clipped } from "../../protocol/phrases.ts";
+import { userHome } from "../../sandbox/paths.ts";
 import { ManagedTurn } from "../../turns/managed-turn.ts";
 import { newId } from "../../workspace/records.ts";
 

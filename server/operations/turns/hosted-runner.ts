@@ -10,7 +10,7 @@ import { timelineOf } from "../../history/lineage.ts";
 import type { NoticeBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { AgentOption, Memory } from "../../protocol/hosted-agents.ts";
-import { agentTitle } from "../../protocol/hosted-agents.ts";
+import { agentTitle, findOption } from "../../protocol/hosted-agents.ts";
 import type { RunOptions } from "../../protocol/operations/turns.ts";
 import type { Author, SessionRecord } from "../../protocol/records.ts";
 import type { Runner } from "../../turns/managed-turn.ts";
@@ -131,19 +131,16 @@ export class HostedRunner implements Runner {
     isFirst: boolean,
   ): Promise<void> {
     const { thread, context } = turn;
-    const optionFor = (key: string): AgentOption | undefined =>
-      session.options.find(({ id }) => id === key) ??
-      session.options.find(({ category }) => category === key);
     const model = this.request.model ?? (isFirst ? thread.settings.model : undefined);
     const asked = { ...(model !== undefined && { model }), ...this.request.options };
     for (const [key, value] of Object.entries({ ...inherited, ...asked })) {
-      const option = optionFor(key);
+      const option = findOption(session.options, key);
       if (option?.value === value) continue;
       if (option?.choices.some((choice) => choice.value === value))
         await session.setOption(option.id, value, context.signal);
       else if (key in asked) throw notOffered(session, key, value, option);
     }
-    const { value } = optionFor("model") ?? {};
+    const { value } = findOption(session.options, "model") ?? {};
     turn.author = {
       type: "agent",
       name: session.agent.title,

@@ -2,6 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Environment } from "../command.ts";
+import { userHome } from "../paths.ts";
 
 /** Under the home folder. */
 const inHome = [
@@ -36,13 +37,9 @@ const SECRET_SETTING = /^[^=\n]*(_auth|token|password|secret|extraheader)[^=\n]*
 /** A user with a password, or on the web any user, since that is where a token goes. */
 const USER_IN_ADDRESS = /(?<=:\/\/)[^/\s@:]*:[^/\s@]*@|(?<=https?:\/\/)[^/\s@]+@/g;
 
-export function homeOf(env: Environment): string {
-  return env.HOME || homedir();
-}
-
 /** Where the user's credentials are, whether or not those paths exist. */
 export function credentialPaths(env: Environment): string[] {
-  const homes = [homeOf(env), homedir()];
+  const homes = [userHome(env), homedir()];
   const settings = homes.flatMap((home) => [
     join(home, ".config"),
     join(home, "Library/Application Support"),
@@ -67,7 +64,7 @@ export async function withoutCredentials(
   const kept = Object.entries(env).filter(([name]) => !SECRET_NAME.test(name) && !GIT_SETTING.test(name));
   const result = Object.fromEntries(kept.map(([name, value]) => [name, value?.replace(USER_IN_ADDRESS, "")]));
   for (const [variable, path] of Object.entries(mixedSettings)) {
-    const original = env[variable] ?? env[variable.toLowerCase()] ?? join(homeOf(env), path);
+    const original = env[variable] ?? env[variable.toLowerCase()] ?? join(userHome(env), path);
     if (!(await copyCleaned(original, join(directory, basename(path))))) continue;
     delete result[variable.toLowerCase()];
     result[variable] = join(shownAt, basename(path));

@@ -4,10 +4,10 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "no
 import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import type { Environment } from "../command.ts";
-import { outermost, realPath } from "../paths.ts";
+import { outermost, realPath, userHome } from "../paths.ts";
 import { removeTree } from "../scratch/move.ts";
 import type { AgentNeeds, Enclosure } from "./confinement.ts";
-import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
+import { credentialPaths, withoutCredentials } from "./credentials.ts";
 
 /** How the machine outside the workspace looks to a confined command, as arguments for bubblewrap. */
 export interface MachineView {
@@ -99,7 +99,7 @@ export async function agentView(agent: AgentNeeds, enclosure: Enclosure): Promis
 
 /** Lets package managers and compilers use the user's caches. What they write there is thrown away. */
 export function cacheOverlays(env: Environment): string[] {
-  const caches = outermost([env.XDG_CACHE_HOME, ...userCaches.map((name) => join(homeOf(env), name))]);
+  const caches = outermost([env.XDG_CACHE_HOME, ...userCaches.map((name) => join(userHome(env), name))]);
   return caches.flatMap((cache) => ["--overlay-src", cache, "--tmp-overlay", cache]);
 }
 
@@ -111,7 +111,9 @@ function neededPaths(env: Environment): string[] {
   const installations = programs
     .filter((folder) => basename(folder) === "bin")
     .map((folder) => dirname(folder));
-  const paths = [homeOf(env), ...installations, ...programs, "/etc/resolv.conf"].map((path) => resolve(path));
+  const paths = [userHome(env), ...installations, ...programs, "/etc/resolv.conf"].map((path) =>
+    resolve(path),
+  );
   return [...new Set(paths)].filter((path) => realPath(path));
 }
 

@@ -2,10 +2,10 @@ import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, sep } from "node:path";
 import type { Command, CommandResult } from "../command.ts";
-import { outermost } from "../paths.ts";
+import { outermost, userHome } from "../paths.ts";
 import type { AgentNeeds, Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
-import { credentialPaths, homeOf, withoutCredentials } from "./credentials.ts";
+import { credentialPaths, withoutCredentials } from "./credentials.ts";
 import { atScratchPath, runAtScratchPath, unconfined } from "./unconfined.ts";
 
 export interface SeatbeltRules {
@@ -102,7 +102,11 @@ async function enclose(agent: AgentNeeds, enclosure: Enclosure): Promise<Enclose
     await mkdir(path, { recursive: true });
   const prefix = seatbeltPrefix({
     unreadable: outermost([workspace, tmpdir(), ...hidden, ...credentialPaths(agent.env)]),
-    readable: outermost([...agent.programs, ...agent.settings, join(homeOf(agent.env), "Library/Keychains")]),
+    readable: outermost([
+      ...agent.programs,
+      ...agent.settings,
+      join(userHome(agent.env), "Library/Keychains"),
+    ]),
     writable: [root, temporary, ...outermost(agent.state)],
     unwritable: [workspace],
     keychain: true,
