@@ -1,4 +1,6 @@
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
+import { inSentence } from "../protocol/phrases.ts";
+import type { CaptureRecord } from "../protocol/records.ts";
 import type { FileChange } from "../protocol/snapshot.ts";
 import { shorten } from "./shorten.ts";
 import type { FileNote } from "./tool-environment.ts";
@@ -6,14 +8,43 @@ import { inContext } from "./transcript.ts";
 
 const LISTED_CHANGES = 100;
 
-export function filesNotice(changes: readonly FileChange[]): NoticeBody | undefined {
-  if (changes.length === 0) return undefined;
-  const lines = changes
-    .slice(0, LISTED_CHANGES)
-    .map(({ path, status }) => `${status}: ${JSON.stringify(path)}`);
-  if (changes.length > LISTED_CHANGES) lines.push(`and ${changes.length - LISTED_CHANGES} more`);
-  const lead = "These files changed outside your own calls, so what you saw of them earlier is out of date.";
-  return { topic: "files", text: `<files_changed>\n${lead}\n${lines.join("\n")}\n</files_changed>` };
+/** `undone` has the hunks of the agent's that the person undid. */
+export function filesNotice(
+  changes: readonly FileChange[],
+  undone: readonly NonNullable<CaptureRecord["undone"]>[],
+): NoticeBody | undefined {
+  if (changes.length + undone.length === 0) return undefined;
+  // The reasons come first, since a hook's notice may be cut short.
+  const parts = [
+    section(
+      "changes_undone",
+      "The user reviewed your changes and undid these. Do not make them again unless asked.",
+      undone.toSorted((a, b) => Number(!a.reason) - Number(!b.reason)).map(describeUndone),
+    ),
+    section(
+      "files_changed",
+      "These files changed outside your own calls, so what you saw of them earlier is out of date.",
+      changes.map(({ path, status }) => `${status}: ${JSON.stringify(path)}`),
+    ),
+  ];
+  return { topic: "files", text: parts.filter(Boolean).join("\n") };
+}
+
+function section(tag: string, lead: string, items: string[]): string {
+  if (items.length === 0) return "";
+  const lines = items.slice(0, LISTED_CHANGES);
+  if (items.length > LISTED_CHANGES) lines.push(`and ${items.length - LISTED_CHANGES} more`);
+  return `<${tag}>\n${lead}\n${lines.join("\n")}\n</${tag}>`;
+}
+
+function describeUndone({ files, reason }: NonNullable<CaptureRecord["undone"]>): string {
+  const places = files.map(({ path, ranges }) => {
+    const lines = ranges?.map(([start, count]) =>
+      count > 1 ? `${start + 1}-${start + count}` : `${start + 1}`,
+    );
+    return `${JSON.stringify(path)} ${lines ? `at line ${inSentence(lines)}` : "(all changes)"}`;
+  });
+  return `- ${inSentence(places)}${reason ? `. Their reason: ${reason}` : ""}`;
 }
 
 export function notesNotice(

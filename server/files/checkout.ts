@@ -1,7 +1,7 @@
 import { lstatSync, unlinkSync } from "node:fs";
 import { pacer } from "../base/pace.ts";
 import { systemCode } from "../protocol/errors.ts";
-import type { SkippedPath, SkipReason } from "../protocol/snapshot.ts";
+import type { FileVersion, SkippedPath, SkipReason } from "../protocol/snapshot.ts";
 import { retryOnSharingViolation } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
 import type { Displaced } from "./displaced.ts";
@@ -12,7 +12,7 @@ import { byPath, databaseOf, foldersHolding, locate } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { type FileState, isRacy, readEntry, sameStamp, stateOf, statsOf } from "./read-file.ts";
 import { Staging } from "./staging.ts";
-import type { FileVersion, TreeChange } from "./trees.ts";
+import type { TreeChange } from "./trees.ts";
 
 /** `synced` files are on the disk before they take their names. `unsynced` suits a directory that is disposable. */
 export type Durability = "synced" | "unsynced";

@@ -1,10 +1,10 @@
 import { isCoveredBy } from "../protocol/paths.ts";
-import type { Snapshot } from "../protocol/snapshot.ts";
+import type { FileVersion, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore, TreeEntry } from "../store/objects.ts";
 import { putManifest, readManifest } from "./manifest.ts";
 import { mergeLines, type SideLabels, type Sides } from "./merge-lines.ts";
 import { foldersAbove, withJournals } from "./paths.ts";
-import { diffTrees, editTree, entryAt, type FileVersion, fileAt } from "./trees.ts";
+import { diffTrees, editTree, entryAt, fileAt } from "./trees.ts";
 
 export interface Merged {
   /** Where there is a conflict, text has git's markers and anything else is as in `ours`. */
@@ -84,6 +84,19 @@ export async function takePaths(
     ...Object.entries(theirs.modes).filter(([path]) => isCoveredBy(named, path) || inTheWay(path)),
   ]);
   return { tree, manifest: putManifest(objects, { ...ours, modes: modesIn(objects, tree, modes) }) };
+}
+
+/** `into`, with some files set or removed. `modes` makes some private. A path that has no room is listed. */
+export async function editSnapshot(
+  objects: ObjectStore,
+  into: Snapshot,
+  edits: Map<string, FileVersion | null>,
+  modes: Map<string, number>,
+): Promise<{ snapshot: Snapshot; blocked: string[] }> {
+  const { tree, blocked } = applyEdits(objects, into, edits);
+  const ours = await readManifest(objects, into.manifest);
+  const all = modesIn(objects, tree, new Map([...modes, ...Object.entries(ours.modes)]));
+  return { snapshot: { tree, manifest: putManifest(objects, { ...ours, modes: all }) }, blocked };
 }
 
 async function mergeEntry(

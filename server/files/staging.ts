@@ -11,12 +11,12 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
+import type { FileVersion } from "../protocol/snapshot.ts";
 import { syncDescriptor } from "../store/durable.ts";
 import { treeModeOf } from "./inventory.ts";
 import { privateMode, READABLE_BY_OTHERS } from "./manifest.ts";
 import { childPath, locate, splitPath } from "./paths.ts";
 import { sameStamp, stampOf, statsOf } from "./read-file.ts";
-import type { FileVersion } from "./trees.ts";
 
 /** New contents, each waiting beside its path until it is whole. The folders that lead there must be real. */
 export class Staging {

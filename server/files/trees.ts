@@ -1,12 +1,7 @@
-import type { FileChange, ObjectId } from "../protocol/snapshot.ts";
+import type { FileChange, FileVersion, ObjectId } from "../protocol/snapshot.ts";
 import { isLoss } from "../store/lost.ts";
 import type { Mode, ObjectStore, TreeEntry } from "../store/objects.ts";
 import { byPath, childPath } from "./paths.ts";
-
-export interface FileVersion {
-  id: ObjectId;
-  mode: Exclude<Mode, "tree">;
-}
 
 export interface TreeChange extends FileChange {
   before?: FileVersion;

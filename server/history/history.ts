@@ -4,11 +4,13 @@ import type {
   CaptureRecord,
   CheckRecord,
   EventRecord,
+  KeepRecord,
   KnowledgeRecord,
   LogRecord,
   PurgeRecord,
   StatusRecord,
 } from "../protocol/records.ts";
+import type { ObjectId } from "../protocol/snapshot.ts";
 import { Journal } from "./journal.ts";
 import { type ObjectHolders, replaceObjects } from "./object-fields.ts";
 import { Sessions } from "./sessions.ts";
@@ -30,6 +32,9 @@ export class History {
   readonly statuses: StatusRecord[] = [];
   readonly purges: PurgeRecord[] = [];
 
+  /** By the capture that they were made at. */
+  readonly keeps = new Map<string, KeepRecord[]>();
+
   readonly #events = new Map<string, EventRecord>();
   readonly #unusedAutoCaptures = new Set<CaptureRecord>();
   /** The ids that some event names as its parent, and that have not arrived. */
@@ -39,6 +44,9 @@ export class History {
   #threads = new Threads(this);
   /** For each family of versions, the one that the folder was last on. */
   readonly #lastShown = new Map<string, Thread>();
+  /** By the tree that they judged. */
+  readonly #latestChecks = new Map<ObjectId, CheckRecord>();
+  readonly #threadRecords = new Map<string, LogRecord>();
   readonly #order = new WeakMap<LogRecord, number>();
   #length = 0;
 
@@ -50,6 +58,7 @@ export class History {
         return this.#addEvent(record);
       case "thread":
         this.#use(record.base);
+        this.#threadRecords.set(record.id, record);
         return this.#threads.apply(record);
       case "rename":
         return this.#threads.apply(record);
@@ -59,7 +68,10 @@ export class History {
       case "knowledge":
         return void this.knowledge.push(record);
       case "check":
-        return void this.checks.push(record);
+        this.checks.push(record);
+        return this.#indexCheck(record);
+      case "keep":
+        return void this.keeps.set(record.capture, [...(this.keeps.get(record.capture) ?? []), record]);
       case "session":
         return this.sessions.apply(record);
       case "purge":
@@ -79,11 +91,14 @@ export class History {
   clear(): void {
     const lists = [this.captures, this.autoCaptures, this.knowledge, this.checks, this.statuses, this.purges];
     const indexes = [
+      this.keeps,
+      this.#latestChecks,
       this.#events,
       this.#unusedAutoCaptures,
       this.#missingParents,
       this.#captureAbove,
       this.#lastShown,
+      this.#threadRecords,
     ];
     for (const list of lists) list.length = 0;
     for (const index of indexes) index.clear();
@@ -162,6 +177,17 @@ export class History {
     return (this.#order.get(earlier) ?? Infinity) < (this.#order.get(later) ?? Infinity);
   }
 
+  /** Whether a record was logged before a thread was made. */
+  precedesThread(record: LogRecord, thread: Thread): boolean {
+    const start = this.#threadRecords.get(thread.id);
+    return start !== undefined && this.precedes(record, start);
+  }
+
+  /** The latest check of a capture's files, on whichever capture it was run. */
+  latestCheck({ tree }: CaptureRecord): CheckRecord | undefined {
+    return this.#latestChecks.get(tree);
+  }
+
   /** The records whose objects the store must keep. A purge has replaced the ids in them. */
   objectHolders(): ObjectHolders {
     const { intent, position } = this.journal;
@@ -192,6 +218,11 @@ export class History {
     this.#threads.apply(event);
   }
 
+  #indexCheck(check: CheckRecord): void {
+    const tree = this.capture(check.capture)?.tree;
+    if (tree) this.#latestChecks.set(tree, check);
+  }
+
   #use(id: string | null): void {
     const capture = this.capture(id);
     if (capture && this.#unusedAutoCaptures.delete(capture)) this.captures.push(capture);
@@ -207,6 +238,7 @@ export class History {
   /** The records are changed in place, so that whoever holds one cannot read an object that was erased. */
   #purge(purge: PurgeRecord): void {
     for (const record of [...this.events(), ...this.knowledge, ...this.checks]) replaceObjects(record, purge);
+    for (const check of this.checks) this.#indexCheck(check);
     if (this.journal.position) this.journal.position.arrivedWith = undefined;
     this.journal.exemptPaths.clear();
     this.purges.push(purge);

@@ -52,6 +52,16 @@ export class Journal {
     return (direction === "undo" ? this.#undoable : this.#redoable).at(-1);
   }
 
+  /** Whether the operation that made a capture has been undone, and not redone. */
+  isUndone(capture: string): boolean {
+    let entry = this.operations.findLast(({ reversal }) => reversal?.capture === capture);
+    let isUndone = false;
+    for (const later of entry ? this.operations.slice(this.operations.lastIndexOf(entry)) : [])
+      if (later.reverses !== undefined && later.reverses === entry?.id)
+        [entry, isUndone] = [later, !isUndone];
+    return isUndone;
+  }
+
   #addOperation(entry: OperationRecord): void {
     this.operations.push(entry);
     if (!entry.reversal) return;

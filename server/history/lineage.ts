@@ -111,3 +111,16 @@ export function runsOf(
   }
   return runs;
 }
+
+/** The capture whose files a capture goes on from, and so its notes and its review. A carry brings them from elsewhere. */
+export function sourceOf(history: History, capture: CaptureRecord): CaptureRecord | undefined {
+  return history.capture(capture.notesFrom) ?? history.captureBefore(capture);
+}
+
+/** The hunks that some captures undid, unless that was itself taken back. */
+export function undoneHunks(
+  history: History,
+  captures: CaptureRecord[],
+): NonNullable<CaptureRecord["undone"]>[] {
+  return captures.flatMap(({ id, undone }) => (undone && !history.journal.isUndone(id) ? undone : []));
+}

@@ -3,8 +3,8 @@ import { pace } from "../base/pace.ts";
 import { Queue } from "../base/queue.ts";
 import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
+import type { Checkpoints } from "../store/checkpoints.ts";
 import { type Anchor, attachedAt, confirmed, type Note, type NoteView, withBaseline } from "./anchor.ts";
-import type { Checkpoints } from "./checkpoints.ts";
 import { symbolAt } from "./outline.ts";
 import { placeIn, unreadable } from "./place.ts";
 import { reanchor, transplant } from "./reanchor.ts";
@@ -31,7 +31,7 @@ export class NoteCache {
   constructor(
     private readonly sources: Sources,
     private readonly lineage: Lineage,
-    private readonly checkpoints: Checkpoints,
+    private readonly checkpoints: Checkpoints<Note>,
     private readonly stopping: AbortSignal,
   ) {}
 

@@ -11,6 +11,7 @@ import { gitHandlers } from "./git/index.ts";
 import { knowledgeHandlers } from "./knowledge/index.ts";
 import { navigationHandlers } from "./navigation/index.ts";
 import { noteHandlers } from "./notes/index.ts";
+import { reviewHandlers } from "./review/index.ts";
 import { sandboxHandlers } from "./sandboxes/index.ts";
 import { storageHandlers } from "./storage/index.ts";
 import { threadHandlers } from "./threads/index.ts";
@@ -21,6 +22,7 @@ const handlers: Handlers<typeof operations> = {
   ...threadHandlers,
   ...navigationHandlers,
   ...turnHandlers,
+  ...reviewHandlers,
   ...noteHandlers,
   ...sandboxHandlers,
   ...knowledgeHandlers,

@@ -140,3 +140,12 @@ export function changeTitle(change: string, before: Spot | null | undefined): st
   if (before && change === "renamed") return `renamed from ${spotTitle(before)}`;
   return before && change === "moved" ? `moved from ${before.path}` : change;
 }
+
+/** The constraint notes that a turn's hunks are flagged with, each once. */
+export function constraintsOf(
+  hunks: { turns: string[]; constraints?: NoteInfo[] }[],
+  turn: string,
+): NoteInfo[] {
+  const notes = hunks.flatMap(({ turns, constraints = [] }) => (turns.includes(turn) ? constraints : []));
+  return [...new Map(notes.map((note) => [note.id, note])).values()];
+}

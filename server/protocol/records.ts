@@ -17,6 +17,7 @@ export type HistoryRecord =
   | StatusRecord
   | KnowledgeRecord
   | CheckRecord
+  | KeepRecord
   | SessionRecord
   | PurgeRecord;
 
@@ -77,6 +78,10 @@ export interface CaptureRecord extends Snapshot {
   notesFrom?: string;
   /** On a capture that brought files from another thread: the capture there, which knows their authors. */
   restoredFrom?: string;
+  /** On an agent's changes that await review. An outside agent's has the changed paths that its tools named. */
+  review?: { named?: string[] };
+  /** On a capture that undid hunks: where they were in the capture before, and why. */
+  undone?: { files: FileHunks[]; reason?: string };
   /** The knowledge revision in force. */
   knowledge?: string;
   /** On an automatic capture: the one before it, if the folder has not moved or been captured in between. */
@@ -236,6 +241,24 @@ export interface CheckRecord {
   durationMs: number;
   output: ObjectId;
 }
+
+/** A person kept pending hunks. It holds for that thread, and for the threads that are made from it later. */
+export interface KeepRecord {
+  type: "keep";
+  capture: string;
+  thread: string;
+  time: number;
+  files: FileHunks[];
+}
+
+/** Some hunks of a file, or without `ranges` all of them. */
+export interface FileHunks {
+  path: string;
+  ranges?: LineRange[];
+}
+
+/** The first line, counted from 0, and the number of lines. */
+export type LineRange = [start: number, count: number];
 
 export interface PurgeRecord {
   type: "purge";

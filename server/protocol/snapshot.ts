@@ -51,3 +51,8 @@ export interface FileChange {
   path: string;
   status: "added" | "modified" | "deleted";
 }
+
+export interface FileVersion {
+  id: ObjectId;
+  mode: "file" | "executable" | "symlink";
+}

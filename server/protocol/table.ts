@@ -1,4 +1,5 @@
 /** What clients and the host agree on, starting from the table of operations. */
+
 import type * as z from "zod";
 import type { Operation } from "./operation.ts";
 import { agentOperations } from "./operations/agents.ts";
@@ -7,6 +8,7 @@ import { gitOperations } from "./operations/git.ts";
 import { knowledgeOperations } from "./operations/knowledge.ts";
 import { navigationOperations } from "./operations/navigation.ts";
 import { noteOperations } from "./operations/notes.ts";
+import { reviewOperations } from "./operations/review.ts";
 import { sandboxOperations } from "./operations/sandboxes.ts";
 import { storageOperations } from "./operations/storage.ts";
 import { threadOperations } from "./operations/threads.ts";
@@ -18,6 +20,7 @@ export const features = {
   Threads: threadOperations,
   "Going back": navigationOperations,
   Agent: turnOperations,
+  Review: reviewOperations,
   Notes: noteOperations,
   "Side by side": sandboxOperations,
   Knowledge: knowledgeOperations,

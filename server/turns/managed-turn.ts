@@ -101,6 +101,7 @@ export class ManagedTurn extends Turn {
   readonly context: Context;
   readonly client: TurnClient;
   readonly cancel: () => Promise<void>;
+  readonly named: Set<string> | undefined;
   /** The thread's messages so far, inherited ones included. */
   messages: Message[] = [];
   #files: TurnFiles | undefined;
@@ -123,6 +124,7 @@ export class ManagedTurn extends Turn {
     super(folder, { id: newId(), thread, author: runner.author }, sandboxKind(folder.workspace, thread));
     this.context = context;
     this.cancel = cancel;
+    this.named = runner.hosted !== undefined && this.sandbox === "workspace" ? new Set() : undefined;
     this.client = new TurnClient(context);
   }
 

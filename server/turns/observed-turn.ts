@@ -25,6 +25,7 @@ export class ObservedTurn extends Turn {
   readonly external = true;
   /** No hook says when the agent starts or stops writing. */
   readonly isWriting = true;
+  readonly named = new Set<string>();
   /** Its latest tool call or answer, to tell a repeat of an event that has no id. */
   latest: string | undefined;
   /** Its agent has given its answer, and the turn is open only for its subagents. */
@@ -32,7 +33,6 @@ export class ObservedTurn extends Turn {
   /** Whether each of its calls named the files that it used. */
   #namesItsFiles = true;
   #isReopened = false;
-  readonly #named = new Set<string>();
   #idleTimer: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -107,7 +107,7 @@ export class ObservedTurn extends Turn {
     paths: string[],
   ): Promise<FolderCapture> {
     this.#namesItsFiles &&= paths.length > 0;
-    for (const path of paths) this.#named.add(path);
+    for (const path of paths) this.named.add(path);
     await switchThread(folder, this.thread);
     // Logged between the scan and the capture, the call's sync to disk also covers the files, and the agent waits for one.
     const when = async (scan: Scan): Promise<boolean> => {
@@ -165,7 +165,7 @@ export class ObservedTurn extends Turn {
   /** While another agent or the person works in the folder too, a change to any other file is left pending as theirs. */
   #ownFiles(areKnown: boolean): ReadonlySet<string> | undefined {
     return areKnown && (this.#isReopened || this.workspace.turns.inFolder().length > 1)
-      ? this.#named
+      ? this.named
       : undefined;
   }
 

@@ -1,7 +1,7 @@
 import { diffTrees, fileAt } from "../files/trees.ts";
 import type { History } from "../history/history.ts";
-import type { NoteView } from "../notes/anchor.ts";
-import { Checkpoints } from "../notes/checkpoints.ts";
+import { sourceOf } from "../history/lineage.ts";
+import type { Note, NoteView } from "../notes/anchor.ts";
 import { append } from "../notes/groups.ts";
 import { NoteCache } from "../notes/note-cache.ts";
 import { type Change, Sources, type Version } from "../notes/sources.ts";
@@ -10,6 +10,7 @@ import { Failure } from "../protocol/errors.ts";
 import type { CaptureRecord, NoteRevision } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { version } from "../protocol/version.ts";
+import { Checkpoints } from "../store/checkpoints.ts";
 import { unlessLost } from "../store/lost.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -55,7 +56,7 @@ export function openNotes(workspace: Workspace): NoteIndex {
   // A note outlives a damaged file as an orphan at worst. `verify` is what names the damage.
   const sources = new Sources((blob) => unlessLost(() => objects.readBlob(blob)));
   const lineage = lineageOf(workspace);
-  const checkpoints = new Checkpoints(store.cachePath("notes"), `${version} ${history.purges.length}`);
+  const checkpoints = new Checkpoints<Note>(store.cachePath("notes"), `${version} ${history.purges.length}`);
   const cache = new NoteCache(sources, lineage, checkpoints, activity.stopping);
   return { sources, lineage, cache, revisions: new Revisions(history) };
 }
@@ -68,7 +69,7 @@ function lineageOf({ history, objects }: Workspace): Lineage {
       .filter(({ before, after }) => before !== after);
   return {
     capture: (id) => history.capture(id),
-    parentOf: (capture) => history.capture(capture.notesFrom) ?? history.captureBefore(capture),
+    parentOf: (capture) => sourceOf(history, capture),
     blobAt,
     step: (from, to) => ({
       from,

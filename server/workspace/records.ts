@@ -2,6 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { countDifferences, differences, readableDespiteLosses } from "../files/differences.ts";
+import { fileAt } from "../files/trees.ts";
 import type { History } from "../history/history.ts";
 import { runsOf, turnUpTo } from "../history/lineage.ts";
 import { knowledgeOf } from "../history/lookup.ts";
@@ -34,6 +35,7 @@ export type CaptureDetails = Pick<CaptureRecord, "kind" | "author"> &
       | "notes"
       | "notesFrom"
       | "restoredFrom"
+      | "undone"
       | "knowledge"
       | "conflicted"
       | "previous"
@@ -47,7 +49,7 @@ export function newId(): string {
 
 /** A capture under `parent`. It inherits the git HEAD and the knowledge of the capture before, unless told. */
 export function newCapture(
-  { history, objects }: Workspace,
+  { history, objects, turns }: Workspace,
   at: { thread: string | null; parent: string | null },
   { tree, manifest }: Snapshot,
   details: CaptureDetails,
@@ -60,6 +62,12 @@ export function newCapture(
     countDifferences(readable, start, { tree, manifest });
   const opening =
     details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
+  const changed = changedSince(before);
+  const awaitsReview = changed > 0 && (details.kind === "step" || details.kind === "turn");
+  // A turn that is ended by a later host is not running, and nobody saw who made its last changes.
+  const { named } = turns.onThread(at.thread ?? "") ?? { named: new Set<string>() };
+  const isChanged = (path: string): boolean =>
+    fileAt(readable, tree, path)?.id !== (before && fileAt(readable, before.tree, path)?.id);
   return {
     type: "capture",
     id: newId(),
@@ -68,7 +76,8 @@ export function newCapture(
     time: Date.now(),
     tree,
     manifest,
-    changed: changedSince(before),
+    changed,
+    review: awaitsReview ? { named: named && [...named].filter(isChanged) } : undefined,
     changedInTurn: opening
       ? details.outcome?.mixed
         ? ownPaths(history, readable, parent, { tree, manifest }).size

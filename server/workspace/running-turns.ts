@@ -16,6 +16,8 @@ export interface RunningTurn {
   readonly isWriting: boolean;
   /** Set when its agent only reports through hooks, so that Forkpoint cannot stop it. */
   readonly external?: true;
+  /** With an outside agent: the paths that its tools have named. A change to any other may not be its work. */
+  readonly named?: ReadonlySet<string>;
   /** What it has streamed so far, for a window that comes late. */
   readonly view?: TurnView;
   /** Ends the turn, and resolves once its last capture is recorded. Never call it with the folder's lock held. */

@@ -1,4 +1,5 @@
 /** Prints each operation's answer for a terminal. */
+
 import type { operations } from "../../protocol/table.ts";
 import { agentPrinters } from "./agents.ts";
 import { capturePrinters } from "./captures.ts";
@@ -7,6 +8,7 @@ import { knowledgePrinters } from "./knowledge.ts";
 import { navigationPrinters } from "./navigation.ts";
 import { notePrinters } from "./notes.ts";
 import type { Printers } from "./printer.ts";
+import { reviewPrinters } from "./review.ts";
 import { sandboxPrinters } from "./sandboxes.ts";
 import { storagePrinters } from "./storage.ts";
 import { threadPrinters } from "./threads.ts";
@@ -17,6 +19,7 @@ export const printers: Printers<typeof operations> = {
   ...threadPrinters,
   ...navigationPrinters,
   ...turnPrinters,
+  ...reviewPrinters,
   ...notePrinters,
   ...sandboxPrinters,
   ...knowledgePrinters,

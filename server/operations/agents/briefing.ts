@@ -5,18 +5,18 @@ import { shorten } from "../../agent/shorten.ts";
 import type { FileNote } from "../../agent/tool-environment.ts";
 import { differences } from "../../files/differences.ts";
 import type { History } from "../../history/history.ts";
-import { isAncestor, timelineOf } from "../../history/lineage.ts";
+import { isAncestor, sourceOf, timelineOf, undoneHunks } from "../../history/lineage.ts";
 import { turnsToRemember } from "../../history/memory.ts";
 import { agentTitle } from "../../protocol/hosted-agents.ts";
 import { count } from "../../protocol/phrases.ts";
 import type { CaptureRecord, EventRecord } from "../../protocol/records.ts";
-import { Turn } from "../../turns/turn.ts";
+import type { Turn } from "../../turns/turn.ts";
 import type { TurnEvents } from "../../turns/views.ts";
 import { turnsAmong, viewOf } from "../../turns/views.ts";
 import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { notesForAgent } from "../notes/describe.ts";
-import { type AgentConversation } from "./conversations.ts";
+import type { AgentConversation } from "./conversations.ts";
 
 /** The files that a tool named or changed, and the capture that it left. A prompt has no paths. */
 export interface Touched {
@@ -94,7 +94,11 @@ export function filesBriefing(
   now: CaptureRecord,
 ): string | undefined {
   const seen = lastSeenBy(history, conversation);
-  const notice = seen && filesNotice(differences(objects, seen, now).changes);
+  if (!seen) return undefined;
+  const since: CaptureRecord[] = [];
+  for (let at: CaptureRecord | undefined = now; at && history.precedes(seen, at); at = sourceOf(history, at))
+    since.push(at);
+  const notice = filesNotice(differences(objects, seen, now).changes, undoneHunks(history, since.reverse()));
   if (!notice) return undefined;
   const cause = isAncestor(history, seen, now)
     ? "Files changed since your last turn."

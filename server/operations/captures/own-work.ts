@@ -1,9 +1,9 @@
 import { differences } from "../../files/differences.ts";
-import { diffTrees, editTree, type FileVersion, fileChanges } from "../../files/trees.ts";
+import { diffTrees, editTree, fileChanges } from "../../files/trees.ts";
 import { capturesSince } from "../../history/lineage.ts";
 import type { Span } from "../../protocol/comparison.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
-import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
+import type { FileChange, FileVersion, ObjectId } from "../../protocol/snapshot.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** Two trees that differ by somebody's work and by nothing else. */

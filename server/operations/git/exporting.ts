@@ -1,11 +1,11 @@
 /** What a branch and a patch have in common. */
 import { readManifest } from "../../files/manifest.ts";
-import { type FileVersion, listFiles } from "../../files/trees.ts";
+import { listFiles } from "../../files/trees.ts";
 import { findCapture } from "../../history/lookup.ts";
 import type { Exported, ExportedPatch } from "../../protocol/operations/git.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
-import type { Snapshot } from "../../protocol/snapshot.ts";
+import type { FileVersion, Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { type CommittedFile, committedFiles, overlookedPaths } from "../../repository/commits.ts";
 import { fieldsOf } from "../../repository/git.ts";

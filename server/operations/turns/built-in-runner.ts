@@ -2,7 +2,7 @@
 
 import { runLoop } from "../../agent/loop.ts";
 import { fetchOf } from "../../agent/network.ts";
-import { filesNotice, notesNotice } from "../../agent/notices.ts";
+import { notesNotice } from "../../agent/notices.ts";
 import { connect } from "../../agent/providers/endpoint.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { instructionNotices } from "../../agent/system-prompt.ts";
@@ -14,8 +14,7 @@ import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { agentTitle, OWN_AGENT } from "../../protocol/hosted-agents.ts";
 import type { RunOptions } from "../../protocol/operations/turns.ts";
-import type { Runner } from "../../turns/managed-turn.ts";
-import { type ManagedTurn } from "../../turns/managed-turn.ts";
+import type { ManagedTurn, Runner } from "../../turns/managed-turn.ts";
 import type { Context } from "../../workspace/context.ts";
 import { commandAccess } from "../../workspace/sandboxes.ts";
 import { searchFor } from "../knowledge/agent-search.ts";
@@ -27,7 +26,7 @@ import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts"
 import { AgentForks } from "./agent-forks.ts";
 import { addApprovalRule, approvalRules } from "./approvals.ts";
 import { askEditor } from "./models.ts";
-import { placedNotes, untoldChanges } from "./news.ts";
+import { changesNotice, placedNotes } from "./news.ts";
 import { chooseConfiguration, type ModelChoice, mcpToolsOf } from "./pinning.ts";
 import { stubsFor } from "./stubs.ts";
 
@@ -69,7 +68,7 @@ async function drive(
       const notices = [
         ...(await instructionNotices(environment.sandbox, turn.messages)),
         notesNotice(await notesUpFront(turn), turn.messages),
-        filesNotice(untoldChanges(workspace, thread)),
+        changesNotice(workspace, thread),
       ];
       for (const body of notices) if (body) await turn.record({ kind: "notice", body });
     },

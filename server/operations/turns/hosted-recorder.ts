@@ -1,8 +1,7 @@
 /** Turns what a hosted agent reports during a prompt into the turn's live view, messages and captures. */
 
 import type * as acp from "@agentclientprotocol/sdk/unstable";
-import type { SessionListener } from "../../acp/agent-process.ts";
-import { AgentProcess } from "../../acp/agent-process.ts";
+import type { AgentProcess, SessionListener } from "../../acp/agent-process.ts";
 import { isSignOfWork } from "../../acp/session.ts";
 import { toolItem } from "../../agent/tool-call.ts";
 import { Queue } from "../../base/queue.ts";
@@ -11,11 +10,11 @@ import type { AnswerBody, ToolBody, ToolStatus } from "../../protocol/conversati
 import { isRecord } from "../../protocol/json.ts";
 import { limitExceeded, limits } from "../../protocol/limits.ts";
 import type { Usage } from "../../protocol/records.ts";
-import { ManagedTurn } from "../../turns/managed-turn.ts";
+import type { ManagedTurn } from "../../turns/managed-turn.ts";
 import type { Measures } from "../../turns/turn.ts";
 import { newId } from "../../workspace/records.ts";
 import { HostedCall } from "./hosted-call.ts";
-import { LeftOutFiles } from "./left-out-files.ts";
+import type { LeftOutFiles } from "./left-out-files.ts";
 
 const SILENT_SECONDS = 600;
 /** How many times as long a running tool may be silent. */
@@ -156,6 +155,7 @@ export class HostedRecorder implements SessionListener {
       this.#running.set(update.toolCallId, call);
     }
     call.apply(update);
+    if (call.mayWrite) for (const path of call.named()) this.turn.named?.add(path);
     const body = call.body("ok");
     this.turn.emit({ type: "item", item: { ...toolItem(body.call, body), status: "running" } });
     return call;

@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import type * as acp from "@agentclientprotocol/sdk/unstable";
 import { needsOf } from "../../acp/agent-files.ts";
 import type { IdleAgent } from "../../acp/idle-agents.ts";
-import { Session } from "../../acp/session.ts";
-import { filesNotice, notesNotice, unreadNotes } from "../../agent/notices.ts";
+import type { Session } from "../../acp/session.ts";
+import { notesNotice, unreadNotes } from "../../agent/notices.ts";
 import { timelineOf } from "../../history/lineage.ts";
 import type { NoticeBody } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
@@ -13,8 +13,7 @@ import type { AgentOption, Memory } from "../../protocol/hosted-agents.ts";
 import { agentTitle, findOption } from "../../protocol/hosted-agents.ts";
 import type { RunOptions } from "../../protocol/operations/turns.ts";
 import type { Author, SessionRecord } from "../../protocol/records.ts";
-import type { Runner } from "../../turns/managed-turn.ts";
-import { ManagedTurn } from "../../turns/managed-turn.ts";
+import type { ManagedTurn, Runner } from "../../turns/managed-turn.ts";
 import { notesForAgent } from "../notes/describe.ts";
 import { optionsAfter, rememberOptions } from "./hosted-options.ts";
 import { HostedRecorder } from "./hosted-recorder.ts";
@@ -22,7 +21,7 @@ import type { OpenedSession } from "./hosted-session.ts";
 import { hostedProgram, SessionOpener } from "./hosted-session.ts";
 import { offerTools, withTools } from "./hosted-tools.ts";
 import { LeftOutFiles } from "./left-out-files.ts";
-import { placedNotes, untoldChanges } from "./news.ts";
+import { changesNotice, placedNotes } from "./news.ts";
 
 /** More wait for later prompts, and can be looked up through the MCP tools. */
 const NOTES_WITH_A_PROMPT = 30;
@@ -208,7 +207,5 @@ async function newsFor(turn: ManagedTurn, isFresh: boolean): Promise<NoticeBody[
   const notes = unreadNotes(notesForAgent(workspace, await placedNotes(turn)), isFresh ? [] : turn.messages)
     .toSorted((a, b) => Number(b.kind === "constraint") - Number(a.kind === "constraint"))
     .slice(0, NOTES_WITH_A_PROMPT);
-  return [notesNotice(notes, []), filesNotice(untoldChanges(workspace, thread))].filter(
-    (body) => body !== undefined,
-  );
+  return [notesNotice(notes, []), changesNotice(workspace, thread)].filter((body) => body !== undefined);
 }

@@ -1,10 +1,12 @@
+import { filesNotice } from "../../agent/notices.ts";
 import { differences } from "../../files/differences.ts";
-import { timelineOf } from "../../history/lineage.ts";
+import { timelineOf, undoneHunks } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { Note } from "../../notes/anchor.ts";
+import type { NoticeBody } from "../../protocol/conversation.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { FileChange, ObjectId } from "../../protocol/snapshot.ts";
-import { ManagedTurn } from "../../turns/managed-turn.ts";
+import type { ManagedTurn } from "../../turns/managed-turn.ts";
 import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
@@ -17,13 +19,19 @@ export async function placedNotes({ workspace, thread }: ManagedTurn): Promise<N
 }
 
 /** What anyone but the agent did to a thread's files since the model was last told, or since its first prompt. */
-export function untoldChanges({ history, objects }: Workspace, thread: Thread): FileChange[] {
+export function changesNotice(workspace: Workspace, thread: Thread): NoticeBody | undefined {
+  const { history } = workspace;
   const events = timelineOf(history, thread);
   const told = events.findLastIndex(({ kind, label }) => kind === "notice" && label === "files");
   const since = told < 0 ? events.findIndex(({ kind }) => kind === "prompt") : told;
+  const captures = since < 0 ? [] : events.slice(since).filter((event) => event.type === "capture");
+  return filesNotice(othersChanges(workspace, captures), undoneHunks(history, captures));
+}
+
+function othersChanges({ history, objects }: Workspace, captures: CaptureRecord[]): FileChange[] {
   const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
-  for (const event of since < 0 ? [] : events.slice(since)) {
-    if (event.type !== "capture" || event.changed === 0 || isAgentsOwn(event)) continue;
+  for (const event of captures) {
+    if (event.changed === 0 || isAgentsOwn(event)) continue;
     for (const { path, before, after } of differences(objects, history.captureBefore(event), event).changes) {
       const earlier = net.get(path);
       // Only if the agent did not touch the file in between can two changes cancel out.

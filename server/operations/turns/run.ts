@@ -9,9 +9,10 @@ import { agentTitle, OWN_AGENT } from "../../protocol/hosted-agents.ts";
 import type { RunOptions, TurnResult } from "../../protocol/operations/turns.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import type { Runner } from "../../turns/managed-turn.ts";
-import { ManagedTurn, runTurn } from "../../turns/managed-turn.ts";
+import { type ManagedTurn, runTurn } from "../../turns/managed-turn.ts";
 import type { Context } from "../../workspace/context.ts";
 import { requireAgent } from "../../workspace/context.ts";
+import { constraintsTouchedBy } from "../review/list.ts";
 import { builtInRunner, toolFiles } from "./built-in-runner.ts";
 import { HostedRunner } from "./hosted-runner.ts";
 import { recordingOf } from "./stubs.ts";
@@ -50,7 +51,13 @@ export async function runAgent(caller: Context, request: AgentRequest): Promise<
     },
   });
   const stubs = (await recordingOf(caller.workspace, thread))?.report();
-  return { ...result, stubs, memory: runner instanceof HostedRunner ? runner.memory : undefined };
+  const constraints = await constraintsTouchedBy(caller.workspace, thread, result.turn);
+  return {
+    ...result,
+    stubs,
+    constraints: constraints.length > 0 ? constraints : undefined,
+    memory: runner instanceof HostedRunner ? runner.memory : undefined,
+  };
 }
 
 function chooseAgent(context: Context, thread: Thread, asked: string | undefined): string {

@@ -3,6 +3,7 @@ import { answers, operation } from "../operation.ts";
 import { chatOnlyParam, gitParam, latestParam, pathParam, targetParam } from "../params.ts";
 import type { FileChange, SkippedPath } from "../snapshot.ts";
 import type { Arrival } from "../views.ts";
+import { hunksParam } from "./review.ts";
 
 const gotoParams = { target: targetParam, git: gitParam.optional(), chatOnly: chatOnlyParam.optional() };
 
@@ -42,17 +43,18 @@ export const navigationOperations = {
     params: {
       turn: z.string().min(1).describe("a turn's capture or id, or any other capture"),
       paths: z.array(pathParam).describe("only these files or folders").optional(),
+      hunks: hunksParam.describe("only this hunk, as `bisect` lists it").optional(),
       conflicts: z
         .enum(["refuse", "markers"])
         .describe("where later edits are in the way: refuse, or write conflict markers")
         .optional(),
     },
     value: answers<Arrival>(),
-    cli: { verb: "revert", arguments: ["turn", "paths"] },
+    cli: { verb: "revert", arguments: ["turn", "paths"], flags: { hunks: "--hunk" } },
   }),
   undo: operation({
     summary:
-      "Reverse the last goto, fork, new thread, restore, revert, drop, reopen, ship or note operation.",
+      "Reverse the last goto, fork, new thread, restore, revert, reject, drop, reopen, ship or note operation.",
     effect: "rewrites",
     params: { git: gitParam.optional() },
     value: answers<Reversed>(),

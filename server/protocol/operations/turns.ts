@@ -4,6 +4,7 @@ import type { StubReport } from "../comparison.ts";
 import type { Provider } from "../conversation.ts";
 import type { AgentOptions, Memory } from "../hosted-agents.ts";
 import { imageTypes, limits } from "../limits.ts";
+import type { NoteInfo } from "../notes.ts";
 import { answers, operation } from "../operation.ts";
 import {
   agentParam,
@@ -210,6 +211,8 @@ export interface TurnResult {
   usage: Usage;
   /** How its files differ from those that it started with. */
   changes: FileChange[];
+  /** The constraint notes on code that it changed. */
+  constraints?: NoteInfo[];
   /** On a stub thread: the recorded results that were used, and those that are left. */
   stubs?: StubReport;
   /** With an outside agent, on a fork's first turn and wherever it had to be briefed. */

@@ -1,10 +1,10 @@
 import { readManifest } from "../../files/manifest.ts";
-import type { SideLabels } from "../../files/merge-lines.ts";
 import { mergeSnapshots, takePaths } from "../../files/merge.ts";
-import { editTree, type FileVersion, fileAt } from "../../files/trees.ts";
+import type { SideLabels } from "../../files/merge-lines.ts";
+import { editTree, fileAt } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
-import { changesBetween, type CommittedChange, sparsePaths } from "../../repository/commits.ts";
+import type { FileVersion, ObjectId, Snapshot } from "../../protocol/snapshot.ts";
+import { type CommittedChange, changesBetween, sparsePaths } from "../../repository/commits.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Move } from "./heads.ts";
 import { type CommitSide, importFiles, pathsAsCommitted } from "./versions.ts";

@@ -1,7 +1,7 @@
 /** Between captured files and committed ones, whose bytes differ wherever git converts line endings or filters. */
-import { type FileVersion, fileAt } from "../../files/trees.ts";
+import { fileAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { ObjectId } from "../../protocol/snapshot.ts";
+import type { FileVersion, ObjectId } from "../../protocol/snapshot.ts";
 import type { CommittedFile } from "../../repository/commits.ts";
 import type { Layout } from "../../repository/layout.ts";
 import { flag } from "../../repository/settings.ts";

@@ -3,14 +3,13 @@ import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
-import { PRIVATE_DIRECTORY, PRIVATE_FILE, temporaryPath } from "../store/durable.ts";
-import type { NoteView } from "./anchor.ts";
+import { PRIVATE_DIRECTORY, PRIVATE_FILE, temporaryPath } from "./durable.ts";
 
 /**
- * The notes of some captures, on disk, so that a new host need not derive them from the start.
+ * What was derived for some captures, on disk, so that a new host need not derive it from the start.
  * It is a cache: a checkpoint that cannot be read or written is only work to do again.
  */
-export class Checkpoints {
+export class Checkpoints<Entry> {
   readonly #saved: Set<string>;
 
   /** Checkpoints of another `edition` were derived by other rules or from other contents. */
@@ -25,12 +24,12 @@ export class Checkpoints {
     return this.#saved.has(capture);
   }
 
-  async load(capture: string): Promise<NoteView | undefined> {
+  async load(capture: string): Promise<Map<string, Entry> | undefined> {
     const path = join(this.directory, capture);
     try {
       // Gzip's checksum catches a damaged file.
-      const { edition, notes } = JSON.parse((await promisify(gunzip)(await readFile(path))).toString());
-      if (edition === this.edition) return new Map(notes);
+      const { edition, entries } = JSON.parse((await promisify(gunzip)(await readFile(path))).toString());
+      if (edition === this.edition && entries) return new Map(entries);
     } catch {
       // It is derived again.
     }
@@ -39,8 +38,8 @@ export class Checkpoints {
     return undefined;
   }
 
-  async save(capture: string, notes: NoteView): Promise<void> {
-    const bytes = await promisify(gzip)(JSON.stringify({ edition: this.edition, notes: [...notes] }));
+  async save(capture: string, entries: ReadonlyMap<string, Entry>): Promise<void> {
+    const bytes = await promisify(gzip)(JSON.stringify({ edition: this.edition, entries: [...entries] }));
     const temporary = temporaryPath(this.directory);
     try {
       await mkdir(this.directory, { recursive: true, mode: PRIVATE_DIRECTORY });
