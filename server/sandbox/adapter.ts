@@ -14,6 +14,8 @@ export interface SandboxStart {
   /** The id of the thread that will work there. */
   thread: string;
   snapshot: Snapshot;
+  /** Patterns for left-out files that a scratch sandbox is given even if they are secret or large. */
+  lend?: readonly string[];
 }
 
 export interface Sandbox {

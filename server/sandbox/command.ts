@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { constants } from "node:os";
+import { constants, setPriority } from "node:os";
 import { Failure } from "../protocol/errors.ts";
 import { holdsKey } from "../protocol/keys.ts";
 import { limitExceeded, limits } from "../protocol/limits.ts";
@@ -18,6 +18,8 @@ export interface Command {
   hide?: (text: string) => string;
   /** Lets a confined command reach the network. */
   network?: boolean;
+  /** Lets all other work on the machine go first. */
+  lowPriority?: boolean;
   timeoutMs: number;
   /** How much of the output to keep: its start and its end. */
   maxOutputCharacters?: number;
@@ -85,9 +87,14 @@ function startShell(command: Command, { directory, prefix = [] }: Launch): Child
     stdio: ["ignore", "pipe", "pipe"] satisfies ("ignore" | "pipe")[],
     windowsHide: true,
   };
-  if (process.platform === "win32") return spawn(command.command, { ...options, shell: true });
+  if (process.platform === "win32") {
+    const child = spawn(command.command, { ...options, shell: true });
+    if (command.lowPriority && child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+    return child;
+  }
+  const nice = command.lowPriority ? ["/usr/bin/nice"].filter((path) => existsSync(path)) : [];
   const shell = ["/bin/bash", "/usr/bin/bash"].find((path) => existsSync(path));
-  const line = [...prefix, shell ?? "/bin/sh", "-c", command.command];
+  const line = [...nice, ...prefix, shell ?? "/bin/sh", "-c", command.command];
   const outer = shell ? ["-p", "-c", throughPipe] : ["-c", 'exec "$@" 2>&1'];
   return spawn(shell ?? "/bin/sh", [...outer, "sh", ...line], { ...options, detached: true });
 }

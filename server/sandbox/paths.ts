@@ -29,3 +29,8 @@ export function outermost(paths: readonly (string | undefined)[]): string[] {
 export function userHome(env: Environment): string {
   return env[process.platform === "win32" ? "USERPROFILE" : "HOME"] || homedir();
 }
+
+/** Finds a folder's path in a text, alone or with more after it. */
+export function pathPattern(folder: string): RegExp {
+  return new RegExp(`${folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?=$|[/\\\\:;"'\\r\\n])`, "g");
+}

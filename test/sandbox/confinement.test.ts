@@ -5,6 +5,7 @@ import { createServer, type Server } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { temporaryFolder } from "../../scripts/files.ts";
+import { findLayout } from "../../server/repository/layout.ts";
 import type { Command } from "../../server/sandbox/command.ts";
 import { findConfinement } from "../../server/sandbox/confinement/find.ts";
 import { seatbeltPrefix } from "../../server/sandbox/confinement/seatbelt.ts";
@@ -56,7 +57,12 @@ async function setUp(program: "installed" | "without overlays" | "missing") {
     DATABASE_URL: "postgres://app:made-up@db.invalid/app",
   };
   const run = async (command: string, options: Partial<Command> = {}) => {
-    const enclosure = { ...place, hidden: [at("home/stores")], dependencies };
+    const enclosure = {
+      ...place,
+      hidden: [at("home/stores")],
+      dependencies,
+      layout: findLayout(place.workspace),
+    };
     return (await confinement.run({ command, env, timeoutMs: 60_000, ...options }, enclosure)).output;
   };
   return {

@@ -1,16 +1,14 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { mkdir, rmdir } from "node:fs/promises";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { mkdir, rmdir, unlink } from "node:fs/promises";
+import { delimiter, isAbsolute, join } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
-import { isWithin } from "../../protocol/containment.ts";
-import { ifPresent } from "../../store/durable.ts";
 import { type Command, type Environment, runCommand } from "../command.ts";
 import { removeTree } from "../scratch/move.ts";
 import type { Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
-import { copyCleaned } from "./credentials.ts";
 import type { MachineView } from "./machine-mounts.ts";
 import { agentView, cacheOverlays, machineView } from "./machine-mounts.ts";
+import { repositoryMounts } from "./repository.ts";
 import { unconfined } from "./unconfined.ts";
 
 /** Without `--cap-drop`, a command run by root could simply undo the mounts. */
@@ -34,7 +32,8 @@ export async function findBubblewrap(env: Environment, directory: string): Promi
   }
   const fault = await faultOf([program, ...isolation, "--"]);
   if (fault !== undefined) {
-    const hint = "Allow unprivileged user namespaces for bubblewrap, then run `forkpoint host stop`.";
+    const hint =
+      "Allow unprivileged user namespaces for bubblewrap, then run `forkpoint host stop`. On Ubuntu 24.04, load AppArmor's `bwrap-userns-restrict` profile, from the apparmor-profiles package.";
     return unconfined(`bubblewrap does not work here (${fault})`, hint);
   }
   const dependencies = (await canOverlay(program, directory)) ? "overlay" : "read-only";
@@ -86,9 +85,11 @@ async function enclose(
     directory: "/",
     seenAt: workspace,
     async release() {
-      // Only an empty folder goes, so this spares whatever is the fork's own.
+      // Only what is empty goes, so this spares whatever is the fork's own.
       const left = mountPoints.filter((path) => dependencies.isVacant(path));
-      await Promise.allSettled(left.map((path) => rmdir(join(root, path))));
+      await Promise.allSettled(
+        left.map((path) => rmdir(join(root, path)).catch(() => unlink(join(root, path)))),
+      );
     },
   };
   try {
@@ -136,43 +137,4 @@ export async function readOnlyDependencies({ workspace, layer, dependencies }: E
     }
   }
   return mounts;
-}
-
-/** Shows the user's repository read-only, since builds ask git for versions and agents ask it for diffs. */
-export async function repositoryMounts({ workspace, layer, dependencies }: Enclosure): Promise<string[]> {
-  const repository = join(workspace, ".git");
-  if (!statsOf(repository)?.isDirectory() || !dependencies.isVacant(".git")) return [];
-  const mounts = ["--ro-bind", repository, repository];
-  for (const [at, config] of withIncluded(repository, configFiles(repository)).entries()) {
-    const cleaned = join(layer, "git-settings", String(at));
-    if (!statsOf(config)?.isFile() || !(await copyCleaned(config, cleaned))) return [];
-    mounts.push("--ro-bind", cleaned, config);
-  }
-  return mounts;
-}
-
-/** These hold no settings, and can hold very many files. */
-const BULK = new Set(["objects", "refs", "logs", "lfs", "rr-cache", "hooks"]);
-
-/** The files that can hold a remote's token, in a repository and in its submodules and worktrees. */
-function configFiles(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true });
-  const isRepository = entries.some(({ name }) => name === "HEAD");
-  return entries.flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return isRepository && BULK.has(entry.name) ? [] : configFiles(path);
-    return /config|credentials|^FETCH_HEAD$/i.test(entry.name) ? path : [];
-  });
-}
-
-function withIncluded(repository: string, files: string[]): string[] {
-  const all = new Set(files);
-  for (const file of all) {
-    const text = ifPresent(() => readFileSync(file, "utf8")) ?? "";
-    for (const [, path = ""] of text.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gim)) {
-      const included = resolve(dirname(file), path);
-      if (isWithin(repository, included) && statsOf(included)?.isFile()) all.add(included);
-    }
-  }
-  return [...all];
 }

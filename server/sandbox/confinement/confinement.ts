@@ -40,7 +40,11 @@ export interface Enclosure extends ForkPaths {
   /** Forkpoint's own directories: the stores and the sockets. */
   hidden: readonly string[];
   dependencies: Dependencies;
+  layout?: RepositoryLayout;
 }
+
+/** Where the parts are of the repository that holds the workspace. `prefix` leads from `top` to the workspace. */
+export type RepositoryLayout = Record<"top" | "prefix" | "gitDirectory" | "commonDirectory", string>;
 
 const TRIAL_TIMEOUT_MS = 30_000;
 

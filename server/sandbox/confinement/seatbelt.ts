@@ -1,8 +1,9 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, mkdtemp, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, sep } from "node:path";
-import type { Command, CommandResult } from "../command.ts";
+import type { Command, CommandResult, Environment } from "../command.ts";
 import { outermost, userHome } from "../paths.ts";
+import { removeTree } from "../scratch/move.ts";
 import type { AgentNeeds, Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
 import { credentialPaths, withoutCredentials } from "./credentials.ts";
@@ -79,32 +80,70 @@ const networkRules = [
 async function run(command: Command, enclosure: Enclosure): Promise<CommandResult> {
   const { workspace, root, layer, hidden } = enclosure;
   const [temporary, settings] = [join(layer, "tmp"), join(layer, "settings")];
-  await mkdir(temporary, { recursive: true });
+  const short = await shortTemporary(temporary, await withoutCredentials(command.env, settings, settings));
   const env = {
-    ...(await withoutCredentials(command.env, settings, settings)),
-    TMPDIR: temporary,
+    ...short.env,
     XDG_CACHE_HOME: join(temporary, "cache"),
     npm_config_cache: join(temporary, "cache", "npm"),
   };
   const prefix = seatbeltPrefix({
     unreadable: outermost([workspace, tmpdir(), ...hidden, ...credentialPaths(command.env)]),
-    readable: [settings],
+    readable: [settings, ...outermost([short.directory, gitObjects(enclosure)])],
     writable: [root, temporary],
     network: command.network ?? false,
   });
-  return runAtScratchPath(command, { ...(await atScratchPath({ ...command, env }, enclosure)), prefix });
+  try {
+    return await runAtScratchPath(command, {
+      ...(await atScratchPath({ ...command, env }, enclosure)),
+      prefix,
+    });
+  } finally {
+    await removeTree(short.directory);
+  }
+}
+
+function gitObjects({ layout }: Enclosure): string | undefined {
+  return layout && join(layout.commonDirectory, "objects");
+}
+
+/** Apple's `mktemp` ignores TMPDIR unless it is given a template. */
+const MKTEMP = `#!/bin/sh
+flags= name=tmp
+while getopts :dqut: flag; do
+  case $flag in t) name=$OPTARG ;; [dqu]) flags="$flags -$flag" ;; *) exec /usr/bin/mktemp "$@" ;; esac
+done
+[ $OPTIND -le $# ] && exec /usr/bin/mktemp "$@"
+exec /usr/bin/mktemp $flags "$TMPDIR/$name.XXXXXXXXXX"
+`;
+
+/** A socket's path can have 104 bytes, so TMPDIR is a short link to the fork's temporary files. Remove `directory` afterwards. */
+export async function shortTemporary(
+  temporary: string,
+  env: Environment,
+): Promise<{ directory: string; env: Environment }> {
+  await mkdir(temporary, { recursive: true });
+  const directory = await mkdtemp("/tmp/forkpoint-");
+  await symlink(temporary, join(directory, "tmp"));
+  await writeFile(join(directory, "mktemp"), MKTEMP, { mode: 0o755 });
+  return {
+    directory,
+    env: { ...env, TMPDIR: join(directory, "tmp"), PATH: `${directory}:${env.PATH ?? "/usr/bin:/bin"}` },
+  };
 }
 
 async function enclose(agent: AgentNeeds, enclosure: Enclosure): Promise<Enclosed> {
   const { workspace, root, layer, hidden } = enclosure;
   const temporary = join(layer, "tmp");
-  for (const path of [temporary, ...agent.state.filter((each) => each.endsWith(sep))])
-    await mkdir(path, { recursive: true });
+  for (const path of agent.state.filter((each) => each.endsWith(sep))) await mkdir(path, { recursive: true });
+  // Codex keeps its indexes beside its settings, unless it is told another place.
+  const short = await shortTemporary(temporary, { ...agent.env, CODEX_SQLITE_HOME: temporary });
   const prefix = seatbeltPrefix({
     unreadable: outermost([workspace, tmpdir(), ...hidden, ...credentialPaths(agent.env)]),
     readable: outermost([
       ...agent.programs,
       ...agent.settings,
+      short.directory,
+      gitObjects(enclosure),
       join(userHome(agent.env), "Library/Keychains"),
     ]),
     writable: [root, temporary, ...outermost(agent.state)],
@@ -112,12 +151,5 @@ async function enclose(agent: AgentNeeds, enclosure: Enclosure): Promise<Enclose
     keychain: true,
     network: true,
   });
-  // Codex keeps its indexes beside its settings, unless it is told another place.
-  return {
-    ...(await atScratchPath(
-      { env: { ...agent.env, TMPDIR: temporary, CODEX_SQLITE_HOME: temporary } },
-      enclosure,
-    )),
-    prefix,
-  };
+  return { ...(await atScratchPath(short, enclosure)), prefix, release: () => removeTree(short.directory) };
 }

@@ -1,6 +1,8 @@
 import { dirname } from "node:path";
 import { type Command, type CommandResult, runCommand } from "../command.ts";
+import { pathPattern } from "../paths.ts";
 import type { Confinement, Enclosed, Enclosure } from "./confinement.ts";
+import { copyRepository } from "./repository.ts";
 
 /** Nothing stops these commands from leaving the scratch files, so each needs the user's approval. */
 export function unconfined(reason: string, hint: string): Confinement {
@@ -14,11 +16,14 @@ export function unconfined(reason: string, hint: string): Confinement {
 /** Starts a program where the scratch files really are, for systems that cannot show them at the folder's path. */
 export async function atScratchPath(
   command: Pick<Command, "env" | "signal">,
-  { workspace, root, dependencies }: Enclosure,
+  enclosure: Enclosure,
 ): Promise<Enclosed> {
+  const { workspace, root, dependencies } = enclosure;
   await dependencies.copy(dependencies.borrowed(), command.signal);
+  await dependencies.relocate();
+  await copyRepository(enclosure);
   // Variables such as PATH and VIRTUAL_ENV would lead back into the folder, and GIT_DIR into its repository.
-  const intoFolder = new RegExp(`${workspace.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?=$|[/\\\\:;])`, "g");
+  const intoFolder = pathPattern(workspace);
   const variables = Object.entries(command.env)
     .filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name))
     .map(([name, value]) => [name, value?.replace(intoFolder, () => root)]);

@@ -1,11 +1,13 @@
 import { constants, existsSync, readdirSync } from "node:fs";
-import { cp, mkdir, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { splitPath } from "../../files/paths.ts";
 import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import { hasRealParent, realPath } from "../paths.ts";
 import type { ForkPaths } from "./layers.ts";
 import { moveInto, removeTree } from "./move.ts";
+import { relocate } from "./relocate.ts";
 
 /** An ignored folder of installed packages in the workspace. */
 export interface Dependency {
@@ -19,7 +21,13 @@ const folderNames =
 
 /** The dependency folders among left-out paths. A virtual environment ignores itself from inside, so its parts count too. */
 export function findDependencies(workspace: string, leftOut: readonly string[]): Dependency[] {
-  const paths = new Set(leftOut.flatMap((path) => folderNames.exec(path)?.[0] ?? []));
+  const isEnvironment = (path: string): boolean =>
+    path !== "" && existsSync(join(workspace, path, "pyvenv.cfg"));
+  const paths = new Set(
+    leftOut.flatMap(
+      (path) => folderNames.exec(path)?.[0] ?? [path, splitPath(path).folder].find(isEnvironment) ?? [],
+    ),
+  );
   return [...paths].flatMap((path) => {
     const source = realPath(join(workspace, path));
     return source !== undefined && statsOf(source)?.isDirectory() ? [{ path, source }] : [];
@@ -47,6 +55,8 @@ export class Dependencies {
     const target = join(this.place.root, path);
     if (!hasRealParent(target)) return false;
     const stats = statsOf(target);
+    // A file is mounted there in a linked worktree.
+    if (path === ".git" && stats?.isFile()) return stats.size === 0;
     return stats === undefined || (stats.isDirectory() && readdirSync(target).length === 0);
   }
 
@@ -62,6 +72,17 @@ export class Dependencies {
       await moveInto(staging, this.place.root);
       await mkdir(dirname(this.#copyMark(path)), { recursive: true });
       await writeFile(this.#copyMark(path), "");
+    }
+  }
+
+  /** For commands that see the scratch files at their own path. A copy's mark says where it was last used. */
+  async relocate(): Promise<void> {
+    const { root, workspace } = this.place;
+    for (const { path } of this.all.filter((each) => existsSync(this.#copyMark(each.path)))) {
+      const last = (await readFile(this.#copyMark(path), "utf8")) || workspace;
+      if (last === root) continue;
+      await relocate(join(root, path), last, root);
+      await writeFile(this.#copyMark(path), root);
     }
   }
 

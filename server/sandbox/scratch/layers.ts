@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { setImmediate } from "node:timers/promises";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { filesUnder } from "../../files/listing.ts";
 import { readEntry } from "../../files/read-file.ts";
 import { systemPath } from "../../protocol/path-bytes.ts";
@@ -26,6 +27,10 @@ export class Layers {
 
   of(thread: string): string {
     return join(this.directory, thread);
+  }
+
+  has(thread: string): boolean {
+    return existsSync(this.of(thread));
   }
 
   /** Where the thread's left-out files are between turns. */

@@ -1,19 +1,21 @@
 /** Scratch sandboxes: a thread's files in a pooled directory, away from the folder. */
 
-import type { Scan } from "../../files/directory.ts";
-import { putManifest, readManifest } from "../../files/manifest.ts";
+import { randomUUID } from "node:crypto";
+import { readManifest } from "../../files/manifest.ts";
 import { entryAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import type { SkippedPath, SkipReason, Snapshot } from "../../protocol/snapshot.ts";
-import type { ObjectStore } from "../../store/objects.ts";
-import type { Sandbox, SandboxAdapter, SandboxStart } from "../adapter.ts";
-import type { Command, CommandResult, Environment } from "../command.ts";
-import type { AgentNeeds, Confinement, Enclosed, Enclosure } from "../confinement/confinement.ts";
+import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
+import type { SandboxAdapter, SandboxStart } from "../adapter.ts";
+import type { Environment } from "../command.ts";
+import type { Confinement, RepositoryLayout } from "../confinement/confinement.ts";
 import { findConfinement } from "../confinement/find.ts";
-import { Dependencies, type Dependency } from "./dependencies.ts";
+import { Dependencies, findDependencies } from "./dependencies.ts";
+import type { Loan } from "./ignored-files.ts";
+import { readLent } from "./ignored-files.ts";
 import { Layers } from "./layers.ts";
 import { Pool } from "./pool.ts";
+import { ScratchSandbox } from "./scratch-sandbox.ts";
 import type { Slot, SlotOptions } from "./slot.ts";
 
 /** All paths are real ones. */
@@ -26,9 +28,14 @@ export interface ScratchOptions {
   hidden: readonly string[];
   hostEnv: Environment;
   files: SlotOptions;
-  /** The dependency folders that the workspace has now. */
-  dependencies(): Promise<Dependency[]>;
+  /** What captures of the workspace leave out now. */
+  leftOut(): Promise<SkippedPath[]>;
+  layout(): RepositoryLayout | undefined;
+  holdsSecret: Loan["holdsSecret"];
 }
+
+/** Begins the names of tenants that are no threads, and keep nothing. */
+const TEMPORARY = "temporary-";
 
 export class ScratchAdapter implements SandboxAdapter {
   readonly pool: Pool;
@@ -46,7 +53,12 @@ export class ScratchAdapter implements SandboxAdapter {
     for (const slot of this.pool.adopt()) this.#tidy(() => this.#reclaim(slot));
   }
 
-  async open({ thread, snapshot }: SandboxStart): Promise<Sandbox> {
+  /** Without a thread, the sandbox starts with nothing of any fork's, and leaves nothing. */
+  async open({
+    thread = TEMPORARY + randomUUID(),
+    snapshot,
+    lend,
+  }: Omit<SandboxStart, "thread"> & { thread?: string }): Promise<ScratchSandbox> {
     if (this.#tenants.has(thread)) {
       throw new Failure(
         "thread_busy",
@@ -64,7 +76,7 @@ export class ScratchAdapter implements SandboxAdapter {
     try {
       await this.#tidying;
       slot = await this.pool.take(snapshot);
-      return await this.#furnish(slot, { thread, snapshot }, onRelease);
+      return await this.#furnish(slot, { thread, snapshot, lend }, onRelease);
     } catch (error) {
       onRelease();
       throw error;
@@ -85,7 +97,8 @@ export class ScratchAdapter implements SandboxAdapter {
   sweep(isWanted: (thread: string) => boolean): Promise<void> {
     this.#tidy(async () => {
       for (const thread of await this.layers.threads()) {
-        if (!isWanted(thread) && !this.#tenants.has(thread)) await this.layers.remove(thread);
+        if ((thread.startsWith(TEMPORARY) || !isWanted(thread)) && !this.#tenants.has(thread))
+          await this.layers.remove(thread);
       }
     });
     return this.settled();
@@ -102,7 +115,11 @@ export class ScratchAdapter implements SandboxAdapter {
     await this.pool.close();
   }
 
-  async #furnish(slot: Slot, { thread, snapshot }: SandboxStart, onRelease: () => void): Promise<Sandbox> {
+  async #furnish(
+    slot: Slot,
+    { thread, snapshot, lend = [] }: SandboxStart,
+    onRelease: () => void,
+  ): Promise<ScratchSandbox> {
     const { workspace, hidden, files } = this.options;
     const { objects } = files;
     const place = {
@@ -111,24 +128,38 @@ export class ScratchAdapter implements SandboxAdapter {
       layer: this.layers.of(thread),
       overlay: this.layers.overlayDirectory(thread),
     };
-    const lent = (await this.options.dependencies()).filter(
-      ({ path }) => !entryAt(objects, snapshot.tree, path),
+    const isAbsent = ({ path }: { path: string }): boolean => !entryAt(objects, snapshot.tree, path);
+    const leftOut = await this.options.leftOut();
+    const dependencies = findDependencies(
+      workspace,
+      leftOut.map(({ path }) => path),
     );
+    const installed = new Set(dependencies.map(({ path }) => path));
+    const lent = dependencies.filter(isAbsent);
+    const others = leftOut.filter((each) => !isCoveredBy(installed, each.path) && isAbsent(each));
     const inherited = (await readManifest(objects, snapshot.manifest)).skipped;
-    // A copy of the dependencies must not be captured, even at a fork point from before they were ignored.
-    const protectedPaths = [...lent, ...inherited.filter(({ reason }) => reason === "protected")].map(
-      ({ path }) => path,
-    );
+    // What is lent must not be captured, even at a fork point from before they were ignored.
+    const protectedPaths = [
+      ...lent,
+      ...others,
+      ...inherited.filter(({ reason }) => reason === "protected"),
+    ].map(({ path }) => path);
     await slot.directory.snapshot({ protectedPaths: new Set(protectedPaths) });
     slot.occupy(thread);
     await this.layers.moveBack(thread, slot.root);
-    const enclosure = { ...place, hidden, dependencies: new Dependencies(lent, place) };
+    const enclosure = {
+      ...place,
+      hidden,
+      dependencies: new Dependencies(lent, place),
+      layout: this.options.layout(),
+    };
     return new ScratchSandbox({
       slot,
       objects,
       confinement: await this.confinement(),
       enclosure,
       inherited,
+      loan: { paths: others, wanted: lend, holdsSecret: this.options.holdsSecret },
       onRelease,
     });
   }
@@ -137,7 +168,14 @@ export class ScratchAdapter implements SandboxAdapter {
   async #reclaim(slot: Slot): Promise<void> {
     try {
       const tenant = slot.state?.tenant;
-      if (tenant) await this.layers.list(tenant, await slot.vacate(this.layers.keptDirectory(tenant)));
+      if (!tenant) return;
+      const leftOut = await slot.vacate(this.layers.keptDirectory(tenant));
+      if (tenant.startsWith(TEMPORARY)) return this.#delete(this.layers.remove(tenant));
+      const lent = new Set([".git", ...((await readLent(this.layers.of(tenant)))?.paths ?? [])]);
+      await this.layers.list(
+        tenant,
+        leftOut.filter(({ path }) => !isCoveredBy(lent, path)),
+      );
     } finally {
       this.#delete(this.pool.giveBack(slot));
     }
@@ -154,63 +192,4 @@ export class ScratchAdapter implements SandboxAdapter {
 
 function report(error: unknown): void {
   console.error("Putting a sandbox away failed:", error);
-}
-
-export interface ScratchParts {
-  slot: Slot;
-  objects: ObjectStore;
-  confinement: Confinement;
-  enclosure: Enclosure;
-  /** What the capture that it starts from left out. */
-  inherited: SkippedPath[];
-  onRelease(): void;
-}
-
-/** One thread's use of a pooled directory. */
-export class ScratchSandbox implements Sandbox {
-  readonly kind = "scratch";
-  readonly root: string;
-  readonly confined: boolean;
-  #isReleased = false;
-
-  constructor(private readonly parts: ScratchParts) {
-    this.root = parts.slot.root;
-    this.confined = parts.confinement.info.name !== "none";
-  }
-
-  readRoot(path: string): string {
-    return this.parts.enclosure.dependencies.readRoot(path);
-  }
-
-  run(command: Command): Promise<CommandResult> {
-    this.parts.slot.expectCommand();
-    return this.parts.confinement.run(command, this.parts.enclosure);
-  }
-
-  enclose(agent: AgentNeeds): Promise<Enclosed> {
-    this.parts.slot.expectCommand();
-    return this.parts.confinement.enclose(agent, this.parts.enclosure);
-  }
-
-  /** What the folder's capture left out is absent here, and has to stay listed: a goto deletes what is not. */
-  async snapshot(): Promise<Scan> {
-    const { slot, objects, inherited } = this.parts;
-    const scan = await slot.directory.snapshot();
-    const own = new Set(scan.skipped.map(({ path }) => path));
-    const absent = inherited.filter(
-      ({ path }) => !isCoveredBy(own, path) && !entryAt(objects, scan.tree, path),
-    );
-    const skipped = [...absent, ...scan.skipped];
-    const manifest = putManifest(objects, { ...(await readManifest(objects, scan.manifest)), skipped });
-    return { tree: scan.tree, manifest, skipped };
-  }
-
-  leftOut(path: string): Promise<SkipReason | undefined> {
-    return this.parts.slot.directory.leftOut(path);
-  }
-
-  async release(): Promise<void> {
-    if (!this.#isReleased) this.parts.onRelease();
-    this.#isReleased = true;
-  }
 }

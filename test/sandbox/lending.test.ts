@@ -1,0 +1,127 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { stopHost } from "../../server/client/attach.ts";
+import { shortTemporary } from "../../server/sandbox/confinement/seatbelt.ts";
+import { removeTree } from "../../server/sandbox/scratch/move.ts";
+import { command } from "../support/model.ts";
+import { act, withModel } from "../support/model-project.ts";
+import { project, succeeding } from "../support/project.ts";
+
+const unconfined = { FORKPOINT_BWRAP: "/no/such/bwrap" };
+const run = async (ok, line: string) => (await ok.check({ command: line, threads: ["main"] }))[0].output;
+
+describe.runIf(process.platform === "linux").each([
+  ["confined", {}],
+  ["unconfined", unconfined],
+])("%s, a sandbox", (_, env) => {
+  test("has the ignored files that are no secrets, and a failed check names the rest", async () => {
+    const p = await project(
+      {
+        ".gitignore": "generated/\nlocal/*\n.env\n*.bin\n",
+        ".forkpointignore": "*.dump\n",
+        "generated/token.js": "exports.token = next;",
+        "generated/é x.json": "{}",
+        "generated/users.dump": "rows",
+        "generated/id.pem": "made-up",
+        "local/app.yml": "port: 1\n",
+        "local/db.yml": "password: made-up-word\n",
+        ".env": "A=1",
+        "big.bin": "",
+      },
+      { env },
+    );
+    truncateSync(p.path("big.bin"), 300 * 1024 * 1024);
+    const list = "find generated local .env -type f 2>/dev/null | sort; echo > generated/token.js";
+    const output = await run(p.ok, `${list}; false`);
+    expect(output.split("\n").slice(0, -1)).toEqual([
+      "generated/token.js",
+      "generated/é x.json",
+      "local/app.yml",
+    ]);
+    for (const withheld of [
+      ".env (may hold secrets)",
+      "generated/id.pem",
+      "local/db.yml",
+      "users.dump (in .forkpointignore)",
+      "big.bin (too large)",
+    ])
+      expect(output).toContain(withheld);
+    expect(p.read("generated/token.js")).toBe("exports.token = next;");
+
+    const lending = succeeding(await p.open({ env: { FORKPOINT_LEND: ".env, *.dump" } }));
+    p.write({ "generated/token.js": "newer" });
+    expect(await run(lending, "cat .env generated/users.dump generated/token.js")).toBe("A=1rowsnewer");
+  });
+
+  test("does not count what it was lent as a fork's work", async () => {
+    const p = await withModel({ ".gitignore": "generated\nout\n", "generated/a": "a" }, { env });
+    await p.ok.fork({ name: "side", sandbox: "scratch" });
+    await act(p, "side", [command("cp generated/a out; cp out b; echo out > .gitignore")], { approve: true });
+    expect((await p.ok.diff({ from: "main", to: "side" })).files.map(({ path }) => path)).toEqual([
+      ".gitignore",
+      "b",
+    ]);
+    expect((await p.ok.sandboxes()).leftOut[0].paths.map(({ path }) => path)).toEqual(["out"]);
+  });
+
+  test.each(["", "../linked", "../linked/lib"])(
+    "lets git read the repository of the folder %j",
+    async (folder) => {
+      const p = await project({ "a.txt": "a", "lib/a.txt": "a" }, { env });
+      p.git("init", "-q");
+      p.git("add", ".");
+      p.git("commit", "-qm", "Start");
+      p.git("remote", "add", "origin", "https://me:made-up@git.invalid/x");
+      p.git("worktree", "add", "-q", "../linked");
+      p.write({ [join(folder, "a.txt")]: "changed" });
+      const ok = succeeding(await p.open({}, p.path(folder)));
+      expect(await run(ok, "git log --format=%s; git remote get-url origin")).toBe(
+        "Start\nhttps://git.invalid/x\n",
+      );
+      expect(await run(ok, "git status --short a.txt; git commit -qam Mine 2>&-; true")).toMatch(
+        / a\.txt\n$/,
+      );
+      expect(p.git("log", "--all", "--format=%s")).toBe("Start\n");
+    },
+  );
+});
+
+test.runIf(process.platform === "linux")(
+  "a copied virtual environment is the fork's own, whatever its name and path",
+  async () => {
+    const p = await project({ ".gitignore": "py\n", "src/mine.py": "where = 'old'\n" });
+    execFileSync("python3", ["-m", "venv", "--without-pip", p.path("py")]);
+    const [version] = readdirSync(p.path("py/lib"));
+    const script = "import sys, mine\nopen(sys.prefix + '/installed', 'w')\nprint(mine.where)\n";
+    p.write({
+      [`py/lib/${version}/site-packages/mine.pth`]: `${p.path("src")}\n`,
+      "py/bin/tool": `#!${p.path("py/bin/python3")}\n${script}`,
+    });
+    execFileSync("chmod", ["+x", p.path("py/bin/tool")]);
+    const env = { ...p.env, ...unconfined, FORKPOINT_HOME: join(p.base, "a home") };
+    const ok = succeeding(await p.open({ env }));
+    onTestFinished(async () => {
+      await stopHost(p.root, env);
+    });
+    const { id } = await ok.capture();
+    p.write({ "src/mine.py": "where = 'the folder'\n" });
+    const [{ output }] = await ok.check({ command: "py/bin/tool; . py/bin/activate; tool", threads: [id] });
+    expect(output).toBe("old\nold\n");
+    expect(p.exists("py/installed")).toBe(false);
+  },
+);
+
+test.skipIf(process.platform === "win32")(
+  "on macOS, TMPDIR is short enough for a socket, and mktemp uses it",
+  async () => {
+    const p = await project();
+    const temporary = p.path("x".repeat(120));
+    const { directory, env } = await shortTemporary(temporary, p.env);
+    onTestFinished(() => removeTree(directory));
+    expect(env.TMPDIR.length).toBeLessThan(30);
+    execFileSync("sh", ["-c", "mktemp -d; mktemp -t named; mktemp here.XXXX"], { env, cwd: p.root });
+    expect(readdirSync(temporary).map((name) => name.split(".")[0])).toEqual(["named", "tmp"]);
+  },
+);
