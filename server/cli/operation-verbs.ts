@@ -20,9 +20,15 @@ export function addOperationVerbs(program: Command): void {
       for (const argument of grammar.arguments) command.addArgument(argument);
       for (const option of grammar.options) command.addOption(option);
       const { cli } = row;
+      if (cli.failed) command.option("--exit-code", "exit with 1 if the answer is a failure");
       command.action(async () => {
         const params = grammar.read(command.processedArgs, command.opts());
-        await invoke(invocationOf(command), name as OperationName, await withInput(params, cli));
+        const result = await invoke(
+          invocationOf(command),
+          name as OperationName,
+          await withInput(params, cli),
+        );
+        if (result.ok && command.opts().exitCode && cli.failed?.(result.value)) process.exitCode = 1;
       });
     }
   }
@@ -54,7 +60,7 @@ async function invoke(
   invocation: Invocation,
   name: OperationName,
   params: Record<string, unknown>,
-): Promise<void> {
+): Promise<Result<unknown>> {
   const printer = (printers as Record<string, Printer<unknown, unknown> | undefined>)[name];
   const watcher = invocation.json || typeof printer !== "object" ? undefined : printer.watch(params);
   const workspace = await openWorkspace(invocation.folder, { respond: watcher?.respond });
@@ -72,9 +78,10 @@ async function invoke(
   await workspace.close();
   const print = watcher?.print ?? (typeof printer === "function" ? printer : undefined);
   report(invocation, result, (value) => print?.(value, params) ?? JSON.stringify(value, null, 2));
-  if (name !== "resume" || !result.ok || invocation.json) return;
+  if (name !== "resume" || !result.ok || invocation.json) return result;
   const { openTerminal } = await import("./terminal.ts");
   await openTerminal(result.value as Resumed, invocation.folder);
+  return result;
 }
 
 const CLEAR_LINE = "\r\x1b[K";

@@ -17,6 +17,7 @@ export function accessFrom(env: NodeJS.ProcessEnv): NonNullable<Caller["access"]
     env: Object.fromEntries(defined),
     mcpFile: mcpFile && resolve(mcpFile),
     agentsFile: agentsFile && resolve(agentsFile),
+    lend: setting("FORKPOINT_LEND")?.split(/\s*,\s*/),
   };
 
   if (api !== "chat" && api !== "responses") {

@@ -19,6 +19,8 @@ export interface WorkspaceOptions {
   agent?: string;
   /** The sandboxes that files may be restored into. By default both; with none, a fork gives `sandbox_required`. */
   sandboxes?: Caller["sandboxes"];
+  /** A standing check, which runs in a scratch sandbox after each turn that changed files, until `close`. */
+  check?: string;
   /** Answers the host's questions, such as `approve`. Without one, whatever would ask is refused. */
   respond?: Responders;
 }
@@ -49,10 +51,10 @@ export interface Workspace extends Operations {
 
 /** Opens a folder. Its host is started, and its store made, by the first operation. */
 export async function openWorkspace(folder = ".", options: WorkspaceOptions = {}): Promise<Workspace> {
-  const { env = { ...process.env }, access, agent, sandboxes, respond = {} } = options;
+  const { env = { ...process.env }, access, agent, sandboxes, check, respond = {} } = options;
   const listeners = new Set<{ method: string; listener(params: unknown): void }>();
   const channel = new Channel(resolve(folder), env, {
-    caller: { access: { ...accessFrom(env), ...access }, agent, sandboxes, listens: true },
+    caller: { access: { ...accessFrom(env), ...access }, agent, sandboxes, check, listens: true },
     responders: respond,
     onNotification(method, params) {
       for (const entry of listeners) if (entry.method === method) entry.listener(params);

@@ -44,8 +44,7 @@ export class History {
   #threads = new Threads(this);
   /** For each family of versions, the one that the folder was last on. */
   readonly #lastShown = new Map<string, Thread>();
-  /** By the tree that they judged. */
-  readonly #latestChecks = new Map<ObjectId, CheckRecord>();
+  readonly #checksByTree = new Map<ObjectId, CheckRecord[]>();
   readonly #threadRecords = new Map<string, LogRecord>();
   readonly #order = new WeakMap<LogRecord, number>();
   #length = 0;
@@ -92,7 +91,7 @@ export class History {
     const lists = [this.captures, this.autoCaptures, this.knowledge, this.checks, this.statuses, this.purges];
     const indexes = [
       this.keeps,
-      this.#latestChecks,
+      this.#checksByTree,
       this.#events,
       this.#unusedAutoCaptures,
       this.#missingParents,
@@ -184,8 +183,8 @@ export class History {
   }
 
   /** The latest check of a capture's files, on whichever capture it was run. */
-  latestCheck({ tree }: CaptureRecord): CheckRecord | undefined {
-    return this.#latestChecks.get(tree);
+  latestCheck({ tree }: CaptureRecord, command?: string): CheckRecord | undefined {
+    return this.#checksByTree.get(tree)?.findLast((check) => check.command === (command ?? check.command));
   }
 
   /** The records whose objects the store must keep. A purge has replaced the ids in them. */
@@ -220,7 +219,7 @@ export class History {
 
   #indexCheck(check: CheckRecord): void {
     const tree = this.capture(check.capture)?.tree;
-    if (tree) this.#latestChecks.set(tree, check);
+    if (tree) this.#checksByTree.set(tree, [...(this.#checksByTree.get(tree) ?? []), check]);
   }
 
   #use(id: string | null): void {
@@ -238,6 +237,7 @@ export class History {
   /** The records are changed in place, so that whoever holds one cannot read an object that was erased. */
   #purge(purge: PurgeRecord): void {
     for (const record of [...this.events(), ...this.knowledge, ...this.checks]) replaceObjects(record, purge);
+    this.#checksByTree.clear();
     for (const check of this.checks) this.#indexCheck(check);
     if (this.journal.position) this.journal.position.arrivedWith = undefined;
     this.journal.exemptPaths.clear();

@@ -4,19 +4,19 @@ import {
   type MessageConnection,
   ResponseError,
 } from "vscode-jsonrpc/node";
+import * as z from "zod";
 import type { ModelAccess } from "../protocol/caller.ts";
 import {
   answerSchemas,
-  callerSchema,
   type ClientRequestName,
   type ClientRequests,
+  callerSchema,
   type Notifications,
 } from "../protocol/connection.ts";
 import { Failure } from "../protocol/errors.ts";
 import { methodOf } from "../protocol/methods.ts";
 import type { Author } from "../protocol/records.ts";
 import type { Client } from "../workspace/context.ts";
-import * as z from "zod";
 
 /** The other end of a connection, as the use cases see it. */
 export class RemoteClient implements Client {
@@ -40,6 +40,10 @@ export class RemoteClient implements Client {
 
   get autoCapture(): boolean | undefined {
     return this.#caller.autoCapture;
+  }
+
+  get check(): string | undefined {
+    return this.#caller.check;
   }
 
   get closed(): AbortSignal {

@@ -45,6 +45,8 @@ export const modelAccessSchema = z.object({
   agents: addedAgentsSchema.optional(),
   /** The absolute path of a JSON file with further ones. */
   agentsFile: z.string().optional(),
+  /** Patterns, as in `.gitignore`, for left-out files that scratch sandboxes get even if they are secret or large. */
+  lend: z.array(z.string()).optional(),
   /** Why it brings no endpoint, when a setting is at fault. Only operations that need a model report it. */
   fault: z.string().optional(),
   /** The person's standing instructions, for a thread's first turn. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type ClientRequests as RunRequests, modelAccessSchema } from "./caller.ts";
+import { modelAccessSchema, type ClientRequests as RunRequests } from "./caller.ts";
 import { limits } from "./limits.ts";
 import type { TurnEvent } from "./turn-view.ts";
 
@@ -14,6 +14,8 @@ export const callerSchema = z.object({
   serves: z.array(z.string()).default([]),
   /** A window's setting. The store keeps the last one that it was given. */
   autoCapture: z.boolean().optional(),
+  /** The standing check, which runs after each turn that changed files for as long as this client is connected. */
+  check: z.string().max(limits.label).regex(/\S/).optional(),
   /** Whether it wants {@link Notifications}. */
   listens: z.boolean().default(false),
 });

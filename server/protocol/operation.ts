@@ -12,7 +12,7 @@ export interface Operation<Shape extends z.ZodRawShape = z.ZodRawShape, Value = 
   /** Carries the type of the answer, and no value. */
   value: Value | undefined;
   /** Without it, the operation has no verb. */
-  cli?: CommandLine;
+  cli?: CommandLine<Value>;
   /** Offered to other agents as an MCP tool. */
   mcp?: true;
 }
@@ -21,7 +21,7 @@ export interface Operation<Shape extends z.ZodRawShape = z.ZodRawShape, Value = 
  * How an operation is spelled on the command line. A parameter that is no argument is a flag, named in
  * kebab case: a switch for a boolean, repeatable for an array, and JSON for an object.
  */
-export interface CommandLine {
+export interface CommandLine<Value = unknown> {
   /** One word, or a group and a word: `note add`. */
   verb: string;
   /** The parameters given by position. An array in last place takes the rest. */
@@ -30,6 +30,8 @@ export interface CommandLine {
   flags?: Record<string, string | null>;
   /** The parameter that standard input gives, if it is `-`, or if neither it nor an argument is given. */
   input?: string;
+  /** Gives the verb `--exit-code`, with which an answer of this kind fails the command. */
+  failed?(value: Value): boolean;
   /** Turns what was typed into parameters, where the two differ. */
   adapt?(typed: Record<string, unknown>): Record<string, unknown>;
 }

@@ -1,5 +1,5 @@
 /** What operations say about captures and threads. */
-import type { CaptureRecord, ThreadRecord, ThreadStatus, TurnOutcome } from "./records.ts";
+import type { CaptureRecord, CheckRecord, ThreadRecord, ThreadStatus, TurnOutcome } from "./records.ts";
 import type { FileChange, SkippedPath } from "./snapshot.ts";
 
 export interface CaptureInfo
@@ -11,7 +11,11 @@ export interface CaptureInfo
   changed: number;
   /** The capture before it. */
   parent: string | null;
+  check?: Verdict;
 }
+
+/** How the latest check of some files ended. The exit code is null if it timed out. */
+export type Verdict = Pick<CheckRecord, "command" | "exitCode">;
 
 export interface ThreadInfo
   extends Pick<ThreadRecord, "id" | "name" | "author" | "base" | "parent" | "alternativeOf" | "settings"> {
@@ -32,6 +36,10 @@ export interface ThreadInfo
   ended?: TurnOutcome["status"];
   /** Where its turn runs, while one does. */
   running?: "workspace" | "scratch";
+  /** Its turn waits for an approval. */
+  asking?: true;
+  /** Of the files at its tip. */
+  check?: Verdict;
 }
 
 /** What an operation did to the folder. */

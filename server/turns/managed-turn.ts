@@ -227,10 +227,12 @@ export class ManagedTurn extends Turn {
     // A question can wait for hours, and what the person edits meanwhile is their own work.
     if (!isStillWriting) await this.#closeStep();
     this.emit({ type: "pause", pause: { type: "question", question } });
+    this.workspace.clients.announce("changed", {});
     try {
       return await this.client.ask(question, signal);
     } finally {
       this.emit({ type: "pause" });
+      this.workspace.clients.announce("changed", {});
       if (!isStillWriting) await this.#openStep();
     }
   }

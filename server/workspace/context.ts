@@ -22,6 +22,8 @@ export interface Client {
   readonly author: Author;
   readonly access: ModelAccess;
   readonly sandboxes: readonly ("workspace" | "scratch")[];
+  /** Its standing check. */
+  readonly check?: string;
   /** Aborted when it goes away. */
   readonly closed: AbortSignal;
   serves(name: ClientRequestName): boolean;

@@ -2,13 +2,27 @@ import type { History } from "../history/history.ts";
 import type { Thread } from "../history/thread.ts";
 import type { CaptureRecord } from "../protocol/records.ts";
 import type { CaptureInfo, ThreadInfo } from "../protocol/views.ts";
+import { verdictOf } from "./checks.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function describeCapture(history: History, capture: CaptureRecord): CaptureInfo {
   const { id, kind, thread, time, author, label, turn, outcome, git } = capture;
   const changed = capture.changedInTurn ?? capture.changed;
   const parent = history.captureBefore(capture)?.id ?? null;
-  return { id, kind, parent, thread, time, author, changed, label, turn, outcome, git };
+  return {
+    id,
+    kind,
+    parent,
+    thread,
+    time,
+    author,
+    changed,
+    label,
+    turn,
+    outcome,
+    git,
+    check: verdictOf(history, capture),
+  };
 }
 
 export function describeThread({ history, turns }: Workspace, thread: Thread): ThreadInfo {
@@ -33,5 +47,7 @@ export function describeThread({ history, turns }: Workspace, thread: Thread): T
     updated: thread.updated,
     ended: tip === base ? undefined : history.capture(tip)?.outcome?.status,
     running: turns.onThread(id)?.sandbox,
+    asking: turns.onThread(id)?.view?.live?.pause?.type === "question" || undefined,
+    check: verdictOf(history, history.capture(tip)),
   };
 }

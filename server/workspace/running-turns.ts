@@ -54,7 +54,9 @@ export class RunningTurns {
   }
 
   remove(turn: RunningTurn): void {
-    if (this.#open.delete(turn)) this.workspace.clients.announce("changed", {});
+    if (!this.#open.delete(turn)) return;
+    this.workspace.checks.afterTurn(turn);
+    this.workspace.clients.announce("changed", {});
   }
 
   noteActivity(turn: RunningTurn): void {

@@ -1,14 +1,14 @@
 import { dirname, join } from "node:path";
-import type { PurgeRecord } from "../protocol/records.ts";
-import type { Command } from "../sandbox/command.ts";
 import { readManifest } from "../files/manifest.ts";
 import { tipOf } from "../history/lookup.ts";
 import type { Thread } from "../history/thread.ts";
 import { isUnderway } from "../protocol/comparison.ts";
 import { Failure } from "../protocol/errors.ts";
 import { keysOf } from "../protocol/keys.ts";
+import type { PurgeRecord } from "../protocol/records.ts";
+import type { SkippedPath } from "../protocol/snapshot.ts";
 import { type Sandbox, workspaceAdapter } from "../sandbox/adapter.ts";
-import { findDependencies } from "../sandbox/scratch/dependencies.ts";
+import type { Command } from "../sandbox/command.ts";
 import { ScratchAdapter } from "../sandbox/scratch/scratch-adapter.ts";
 import { forkpointHome, socketPath } from "../store/location.ts";
 import { type Context, requireSandbox } from "./context.ts";
@@ -48,18 +48,27 @@ export function openScratch(workspace: Workspace): ScratchAdapter {
     hidden: [home, usualHome, dirname(socketPath(store.directory))],
     hostEnv: process.env,
     files: { objects, maxFileBytes, rules: repository, purgedText: secrets },
-    dependencies: async () => findDependencies(root, await leftOutOfFolder(workspace)),
+    leftOut: () => leftOutOfFolder(workspace),
+    layout: () => repository.layout(),
+    holdsSecret(bytes, path) {
+      const text = bytes.toString();
+      return secrets.holdsPurgedText(bytes, path) || secrets.hide(text) !== text;
+    },
   });
 }
 
 /** An install makes no capture by itself, so the usual places are asked about as well. */
-async function leftOutOfFolder({ history, objects, files }: Workspace): Promise<string[]> {
-  const manifests = [history.present?.manifest, history.journal.position?.arrivedWith];
-  const paths = [...history.journal.protectedPaths];
-  for (const id of manifests)
-    paths.push(...(await readManifest(objects, id ?? null)).skipped.map(({ path }) => path));
-  for (const path of ["node_modules/x", ".venv/x"]) if (await files.leftOut(path)) paths.push(path);
-  return paths;
+async function leftOutOfFolder({ history, objects, files }: Workspace): Promise<SkippedPath[]> {
+  const all: SkippedPath[] = [];
+  for (const id of [history.present?.manifest, history.journal.position?.arrivedWith])
+    all.push(...(await readManifest(objects, id ?? null)).skipped);
+  const reasons = new Map([...all, ...(files.lastSkipped() ?? [])].map(({ path, reason }) => [path, reason]));
+  for (const path of history.journal.protectedPaths) reasons.set(path, "protected");
+  for (const path of ["node_modules", ".venv"])
+    if (await files.leftOut(`${path}/x`)) reasons.set(path, "ignored");
+  return Array.from(reasons, ([path, reason]) => ({ path, reason })).filter(({ reason }) =>
+    ["ignored", "protected", "too_large", "journal"].includes(reason),
+  );
 }
 
 /** Where a thread's next turn runs. A stub thread, or a way that is still being tried, runs in scratch even if it is current. */
@@ -76,6 +85,7 @@ export async function openSandbox(
   kind: Sandbox["kind"],
 ): Promise<Sandbox> {
   requireSandbox(client, kind);
+  if (kind === "scratch") await workspace.checks.giveWayOn(thread);
   if (thread.settings.stub) await requireConfinement(workspace);
   const { root, history } = workspace;
   const adapter =
@@ -86,7 +96,7 @@ export async function openSandbox(
           snapshot: () => workspace.lock((folder) => folder.scan()),
           leftOut: (path) => workspace.lock((folder) => folder.leftOut(path)),
         });
-  return adapter.open({ thread: thread.id, snapshot: tipOf(history, thread) });
+  return adapter.open({ thread: thread.id, snapshot: tipOf(history, thread), lend: client.access.lend });
 }
 
 /** A stub thread promises that nothing goes live, and only confinement can hold its commands to that. */

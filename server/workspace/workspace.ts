@@ -1,4 +1,5 @@
 /** One open folder: its history, its services, and the lock on its files. It knows no use case. */
+
 import { IdleAgents } from "../acp/idle-agents.ts";
 import { McpServers } from "../agent/mcp-servers.ts";
 import { Activity } from "../base/activity.ts";
@@ -14,6 +15,7 @@ import type { ObjectStore } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
 import { Attempts } from "./attempts.ts";
 import { AutoCapturer } from "./auto-capture.ts";
+import { Checks } from "./checks.ts";
 import { Clients } from "./clients.ts";
 import { GitFollower } from "./git/follow.ts";
 import { type KnowledgeBase, openKnowledge } from "./knowledge.ts";
@@ -62,6 +64,7 @@ export class Workspace {
   readonly clients = new Clients();
   readonly turns = new RunningTurns(this);
   readonly attempts = new Attempts(this);
+  readonly checks = new Checks(this);
   readonly gitFollower = new GitFollower(this);
   readonly idleAgents = new IdleAgents();
   readonly packer = new Packer(this);
@@ -128,6 +131,7 @@ export class Workspace {
   lockAlone<Value>(work: (folder: LockedFolder) => Promise<Value>): Promise<Value> {
     this.turns.requireNone();
     this.packer.reset();
+    this.checks.stopStanding();
     return this.activity.alone(() => {
       // An observed turn may have begun meanwhile, and is no work that can be waited for.
       this.turns.requireNone();

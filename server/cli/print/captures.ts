@@ -9,6 +9,7 @@ import type {
 } from "../../protocol/operations/captures.ts";
 import { captureTitle, count } from "../../protocol/phrases.ts";
 import { isRoutine } from "../../protocol/snapshot.ts";
+import { checkFailure, checkVerdict } from "./comparison.ts";
 import { drawGraph } from "./graph.ts";
 import { authorName, changeLine, id, section, skipLine, threadName, when, whereabouts } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
@@ -111,7 +112,7 @@ function forkPointRows(point: ForkPoint): string[][] {
   ];
 }
 
-function printShown({ capture, thread, files, skipped }: Shown): string {
+function printShown({ capture, thread, files, skipped, check }: Shown): string {
   const status =
     thread.status === "active" ? "" : ` (${thread.status}${thread.reason ? `: ${line(thread.reason)}` : ""})`;
   const { git, outcome } = capture;
@@ -124,12 +125,14 @@ function printShown({ capture, thread, files, skipped }: Shown): string {
     ["Author", authorName(capture.author)],
     ["Time", when(capture.time)],
     ["Git", git && line([git.branch, git.commit?.slice(0, 12)].filter(Boolean).join(" at "))],
+    ["Check", check && `${line(check.command, 60)}: ${checkVerdict(check)}`],
   ];
   return lines(
     columns(facts.flatMap(([name, value]) => (name && value ? [[style.dim(name), value]] : []))),
     capture.label && `\n${plain(capture.label)}\n`,
     section(`Changed ${count(files.length, "file")}:`, files, changeLine),
     section("Left out:", skipped, skipLine),
+    check && section("End of the check's output:", checkFailure(check), line),
   );
 }
 

@@ -1,6 +1,7 @@
 import type { CheckResult, ComparedThread, Comparison, StubReport } from "../../protocol/comparison.ts";
 import { spotTitle } from "../../protocol/notes.ts";
 import { captureTitle, joined } from "../../protocol/phrases.ts";
+import type { Verdict } from "../../protocol/views.ts";
 import { changeLine, id, section, skipLine, threadName } from "./phrases.ts";
 import { columns, line, lines, plain, style } from "./style.ts";
 
@@ -29,13 +30,13 @@ export function printComparison({ base, threads }: Comparison): string {
   ].join("\n\n");
 }
 
-export function checkVerdict({ exitCode }: CheckResult): string {
+export function checkVerdict({ exitCode }: Verdict): string {
   if (exitCode === 0) return style.green("passed");
   return style.red(exitCode === null ? "timed out" : `failed (${exitCode})`);
 }
 
 /** The end of a failed check's output, where the reason usually is. */
-export function checkFailure({ exitCode, output }: CheckResult): string[] {
+export function checkFailure({ exitCode, output }: Pick<CheckResult, "exitCode" | "output">): string[] {
   return exitCode === 0 || output.trim() === ""
     ? []
     : plain(output.trimEnd()).split("\n").slice(-FAILED_CHECK_LINES);
@@ -69,6 +70,7 @@ function row(compared: ComparedThread): string[] {
 }
 
 function progress({ thread, attempt, turns }: ComparedThread): string | undefined {
+  if (thread.asking) return "waiting for approval";
   return thread.running ? "running" : (attempt?.state ?? turns.at(-1)?.outcome?.status);
 }
 

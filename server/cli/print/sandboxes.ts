@@ -1,11 +1,13 @@
 import type { Comparison } from "../../protocol/comparison.ts";
 import type { ConfinementInfo } from "../../protocol/confinement.ts";
-import type { SandboxOverview, sandboxOperations } from "../../protocol/operations/sandboxes.ts";
+import type { Bisection, SandboxOverview, sandboxOperations } from "../../protocol/operations/sandboxes.ts";
+import { count, shortId } from "../../protocol/phrases.ts";
 import type { Value } from "../../protocol/table.ts";
 import { checkFailure, checkVerdict, duration, printComparison, stubLines } from "./comparison.ts";
-import { section, skipLine, threadName } from "./phrases.ts";
+import { id, section, skipLine, threadName } from "./phrases.ts";
 import type { Printers, Watcher } from "./printer.ts";
-import { columns, line, lines, stderrStyle } from "./style.ts";
+import { hunkLines } from "./review.ts";
+import { columns, line, lines, stderrStyle, style } from "./style.ts";
 
 export const sandboxPrinters: Printers<typeof sandboxOperations> = {
   tryWays: { watch: watchWays },
@@ -14,13 +16,14 @@ export const sandboxPrinters: Printers<typeof sandboxOperations> = {
     "No ways are being tried.",
   stopAttempt: ({ stopped }) => (stopped ? "Stopped it." : "That thread is not being tried now."),
   compare: printComparison,
-  check: (results) =>
+  check: (results, { threads }) =>
     lines(
       ...results.flatMap((result) => [
-        `${threadName(result.thread)} ${checkVerdict(result)} in ${duration(result.durationMs)}`,
+        `${threads.includes(result.thread) ? threadName(result.thread) : id(result.capture)} ${checkVerdict(result)} in ${duration(result.durationMs)}`,
         ...checkFailure(result).map((text) => `  ${text}`),
       ]),
     ),
+  bisect: printBisection,
   stubs: (report) => stubLines(report) || "Its source made no external call after the fork point.",
   sandboxes: printOverview,
 };
@@ -55,6 +58,33 @@ function watchWays(): Watcher<Comparison, unknown> {
     stop: () => void (isOver = true),
     print: printComparison,
   };
+}
+
+function printBisection({
+  outcome,
+  message,
+  capture,
+  before,
+  hunks,
+  totalRuns,
+  output = "",
+}: Bisection): string {
+  const undo = `forkpoint revert ${shortId(capture ?? "")}${hunks.map((hunk) => ` --hunk ${hunk.id}`).join("")}`;
+  return [
+    line(message, 1000),
+    lines(...checkFailure({ exitCode: 1, output }).map((text) => style.dim(`  ${text}`))),
+    hunks.length > 0 &&
+      `The fewest hunks that cause it:\n${hunks.map((hunk) => hunkLines(hunk)).join("\n\n")}`,
+    lines(
+      outcome === "start_fails" &&
+        "Name a later start with --from, or lay a new test over older states with --with.",
+      hunks.length > 0 && `To undo them: ${undo}`,
+      before && `To fork from before: forkpoint fork ${shortId(before)}`,
+      style.dim(`The command ran ${count(totalRuns, "time")}.`),
+    ),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function stateOf({ state, passed }: Value<"attempts">[number]): string {

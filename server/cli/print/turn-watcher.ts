@@ -8,6 +8,7 @@ import type { Pause, ToolItem, TurnEvent } from "../../protocol/turn-view.ts";
 import { stubLines } from "./comparison.ts";
 import { changeLine, id, section, threadName } from "./phrases.ts";
 import type { Watcher } from "./printer.ts";
+import { constraintLine } from "./review.ts";
 import { line, lines, plain, stderrStyle, style } from "./style.ts";
 
 /** Shows a turn as it runs: its answers on standard output, and all else on standard error. */
@@ -23,9 +24,10 @@ export function watchTurn(): Watcher<TurnResult, unknown> {
       });
     },
     stop: () => screen.endLine(),
-    print: ({ status, thread, capture, changes, usage, stubs }) =>
+    print: ({ status, thread, capture, changes, usage, stubs, constraints = [] }) =>
       lines(
         section(`Changed ${count(changes.length, "file")}:`, changes, changeLine),
+        ...constraints.map(constraintLine),
         stubs && stubLines(stubs),
         `${status === "cancelled" ? "Stopped, and captured" : "Captured"} as ${id(capture)} on ${threadName(thread)}.`,
         style.dim(usageLine(usage)),

@@ -7,6 +7,7 @@ import { Failure } from "../../protocol/errors.ts";
 import type { CapturedFile, Shown } from "../../protocol/operations/captures.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
+import { latestCheck } from "../../workspace/checks.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
 import { ownPaths } from "../../workspace/records.ts";
@@ -26,6 +27,7 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
     capture: describeCapture(history, capture),
     thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),
     before: before?.id ?? null,
+    check: await latestCheck(workspace, capture),
     files: fileChanges(changes.filter(({ path }) => own?.has(path) ?? true)),
     skipped: (await readManifest(objects, capture.manifest)).skipped,
   };

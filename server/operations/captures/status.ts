@@ -29,6 +29,7 @@ export async function status(context: Context): Promise<Status> {
     running: workspace.turns
       .all()
       .map(({ thread, id, sandbox, external }) => ({ thread: thread.id, turn: id, sandbox, external })),
+    checking: workspace.checks.underway(),
     undo: history.journal.next("undo")?.summary ?? null,
     redo: history.journal.next("redo")?.summary ?? null,
     warnings: [

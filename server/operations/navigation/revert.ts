@@ -7,19 +7,23 @@ import { ancestry, runsOf } from "../../history/lineage.ts";
 import { findCapture } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import { inSentence, mention } from "../../protocol/phrases.ts";
+import { count, inSentence, mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { SkippedPath, Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Arrival } from "../../protocol/views.ts";
+import { idOf } from "../../review/hunks.ts";
+import type { Pending } from "../../review/pending-file.ts";
+import { reviewablesOf } from "../../review/pending-file.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation, pathsChangedBy } from "../../workspace/records.ts";
+import { hunksById, withAgentsChanges, withoutHunks } from "../../workspace/review/changes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { changeFiles, prepareRewrite } from "./move-folder.ts";
 
 export function revert(
   context: Context,
-  { turn, paths = [], conflicts: choice }: Parsed<"revert">,
+  { turn, paths = [], hunks = [], conflicts: choice }: Parsed<"revert">,
 ): Promise<Arrival> {
   const { workspace } = context;
   const { history } = workspace;
@@ -28,12 +32,15 @@ export function revert(
     const work = workOf(history, last);
     requireRevertible(history, last, work);
     requireChanged(workspace, work, paths);
+    const only =
+      paths.length + hunks.length > 0 ? await withoutParts(workspace, work, { hunks, paths }) : undefined;
     const prepared = await prepareRewrite(context, folder);
     const { conflicts, ...changes } = await revertCaptures(workspace, prepared.scan, work, {
-      paths,
+      only,
       markers: choice === "markers",
     });
-    const what = paths.length > 0 ? `${inSentence(paths)} of ${mention(last)}` : mention(last);
+    const parts = hunks.length > 0 ? [...paths, count(hunks.length, "hunk")] : paths;
+    const what = parts.length > 0 ? `${inSentence(parts)} of ${mention(last)}` : mention(last);
     const arrived = await changeFiles(prepared, {
       ...changes,
       details: { kind: "revert", label: `Revert ${what}` },
@@ -101,6 +108,32 @@ function workOf(history: History, last: CaptureRecord): CaptureRecord[] {
   );
 }
 
+/** For each capture that ends a run of the work, its files without that run's changes to the named paths and hunks. */
+async function withoutParts(
+  workspace: Workspace,
+  work: CaptureRecord[],
+  { hunks, paths }: { hunks: string[]; paths: string[] },
+): Promise<Map<CaptureRecord, Snapshot>> {
+  const result = new Map<CaptureRecord, Snapshot>();
+  const unfound = new Set(hunks);
+  for (const { before, after } of runsOf(workspace.history, work)) {
+    const changes: Pending =
+      hunks.length > 0 ? await withAgentsChanges(workspace, new Map(), before, after) : new Map();
+    const ids = [...changes.values()].flatMap((file) => reviewablesOf(file).map(idOf));
+    const own = hunks.filter((hunk) => ids.some((id) => id.startsWith(hunk)));
+    for (const hunk of own) unfound.delete(hunk);
+    const { snapshot } = await withoutHunks(workspace, after, changes, hunksById(changes, own));
+    result.set(after, await takePaths(workspace.objects, snapshot, before, paths));
+  }
+  const [unknown] = unfound;
+  if (unknown === undefined) return result;
+  throw new Failure(
+    "not_found",
+    `That has no hunk "${unknown}".`,
+    "Give an id from `forkpoint bisect`. For one from `forkpoint review`, use `forkpoint reject`.",
+  );
+}
+
 const PATHS_NAMED = 10;
 
 /** `files` without what the captures changed, and with all later edits. A clash is a failure or gets markers, and is never a guess. */
@@ -108,14 +141,14 @@ export async function revertCaptures(
   { history, objects }: Workspace,
   files: Scan,
   captures: CaptureRecord[],
-  { paths: only = [], markers = false }: { paths?: string[]; markers?: boolean } = {},
+  { only, markers = false }: { only?: Map<CaptureRecord, Snapshot>; markers?: boolean } = {},
 ): Promise<{ to: Snapshot; kept: SkippedPath[]; conflicts: string[] }> {
   let result: Snapshot = files;
   const leftOutNow = new Map(files.skipped.map(({ path, reason }) => [path, reason]));
   const kept = new Map<string, SkippedPath>();
   const conflicts = new Set<string>();
   for (const { before: start, after: capture } of runsOf(history, captures).toReversed()) {
-    const before = only.length > 0 ? await takePaths(objects, capture, start, only) : start;
+    const before = only?.get(capture) ?? start;
     const merged = await mergeSnapshots(
       objects,
       { base: capture, ours: result, theirs: before },

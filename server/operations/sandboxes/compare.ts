@@ -14,12 +14,12 @@ import type { ObjectId } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import { readBodies } from "../../turns/messages.ts";
 import { usageOf } from "../../turns/views.ts";
+import { latestCheck } from "../../workspace/checks.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type OwnWork, workBetween } from "../captures/own-work.ts";
 import { recordingOf } from "../turns/stubs.ts";
-import { latestCheck } from "./check.ts";
 
 /** Past this many edits in one file, it counts as rewritten: the exact figure would take too long. */
 const MAX_EDITS = 2_000;
@@ -79,7 +79,7 @@ async function describeSince(
     symbols: await symbolChanges(sources, lineage.step(work.before, work.after).changesSince(work.before)),
     spans: work.spans,
     leftOut: await workspace.scratch.layers.listed(thread.id),
-    check: await latestCheck(workspace, thread),
+    check: await latestCheck(workspace, tipOf(history, thread)),
     attempt: workspace.attempts.status(thread.id),
     stubs: (await recordingOf(workspace, thread))?.report(),
   };

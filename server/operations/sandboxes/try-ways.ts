@@ -1,6 +1,6 @@
 import { atOnce } from "../../base/at-once.ts";
 import type { History } from "../../history/history.ts";
-import { findThread } from "../../history/lookup.ts";
+import { findThread, tipOf } from "../../history/lookup.ts";
 import { agentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AttemptStatus, Comparison } from "../../protocol/comparison.ts";
@@ -15,7 +15,6 @@ import { newId, newOperation, requireFreeName } from "../../workspace/records.ts
 import type { Workspace } from "../../workspace/workspace.ts";
 import { newFork, prepareScratchFork, startFork } from "../threads/fork.ts";
 import { run } from "../turns/run.ts";
-import { runCheck } from "./check.ts";
 import { compareThreads } from "./compare.ts";
 
 interface Fork {
@@ -87,14 +86,15 @@ async function tryOne(
   { thread, prompt }: Fork,
   { check, approve }: Parsed<"tryWays">,
 ): Promise<Omit<AttemptStatus, "thread">> {
-  const { attempts } = context.workspace;
+  const { attempts, checks, history } = context.workspace;
   try {
     context.signal.throwIfAborted();
     attempts.update({ thread: thread.id, state: "running" });
     const { status } = await run(context, { prompt, thread: thread.id, approve });
     if (status === "cancelled" || check === undefined) return { state: status };
     attempts.update({ thread: thread.id, state: "checking" });
-    return { state: "completed", passed: (await runCheck(context, thread, check)).exitCode === 0 };
+    const { exitCode } = await checks.check(context, tipOf(history, thread), { command: check, thread });
+    return { state: "completed", passed: exitCode === 0 };
   } catch (error) {
     return context.signal.aborted ? { state: "cancelled" } : { state: "failed", error: toErrorValue(error) };
   }

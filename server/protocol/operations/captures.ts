@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { CheckResult } from "../comparison.ts";
 import { limits } from "../limits.ts";
 import { answers, operation } from "../operation.ts";
 import { labelParam, latestParam, patchParam, pathParam, targetParam, threadParam } from "../params.ts";
@@ -128,6 +129,8 @@ export interface Status {
   watching: { mode: "watch" | "scan"; reason?: string };
   /** `external` marks another agent's turn, which Forkpoint can close and not stop. */
   running: { thread: string; turn: string; sandbox: "workspace" | "scratch"; external?: true }[];
+  /** The captures that are being checked, or wait for the standing check. */
+  checking: string[];
   /** What undo and redo would do. */
   undo: string | null;
   redo: string | null;
@@ -178,6 +181,8 @@ export interface Shown {
   capture: CaptureInfo;
   /** The thread that was asked for, or else the one that the capture is on or hangs from. */
   thread: ThreadInfo;
+  /** The latest check of its files. */
+  check?: CheckResult;
   /** The capture that `files` are compared with: for a turn, the one that it started from. */
   before: string | null;
   files: FileChange[];

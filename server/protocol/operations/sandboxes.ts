@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { AttemptStatus, CheckResult, Comparison, StubReport } from "../comparison.ts";
 import type { ConfinementInfo } from "../confinement.ts";
 import { limits } from "../limits.ts";
+import type { Provenance } from "../notes.ts";
 import { answers, operation } from "../operation.ts";
 import {
   agentParam,
@@ -9,11 +10,13 @@ import {
   modelParam,
   modeParam,
   nameParam,
+  pathParam,
   promptParam,
   targetParam,
   threadParam,
 } from "../params.ts";
 import type { SkippedPath } from "../snapshot.ts";
+import type { HunkInfo } from "./review.ts";
 
 export const sideBySideLimits = {
   /** Ways in one attempt, and threads in one comparison or check. */
@@ -91,14 +94,34 @@ export const sandboxOperations = {
     mcp: true,
   }),
   check: operation({
-    summary: "Run a command on each thread's files in a scratch sandbox, and keep the result for compare.",
+    summary: "Run a command on the files of threads or captures in a scratch sandbox, and keep the verdict.",
     effect: "adds",
     params: {
       command: commandParam.describe("such as `npm test`"),
-      threads: several(threadParam).min(1).describe("the threads to check"),
+      threads: several(targetParam).min(1).describe("the threads or captures to check"),
     },
     value: answers<(CheckResult & { thread: string })[]>(),
-    cli: { verb: "check", arguments: ["command", "threads"] },
+    cli: {
+      verb: "check",
+      arguments: ["command", "threads"],
+      failed: (results) => results.some(({ exitCode }) => exitCode !== 0),
+    },
+  }),
+  bisect: operation({
+    summary:
+      "Find the turn that made a command fail, and the fewest hunks of it that do, in scratch sandboxes.",
+    effect: "adds",
+    params: {
+      command: commandParam.describe("such as `npm test`; exit code 125 says that a state cannot be judged"),
+      thread: targetParam.describe("the thread or capture where it fails; by default, now").optional(),
+      from: targetParam.describe("a capture where it should pass; by default, the thread's start").optional(),
+      with: z
+        .array(pathParam)
+        .describe("lay the latest version of this file or folder over each older state")
+        .optional(),
+    },
+    value: answers<Bisection>(),
+    cli: { verb: "bisect", arguments: ["command", "thread"] },
   }),
   stubs: operation({
     summary: "Show which recorded operations a stub thread used, and which it left.",
@@ -121,4 +144,24 @@ export interface SandboxOverview {
   pool: { inUse: number; idle: number };
   /** By thread name. `directory` holds those files, between turns, until the thread is dropped. */
   leftOut: { thread: string; directory: string; paths: SkippedPath[] }[];
+}
+
+export interface Bisection {
+  /** `undecided`: states that exit with 125 hide which of several it is. */
+  outcome: "found" | "passes" | "start_fails" | "flaky" | "undecided";
+  /** The answer, in a sentence or two. */
+  message: string;
+  /** The first capture that fails, or the last capture of its turn. Null unless it was found. */
+  capture: string | null;
+  /** Who made that capture, and from which prompt. */
+  culprit?: Provenance;
+  /** The capture before it, or the one that its turn started from. */
+  before?: string;
+  /** How often the command ran to find the capture, and how often in all. */
+  runs: number;
+  totalRuns: number;
+  /** The fewest of its hunks that cause the failure. `revert` takes their ids. What git changed has none. */
+  hunks: HunkInfo[];
+  /** What the failing command wrote. */
+  output?: string;
 }
