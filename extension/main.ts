@@ -1,7 +1,11 @@
 /** The extension: a client of each folder's host, shown as views, commands and pages. */
+
 import * as vscode from "vscode";
 import { agentCommands } from "./agents/commands.ts";
 import { type Api, createApi } from "./api.ts";
+import { bisectCommands } from "./checks/bisect.ts";
+import { checkCommands } from "./checks/commands.ts";
+import { registerStandingCheck } from "./checks/standing.ts";
 import { registerCodeHistory } from "./code-history/tree.ts";
 import { backgroundCommands } from "./commands/background.ts";
 import { compareCommands } from "./commands/compare.ts";
@@ -31,6 +35,10 @@ import { registerGraph } from "./panels/graph.ts";
 import { showHostProgress } from "./progress.ts";
 import { registerReports } from "./reports.ts";
 import { Questions } from "./requests/questions.ts";
+import { reviewCommands } from "./review/commands.ts";
+import { registerMarks } from "./review/marks.ts";
+import { registerOriginals } from "./review/original.ts";
+import { PendingHunks } from "./review/pending.ts";
 import type { Services } from "./services.ts";
 import { registerStatusBar } from "./threads/status-bar.ts";
 import { registerThreadsView } from "./threads/view.ts";
@@ -42,15 +50,20 @@ export function activate(context: vscode.ExtensionContext): Api {
   const questions = new Questions();
   const folders = new Folders(context, log, questions);
   const selection = new Selection(folders);
-  const services: Services = { context, log, folders, selection, questions };
+  const pending = new PendingHunks(folders);
+  const services: Services = { context, log, folders, selection, questions, pending };
 
   context.subscriptions.push(
     folders,
     selection,
+    pending,
     log,
     ...registerThreadsView(services),
     ...registerStatusBar(folders),
     ...registerNotes(services),
+    ...registerMarks(pending),
+    ...registerOriginals(folders, pending),
+    ...registerStandingCheck(services),
     ...registerCodeHistory(services),
     ...registerChat(services),
     ...registerCompare(services),
@@ -75,6 +88,9 @@ export function activate(context: vscode.ExtensionContext): Api {
       ...backgroundCommands,
       ...waysCommands,
       ...compareCommands,
+      ...reviewCommands,
+      ...checkCommands,
+      ...bisectCommands,
       ...stubCommands,
       ...shipCommands,
       ...knowledgeCommands,

@@ -2,6 +2,7 @@ import type { ExtensionContext, LogOutputChannel } from "vscode";
 import type { Folders } from "./folders/folders.ts";
 import type { Selection } from "./folders/selection.ts";
 import type { Questions } from "./requests/questions.ts";
+import type { PendingHunks } from "./review/pending.ts";
 
 /** What every surface of the extension is handed. */
 export interface Services {
@@ -10,4 +11,5 @@ export interface Services {
   folders: Folders;
   selection: Selection;
   questions: Questions;
+  pending: PendingHunks;
 }

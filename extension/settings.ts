@@ -17,6 +17,9 @@ export interface Settings {
   autoCapture: boolean;
   idleDays: number;
   codeLens: boolean;
+  reviewMarks: boolean;
+  check: string;
+  lend: string[];
 }
 
 export function setting<Name extends keyof Settings>(name: Name): Settings[Name] {

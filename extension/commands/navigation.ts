@@ -5,6 +5,7 @@ import { ago, count, operationTitle } from "../../server/protocol/phrases.ts";
 import { confirm, pick, separator } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
+import { revertWithMerge } from "../navigation/revert.ts";
 import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
@@ -82,7 +83,8 @@ async function restore(invocation: Invocation): Promise<void> {
 
 async function revert(invocation: Invocation): Promise<void> {
   const turn = await captureOf(invocation, "Revert the Changes Of");
-  if (turn !== undefined) await move(invocation.folder, "revert", { turn });
+  const { folder, path } = invocation;
+  if (turn !== undefined) await revertWithMerge(folder, { turn, paths: path ? [path] : undefined });
 }
 
 async function reverse({ folder, operation }: Invocation, name: "undo" | "redo"): Promise<void> {

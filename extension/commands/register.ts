@@ -1,6 +1,8 @@
 /** Commands: each gets its target from a row, a page or the palette, and reports its failure. */
+
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
+import { targetOfCaptured } from "../diffs/captured-files.ts";
 import { noFolder, restrictedMode, showError } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Target } from "../folders/selection.ts";
@@ -17,6 +19,7 @@ export interface Invocation extends Omit<Target, "folder"> {
   note?: string;
   /** The files to restore, where there are several. */
   paths?: string[];
+  hunks?: string[];
   /** The entry of the operation log that an Undo button was made for. */
   operation?: string;
 }
@@ -78,6 +81,8 @@ function invocationOf(services: Services, argument: unknown): Invocation {
 function targetOf({ folders }: Services, argument: unknown): Partial<Target> {
   if (typeof argument === "string") return { thread: argument };
   if (!(argument instanceof vscode.Uri)) return argument ?? {};
+  const captured = targetOfCaptured(argument);
+  if (captured) return captured;
   const folder = folders.holding(argument);
   return { folder: folder?.id, path: folder?.pathOf(argument) };
 }

@@ -3,7 +3,8 @@ import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/prot
 import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
 import { captureTitle, count, inSentence, oneLine } from "../../server/protocol/phrases.ts";
 import type { CaptureInfo } from "../../server/protocol/views.ts";
-import { confirm, pick } from "../ask.ts";
+import { isOwnEdit } from "../../server/protocol/views.ts";
+import { pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
 import { listed, withoutIcons } from "../text.ts";
@@ -26,7 +27,8 @@ async function ship(invocation: Invocation): Promise<void> {
   );
   if (!thread) return;
   const preview = await folder.call("previewShip", { thread: thread.id });
-  if (!(await acceptsLaterWork(folder, thread.name, preview))) return;
+  const later = await askAboutLaterWork(folder, thread.name, preview);
+  if (!later) return;
   const siblings = await askAboutSiblings(thread.name, preview);
   if (!siblings) return;
 
@@ -36,14 +38,14 @@ async function ship(invocation: Invocation): Promise<void> {
     if (!choice) return;
     notes[conflict.note] = choice;
   }
-  await move(folder, "ship", { thread: thread.id, dropSiblings: siblings === "drop", notes });
+  await move(folder, "ship", { thread: thread.id, dropSiblings: siblings === "drop", notes, ...later });
 }
 
-async function acceptsLaterWork(
+async function askAboutLaterWork(
   folder: Folder,
   name: string,
   { parent, laterWork }: ShipPreview,
-): Promise<boolean> {
+): Promise<{ keepEdits: boolean } | undefined> {
   const { captures, pending } = laterWork;
   const describe = async (capture: CaptureInfo, index: number): Promise<string> => {
     if (capture.kind !== "edits" || capture.changed === 0 || index >= NAMED)
@@ -57,9 +59,25 @@ async function acceptsLaterWork(
     ...(await Promise.all(whole.map(describe))),
     ...pending.map(({ path }) => `Your edits to ${path}`),
   ];
-  if (!parent || work.length === 0) return true;
-  const detail = `${listed(work, NAMED)}\n\nIt stays on ${parent.name}, which is abandoned and can be reopened. Nothing is merged.`;
-  return confirm(`${parent.name} has later work that ${name} lacks.`, detail, "Ship Anyway");
+  if (!parent || work.length === 0) return { keepEdits: true };
+  const hasEdits = pending.length > 0 || captures.some(isOwnEdit);
+  const rest = `stays on ${parent.name}, which is abandoned and can be reopened.`;
+  const fate = hasEdits
+    ? `Your own edits can come along. All of it also ${rest}`
+    : `It ${rest} Nothing is merged.`;
+  const choices = hasEdits
+    ? [
+        { title: "Ship with My Edits", keepEdits: true },
+        { title: "Ship Without", keepEdits: false },
+      ]
+    : [{ title: "Ship Anyway", keepEdits: true }];
+  const options = { modal: true, detail: `${listed(work, NAMED)}\n\n${fate}` };
+  const chosen = await vscode.window.showWarningMessage(
+    `${parent.name} has later work that ${name} lacks.`,
+    options,
+    ...choices,
+  );
+  return chosen && { keepEdits: chosen.keepEdits };
 }
 
 async function askAboutSiblings(

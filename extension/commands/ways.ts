@@ -7,12 +7,12 @@ import { count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import type { Params } from "../../server/protocol/table.ts";
 import { defaultAgent, pickAgent, pickModelOf } from "../agents/pick.ts";
 import { type Choice, confirm, pick, separator } from "../ask.ts";
-import { Folder } from "../folders/folder.ts";
+import { askForCheck, lastCheck } from "../checks/commands.ts";
+import type { Folder } from "../folders/folder.ts";
 import { offer } from "../notifications.ts";
 import { withoutIcons } from "../text.ts";
 import { tick } from "../walkthrough.ts";
 import { warnIfUnconfined } from "./background.ts";
-import { askForCheck, lastCheck } from "./compare.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { forkPointOf } from "./targets.ts";
 

@@ -142,9 +142,9 @@ export class Connection {
   }
 
   /** Rejects if the host refuses those settings. A host that has ended is the supervisor's concern. */
-  async configure(access: Caller["access"]): Promise<void> {
+  async configure(brought: Pick<Caller, "access" | "check">): Promise<void> {
     try {
-      await this.#client.sendRequest(hostMethods.configure, { ...callerOf(this.options), access });
+      await this.#client.sendRequest(hostMethods.configure, { ...callerOf(this.options), ...brought });
     } catch (error) {
       if (this.socket.writable) throw error;
     }

@@ -9,7 +9,7 @@ import { offer } from "../notifications.ts";
 import type { Connection, ConnectionOptions, Ending } from "./connection.ts";
 
 export interface SupervisorOptions extends Omit<ConnectionOptions, "closed"> {
-  access(): Promise<Caller["access"]>;
+  brings(): Promise<Pick<Caller, "access" | "check">>;
   connecting(): void;
   connected(): void;
   /** There is no host to talk to: for this reason, or because the store is gone. */
@@ -110,7 +110,7 @@ export class Supervisor implements vscode.Disposable {
   /** Model settings that cannot be used cost the agent, and nothing else. */
   async #configure(connection: Connection): Promise<void> {
     try {
-      await connection.configure(await this.options.access());
+      await connection.configure(await this.options.brings());
     } catch (error) {
       const button = {
         title: "Open Settings",

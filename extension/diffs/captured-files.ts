@@ -1,8 +1,10 @@
 /** Captured files as read-only documents, for the editor's own diff view. */
+
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
+import type { Target } from "../folders/selection.ts";
 import { allTabs } from "../tabs.ts";
 
 const SCHEME = "forkpoint";
@@ -14,6 +16,10 @@ export function capturedUri(folder: Folder, capture: string | undefined, path: s
     path: `/${path}`,
     query: JSON.stringify({ folder: folder.id, capture }),
   });
+}
+
+export function targetOfCaptured({ scheme, path, query }: vscode.Uri): Target | undefined {
+  return scheme === SCHEME ? { ...(JSON.parse(query) as Target), path: path.slice(1) } : undefined;
 }
 
 /** Serves captured files as bytes, so that the editor decodes them, and shows images, as it does files on disk. */

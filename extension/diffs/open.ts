@@ -12,6 +12,8 @@ import { capturedUri } from "./captured-files.ts";
 export interface Side {
   capture: string | undefined;
   path: string;
+  /** The diff shows what this capture changed, so it offers to revert that. */
+  isChange?: boolean;
   /** The line to show. */
   line?: number;
 }
@@ -22,18 +24,27 @@ export interface Changes {
   from: string | undefined;
   to: string;
   files: FileChange[];
+  isChange?: boolean;
 }
 
 /** Opens one changed file in the diff editor, and several in the multi-file diff editor. */
-export async function openChanges(folder: Folder, { title, from, to, files }: Changes): Promise<void> {
+export async function openChanges(
+  folder: Folder,
+  { title, from, to, files, isChange }: Changes,
+): Promise<void> {
   const [first, second] = files;
   if (!first) return offer("info", `No files changed in "${oneLine(title, 60)}".`);
   if (!second)
-    return openDiff(folder, title, { capture: from, path: first.path }, { capture: to, path: first.path });
+    return openDiff(
+      folder,
+      title,
+      { capture: from, path: first.path },
+      { capture: to, path: first.path, isChange },
+    );
   const resources = files.map(({ path, status }) => [
     folder.uriOf(path),
     status === "added" ? undefined : capturedUri(folder, from, path),
-    status === "deleted" ? undefined : capturedUri(folder, to, path),
+    status === "deleted" ? undefined : uriOf(folder, { capture: to, path, isChange }),
   ]);
   await vscode.commands.executeCommand("vscode.changes", oneLine(title, 60), resources);
 }
@@ -42,11 +53,16 @@ export async function openDiff(folder: Folder, title: string, before: Side, afte
   await vscode.commands.executeCommand(
     "vscode.diff",
     capturedUri(folder, before.capture, before.path),
-    capturedUri(folder, after.capture, after.path),
+    uriOf(folder, after),
     `${posix.basename(after.path)} (${oneLine(title, 40)})`,
     // The list that it was opened from keeps the keyboard, as in Source Control.
     { preserveFocus: true, selection: after.line && new vscode.Range(after.line - 1, 0, after.line - 1, 0) },
   );
+}
+
+/** The menus of `package.json` look for the fragment. */
+function uriOf(folder: Folder, { capture, path, isChange }: Side): vscode.Uri {
+  return capturedUri(folder, capture, path).with({ fragment: isChange ? "change" : "" });
 }
 
 export const diffCommands: Commands = { diff, diffBetween, diffWithFolder };
@@ -69,6 +85,7 @@ async function diff(invocation: Invocation): Promise<void> {
     title: captureTitle(capture),
     from: before ?? undefined,
     to: capture.id,
+    isChange: true,
     files: path === undefined ? files : files.filter((file) => file.path === path),
   });
 }

@@ -33,6 +33,8 @@ export class Folder implements vscode.Disposable {
   threads: ThreadInfo[] = [];
   /** Where each of the ways being tried stands. */
   attempts: AttemptStatus[] = [];
+  /** The command that the settings name, and whether this host may run it. */
+  standingCheck: { command: string; isAllowed: boolean } | undefined;
   /** Why the host cannot be reached. */
   problem: ErrorValue | undefined;
 
@@ -53,7 +55,10 @@ export class Folder implements vscode.Disposable {
     this.uri = root.uri;
     this.#supervisor = new Supervisor(root, {
       log: owner.log,
-      access: () => owner.access(),
+      brings: async () => ({
+        access: await owner.access(),
+        check: this.standingCheck?.isAllowed ? this.standingCheck.command : undefined,
+      }),
       answers: owner.answers(this),
       listeners: {
         changed: () => void this.refresh(),
@@ -61,7 +66,11 @@ export class Folder implements vscode.Disposable {
         turn: (event) => this.#turned.fire(event),
         progress: (progress) => owner.progress(this, progress),
       },
-      connecting: () => owner.changed(this),
+      connecting: () => {
+        // The next host may have no confinement.
+        this.standingCheck = undefined;
+        owner.changed(this);
+      },
       connected: () => void this.refresh(),
       lost: (problem) => this.#forget(problem),
     });

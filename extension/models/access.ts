@@ -31,6 +31,7 @@ export async function modelAccess(context: vscode.ExtensionContext): Promise<Cal
     proxy: vscode.workspace.getConfiguration("http").inspect<string>("proxy")?.globalValue || undefined,
     mcpServers: setting("mcpServers"),
     agents: setting("agents"),
+    lend: [...setting("lend"), ...(accessFrom(process.env).lend ?? [])],
     instructions: setting("instructions") || undefined,
   };
 }
@@ -52,6 +53,7 @@ export function onDidChangeAccess(
         "forkpoint.contextTokens",
         "forkpoint.instructions",
         "forkpoint.mcpServers",
+        "forkpoint.lend",
         "http.proxy",
       ],
       listener,

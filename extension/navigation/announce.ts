@@ -78,11 +78,7 @@ function offerConflicts(folder: Folder, paths: string[]): void {
     command: "vscode.open",
     argument: folder.uriOf(path),
   }));
-  offer(
-    "warning",
-    `This thread and git both changed ${inSentence(paths)}. Resolve the conflicts there.`,
-    buttons,
-  );
+  offer("warning", `Both sides changed ${inSentence(paths)}. Resolve the conflicts there.`, buttons);
 }
 
 const toldIn = new WeakMap<Folder, Set<string>>();

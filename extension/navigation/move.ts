@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { type ErrorValue, toErrorValue } from "../../server/protocol/errors.ts";
 import type { GitChoice } from "../../server/protocol/params.ts";
 import type { Params, Value } from "../../server/protocol/table.ts";
+import { confirm } from "../ask.ts";
 import { showError } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";
@@ -20,6 +21,7 @@ export async function move<Name extends Move>(
   folder: Folder,
   name: Name,
   params: Params<Name>,
+  { quiet = false } = {},
 ): Promise<Value<Name> | undefined> {
   const { title }: Manner = moves[name];
   const { chatOnly, thread = folder.status?.threadId } = params as Params<"rewind">;
@@ -30,14 +32,14 @@ export async function move<Name extends Move>(
       : redoTurn(folder, left, () => folder.call(name, params)));
     await folder.refresh();
     if (name === "fork" || name === "goto") tick("fork");
-    if (title) await announce(folder, value as Outcome);
+    if (title && !quiet) await announce(folder, value as Outcome);
     if (name === "rewind" && left !== undefined)
       await tellOfLaterEdits(folder, left, (value as Value<"rewind">).base);
     return value;
   } catch (error) {
     const failure = toErrorValue(error);
     const way = await askForWay(folder, name, failure);
-    if (way !== "none") return way && move(folder, name, { ...params, ...way });
+    if (way !== "none") return way && move(folder, name, { ...params, ...way }, { quiet });
     // The chat shows a failed turn on that turn.
     if (failure.code !== "provider_failed" && (title || !failure.code.startsWith("agent_")))
       showError(error, folder);
@@ -70,7 +72,7 @@ interface Manner {
 type GitWay = GitChoice | "chatOnly";
 
 /** What to add to the parameters for another try. */
-type Way = { git?: GitChoice; chatOnly?: true; sandbox?: "scratch" };
+type Way = { git?: GitChoice; chatOnly?: true; sandbox?: "scratch"; conflicts?: "markers" };
 
 const everyWay: GitWay[] = ["carry", "chatOnly", "exact"];
 
@@ -84,6 +86,7 @@ const moves = {
   restore: { title: "Restoring files", git: ["carry", "exact"] },
   ship: { title: "Shipping", git: ["carry", "exact"] },
   revert: { title: "Reverting", git: [] },
+  reject: { title: "Undoing hunks", git: [] },
   undo: { title: "Undoing", git: ["carry", "exact"] },
   redo: { title: "Redoing", git: ["carry", "exact"] },
 } satisfies Record<string, Manner>;
@@ -109,6 +112,7 @@ const gitWays: Record<GitWay, { title: string; meaning: string; way: Way }> = {
 /** `none` when the error leaves nothing to choose, and undefined when the person declines. */
 async function askForWay(folder: Folder, name: Move, error: ErrorValue): Promise<Way | "none" | undefined> {
   if (error.code === "thread_busy") return askAboutTurn(folder, name, error);
+  if (error.code === "conflict" && name === "revert") return askAboutConflict(error);
   if (error.code !== "git_moved" && error.code !== "git_busy") return "none";
   const { git }: Manner = moves[name];
   const choices = git
@@ -121,6 +125,13 @@ async function askForWay(folder: Folder, name: Move, error: ErrorValue): Promise
     "\n",
   );
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, ...choices))?.way;
+}
+
+async function askAboutConflict({ message }: ErrorValue): Promise<Way | undefined> {
+  const detail = `${message}\n\nYou can merge the two by hand. Undo brings back the files as they are now.`;
+  return (await confirm("Later edits are in the way.", detail, "Merge by Hand"))
+    ? { conflicts: "markers" }
+    : undefined;
 }
 
 async function askAboutTurn(folder: Folder, name: Move, { message }: ErrorValue): Promise<Way | undefined> {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { type ErrorValue, toResult } from "../../server/protocol/errors.ts";
 import type { ComparePage, CompareState, CompareSubject } from "../../server/protocol/panels/compare.ts";
 import { oneLine } from "../../server/protocol/phrases.ts";
-import { askForCheck } from "../commands/compare.ts";
+import { askForCheck } from "../checks/commands.ts";
 import { registerCommand } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import { whileWorking } from "../progress.ts";

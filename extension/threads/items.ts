@@ -12,7 +12,7 @@ import {
   shortId,
   threadIconName,
 } from "../../server/protocol/phrases.ts";
-import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
+import type { CaptureInfo, ThreadInfo, Verdict } from "../../server/protocol/views.ts";
 import { changeUri } from "../diffs/decorations.ts";
 import { explain } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -76,12 +76,19 @@ function look(row: Row, folder: Folder): vscode.TreeItem {
 function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeItem {
   const busy = Boolean(info.running ?? (attempt && isUnderway(attempt)));
   const position = info.current && (folder.status?.visiting ? "visiting" : "current");
-  const flags = [info.status, position, busy && "running", info.settings.stub && "stub"];
+  const flags = [
+    info.status,
+    position,
+    busy && "running",
+    info.settings.stub && "stub",
+    ...checkFlags(info.check),
+  ];
   return {
     label: info.name,
     description: joined(
       position,
       activity(info, attempt),
+      !busy && checkWords(info.tip, info.check, folder),
       info.settings.stub && "stub",
       // Next to "running", the thread's first prompt would read as the one that runs.
       !(info.running && info.current) && threadSummary(info),
@@ -98,25 +105,49 @@ function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeIt
       ),
     ),
     iconPath:
-      (attempt && !info.current && info.status === "active" && attemptIcon(attempt)) || threadIcon(info),
+      (attempt && !info.current && info.status === "active" && attemptIcon(attempt, info)) ||
+      threadIcon(info),
     contextValue: ["thread", ...flags].filter(Boolean).join(" "),
     collapsibleState: info.current ? Expanded : Collapsed,
   };
 }
 
-function activity({ running, ended }: ThreadInfo, attempt: AttemptStatus | undefined): string | undefined {
+function activity(
+  { running, ended, asking }: ThreadInfo,
+  attempt: AttemptStatus | undefined,
+): string | undefined {
+  if (asking) return "waiting for approval";
   if (running) return running === "scratch" ? "running in the background" : "running";
-  if (attempt?.passed !== undefined) return attempt.passed ? "check passed" : "check failed";
   const state = attempt?.state ?? ended;
+  if (state === "cancelled" && ended === "completed") return "stopped in its check";
   return state === "completed" ? undefined : state;
 }
 
-function attemptIcon({ state, passed }: AttemptStatus): vscode.ThemeIcon | undefined {
+function checkWords(
+  capture: string | null,
+  check: Verdict | undefined,
+  { status }: Folder,
+): string | undefined {
+  if (capture && status?.checking.includes(capture)) return "check running";
+  return check && (check.exitCode === 0 ? "check passed" : "check failed");
+}
+
+function checkFlags(check: Verdict | undefined): string[] {
+  return check ? ["checked", ...(check.exitCode === 0 ? [] : ["failing"])] : [];
+}
+
+const failedIcon = new vscode.ThemeIcon("error", new vscode.ThemeColor("testing.iconFailed"));
+
+function verdictIcon(check: Verdict | undefined): vscode.ThemeIcon | undefined {
+  if (check?.exitCode !== 0) return check && failedIcon;
+  return new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed"));
+}
+
+function attemptIcon({ state }: AttemptStatus, { check, running }: ThreadInfo): vscode.ThemeIcon | undefined {
   if (state === "queued") return new vscode.ThemeIcon("watch");
   if (state === "checking") return new vscode.ThemeIcon("loading~spin");
-  if (passed) return new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed"));
-  if (passed === undefined && state !== "failed") return undefined;
-  return new vscode.ThemeIcon("error", new vscode.ThemeColor("testing.iconFailed"));
+  if (state === "failed") return failedIcon;
+  return running ? undefined : verdictIcon(check);
 }
 
 function forkedFrom({ parent }: ThreadInfo, folder: Folder): string | undefined {
@@ -140,6 +171,7 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
     label: isStart ? "Start" : oneLine(captureTitle(info)),
     description: joined(
       here && "you are here",
+      checkWords(info.id, info.check, folder),
       side > 0 && `${side} on the side`,
       changed,
       forks > 0 && count(forks, "fork"),
@@ -153,8 +185,10 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
       info.outcome?.error && explain(info.outcome.error),
       joined(authorName(info.author), new Date(info.time).toLocaleString(), changed, shortId(info.id)),
     ),
-    iconPath: here ? hereIcon : captureIcon(info),
-    contextValue: ["capture", info.kind, changed && "changed"].filter(Boolean).join(" "),
+    iconPath: here ? hereIcon : (verdictIcon(info.check) ?? captureIcon(info)),
+    contextValue: ["capture", info.kind, changed && "changed", ...checkFlags(info.check)]
+      .filter(Boolean)
+      .join(" "),
     collapsibleState: changed || forks > 0 || row.inner.length > 0 || versions ? Collapsed : undefined,
   };
 }

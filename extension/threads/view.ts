@@ -95,6 +95,7 @@ function fingerprintOf(folders: Folders): string {
     problem,
     status?.capture,
     status?.visiting,
+    status?.checking,
     attempts,
     threads.map((thread) => ({ ...thread, updated: undefined })),
   ]);

@@ -2,6 +2,9 @@
 import type { Author, OperationRecord } from "./records.ts";
 import type { CaptureInfo, ThreadInfo } from "./views.ts";
 
+/** The title of the progress in which `bisect` counts its runs. */
+export const BISECTING = "Bisecting";
+
 export const DAY_MS = 86_400_000;
 
 export function oneLine(text: string, length = 100): string {

@@ -1,6 +1,8 @@
 import type { Question } from "./caller.ts";
 import type { Attachment, NoticeBody, ToolAction, ToolCall, ToolStatus } from "./conversation.ts";
+import type { NoteInfo } from "./notes.ts";
 import type { Author, TurnOutcome, Usage } from "./records.ts";
+import type { Verdict } from "./views.ts";
 
 /** A turn as the chat shows it. */
 export interface TurnView {
@@ -25,6 +27,11 @@ export interface TurnView {
   /** How many files differ between `before` and `capture`. */
   changed: number;
   durationMs?: number;
+  /** The latest check of the files that it left, and whether one is under way. */
+  check?: Verdict;
+  checking?: true;
+  /** The constraint notes on code that its pending hunks change. Only the editor sets it. */
+  constraints?: NoteInfo[];
   /** It takes up the turn before, and `prompt` repeats that one's. */
   retry?: boolean;
   /** Set when there are several versions of this turn. */

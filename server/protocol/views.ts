@@ -14,6 +14,15 @@ export interface CaptureInfo
   check?: Verdict;
 }
 
+/** Whether a capture holds what the person changed by hand. */
+export function isOwnEdit({
+  kind,
+  author,
+  changed,
+}: Pick<CaptureInfo, "kind" | "author" | "changed">): boolean {
+  return (kind === "edits" || kind === "manual") && author.type === "person" && changed > 0;
+}
+
 /** How the latest check of some files ended. The exit code is null if it timed out. */
 export type Verdict = Pick<CheckRecord, "command" | "exitCode">;
 

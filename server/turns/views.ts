@@ -3,6 +3,7 @@ import { countDifferences } from "../files/differences.ts";
 import type { Message, PromptBody } from "../protocol/conversation.ts";
 import type { CaptureRecord, EventRecord, MessageRecord, Usage } from "../protocol/records.ts";
 import { addUsage, noUsage, type TurnItem, type TurnView } from "../protocol/turn-view.ts";
+import { verdictOf } from "../workspace/checks.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readMessages } from "./messages.ts";
 
@@ -53,6 +54,8 @@ export async function viewOf(workspace: Workspace, events: TurnEvents): Promise<
         ? countDifferences(workspace.objects, before, end)
         : 0,
     durationMs: end && end.time - first.time,
+    check: end && before?.tree !== end.tree ? verdictOf(workspace.history, end) : undefined,
+    checking: (end && workspace.checks.underway().includes(end.id)) || undefined,
   };
 }
 

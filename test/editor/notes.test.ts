@@ -203,7 +203,7 @@ test("shipping asks about the parent's later work, and about a note that both si
   await ui.command("Forkpoint: Ship Thread…");
   await ui.pick("winner");
   await ui.dialog().getByText("Your edits to later.txt").waitFor();
-  await ui.choose("Ship Anyway");
+  await ui.choose("Ship Without");
   await ui.choose("Ship Only");
   await ui.pick("Both texts");
   await ui.toast("Shipped. Dropped: main").waitFor();

@@ -78,11 +78,15 @@ test.runIf(process.platform === "linux")(
     await ui.answer("They cannot be revoked", "Drop try-1.1");
     await tab.getByRole("columnheader", { name: "try-1.1" }).getByText("abandoned").waitFor();
     await tab.getByRole("columnheader", { name: "try-1.2" }).getByRole("button", { name: "Ship" }).click();
-    await ui.choose("Ship Anyway");
+    await ui.choose("Ship with My Edits");
     await ui.choose("Ship and Drop");
     await tab.getByRole("columnheader", { name: "try-1.2" }).getByText("shipped").waitFor();
     expect(folder.read("auth.js")).toBe(source("cookies"));
-    expect(await folder.captured("main", "todo.txt")).toBe("typed meanwhile");
+    expect(folder.read("todo.txt")).toBe("typed meanwhile");
+
+    await button("Restore auth.js from try-1.3").click();
+    await expect.poll(() => folder.read("auth.js")).toBe(source("headers"));
+    await folder.ok.undo();
 
     await ui.command("Forkpoint: Search History");
     await ui.type("revoked");

@@ -48,6 +48,9 @@ test("a workspace can set only what is harmless", () => {
     "forkpoint.restoreEditors",
     "forkpoint.idleDays",
     "forkpoint.codeLens",
+    "forkpoint.reviewMarks",
+    // It runs only once the person has allowed it.
+    "forkpoint.check",
   ]);
 });
 

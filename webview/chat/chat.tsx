@@ -1,4 +1,5 @@
 /** The chat page: a thread's turns, and the box for the next prompt. */
+
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { ChatState } from "../../server/protocol/panels/chat-state.ts";
@@ -8,6 +9,7 @@ import { useReported } from "../page/problems.ts";
 import { Composer } from "./composer.tsx";
 import { Header } from "./header.tsx";
 import { QuestionCard } from "./question.tsx";
+import { PendingFiles } from "./review.tsx";
 import { Transcript } from "./transcript.tsx";
 import { useChat } from "./use-chat.ts";
 import { isRunning, useOutbox } from "./use-outbox.ts";
@@ -45,6 +47,7 @@ export function Chat(): VNode | null {
           {question && <QuestionCard key={question.id} question={question} others={questions.length - 1} />}
           {!state.model && !state.hosted && turns.length > 0 && <ModelOffer />}
         </div>
+        <PendingFiles files={state.pending} />
         <Composer state={state} outbox={{ ...outbox, send }} running={isRunning(shown, turns.at(-1))} />
         <div class="unseen" role="status">
           {announcement(state, turns.at(-1))}

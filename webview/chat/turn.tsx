@@ -9,6 +9,7 @@ import { exactTime } from "../page/figures.ts";
 import { extension } from "./extension.ts";
 import { Answer, Item } from "./items.tsx";
 import { PromptBubble, PromptEditor } from "./prompt.tsx";
+import { Findings } from "./review.tsx";
 import { TurnActions } from "./turn-actions.tsx";
 
 interface TurnProps {
@@ -55,6 +56,7 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry, running
       {live && <Answer text={live.text} reasoning={live.reasoning} />}
       {running && <Activity turn={turn} />}
       <Ending turn={turn} retry={canRetry ? () => extension.act("retry", { thread }) : undefined} />
+      {!running && <Findings turn={turn} thread={thread} />}
       {!running && <TurnActions turn={turn} thread={thread} edit={() => setEditing(true)} />}
     </article>
   );

@@ -24,7 +24,10 @@ export function Heading({
 }): VNode {
   const { id, name, status, current, running } = thread;
   const target = { thread: id };
-  const underway = attempt && isUnderway(attempt) ? attempt.state : running && "running";
+  const working = attempt && isUnderway(attempt) ? attempt.state : running && "running";
+  const underway = thread.asking ? "waiting for approval" : working;
+  const stopped =
+    attempt?.state === "cancelled" && (thread.ended === "completed" ? "stopped in its check" : "stopped");
   const others = all.map((each) => each.thread).filter((other) => other.id !== id);
   const groups = [
     [
@@ -49,7 +52,7 @@ export function Heading({
         <span class="clipped" title={name}>
           {name}
         </span>
-        {[current && "current", status !== "active" && status, underway].map(
+        {[current && "current", status !== "active" && status, underway, stopped].map(
           (word) =>
             word && (
               <span key={word} class="tag">

@@ -4,6 +4,7 @@ import { changeTitle, type SymbolChange } from "../../server/protocol/notes.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import { runCommand } from "../page/bridge.ts";
 import { PathLabel, StatusLetter } from "../page/changes.tsx";
+import { IconButton } from "../page/controls.tsx";
 import { useFirst } from "../page/use-first.tsx";
 import { None } from "./cells.tsx";
 
@@ -114,7 +115,7 @@ function Cell({ change, base, compared: { thread, spans } }: CellProps): VNode {
   }
   const { path, status, from, symbol = path } = change;
   const what = changeTitle(status, from);
-  return (
+  const open = (
     <button
       type="button"
       class="change row"
@@ -130,5 +131,17 @@ function Cell({ change, base, compared: { thread, spans } }: CellProps): VNode {
       <StatusLetter status={status} />
       <span class="muted clipped">{what}</span>
     </button>
+  );
+  if (change.symbol !== undefined || thread.current || !thread.tip) return open;
+  const capture = thread.tip;
+  return (
+    <div class="row">
+      {open}
+      <IconButton
+        icon="arrow-down"
+        title={`Restore ${path} from ${thread.name}`}
+        run={() => runCommand("restore", { capture, path })}
+      />
+    </div>
   );
 }

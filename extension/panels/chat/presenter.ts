@@ -1,7 +1,10 @@
 import * as vscode from "vscode";
 import { type ErrorValue, toResult } from "../../../server/protocol/errors.ts";
 import { hostable, OWN_AGENT } from "../../../server/protocol/hosted-agents.ts";
+import { constraintsOf } from "../../../server/protocol/notes.ts";
+import type { HunkInfo } from "../../../server/protocol/operations/review.ts";
 import type { Conversation, RunOptions } from "../../../server/protocol/operations/turns.ts";
+import type { PendingFileRow } from "../../../server/protocol/panels/chat-state.ts";
 import {
   type ChatState,
   type ChatUpdate,
@@ -106,6 +109,7 @@ export class Presenter {
     if (this.#choice) this.#choice.thread ??= this.shown?.thread.id;
     this.#hosted = await this.#describeHosted();
     const found = conversation?.turns.length ? [] : await findAgents().catch(() => []);
+    const { hunks } = this.services.pending.of(folder);
     const { agent } = this.shown ?? {};
     const own = this.shown?.thread.settings.external ? undefined : agent?.model;
     const state: ChatState = {
@@ -119,11 +123,16 @@ export class Presenter {
       found: found.filter(({ state }) => state !== "absent"),
       shown: this.shown,
       questions: questions.list(folder, conversation?.thread),
+      pending: pendingFiles(hunks),
       nextSteps: nextStepTitles(),
     };
     // The turns include what the batch would add.
     this.#batch = [];
-    this.post({ type: "state", state, turns: this.#news(this.#feed.conversation?.turns ?? []) });
+    const turns = (this.#feed.conversation?.turns ?? []).map((turn) => {
+      const constraints = constraintsOf(hunks, turn.id);
+      return constraints.length > 0 ? { ...turn, constraints } : turn;
+    });
+    this.post({ type: "state", state, turns: this.#news(turns) });
   }
 
   async #describeHosted(): Promise<ChatState["hosted"]> {
@@ -145,6 +154,20 @@ export class Presenter {
       had.has(turn.id) && had.get(turn.id) === this.#sent.get(turn.id) ? turn.id : turn,
     );
   }
+}
+
+function pendingFiles(hunks: HunkInfo[]): PendingFileRow[] {
+  const files = new Map<string, PendingFileRow>();
+  for (const { path, status, constraints } of hunks) {
+    const known = files.get(path);
+    files.set(path, {
+      path,
+      status,
+      hunks: (known?.hunks ?? 0) + 1,
+      isFlagged: Boolean(known?.isFlagged || constraints),
+    });
+  }
+  return [...files.values()];
 }
 
 const texts = new WeakMap<TurnView, string>();
@@ -241,7 +264,7 @@ export class Feed {
     const thread = folder.thread(this.conversation?.thread);
     const isStreaming = thread?.running && this.conversation?.turns.at(-1)?.live;
     const own = isStreaming ? [] : [thread?.tip, thread?.updated, thread?.running];
-    return [folder.status?.host.pid, folder.threads.length, ...own];
+    return [folder.status?.host.pid, folder.status?.checking, folder.threads.length, ...own];
   }
 }
 

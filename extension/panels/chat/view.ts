@@ -22,6 +22,7 @@ export function registerChat(services: Services): vscode.Disposable[] {
     }),
     folders.onDidChange(() => chat.refresh()),
     selection.onDidChange(() => chat.refresh()),
+    services.pending.onDidChangeList(() => chat.refresh()),
     questions.onDidChange(() => chat.showQuestions()),
     questions.onDidAsk((question) => chat.pointOut(question)),
     folders.onTurn(({ folder, event }) => chat.presenter.pass(folder, event)),

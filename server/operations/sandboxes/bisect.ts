@@ -9,7 +9,7 @@ import { findCapture, findTarget, onThread } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { HunkInfo } from "../../protocol/operations/review.ts";
 import type { Bisection } from "../../protocol/operations/sandboxes.ts";
-import { authorName, inSentence, mention } from "../../protocol/phrases.ts";
+import { authorName, BISECTING, inSentence, mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { ObjectId, Snapshot } from "../../protocol/snapshot.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -29,7 +29,6 @@ import { describeHunks } from "../review/list.ts";
  * A state is what one turn, one hand edit or one move of git left. Nothing here touches the folder.
  */
 
-const TITLE = "Bisecting";
 const SKIP = 125;
 /** After this many runs on its hunks, the culprit's hunks are narrowed no further. */
 const MAX_RUNS_ON_HUNKS = 40;
@@ -56,7 +55,7 @@ export async function bisect(context: Context, params: Parsed<"bisect">): Promis
   try {
     return await search(runner, states);
   } finally {
-    client.notify("progress", { title: TITLE, done: 0, finished: true });
+    client.notify("progress", { title: BISECTING, done: 0, finished: true });
   }
 }
 
@@ -285,7 +284,11 @@ class Runner {
   async #run(snapshot: Snapshot, capture: CaptureRecord | undefined): Promise<CheckRun> {
     const { context, runs } = this;
     const { checks } = context.workspace;
-    context.client.notify("progress", { title: TITLE, done: runs, total: Math.max(this.expected, runs + 1) });
+    context.client.notify("progress", {
+      title: BISECTING,
+      done: runs,
+      total: Math.max(this.expected, runs + 1),
+    });
     const request = { command: this.params.command };
     const run = await (capture?.tree === snapshot.tree
       ? checks.check(context, capture, request)

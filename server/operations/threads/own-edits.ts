@@ -7,7 +7,8 @@ import { tipOf } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
-import { Workspace } from "../../workspace/workspace.ts";
+import { isOwnEdit } from "../../protocol/views.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 
 /** On the fork's parent and on the thread that the folder is on, oldest first. */
 export function editsSinceFork(history: History, fork: Thread): CaptureRecord[] {
@@ -16,10 +17,7 @@ export function editsSinceFork(history: History, fork: Thread): CaptureRecord[] 
   const later = ends.flatMap((end) =>
     end ? capturesSince(history, commonAncestor(history, tip, end), end) : [],
   );
-  return [...new Set(later)].filter(
-    ({ kind, author, changed }) =>
-      (kind === "edits" || kind === "manual") && author.type === "person" && changed > 0,
-  );
+  return [...new Set(later)].filter(isOwnEdit);
 }
 
 /** `files` with those edits. A clash gets markers, or keeps the fork's side where it is no text. */

@@ -33,14 +33,19 @@ export const pathSchema = z.string().check(
 
 /** The editor's commands that a page may run, by their id after `forkpoint.`. */
 const pageCommands = [
+  "bisect",
   "capture",
   "diff",
   "diffBetween",
   "drop",
+  "fixCheck",
   "fork",
   "forkWithAgent",
   "forkWithInstructions",
   "goto",
+  "keepAll",
+  "keepFile",
+  "nextHunk",
   "openInTerminal",
   "rename",
   "reopen",
@@ -48,8 +53,12 @@ const pageCommands = [
   "revert",
   "setUpModel",
   "ship",
+  "showCheck",
+  "showNote",
   "stop",
   "tryWays",
+  "undoAll",
+  "undoFile",
 ] as const;
 
 /** What every page may ask. */
@@ -63,6 +72,7 @@ export const commonRequests = {
     from: z.optional(idSchema),
     to: z.optional(idSchema),
     path: z.optional(pathSchema),
+    note: z.optional(idSchema),
   }),
   nextStep: z.strictObject({ code: z.enum(errorCodes), index: z.int() }),
   openFile: z.strictObject({ path: pathSchema, line: z.optional(z.int().check(z.positive())) }),

@@ -3,6 +3,7 @@ import type { ErrorValue } from "../errors.ts";
 import type { AgentListing } from "../find-agent.ts";
 import type { AgentOptions } from "../hosted-agents.ts";
 import { hostable } from "../hosted-agents.ts";
+import type { FileChange } from "../snapshot.ts";
 import type { Value } from "../table.ts";
 import { applyTurnEvent, type TurnEvent, type TurnView } from "../turn-view.ts";
 import type { ThreadInfo } from "../views.ts";
@@ -37,7 +38,15 @@ export interface ChatState {
   /** Missing until the folder has a store. */
   shown?: ShownThread;
   questions: AskedQuestion[];
+  /** Of the folder, whichever thread is shown. */
+  pending: PendingFileRow[];
   nextSteps: NextSteps;
+}
+
+export interface PendingFileRow extends FileChange {
+  hunks: number;
+  /** It changes code under a constraint. */
+  isFlagged: boolean;
 }
 
 export interface ShownThread

@@ -1,0 +1,173 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { projectRoot } from "../../scripts/bundle.ts";
+import type { Workbench } from "../../scripts/editor/workbench.ts";
+import { call, write } from "../support/model.ts";
+import { captureOnce, openEditor } from "./support/editor.ts";
+
+const shop = (tax: string, total: string) =>
+  `export function tax(price) {\n  return ${tax};\n}\n\nexport function total(price) {\n  return ${total};\n}\n`;
+const files = { "shop.js": shop("price * 0.2", "price + tax(price)"), "words.txt": "one\ntwo\nthree\n" };
+const changed = {
+  "shop.js": shop("price * 0.25", "Math.round(price + tax(price))"),
+  "words.txt": "one\nthree\n",
+  "new.txt": "new\n",
+};
+const check = "! grep BUG words.txt";
+
+/** The agent reads what it is about to replace, and then writes it. */
+function changing(model, contents: Record<string, string>) {
+  const entries = Object.entries(contents);
+  model.script(
+    { calls: entries.map(([path]) => call("read_file", { path })) },
+    { calls: entries.map(([path, content]) => call("write_file", { path, content })) },
+    "Done.",
+  );
+}
+
+const lenses = (ui: Workbench, text: string | RegExp) =>
+  ui.page.locator(".codelens-decoration a:visible", { hasText: text });
+const marks = (ui: Workbench) => lenses(ui, /Keep$/).count();
+
+async function look(ui: Workbench, name: string) {
+  await ui.page.screenshot({ path: join(projectRoot, "test-results", `${name}.png`) });
+}
+
+test.runIf(process.platform === "linux").each(["Light", "Dark"])(
+  "in %s, one hunk is kept, one is undone with a reason, and a failure five turns back is found",
+  async (theme) => {
+    const { ui, chat, folder, model } = await openEditor({
+      files,
+      settings: { "workbench.colorTheme": `Default ${theme} Modern` },
+      async prepare(folder) {
+        await captureOnce(folder);
+        await folder.ok.addNote({
+          path: "shop.js",
+          line: 2,
+          kind: "constraint",
+          text: "The rate is set by law",
+        });
+      },
+    });
+    changing(model, changed);
+    await chat.ask("Round the total");
+    await chat.turn("Round the total").getByText("which has a constraint: The rate is set by law").waitFor();
+    await chat.button("4 hunks in 3 files").click();
+    await chat.button("shop.js, 2 hunks").click();
+    await lenses(ui, /Constraint: The rate is set by law/).waitFor();
+    await ui.page.locator(".view-line", { hasText: "Math.round" }).getByText("round").hover();
+    await ui.page.locator(".monaco-hover:visible", { hasText: "return price + tax(price);" }).waitFor();
+    await look(ui, `review-${theme}`);
+
+    await ui.page.mouse.move(0, 0);
+    await ui.page.keyboard.press("Escape");
+    await lenses(ui, /Keep$/).last().click();
+    await expect.poll(() => marks(ui)).toBe(1);
+    await lenses(ui, "Undo with Reason").click();
+    await ui.answer("Never touch the rate", "Undo with Reason");
+    await expect
+      .poll(() => folder.read("shop.js"))
+      .toBe(shop("price * 0.2", "Math.round(price + tax(price))"));
+    await chat.button("2 hunks in 2 files").waitFor();
+
+    changing(model, { "words.txt": "ONE\nthree\nBUG\n" });
+    await chat.ask("Shout a little");
+    expect(JSON.stringify(model.requests.at(-1).messages)).toContain("Never touch the rate");
+    for (let turn = 1; turn <= 5; turn++) {
+      model.script(write(`${turn}.txt`, "fine\n"), "Done.");
+      await folder.ok.run({ prompt: `Add file ${turn}` });
+    }
+    await ui.command("Forkpoint: Find the Turn That Broke It…");
+    await ui.answer(check, "Check Command");
+    const answer = ui.toast("Shout a little");
+    await answer.waitFor();
+    await expect.poll(() => ui.editorText()).toContain("+BUG");
+    await look(ui, `bisect-${theme}`);
+    await answer.getByRole("button", { name: "Undo That Hunk" }).click();
+    await expect.poll(() => folder.read("words.txt")).toBe("ONE\nthree\n");
+  },
+);
+
+test("marks follow typing and outlast a reload, and keys go through the hunks of all files", async () => {
+  const editor = await openEditor({ files, prepare: captureOnce });
+  const { folder, model } = editor;
+  changing(model, changed);
+  await editor.chat.ask("Work");
+  await editor.restart();
+  const { ui, chat } = editor;
+  const press = async (key: string) => {
+    await ui.page.keyboard.press("Control+Alt+k");
+    await ui.page.keyboard.press(key);
+  };
+  await ui.openFile("shop.js");
+  await expect.poll(() => marks(ui)).toBe(2);
+  await ui.page.keyboard.type("mine;\n");
+  await ui.goToLine(3);
+  await ui.page.keyboard.press("End");
+  await ui.page.keyboard.type(" // also mine");
+  await expect.poll(() => marks(ui)).toBe(1);
+
+  await press("ArrowDown");
+  await ui.page.getByText("Hunk 2 of 3").waitFor();
+  await press("u");
+  await expect
+    .poll(() => folder.read("shop.js"))
+    .toBe(`mine;\n${shop("price * 0.25", "price + tax(price)").replace("25;", "25; // also mine")}`);
+  await expect.poll(() => ui.editorText()).toContain("three");
+  await lenses(ui, "−1").click();
+  await ui.page.locator(".monaco-diff-editor").getByText("two").first().waitFor();
+  await look(ui, "review-diff");
+  await ui.command("Forkpoint: Keep All Hunks in File");
+  await chat.button("1 hunk in 1 file").waitFor();
+  await chat.button("Undo All").click();
+  await expect.poll(() => folder.read("new.txt")).toBeUndefined();
+  expect(folder.read("words.txt")).toBe("one\nthree\n");
+  await chat.page.getByRole("region", { name: "Pending changes" }).waitFor({ state: "hidden" });
+});
+
+test("a file is reverted from its row and from its diff, through the merge editor if an edit is in the way", async () => {
+  const { ui, chat, folder, model } = await openEditor({ files, prepare: captureOnce });
+  changing(model, changed);
+  await chat.ask("Work");
+  await ui.expand(ui.row("Work"));
+  await ui.clickAction(ui.row("new.txt"), "Revert");
+  await expect.poll(() => folder.read("new.txt")).toBeUndefined();
+  expect(folder.read("shop.js")).toBe(changed["shop.js"]);
+
+  folder.write("shop.js", shop("price * 0.3", "Math.round(price + tax(price))"));
+  await ui.clearToasts();
+  await ui.select(ui.row("shop.js"));
+  await ui.page.locator('.editor-actions a[aria-label^="Revert These Changes"]').click();
+  await ui.choose("Merge by Hand");
+  await ui.page.locator(".merge-editor").getByText("Reverted").first().waitFor();
+  await look(ui, "revert-merge");
+  expect(folder.read("words.txt")).toBe(changed["words.txt"]);
+});
+
+test.runIf(process.platform === "linux")(
+  "a workspace's standing check runs once it is allowed, and a failure goes to the agent",
+  async () => {
+    const { ui, chat, folder, model } = await openEditor({
+      files: { ...files, ".vscode/settings.json": JSON.stringify({ "forkpoint.check": check }) },
+      prepare: captureOnce,
+    });
+    await ui.toast(check).waitFor();
+    changing(model, { "a.txt": "a\n" });
+    await chat.ask("Before it is allowed");
+    expect([(await folder.ok.status()).checking, (await folder.ok.show()).check]).toEqual([[], undefined]);
+    await ui.clickInNotifications(check, "Allow");
+    await ui.untilHeard();
+
+    changing(model, { "b.txt": "b\n" });
+    await chat.ask("Harmless");
+    await chat.turn("Harmless").getByRole("button", { name: "Check passed" }).waitFor();
+    changing(model, { "words.txt": "a BUG\n" });
+    await chat.ask("Harmful");
+    await chat.act("Harmful", "Check failed");
+    await expect.poll(() => ui.editorText()).toContain("a BUG");
+    await ui.row("Harmful").getByText("check failed").waitFor();
+    await chat.act("Harmful", "Ask the agent to fix it");
+    await expect.poll(() => chat.box.inputValue()).toMatch(/fails.*a BUG/s);
+    await look(ui, "standing-check");
+  },
+);
