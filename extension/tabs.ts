@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 
 export function allTabs(): vscode.Tab[] {
@@ -11,4 +12,12 @@ export function fileOf({ input }: vscode.Tab): vscode.Uri | undefined {
     input instanceof vscode.TabInputNotebook ||
     input instanceof vscode.TabInputCustom;
   return hasFile ? input.uri : undefined;
+}
+
+const RELOAD_MS = 2000;
+
+/** The editor reads a changed file only a moment after it was written. */
+export async function untilReloaded(document: vscode.TextDocument, isReloaded: () => boolean): Promise<void> {
+  const deadline = performance.now() + RELOAD_MS;
+  while (!isReloaded() && !document.isClosed && performance.now() < deadline) await sleep(20);
 }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Params } from "../../server/protocol/table.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
 import type { Folder } from "../folders/folder.ts";
+import { untilReloaded } from "../tabs.ts";
 import { move } from "./move.ts";
 
 /** Reverts, and opens the merge editor if the person chose conflict markers where later edits were in the way. */
@@ -16,6 +17,9 @@ export async function revertWithMerge(folder: Folder, params: Params<"revert">):
     title,
   });
   const output = folder.uriOf(path);
+  // A file that is open has to show the markers first, or saving the merge would clash with them.
+  const open = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === output.toString());
+  if (open) await untilReloaded(open, () => open.getText().includes("<<<<<<<"));
   const sides = {
     base: capturedUri(folder, turn.capture.id, path),
     input1: side(turn.before, "Reverted"),

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { toErrorValue } from "../../server/protocol/errors.ts";
 import type { Decided, HunkInfo } from "../../server/protocol/operations/review.ts";
@@ -9,6 +8,7 @@ import type { Folder } from "../folders/folder.ts";
 import { move } from "../navigation/move.ts";
 import { flash } from "../notifications.ts";
 import { saveFiles, unsavedFiles } from "../requests/unsaved.ts";
+import { untilReloaded } from "../tabs.ts";
 import { openPendingDiff } from "./original.ts";
 import type { OpenFile } from "./pending.ts";
 import { rangeOf } from "./pending.ts";
@@ -85,7 +85,7 @@ async function decideHunks(invocation: Invocation, decide: Decide): Promise<void
   const { version } = document;
   const decided = await decide(file.folder, { hunks: hunks.map(({ id }) => id) });
   if (!decided?.pending) return pending.refresh();
-  if (decide !== keep) await untilReloaded(document, version);
+  if (decide !== keep) await untilReloaded(document, () => document.version !== version);
   await step({ ...invocation, folder: file.folder }, "next", { orHere: true });
 }
 
@@ -151,12 +151,4 @@ async function step(
 
 function comparePaths(one: string, other: string): number {
   return one < other ? -1 : Number(one > other);
-}
-
-const RELOAD_MS = 2000;
-
-/** The editor reads a changed file a moment after it was written, and moves the cursor as it does. */
-async function untilReloaded(document: vscode.TextDocument, version: number): Promise<void> {
-  const deadline = performance.now() + RELOAD_MS;
-  while (document.version === version && !document.isClosed && performance.now() < deadline) await sleep(20);
 }

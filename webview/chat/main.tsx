@@ -5,6 +5,7 @@ import "../page/menu.css";
 import "./chat.css";
 import "./composer.css";
 import "./turn.css";
+import "../page/changes.css";
 import "./review.css";
 import { render } from "preact";
 import { Chat } from "./chat.tsx";
