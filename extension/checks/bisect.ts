@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
 import type { HunkInfo } from "../../server/protocol/operations/review.ts";
 import { BISECTING } from "../../server/protocol/phrases.ts";
@@ -62,7 +61,7 @@ async function runBisect(invocation: Invocation, params: Params<"bisect">): Prom
   };
   if (outcome === "found" || output) {
     const cause = patch ? ["The fewest hunks that cause it:", "", patch] : [];
-    const shown = stripVTControlCharacters(output).replaceAll(/^/gm, "    ");
+    const shown = output.replaceAll(/^/gm, "    ");
     await openReport("Bisect.diff", [message, "", ...cause, `The output of ${params.command}:`, "", shown]);
   }
   const titles = Object.keys(buttons).filter((title) => buttons[title]);

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
 import type { CheckResult } from "../../server/protocol/comparison.ts";
 import { Failure } from "../../server/protocol/errors.ts";
@@ -74,7 +73,7 @@ async function latestCheckOf({ folder, thread, capture }: Invocation): Promise<C
 
 async function showCheck(invocation: Invocation): Promise<void> {
   const result = await latestCheckOf(invocation);
-  await openReport("Check", [verdictLine(result), "", stripVTControlCharacters(result.output)]);
+  await openReport("Check", [verdictLine(result), "", result.output]);
 }
 
 async function fixCheck(invocation: Invocation): Promise<void> {
@@ -90,7 +89,7 @@ export async function askAgent(
   output: string,
   ...more: string[]
 ): Promise<void> {
-  const end = stripVTControlCharacters(output).trim().slice(-PROMPT_OUTPUT);
+  const end = output.trim().slice(-PROMPT_OUTPUT);
   const parts = [
     `\`${command}\` fails. Find the cause and fix it.`,
     ...more,

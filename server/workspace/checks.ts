@@ -1,12 +1,14 @@
+import { stripVTControlCharacters } from "node:util";
 import type { History } from "../history/history.ts";
 import { baselineOf } from "../history/lineage.ts";
 import type { Thread } from "../history/thread.ts";
 import type { CheckResult } from "../protocol/comparison.ts";
 import { isUnderway } from "../protocol/comparison.ts";
+import { inSentence } from "../protocol/phrases.ts";
 import type { CaptureRecord, CheckRecord } from "../protocol/records.ts";
 import type { Snapshot } from "../protocol/snapshot.ts";
 import type { Verdict } from "../protocol/views.ts";
-import type { Withheld } from "../sandbox/scratch/ignored-files.ts";
+import type { Lent } from "../sandbox/scratch/ignored-files.ts";
 import type { Client, Context } from "./context.ts";
 import { requireSandbox } from "./context.ts";
 import type { RunningTurn } from "./running-turns.ts";
@@ -81,13 +83,22 @@ export class Checks {
       snapshot,
       lend: client.access.lend,
     });
-    const { ended, exitCode, durationMs, output } = await sandbox
+    const {
+      ended,
+      exitCode,
+      durationMs,
+      output: raw,
+    } = await sandbox
       .run({ command, ...commandAccess(context), signal, lowPriority: isStanding, timeoutMs: TIMEOUT_MS })
       .finally(() => sandbox.release());
     signal.throwIfAborted();
+    // Colours could split a secret, so it is looked for again.
+    const output = workspace.secrets.hide(stripVTControlCharacters(raw));
+    const isPresent = snapshot.tree === workspace.history.present?.tree;
     const remarks = [
+      !isPresent && !hasOwnFiles && sandbox.lent.paths.length > 0 && `[${lentRemark(sandbox.lent.paths)}]`,
       ended === "timeout" && `[stopped after ${TIMEOUT_MS / 60_000} minutes]`,
-      exitCode !== 0 && withheldRemark(sandbox.withheld),
+      exitCode !== 0 && withheldRemark(sandbox.lent),
     ].filter(Boolean);
     return {
       exitCode,
@@ -157,7 +168,11 @@ export class Checks {
   }
 }
 
-function withheldRemark(withheld: Withheld[]): string {
+function lentRemark(paths: string[]): string {
+  return `It ran with the folder's ${inSentence(paths)} of today. If it tests build output, let the command build first.`;
+}
+
+function withheldRemark({ withheld }: Lent): string {
   if (withheld.length === 0) return "";
   const named = withheld.slice(0, WITHHELD_NAMED).map(({ path, why }) => `${path} (${why})`);
   if (withheld.length > named.length) named.push(`${withheld.length - named.length} more`);

@@ -89,9 +89,25 @@ describe.runIf(process.platform === "linux").each([
 });
 
 test.runIf(process.platform === "linux")(
-  "a copied virtual environment is the fork's own, whatever its name and path",
+  "without confinement, checks share a copy of the dependencies until either side installs",
   async () => {
-    const p = await project({ ".gitignore": "py\n", "src/mine.py": "where = 'old'\n" });
+    const p = await project(
+      { ".gitignore": "node_modules\n", "node_modules/.package-lock.json": "1" },
+      { env: unconfined },
+    );
+    const count =
+      "mkdir -p node_modules/.cache; echo >> node_modules/.cache/runs; wc -l < node_modules/.cache/runs";
+    expect([await run(p.ok, count), await run(p.ok, count)]).toEqual(["1\n", "2\n"]);
+    p.write({ "node_modules/.package-lock.json": "2" });
+    expect(await run(p.ok, `${count}; mkdir node_modules/installed`)).toBe("1\n");
+    expect(await run(p.ok, `${count}; ls node_modules`)).toBe("1\n");
+  },
+);
+
+test.runIf(process.platform === "linux").each(["py\n", ""])(
+  "a virtual environment is the fork's own, whatever its name and path, with the ignore rules %j",
+  async (rules) => {
+    const p = await project({ ".gitignore": rules, "src/mine.py": "where = 'old'\n" });
     execFileSync("python3", ["-m", "venv", "--without-pip", p.path("py")]);
     const [version] = readdirSync(p.path("py/lib"));
     const script = "import sys, mine\nopen(sys.prefix + '/installed', 'w')\nprint(mine.where)\n";

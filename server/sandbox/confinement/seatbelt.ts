@@ -92,14 +92,7 @@ async function run(command: Command, enclosure: Enclosure): Promise<CommandResul
     writable: [root, temporary],
     network: command.network ?? false,
   });
-  try {
-    return await runAtScratchPath(command, {
-      ...(await atScratchPath({ ...command, env }, enclosure)),
-      prefix,
-    });
-  } finally {
-    await removeTree(short.directory);
-  }
+  return runAtScratchPath({ ...command, env }, enclosure, prefix).finally(() => removeTree(short.directory));
 }
 
 function gitObjects({ layout }: Enclosure): string | undefined {

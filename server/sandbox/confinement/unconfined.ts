@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { type Command, type CommandResult, runCommand } from "../command.ts";
 import { pathPattern } from "../paths.ts";
+import { relocateCaptured } from "../scratch/relocate.ts";
 import type { Confinement, Enclosed, Enclosure } from "./confinement.ts";
 import { copyRepository } from "./repository.ts";
 
@@ -8,7 +9,7 @@ import { copyRepository } from "./repository.ts";
 export function unconfined(reason: string, hint: string): Confinement {
   return {
     info: { name: "none", dependencies: "copy", reason, hint },
-    run: async (command, enclosure) => runAtScratchPath(command, await atScratchPath(command, enclosure)),
+    run: async (command, enclosure) => runAtScratchPath(command, enclosure),
     enclose: atScratchPath,
   };
 }
@@ -31,7 +32,13 @@ export async function atScratchPath(
   return { directory: root, seenAt: root, env };
 }
 
-export async function runAtScratchPath(command: Command, enclosed: Enclosed): Promise<CommandResult> {
-  const result = await runCommand({ ...command, env: enclosed.env }, enclosed);
+export async function runAtScratchPath(
+  command: Command,
+  enclosure: Enclosure,
+  prefix?: string[],
+): Promise<CommandResult> {
+  const enclosed = await atScratchPath(command, enclosure);
+  const undo = await relocateCaptured(enclosure.root, enclosure.workspace);
+  const result = await runCommand({ ...command, env: enclosed.env }, { ...enclosed, prefix }).finally(undo);
   return { ...result, output: result.output.replaceAll(enclosed.seenAt, ".") };
 }

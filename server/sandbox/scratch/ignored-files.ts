@@ -16,7 +16,7 @@ import { isSecretName, looksSecret } from "./secret-files.ts";
 
 /** Copies for a fork what a project needs to run and no capture holds, such as generated code. Secrets stay behind. */
 
-export interface Withheld {
+interface Withheld {
   path: string;
   why: string;
 }
@@ -30,7 +30,7 @@ export interface Loan {
   holdsSecret: (bytes: Buffer, path: string) => boolean;
 }
 
-interface Lent {
+export interface Lent {
   paths: string[];
   withheld: Withheld[];
 }
@@ -45,15 +45,11 @@ const CACHES =
   /^(\.git|__pycache__|\.DS_Store|\.eslintcache|\.turbo|\.nyc_output|.*\.(tsbuildinfo|log|pid))$/;
 const SECRET = "may hold secrets";
 
-/** Does nothing if the fork has had its copies. Returns what it was not given. */
-export async function lendIgnoredFiles(
-  loan: Loan,
-  place: ForkPaths,
-  signal?: AbortSignal,
-): Promise<Withheld[]> {
+/** Does nothing if the fork has had its copies. */
+export async function lendIgnoredFiles(loan: Loan, place: ForkPaths, signal?: AbortSignal): Promise<Lent> {
   const earlier = await readLent(place.layer);
-  if (earlier || loan.paths.length === 0) return earlier?.withheld ?? [];
   const lent: Lent = { paths: [], withheld: [] };
+  if (earlier || loan.paths.length === 0) return earlier ?? lent;
   const staging = join(place.layer, "copying");
   await removeTree(staging);
   const room = { bytes: MAX_BYTES, count: MAX_FILES };
@@ -64,7 +60,7 @@ export async function lendIgnoredFiles(
     if (fits) Object.assign(room, { bytes: room.bytes - bytes, count: room.count - count });
     lent.withheld.push(...(fits ? withheld : [{ path, why: "too large" }]));
     for (const file of files.filter(({ isWanted }) => fits || isWanted)) {
-      if (signal?.aborted) return [];
+      if (signal?.aborted) return lent;
       const why = await copy(file, loan, place.workspace, staging).catch(() => skipReasons.unreadable);
       if (why) lent.withheld.push({ path: file.path, why });
       else if (lent.paths.at(-1) !== path) lent.paths.push(path);
@@ -73,7 +69,7 @@ export async function lendIgnoredFiles(
   await moveInto(staging, place.root);
   await removeTree(staging);
   await writeFile(join(place.layer, "lent.json"), JSON.stringify(lent));
-  return lent.withheld;
+  return lent;
 }
 
 export function readLent(layer: string): Promise<Lent | undefined> {

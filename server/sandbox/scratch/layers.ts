@@ -21,6 +21,9 @@ export interface ForkPaths {
   overlay: string;
 }
 
+/** The folder of a layer that mirrors the scratch files. */
+export const KEPT = "left-out";
+
 /** Each fork's own directory, for what no capture holds: its left-out files, its installs and its temporary files. */
 export class Layers {
   constructor(private readonly directory: string) {}
@@ -35,7 +38,7 @@ export class Layers {
 
   /** Where the thread's left-out files are between turns. */
   keptDirectory(thread: string): string {
-    return join(this.of(thread), "left-out");
+    return join(this.of(thread), KEPT);
   }
 
   overlayDirectory(thread: string): string {

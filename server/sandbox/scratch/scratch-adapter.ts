@@ -37,6 +37,9 @@ export interface ScratchOptions {
 /** Begins the names of tenants that are no threads, and keep nothing. */
 const TEMPORARY = "temporary-";
 
+/** The layer in which they leave their copies of the dependencies for each other. */
+const SPARE = "spare";
+
 export class ScratchAdapter implements SandboxAdapter {
   readonly pool: Pool;
   readonly layers: Layers;
@@ -68,8 +71,10 @@ export class ScratchAdapter implements SandboxAdapter {
     }
     this.#tenants.add(thread);
     let slot: Slot | undefined;
-    const onRelease = (): void => {
+    const onRelease = (dependencies?: Dependencies): void => {
       this.#tenants.delete(thread);
+      if (dependencies && thread.startsWith(TEMPORARY))
+        this.#tidy(() => dependencies.leaveCopies(this.layers.of(SPARE)));
       const used = slot;
       if (used) this.#tidy(() => this.#reclaim(used));
     };
@@ -118,7 +123,7 @@ export class ScratchAdapter implements SandboxAdapter {
   async #furnish(
     slot: Slot,
     { thread, snapshot, lend = [] }: SandboxStart,
-    onRelease: () => void,
+    onRelease: (dependencies: Dependencies) => void,
   ): Promise<ScratchSandbox> {
     const { workspace, hidden, files } = this.options;
     const { objects } = files;
@@ -134,8 +139,8 @@ export class ScratchAdapter implements SandboxAdapter {
       workspace,
       leftOut.map(({ path }) => path),
     );
-    const installed = new Set(dependencies.map(({ path }) => path));
     const lent = dependencies.filter(isAbsent);
+    const installed = new Set(lent.map(({ path }) => path));
     const others = leftOut.filter((each) => !isCoveredBy(installed, each.path) && isAbsent(each));
     const inherited = (await readManifest(objects, snapshot.manifest)).skipped;
     // What is lent must not be captured, even at a fork point from before they were ignored.
@@ -153,6 +158,10 @@ export class ScratchAdapter implements SandboxAdapter {
       dependencies: new Dependencies(lent, place),
       layout: this.options.layout(),
     };
+    if (thread.startsWith(TEMPORARY)) {
+      this.#tidy(() => enclosure.dependencies.adoptCopies(this.layers.of(SPARE)));
+      await this.#tidying;
+    }
     return new ScratchSandbox({
       slot,
       objects,
@@ -160,7 +169,7 @@ export class ScratchAdapter implements SandboxAdapter {
       enclosure,
       inherited,
       loan: { paths: others, wanted: lend, holdsSecret: this.options.holdsSecret },
-      onRelease,
+      onRelease: () => onRelease(enclosure.dependencies),
     });
   }
 

@@ -7,7 +7,7 @@ import type { ObjectStore } from "../../store/objects.ts";
 import type { Sandbox } from "../adapter.ts";
 import type { Command, CommandResult } from "../command.ts";
 import type { AgentNeeds, Confinement, Enclosed, Enclosure } from "../confinement/confinement.ts";
-import type { Loan, Withheld } from "./ignored-files.ts";
+import type { Lent, Loan } from "./ignored-files.ts";
 import { lendIgnoredFiles } from "./ignored-files.ts";
 import type { Slot } from "./slot.ts";
 
@@ -27,8 +27,8 @@ export class ScratchSandbox implements Sandbox {
   readonly kind = "scratch";
   readonly root: string;
   readonly confined: boolean;
-  /** The folder's left-out files that its commands did not get. */
-  withheld: Withheld[] = [];
+  /** Which of the folder's left-out files its commands got, and which not. */
+  lent: Lent = { paths: [], withheld: [] };
   #isReleased = false;
 
   constructor(private readonly parts: ScratchParts) {
@@ -53,7 +53,7 @@ export class ScratchSandbox implements Sandbox {
   async #prepareForCommand(signal?: AbortSignal): Promise<void> {
     const { slot, loan, enclosure } = this.parts;
     slot.expectCommand();
-    this.withheld = await lendIgnoredFiles(loan, enclosure, signal);
+    this.lent = await lendIgnoredFiles(loan, enclosure, signal);
   }
 
   /** What the folder's capture left out is absent here, and has to stay listed: a goto deletes what is not. */
