@@ -36,11 +36,11 @@ async function play(ui: Workbench): Promise<void> {
   const chat = chatOf(ui);
 
   await chat.ask("Add a rate limit");
-await chat.button(/hunks? in/).click();
-await chat.button(/links\.js, /).click();
-await shoot(ui, "review", ".codelens-decoration a");
-await chat.button(/hunks? in/).click();
-await ui.command("View: Close All Editors");
+  await chat.button(/hunks? in/).click();
+  await chat.button(/links\.js, /).click();
+  await shoot(ui, "review", ".codelens-decoration a");
+  await chat.button(/hunks? in/).click();
+  await ui.command("View: Close All Editors");
   await chat.send("Write tests for it");
   await chat.button("Allow").click();
   await chat.finished("Write tests for it");
