@@ -321,6 +321,8 @@ export interface ProtectionRecord {
 
 /** What the user's HEAD did since it was last looked at. Unlike git's reflog, these never expire. */
 export interface HeadRecord {
+  /** HEAD moved while an agent was at work, so that says nothing of what a person has reviewed. */
+  inTurn?: true;
   type: "head";
   head: GitHead;
   /** The branch that the work is on. A detached HEAD leaves it as it was. */

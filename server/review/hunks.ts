@@ -11,7 +11,7 @@
 
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Edit, editsBetween, withoutEnding } from "./lines.ts";
+import { commonEnding, type Edit, editsBetween, withEnding, withoutEnding } from "./lines.ts";
 
 /** Who wrote a hunk. */
 export interface Authorship {
@@ -130,7 +130,13 @@ export function afterOthersEdit(
 ): Hunk[] {
   const now = to.map(withoutEnding);
   const edits = editsBetween(from.map(withoutEnding), now);
-  return hunks.flatMap((hunk) => (hunk.count > 0 ? remainsOf(hunk, edits) : movedRemoval(hunk, edits, now)));
+  const rest = hunks.flatMap((hunk) =>
+    hunk.count > 0 ? remainsOf(hunk, edits) : movedRemoval(hunk, edits, now),
+  );
+  const [old, ending] = [commonEnding(from), commonEnding(to)];
+  if (!old || !ending || old === ending) return rest;
+  // The file was converted, and its old lines are to come back the same way.
+  return rest.map((hunk) => ({ ...hunk, removed: hunk.removed.map((line) => withEnding(line, ending)) }));
 }
 
 /** Where an old line is after the edits that end before it. */

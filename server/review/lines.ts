@@ -5,7 +5,7 @@ import { decodeText } from "../base/text.ts";
 export interface FileText {
   /** Each has its own ending. Outside UTF-16, a character here stands for one byte. */
   lines: string[];
-  encoding: "latin1" | "utf-16le" | "utf-16be";
+  encoding: "latin1" | "utf-8-bom" | "utf-16le" | "utf-16be";
 }
 
 /** At line `start` of the old text, `removed` lines gave way to `added` ones, at line `newStart` of the new. */
@@ -22,11 +22,14 @@ const MAX_CHANGED_LINES = 2000;
 
 const LINE = /[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g;
 const ENDING = /\r?\n$|\r$/;
+const UTF8_MARK = "\xef\xbb\xbf";
 const utf16Marks = { fffe: "utf-16le", feff: "utf-16be" } as const;
 
 /** Undefined for a file that is binary or too large. */
 export function textOf(bytes: Buffer): FileText | undefined {
   if (bytes.length > MAX_BYTES || decodeText(bytes) === undefined) return undefined;
+  if (bytes.toString("latin1", 0, 3) === UTF8_MARK)
+    return { lines: bytes.toString("latin1", 3).match(LINE) ?? [], encoding: "utf-8-bom" };
   const mark = bytes.toString("hex", 0, 2);
   if (mark !== "fffe" && mark !== "feff")
     return { lines: bytes.toString("latin1").match(LINE) ?? [], encoding: "latin1" };
@@ -41,6 +44,7 @@ export function bytesOf({ lines, encoding }: FileText): Buffer {
   const ending = ENDING.exec(lines.find((line) => ENDING.test(line)) ?? "")?.[0] ?? "\n";
   const text = lines.map((line, at) => (at === lines.length - 1 || ENDING.test(line) ? line : line + ending));
   if (encoding === "latin1") return Buffer.from(text.join(""), "latin1");
+  if (encoding === "utf-8-bom") return Buffer.from(UTF8_MARK + text.join(""), "latin1");
   const bytes = Buffer.from(`\ufeff${text.join("")}`, "utf16le");
   return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
@@ -48,6 +52,16 @@ export function bytesOf({ lines, encoding }: FileText): Buffer {
 /** Some lines, for people to read. */
 export function readable(text: FileText): string {
   return decodeText(bytesOf(text)) ?? "";
+}
+
+/** The ending that all of these lines have, if they agree. */
+export function commonEnding(lines: readonly string[]): string | undefined {
+  const [first, second] = new Set(lines.flatMap((line) => ENDING.exec(line)?.[0] ?? []));
+  return second === undefined ? first : undefined;
+}
+
+export function withEnding(line: string, ending: string): string {
+  return line.replace(ENDING, ending);
 }
 
 export function withoutEnding(line: string): string {

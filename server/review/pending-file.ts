@@ -88,7 +88,8 @@ export function keep(file: PendingFile, ranges: LineRange[] | undefined): Pendin
   return (
     ranges &&
     withHunks(
-      file,
+      // Keeping any of it keeps its mode too.
+      { ...file, original: file.original && file.base && { ...file.original, mode: file.base.mode } },
       file.hunks.filter((hunk) => !liesIn(ranges, hunk)),
     )
   );

@@ -50,10 +50,7 @@ export function openScratch(workspace: Workspace): ScratchAdapter {
     files: { objects, maxFileBytes, rules: repository, purgedText: secrets },
     leftOut: () => leftOutOfFolder(workspace),
     layout: () => repository.layout(),
-    holdsSecret(bytes, path) {
-      const text = bytes.toString();
-      return secrets.holdsPurgedText(bytes, path) || secrets.hide(text) !== text;
-    },
+    secrets,
   });
 }
 

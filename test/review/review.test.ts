@@ -148,3 +148,57 @@ test("a choice has to be made", async () => {
   expect((await failure(p.workspace.reject({}))).code).toBe("invalid_argument");
   expect((await failure(p.workspace.accept({ paths: ["other"] }))).code).toBe("not_found");
 });
+
+test("an agent's own commit keeps nothing until the person's next", async () => {
+  const p = await afterTurn({ git: true });
+  await p.claude.prompt("Commit it");
+  p.git("add", "-A");
+  p.git("commit", "-qm", "The agent's");
+  await p.claude.end();
+  expect(await p.pending()).toEqual(all);
+  p.git("commit", "-qm", "Mine", "--allow-empty");
+  expect(await p.pending()).toEqual([]);
+});
+
+test("a person's work that an agent stashes around a merge does not become the agent's", async () => {
+  const p = await afterTurn({ git: true });
+  p.git("add", "-A");
+  p.git("commit", "-qm", "Kept");
+  p.git("switch", "-qc", "up");
+  p.write({ "a.txt": text("ONE", "two", "three", "four", "UP") });
+  p.git("commit", "-qam", "Up");
+  p.git("switch", "-q", "-");
+  p.write({ "a.txt": text("MINE", "two", "three", "four", "FIVE") });
+  await p.claude.prompt("Pull");
+  for (const args of [["stash"], ["merge", "-q", "up"], ["stash", "pop"]]) {
+    p.git(...args);
+    await p.claude.write("new.txt", "new\n");
+  }
+  await p.claude.end();
+  expect(await p.pending()).toEqual([]);
+});
+
+test.each([
+  [
+    "a byte order mark stays in front",
+    "\ufeffa\nb\n",
+    "\ufeffA\nb\n",
+    "\ufefftop\nA\nb\n",
+    "\ufefftop\na\nb\n",
+  ],
+  ["old lines follow a change of line endings", "a\r\nb\r\n", "A\r\nb\r\n", "A\nb\n", "a\nb\n"],
+])("%s", async (_, first, agents, persons, undone) => {
+  const p = await project();
+  await p.change({ "a.txt": first });
+  await playing(p, "claude").turn("Work", { "a.txt": agents });
+  p.write({ "a.txt": persons });
+  await p.ok.reject({ all: true });
+  expect(p.read("a.txt")).toBe(undone);
+});
+
+test("a deleted file is not reported as undone while an ignored one is in its place", async () => {
+  const p = await afterTurn();
+  p.write({ ".gitignore": "old.txt\n", "old.txt": "mine" });
+  expect((await failure(p.workspace.reject({ paths: ["old.txt"] }))).code).toBe("conflict");
+  expect(p.read("old.txt")).toBe("mine");
+});

@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
 import { shortTemporary } from "../../server/sandbox/confinement/seatbelt.ts";
 import { removeTree } from "../../server/sandbox/scratch/move.ts";
+import { looksSecret } from "../../server/sandbox/scratch/secret-files.ts";
 import { command } from "../support/model.ts";
 import { act, withModel } from "../support/model-project.ts";
 import { project, succeeding } from "../support/project.ts";
@@ -141,3 +142,40 @@ test.skipIf(process.platform === "win32")(
     expect(readdirSync(temporary).map((name) => name.split(".")[0])).toEqual(["named", "tmp"]);
   },
 );
+
+test.each([
+  ["env.sh", "export AWS_SECRET_ACCESS_KEY=made-up-value"],
+  ["local.sh", "DB_PASS=made-up-value"],
+  ["app.ini", "SECRET_KEY = made-up-value"],
+  ["application.yml", "secret_key_base: made-up-value"],
+  ["prod.bak", "STRIPE_KEY=made-up-value"],
+  ["wp-config.php", "define('DB_PASSWORD', 'made-up-value');"],
+  ["keys.js", "export default { apiKey: 'made-up-value' };"],
+])("%s looks secret by its contents", (name, contents) => {
+  expect(looksSecret(name, Buffer.from(contents))).toBe(true);
+});
+
+describe.runIf(process.platform === "linux")("lending", () => {
+  test("withholds a large file that holds purged text", async () => {
+    const p = await project({
+      ".gitignore": "dump\n",
+      a: "made-up-text",
+      dump: `made-up-text${"\n".repeat(2e6)}`,
+    });
+    await p.ok.capture();
+    p.write({ a: "" });
+    await p.ok.purge({ text: "made-up-text", yes: true });
+    expect(await run(p.ok, "test -e dump")).toContain("dump (may hold secrets)");
+  });
+
+  test("gives a fork that has run what the user adds later, and bisect then judges afresh with the fork's installs", async () => {
+    const p = await withModel({ ".gitignore": ".env\ninstalled\n", ".env": "A=1" });
+    await p.ok.fork({ name: "side", sandbox: "scratch" });
+    await act(p, "side", [command("touch installed a")]);
+    await act(p, "side", [command("touch bug")]);
+    const params = { command: "test -e .env -a -e installed -a ! -e bug", thread: "side" };
+    expect((await p.ok.bisect(params)).outcome).toBe("start_fails");
+    const lending = succeeding(await p.open({ env: { FORKPOINT_LEND: ".env" } }));
+    expect((await lending.bisect(params)).hunks).toMatchObject([{ path: "bug" }]);
+  });
+});

@@ -46,6 +46,8 @@ export function reject(
 
     const paths = files.map(({ path }) => path);
     const { snapshot, blocked } = await withoutHunks(workspace, scan, pending, files);
+    const leftOut = new Set(scan.skipped.map(({ path }) => path));
+    blocked.push(...paths.filter((path) => isCoveredBy(leftOut, path)));
     const unwritable = [...blocked, ...paths.filter((path) => unsaved.includes(path))];
     if (unwritable.length > 0) {
       throw new Failure(

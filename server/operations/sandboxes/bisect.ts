@@ -51,7 +51,12 @@ export async function bisect(context: Context, params: Parsed<"bisect">): Promis
   }
   const thread = target ? onThread(history, target).thread : history.current;
   const states = statesOf(history, startOf(history, { thread, capture: tip }, params.from), tip);
-  const runner = new Runner(context, params, tip, Math.ceil(Math.log2(states.length)) + 4);
+  const runner = new Runner(
+    context,
+    params,
+    { thread, capture: tip },
+    Math.ceil(Math.log2(states.length)) + 4,
+  );
   try {
     return await search(runner, states);
   } finally {
@@ -106,8 +111,9 @@ async function search(runner: Runner, states: State[]): Promise<Bisection> {
     runner.answer({ outcome, message }, shown);
 
   const tip = at(-1).capture;
-  // A pass that is remembered is no answer to someone who has just seen it fail.
-  if (runner.remembered(tip) === "good" && (await runner.runAgain(tip)) !== "good")
+  // Whoever asks has just seen it fail, perhaps after an install, so an old verdict is no answer by itself.
+  const remembered = runner.remembered(tip);
+  if (remembered && remembered !== "bad" && (await runner.runAgain(tip)) !== remembered)
     runner.forgetOldVerdicts();
   const last = await judge(-1);
   if (last === "good") return end("passes", "It passes on the latest files, so there is nothing to find.");
@@ -123,6 +129,12 @@ async function search(runner: Runner, states: State[]): Promise<Bisection> {
   );
   if (range.good >= 0 && firstBad >= 0) range.bad = firstBad;
   if (range.good < 0) {
+    const start = at(0).capture;
+    const old = runner.remembered(start);
+    if (old && !runner.hasRun(start) && (await runner.runAgain(start)) !== old) {
+      runner.forgetOldVerdicts();
+      return search(runner, states);
+    }
     const first = await judge(0);
     const message = `It already fails at the start, ${mention(at(0).capture)}, so no later change is to blame.`;
     if (first === "bad") return end("start_fails", message, at(0).capture);
@@ -232,7 +244,7 @@ class Runner {
   constructor(
     readonly context: Context,
     private readonly params: Parsed<"bisect">,
-    private readonly tip: CaptureRecord,
+    private readonly tip: ThreadCapture,
     /** About how many runs there will be. */
     public expected: number,
   ) {
@@ -278,7 +290,9 @@ class Runner {
 
   async #overlaid(files: Snapshot): Promise<Snapshot> {
     const paths = this.params.with ?? [];
-    return paths.length > 0 ? takePaths(this.context.workspace.objects, files, this.tip, paths) : files;
+    return paths.length > 0
+      ? takePaths(this.context.workspace.objects, files, this.tip.capture, paths)
+      : files;
   }
 
   async #run(snapshot: Snapshot, capture: CaptureRecord | undefined): Promise<CheckRun> {
@@ -289,7 +303,11 @@ class Runner {
       done: runs,
       total: Math.max(this.expected, runs + 1),
     });
-    const request = { command: this.params.command };
+    const { thread } = this.tip;
+    const request = {
+      command: this.params.command,
+      thread: context.workspace.turns.onThread(thread.id) ? undefined : thread,
+    };
     const run = await (capture?.tree === snapshot.tree
       ? checks.check(context, capture, request)
       : checks.run(context, snapshot, request));

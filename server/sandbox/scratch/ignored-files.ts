@@ -1,9 +1,11 @@
 import { constants, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
 import { copyFile, mkdir, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { pace } from "../../base/pace.ts";
 import { IgnoreScope } from "../../files/ignore-scope.ts";
 import { childPath, locate, splitPath } from "../../files/paths.ts";
+import type { PurgedText } from "../../files/policy.ts";
 import { statsOf } from "../../files/read-file.ts";
 import { systemCode } from "../../protocol/errors.ts";
 import { decodePath } from "../../protocol/path-bytes.ts";
@@ -26,18 +28,18 @@ export interface Loan {
   paths: SkippedPath[];
   /** Patterns, as in `.gitignore`, for what is lent whatever it holds and however large it is. */
   wanted: readonly string[];
-  /** Whether a file holds a provider's key or purged text. */
-  holdsSecret: (bytes: Buffer, path: string) => boolean;
+  secrets: PurgedText & { hide(text: string): string };
 }
 
 export interface Lent {
+  wanted?: readonly string[];
   paths: string[];
   withheld: Withheld[];
 }
 
 const MAX_BYTES = 256 * 1024 * 1024;
 const MAX_FILES = 20_000;
-/** Larger files are judged by their names alone. */
+/** Larger files are searched only for purged text. */
 const MAX_SEARCHED_BYTES = 1024 * 1024;
 /** Copies are made this much older, so that a build does not take today's output for that of the fork's sources. */
 const AGE_MS = 10 * 365 * DAY_MS;
@@ -45,11 +47,11 @@ const CACHES =
   /^(\.git|__pycache__|\.DS_Store|\.eslintcache|\.turbo|\.nyc_output|.*\.(tsbuildinfo|log|pid))$/;
 const SECRET = "may hold secrets";
 
-/** Does nothing if the fork has had its copies. */
+/** Does nothing if the fork has had its copies, unless the user asks for more. */
 export async function lendIgnoredFiles(loan: Loan, place: ForkPaths, signal?: AbortSignal): Promise<Lent> {
   const earlier = await readLent(place.layer);
-  const lent: Lent = { paths: [], withheld: [] };
-  if (earlier || loan.paths.length === 0) return earlier ?? lent;
+  const lent: Lent = { wanted: loan.wanted, paths: [], withheld: [] };
+  if (isDeepStrictEqual(earlier?.wanted, loan.wanted) || loan.paths.length === 0) return earlier ?? lent;
   const staging = join(place.layer, "copying");
   await removeTree(staging);
   const room = { bytes: MAX_BYTES, count: MAX_FILES };
@@ -169,9 +171,17 @@ async function copy(
 ): Promise<string | undefined> {
   const [source, target] = [locate(from, path), locate(to, path)];
   const { folder, name } = splitPath(path);
-  if (stats.isFile() && !isWanted && stats.size <= MAX_SEARCHED_BYTES) {
+  const { secrets } = loan;
+  const isSmall = stats.size <= MAX_SEARCHED_BYTES;
+  if (stats.isFile() && !isWanted && (isSmall || secrets.hasPurgedText)) {
     const bytes = await readFile(source);
-    if (looksSecret(name, bytes) || loan.holdsSecret(bytes, path)) return SECRET;
+    const text = isSmall ? bytes.toString() : "";
+    if (
+      secrets.holdsPurgedText(bytes, path) ||
+      (isSmall && looksSecret(name, bytes)) ||
+      secrets.hide(text) !== text
+    )
+      return SECRET;
   }
   await mkdir(locate(to, folder), { recursive: true });
   if (stats.isSymbolicLink()) await symlink(await readlink(source, "buffer"), target);

@@ -31,7 +31,7 @@ export interface ScratchOptions {
   /** What captures of the workspace leave out now. */
   leftOut(): Promise<SkippedPath[]>;
   layout(): RepositoryLayout | undefined;
-  holdsSecret: Loan["holdsSecret"];
+  secrets: Loan["secrets"];
 }
 
 /** Begins the names of tenants that are no threads, and keep nothing. */
@@ -168,7 +168,7 @@ export class ScratchAdapter implements SandboxAdapter {
       confinement: await this.confinement(),
       enclosure,
       inherited,
-      loan: { paths: others, wanted: lend, holdsSecret: this.options.holdsSecret },
+      loan: { paths: others, wanted: lend, secrets: this.options.secrets },
       onRelease: () => onRelease(enclosure.dependencies),
     });
   }

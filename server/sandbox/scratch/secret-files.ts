@@ -7,16 +7,20 @@ const SECRET_FILE =
 const SECRET_FOLDER =
   /^\.(ssh|aws|gnupg|kube|docker|terraform|vercel|claude|codex|gemini|idea)$|^\.?(secrets?|credentials?)$/i;
 const SECRET_WORD =
-  /(^|[._-])(secrets?|credentials?|passwords?|token|api[_-]?keys?|service[_-]?account)([._-]|$)/i;
+  /(^|[._-])(secrets?|credentials?|passwords?|token|api[_-]?keys?|service[_-]?account|env)([._-]|$)/i;
 /** In these, words such as "token" are the names of things. */
 const CODE = /\.([cm]?[jt]sx?|map|py|pyi|rb|go|rs|java|kt|class|[ch](pp)?|cs|o|php|html|css|svg|md)$/i;
 const KEY =
   /-----BEGIN [A-Z ]*PRIVATE KEY-----\s*(\\n)?[\w+/]{20}|\b(AKIA[A-Z\d]{16}|gh[pousr]_\w{36}|github_pat_\w{40}|glpat-[\w-]{20}|npm_\w{36}|xox[abp]-\d[\w-]{20}|sk-(ant|proj)-[\w-]{30}|[rs]k_live_\w{20}|AIza[\w-]{35})/;
-const SETTING =
-  /(password|passwd|secret|token|api[_-]?key|private[_-]?key)["']?[ \t]*[:=][ \t]*["']?[^\s"'{}[\]$<>,]{6}|:\/\/[^\s/:@]{1,100}:[^\s/@]{3,200}@/i;
-const SETTINGS_NAME = /config|settings|secret|credential|env|local/i;
-const SETTING_IN_CODE =
-  /(password|passwd|secret|api[_-]?key|token)\w{0,20}["']?[ \t]*[:=][ \t]*["'][^\s"']{8,}["']/i;
+const NAME = String.raw`(?:pass(?:word|wd|\b)|secret|token|credential|(?:api|access|private|_)-?key)\w{0,30}["']?[ \t]*`;
+const SETTING = new RegExp(
+  String.raw`${NAME}[:=][ \t]*["']?[^\s"'{}[\]$<>,]{6}|://[^\s/:@]{1,100}:[^\s/@]{3,200}@`,
+  "i",
+);
+const SETTING_IN_CODE = new RegExp(String.raw`${NAME}[:=,]>?[ \t]*["'][^\s"']{8,}["']`, "i");
+/** Code that is neither small nor named so was more likely generated than written by hand. */
+const SETTINGS_NAME = /config|settings|secret|credential|env|local|keys/i;
+const SMALL_BYTES = 2048;
 
 export function isSecretName(name: string, kind: "file" | "folder"): boolean {
   if (kind === "folder") return SECRET_FOLDER.test(name);
@@ -26,5 +30,7 @@ export function isSecretName(name: string, kind: "file" | "folder"): boolean {
 export function looksSecret(name: string, bytes: Buffer): boolean {
   const text = decodeText(bytes) ?? "";
   if (KEY.test(text)) return true;
-  return CODE.test(name) ? SETTINGS_NAME.test(name) && SETTING_IN_CODE.test(text) : SETTING.test(text);
+  return CODE.test(name)
+    ? (bytes.length <= SMALL_BYTES || SETTINGS_NAME.test(name)) && SETTING_IN_CODE.test(text)
+    : SETTING.test(text);
 }

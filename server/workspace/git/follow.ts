@@ -75,7 +75,8 @@ async function follow(folder: LockedFolder, state: GitState, scan: Scan): Promis
   const { workspace } = folder;
   const { history, turns } = workspace;
   const { steps, moves } = await stepsAndMoves(workspace, state, scan);
-  const record = { ...state.record, steps };
+  const inTurn = turns.inFolder().some(({ isWriting }) => isWriting) || undefined;
+  const record = { ...state.record, steps, inTurn };
   const { present } = history;
   if (!present) {
     await folder.record(() => [record]);

@@ -53,7 +53,7 @@ export async function pendingInFolder(
   tree: ObjectId,
 ): Promise<Pending> {
   const { history } = workspace;
-  const move = commitsBetween(capture.git, knownHead(workspace));
+  const move = commitsBetween(history, capture.git, knownHead(workspace));
   // An editor asks at every pause in typing.
   const last = workspace.cached(lastInFolder);
   const key = [capture.id, history.current.id, history.keeps.get(capture.id)?.length, tree, move.to].join();
@@ -79,9 +79,19 @@ function inherits(history: History, thread: Thread, keep: KeepRecord): boolean {
   return history.precedesThread(keep, thread) && (!parent || inherits(history, parent, keep));
 }
 
-function commitsBetween(before: GitHead | undefined, after: GitHead | undefined): Move {
+/** What a person committed between two values of HEAD. An agent's own commits count only with the person's next. */
+function commitsBetween(
+  { journal: { heads } }: History,
+  before: GitHead | undefined,
+  after: GitHead | undefined,
+): Move {
   const from = before?.commit ?? null;
-  return { from, to: after ? after.commit : from };
+  const to = after ? after.commit : from;
+  const arrivalAt = (commit: string | null): number => heads.findIndex(({ head }) => head.commit === commit);
+  if (from === to || heads[arrivalAt(to)]?.inTurn) return { from: to, to };
+  const at = arrivalAt(from);
+  const lastOwn = heads.findLast(({ inTurn }, index) => index <= at && !inTurn);
+  return { from: lastOwn ? lastOwn.head.commit : from, to };
 }
 
 function openCache(workspace: Workspace): PendingCache {
@@ -132,7 +142,7 @@ class PendingCache {
   /** Commits are looked for on both sides of the change, since either can have come first. */
   async #step(inherited: Pending, before: CaptureRecord, capture: CaptureRecord): Promise<Pending> {
     const { workspace } = this;
-    const move = commitsBetween(before.git, capture.git);
+    const move = commitsBetween(workspace.history, before.git, capture.git);
     const pending = await withoutCommitted(workspace, inherited, before.tree, move);
     if (before.tree === capture.tree) return pending;
     const changed = capture.review
