@@ -15,6 +15,8 @@ import { askAgent, askForCheck } from "./commands.ts";
 
 export const bisectCommands: Commands = { bisect };
 
+const OUTPUT_LINES = 60;
+
 async function bisect(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
   const command = await askForCheck(
@@ -61,8 +63,15 @@ async function runBisect(invocation: Invocation, params: Params<"bisect">): Prom
   };
   if (outcome === "found" || output) {
     const cause = patch ? ["The fewest hunks that cause it:", "", patch] : [];
-    const shown = output.replaceAll(/^/gm, "    ");
-    await openReport("Bisect.diff", [message, "", ...cause, `The output of ${params.command}:`, "", shown]);
+    const shown = output.split("\n").slice(-OUTPUT_LINES).join("\n").replaceAll(/^/gm, "    ");
+    await openReport("Bisect.diff", [
+      message,
+      "",
+      ...cause,
+      `The end of the output of ${params.command}:`,
+      "",
+      shown,
+    ]);
   }
   const titles = Object.keys(buttons).filter((title) => buttons[title]);
   const chosen = await (titles.length > 0

@@ -24,6 +24,7 @@ export const reviewCommands: Commands = {
   nextHunk: (invocation) => step(invocation, "next"),
   previousHunk: (invocation) => step(invocation, "previous"),
   diffPending,
+  openPending,
 };
 
 /** Gives nothing if nothing was done. */
@@ -85,7 +86,8 @@ async function decideHunks(invocation: Invocation, decide: Decide): Promise<void
   const { version } = document;
   const decided = await decide(file.folder, { hunks: hunks.map(({ id }) => id) });
   if (!decided?.pending) return pending.refresh();
-  if (decide !== keep) await untilReloaded(document, () => document.version !== version);
+  if (decide !== keep && document.uri.scheme === "file")
+    await untilReloaded(document, () => document.version !== version);
   await step({ ...invocation, folder: file.folder }, "next", { orHere: true });
 }
 
@@ -110,7 +112,7 @@ function fileOf({ folder, path, services: { pending } }: Invocation): OpenFile |
   return undefined;
 }
 
-/** Goes round through the hunks of all files. With a path, it goes to that file's first. */
+/** Goes round through the hunks of all files. */
 async function step(
   invocation: Invocation,
   way: "next" | "previous",
@@ -122,11 +124,9 @@ async function step(
   const editor = vscode.window.activeTextEditor;
   const uri = editor?.document.uri;
   const file = uri && pending.fileOf(uri);
-  // A deleted file is shown as a diff, whose sides have its path.
-  const here = file?.path ?? uri?.path.slice(1) ?? "";
+  const here = file?.path ?? "";
   const listed = pending.of(folder).hunks;
-  const shown =
-    editor && file ? (await pending.in(editor.document)).hunks : listed.filter(({ path }) => path === here);
+  const shown = editor ? (await pending.in(editor.document)).hunks : [];
   const hunks = [...listed.filter(({ path }) => path !== here), ...shown].sort((a, b) =>
     comparePaths(a.path, b.path),
   );
@@ -134,19 +134,24 @@ async function step(
   const order = (hunk: HunkInfo): number =>
     comparePaths(hunk.path, here) ||
     (editor && file ? rangeOf(hunk, editor.document).start.line + 1 - line : 0);
-  const asked = invocation.path === here ? undefined : hunks.find(({ path }) => path === invocation.path);
   const hunk =
-    asked ??
-    (way === "next"
+    way === "next"
       ? (hunks.find((each) => order(each) > 0 || (orHere && order(each) === 0)) ?? hunks[0])
-      : (hunks.findLast((each) => order(each) < 0) ?? hunks.at(-1)));
+      : (hunks.findLast((each) => order(each) < 0) ?? hunks.at(-1));
   if (!hunk) return flash("check", "No hunks are pending.");
-  if (hunk.status === "deleted") await openPendingDiff(folder, hunk);
-  else {
-    const selection = new vscode.Range(hunk.line - 1, 0, hunk.line - 1, 0);
-    await vscode.commands.executeCommand("vscode.open", folder.uriOf(hunk.path), { selection });
-  }
+  await reveal(folder, hunk);
   if (!orHere) flash("diff", `Hunk ${hunks.indexOf(hunk) + 1} of ${hunks.length}`);
+}
+
+async function openPending({ folder, path, services }: Invocation): Promise<void> {
+  const first = services.pending.of(folder).hunks.find((hunk) => hunk.path === path);
+  if (first) await reveal(folder, first);
+}
+
+async function reveal(folder: Folder, hunk: HunkInfo): Promise<void> {
+  if (hunk.status === "deleted") return openPendingDiff(folder, hunk);
+  const selection = new vscode.Range(hunk.line - 1, 0, hunk.line - 1, 0);
+  await vscode.commands.executeCommand("vscode.open", folder.uriOf(hunk.path), { selection });
 }
 
 function comparePaths(one: string, other: string): number {

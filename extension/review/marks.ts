@@ -5,7 +5,7 @@ import { setContext } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
 import { onDidChangeSettings, setting } from "../settings.ts";
 import { listed, withoutIcons } from "../text.ts";
-import { type PendingHunks, rangeOf } from "./pending.ts";
+import { ORIGINAL_SCHEME, type PendingHunks, rangeOf } from "./pending.ts";
 
 /** Pending hunks in the real file: their colour, their buttons, and their old text under the pointer. */
 
@@ -67,23 +67,20 @@ export function registerMarks(pending: PendingHunks): vscode.Disposable[] {
     onDidChangeSettings(["forkpoint.reviewMarks"], redraw),
     vscode.window.onDidChangeVisibleTextEditors(paintAll),
     vscode.window.onDidChangeActiveTextEditor(paintAll),
-    vscode.languages.registerCodeLensProvider(
-      { scheme: "file" },
-      {
-        onDidChangeCodeLenses: redrawn.event,
-        async provideCodeLenses(document) {
-          const { hunks, turns } = await shownIn(document);
-          const folder = hunks.length > 0 && pending.fileOf(document.uri)?.folder;
-          return folder
-            ? hunks.flatMap((hunk) =>
-                buttonsOf(folder, hunk, turns).map(
-                  (button) => new vscode.CodeLens(rangeOf(hunk, document), button),
-                ),
-              )
-            : [];
-        },
+    vscode.languages.registerCodeLensProvider([{ scheme: "file" }, { scheme: ORIGINAL_SCHEME }], {
+      onDidChangeCodeLenses: redrawn.event,
+      async provideCodeLenses(document) {
+        const { hunks, turns } = await shownIn(document);
+        const folder = hunks.length > 0 && pending.fileOf(document.uri)?.folder;
+        return folder
+          ? hunks.flatMap((hunk) =>
+              buttonsOf(folder, hunk, turns).map(
+                (button) => new vscode.CodeLens(rangeOf(hunk, document), button),
+              ),
+            )
+          : [];
       },
-    ),
+    }),
     vscode.languages.registerHoverProvider(
       { scheme: "file" },
       {

@@ -1,22 +1,21 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { HunkInfo } from "../../server/protocol/operations/review.ts";
-import { capturedUri } from "../diffs/captured-files.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
+import { allTabs } from "../tabs.ts";
 import type { PendingHunks } from "./pending.ts";
+import { DELETED, ORIGINAL_SCHEME } from "./pending.ts";
 
 /** A file as it would be without its pending hunks, for the left side of a diff with the real one. */
-
-const SCHEME = "forkpoint-original";
 
 export async function openPendingDiff(
   folder: Folder,
   { path, status, line, whole }: HunkInfo,
 ): Promise<void> {
-  const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: folder.id });
+  const uri = vscode.Uri.from({ scheme: ORIGINAL_SCHEME, path: `/${path}`, query: folder.id });
   if (whole && status !== "deleted") return vscode.commands.executeCommand("vscode.open", folder.uriOf(path));
-  const now = status === "deleted" ? capturedUri(folder, undefined, path) : folder.uriOf(path);
+  const now = status === "deleted" ? uri.with({ fragment: DELETED }) : folder.uriOf(path);
   const selection = new vscode.Range(line - 1, 0, line - 1, 0);
   await vscode.commands.executeCommand("vscode.diff", uri, now, `${posix.basename(path)} (pending)`, {
     selection,
@@ -25,9 +24,13 @@ export async function openPendingDiff(
 
 export function registerOriginals(folders: Folders, pending: PendingHunks): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<vscode.Uri>();
-  const provideTextDocumentContent = async ({ path: absolute, query }: vscode.Uri): Promise<string> => {
+  const provideTextDocumentContent = async ({
+    path: absolute,
+    query,
+    fragment,
+  }: vscode.Uri): Promise<string> => {
     const [folder, path] = [folders.get(query), absolute.slice(1)];
-    if (!folder?.status) return "";
+    if (!folder?.status || fragment === DELETED) return "";
     if (pending.of(folder).hunks.some((hunk) => hunk.path === path && hunk.status === "deleted"))
       return (await folder.call("review", { paths: [path] })).hunks[0]?.removed ?? "";
     const document = await vscode.workspace
@@ -35,14 +38,20 @@ export function registerOriginals(folders: Folders, pending: PendingHunks): vsco
       .then(undefined, () => undefined);
     return document ? withoutHunks(document, (await pending.in(document)).hunks) : "";
   };
+  const isSettledDeletion = ({ input }: vscode.Tab): boolean =>
+    input instanceof vscode.TabInputTextDiff &&
+    input.modified.scheme === ORIGINAL_SCHEME &&
+    !pending.hasHunks(pending.fileOf(input.modified));
   return [
     changed,
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    vscode.workspace.registerTextDocumentContentProvider(ORIGINAL_SCHEME, {
       onDidChange: changed.event,
       provideTextDocumentContent,
     }),
     pending.onDidChange(() => {
-      for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) changed.fire(uri);
+      for (const { uri } of vscode.workspace.textDocuments)
+        if (uri.scheme === ORIGINAL_SCHEME) changed.fire(uri);
+      void vscode.window.tabGroups.close(allTabs().filter(isSettledDeletion));
     }),
   ];
 }

@@ -12,6 +12,10 @@ const REST_MS = 150;
 const TYPING_PAUSE_MS = 80;
 const nothing: Review = { hunks: [], turns: {} };
 
+/** Serves files without their pending hunks. With this fragment it is the empty text that stands for a deleted file. */
+export const ORIGINAL_SCHEME = "forkpoint-original";
+export const DELETED = "deleted";
+
 /** A file of the workspace that is open in an editor. */
 export interface OpenFile {
   folder: Folder;
@@ -47,7 +51,7 @@ export class PendingHunks implements vscode.Disposable {
       // A commit that was made in another program tells no one.
       vscode.window.onDidChangeWindowState(({ focused }) => focused && refreshSoon()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (!this.#hasHunks(this.fileOf(document.uri))) return;
+        if (!this.hasHunks(this.fileOf(document.uri))) return;
         clearTimeout(this.#typing);
         this.#typing = setTimeout(() => {
           this.#changed.fire();
@@ -65,6 +69,9 @@ export class PendingHunks implements vscode.Disposable {
   }
 
   fileOf(uri: vscode.Uri): OpenFile | undefined {
+    const deletedIn =
+      uri.scheme === ORIGINAL_SCHEME && uri.fragment === DELETED && this.folders.get(uri.query);
+    if (deletedIn) return { folder: deletedIn, path: uri.path.slice(1) };
     const folder = this.folders.holding(uri);
     const path = folder && capturedPath(folder.uri.fsPath, uri.fsPath);
     return folder && path !== undefined ? { folder, path } : undefined;
@@ -73,7 +80,7 @@ export class PendingHunks implements vscode.Disposable {
   /** The hunks at the lines that the document has now, saved or not. */
   in(document: vscode.TextDocument): Promise<Review> {
     const file = this.fileOf(document.uri);
-    if (!file || !this.#hasHunks(file)) return Promise.resolve(nothing);
+    if (!file || !this.hasHunks(file)) return Promise.resolve(nothing);
     const known = this.#inDocuments.get(document);
     if (known?.version === document.version) return known.review;
     const review = readDocument(file, document).catch(() => nothing);
@@ -86,7 +93,7 @@ export class PendingHunks implements vscode.Disposable {
     this.#subscriptions.dispose();
   }
 
-  #hasHunks(file: OpenFile | undefined): boolean {
+  hasHunks(file: OpenFile | undefined): boolean {
     return this.of(file?.folder).hunks.some(({ path }) => path === file?.path);
   }
 

@@ -81,6 +81,8 @@ export class Session {
     const { workspace } = this;
     const { access, autoCapture } = this.#client;
     workspace.secrets.addKeys(keysOf(access));
+    // A turn may have ended while its window was loading.
+    if (this.#client.check) workspace.checks.checkLastTurn(workspace.history.current);
     if (autoCapture !== undefined)
       workspace.inBackground("Saving a setting", () => workspace.autoCapturer.setEnabled(autoCapture));
     return null;

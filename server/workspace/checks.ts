@@ -11,7 +11,6 @@ import type { Verdict } from "../protocol/views.ts";
 import type { Lent } from "../sandbox/scratch/ignored-files.ts";
 import type { Client, Context } from "./context.ts";
 import { requireSandbox } from "./context.ts";
-import type { RunningTurn } from "./running-turns.ts";
 import { commandAccess, requireConfinement, sandboxKind } from "./sandboxes.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -120,14 +119,16 @@ export class Checks {
     this.#standing?.stop.abort();
   }
 
-  afterTurn({ id, thread }: RunningTurn): void {
+  /** Has the standing check judge a thread's last turn, if that changed files and nothing came after it. */
+  checkLastTurn(thread: Thread): void {
     const { workspace } = this;
     const capture = workspace.history.capture(thread.tip);
     const attempt = workspace.attempts.status(thread.id);
+    const command = this.#owner()?.check;
     // Ways that are being tried have a check of their own.
-    if (!this.#owner() || capture?.kind !== "turn" || capture.turn !== id || (attempt && isUnderway(attempt)))
-      return;
-    if (baselineOf(workspace.history, capture)?.tree === capture.tree) return;
+    if (!command || capture?.kind !== "turn" || (attempt && isUnderway(attempt))) return;
+    const isKnown = this.#waiting.includes(capture) || workspace.history.latestCheck(capture, command);
+    if (isKnown || baselineOf(workspace.history, capture)?.tree === capture.tree) return;
     this.#waiting = [...this.#waiting, capture].slice(-MAX_WAITING);
     this.#standing?.stop.abort();
     if (this.#isWorking) return;

@@ -55,7 +55,7 @@ export class RunningTurns {
 
   remove(turn: RunningTurn): void {
     if (!this.#open.delete(turn)) return;
-    this.workspace.checks.afterTurn(turn);
+    this.workspace.checks.checkLastTurn(turn.thread);
     this.workspace.clients.announce("changed", {});
   }
 

@@ -171,3 +171,17 @@ test.runIf(process.platform === "linux")(
     await look(ui, "standing-check");
   },
 );
+
+test("a deleted file is undone by key from its diff, which then closes", async () => {
+  const { ui, chat, folder, model } = await openEditor({ files, prepare: captureOnce });
+  model.script({ calls: [call("delete_file", { path: "words.txt" })] }, "Done.");
+  await chat.ask("Tidy up");
+  await chat.button("1 hunk in 1 file").click();
+  await chat.button("words.txt, 1 hunk").click();
+  await ui.page.locator(".monaco-diff-editor").getByText("three").first().waitFor();
+  await ui.page.locator('.editor-actions a[aria-label^="Keep All Hunks in File"]').waitFor();
+  await ui.page.keyboard.press("Control+Alt+k");
+  await ui.page.keyboard.press("u");
+  await expect.poll(() => folder.read("words.txt")).toBe(files["words.txt"]);
+  await expect.poll(() => ui.tabs()).toEqual([]);
+});

@@ -202,3 +202,17 @@ test("a deleted file is not reported as undone while an ignored one is in its pl
   expect((await failure(p.workspace.reject({ paths: ["old.txt"] }))).code).toBe("conflict");
   expect(p.read("old.txt")).toBe("mine");
 });
+
+test("a hunk that is partly committed is pending again once its undoing is taken back", async () => {
+  const p = await afterTurn({ git: true });
+  await p.claude.turn("More", { "new.txt": "new\nmore\n" });
+  p.write({ "new.txt": "new\n" });
+  p.git("add", "new.txt");
+  p.write({ "new.txt": "new\nmore\n" });
+  p.git("commit", "-qm", "Part");
+  const before = await p.pending();
+  await p.ok.reject({ all: true });
+  await p.ok.undo();
+  expect(await p.pending()).toEqual(before);
+  expect(before.join()).toContain("more");
+});

@@ -38,6 +38,14 @@ describe.runIf(process.platform === "linux")("checks", () => {
     expect(Number(checks[0].output)).toBeGreaterThanOrEqual(10);
   });
 
+  test("it catches up with a turn that ended before its client came", async () => {
+    const p = await project();
+    await p.ok.capture();
+    await playing(p, "claude").turn("One", { "a.txt": "a" });
+    await (await p.open({ check: "cat a.txt" })).status();
+    await expect.poll(async () => (await p.ok.show()).check?.output, patience).toBe("a");
+  });
+
   test("a newer turn goes first, and a purge does not wait", async () => {
     const p = await project({ "a.txt": "", "b.txt": "b" }, { check: "sleep $(cat a.txt)" });
     await p.ok.capture();

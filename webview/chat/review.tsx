@@ -13,10 +13,15 @@ export function PendingFiles({ files }: { files: PendingFileRow[] }): VNode | nu
   const [shown, more] = useFirst(files, 100);
   if (files.length === 0) return null;
   const hunks = files.reduce((sum, file) => sum + file.hunks, 0);
+  const title = `${count(hunks, "hunk")} in ${count(files.length, "file")}`;
   return (
     <section class="pending" aria-label="Pending changes">
       <Disclosure
-        summary={<span class="clipped">{`${count(hunks, "hunk")} in ${count(files.length, "file")}`}</span>}
+        summary={
+          <span class="clipped" title={title}>
+            {title}
+          </span>
+        }
         content={() => (
           <ul>
             {shown.map((file) => (
@@ -41,7 +46,7 @@ function FileRow({ file: { path, status, hunks, isFlagged } }: { file: PendingFi
         type="button"
         class="change row"
         aria-label={`${path}, ${count(hunks, "hunk")}`}
-        onClick={() => runCommand("nextHunk", { path })}
+        onClick={() => runCommand("openPending", { path })}
       >
         <StatusLetter status={status} />
         <PathLabel path={path} />

@@ -45,7 +45,7 @@ const pageCommands = [
   "goto",
   "keepAll",
   "keepFile",
-  "nextHunk",
+  "openPending",
   "openInTerminal",
   "rename",
   "reopen",

@@ -166,7 +166,15 @@ class PendingCache {
     if (capture.kind !== "restore" && capture.kind !== "revert") return edited;
     return updated(edited, diffTrees(trees, before.tree, capture.tree), async (file, change) => {
       const earlier = await this.#whenLastHeld(capture, change);
-      return earlier ? earlier.file : file;
+      if (!earlier?.file) return earlier ? undefined : file;
+      const move = commitsBetween(this.workspace.history, earlier.git, capture.git);
+      const back = await withoutCommitted(
+        this.workspace,
+        new Map([[change.path, earlier.file]]),
+        capture.tree,
+        move,
+      );
+      return back.get(change.path);
     });
   }
 
@@ -174,13 +182,14 @@ class PendingCache {
   async #whenLastHeld(
     capture: CaptureRecord,
     { path, after }: TreeChange,
-  ): Promise<{ file: PendingFile | undefined } | undefined> {
+  ): Promise<{ file: PendingFile | undefined; git?: GitHead } | undefined> {
     const { history, objects } = this.workspace;
     const kept = new Set<string>();
     let later = capture;
     for (let steps = 0; steps < MAX_LOOK_BACK; steps++) {
       const earlier = sourceOf(history, later);
-      if (!earlier || earlier.git?.commit !== capture.git?.commit) break;
+      // Only an undo of the last change reaches back past a commit, which can hold a part of a hunk.
+      if (!earlier || (steps > 1 && earlier.git?.commit !== capture.git?.commit)) break;
       const isSame = fileAt(despiteLosses(objects), earlier.tree, path)?.id === after?.id;
       const keeps = this.#keptBefore(later).flatMap(({ files }) =>
         files.filter((each) => each.path === path),
@@ -197,8 +206,8 @@ class PendingCache {
       }
       if (isSame) {
         const isOpen = (hunk: Authorship): boolean => !kept.has(idOf(hunk));
-        if (file?.whole) return { file: isOpen(file.whole) ? file : undefined };
-        return { file: file && withHunks(file, file.hunks.filter(isOpen)) };
+        if (file?.whole) return { file: isOpen(file.whole) ? file : undefined, git: earlier.git };
+        return { file: file && withHunks(file, file.hunks.filter(isOpen)), git: earlier.git };
       }
       later = earlier;
     }
