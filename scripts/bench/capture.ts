@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { Command, Option } from "commander";
 import { bundle } from "../bundle.ts";
 import { temporaryFolder } from "../files.ts";
+import { startWatchman } from "../watchman.ts";
 import { versionOf } from "./capture/contender.ts";
 import { Forkpoint } from "./capture/forkpoint.ts";
-import { jujutsu, jujutsuWithWatchman, shadowGit } from "./capture/peers.ts";
+import { jujutsu, jujutsuWithWatchman, repositoryIn, shadowGit } from "./capture/peers.ts";
 import { type Field, rows } from "./capture/rows.ts";
 import { Tree } from "./capture/tree.ts";
 import { machine, markdownTable } from "./measure.ts";
@@ -41,9 +42,19 @@ async function benchmark(source: string, options: Options): Promise<void> {
   const few = [...new Set([...edited, ...tree.sample(SMALL_TREE_FILES)])].slice(0, SMALL_TREE_FILES);
 
   console.error("Copying the tree");
+  const server = watchman ? await startWatchman(folder("own-watchman")) : undefined;
+  await repositoryIn(tree.copyTo(folder("checkout")));
   const field: Field = {
     tree,
-    forkpoint: new Forkpoint("Forkpoint", tree.copyTo(folder("forkpoint"))),
+    forkpoint: new Forkpoint("with the system's watcher", tree.copyTo(folder("forkpoint"))),
+    scanning: new Forkpoint("by scan", tree.copyTo(folder("scanning")), { FORKPOINT_WATCH: "scan" }),
+    watched:
+      server &&
+      new Forkpoint("through Watchman", tree.copyTo(folder("watched")), {
+        FORKPOINT_WATCH: "watchman",
+        ...server.env,
+      }),
+    checkout: new Forkpoint("in a packed git checkout", folder("checkout")),
     small: new Forkpoint("Forkpoint on the small tree", tree.copyTo(folder("small"), few)),
     git: shadowGit(tree.copyTo(folder("git"))),
     jj: jj ? jujutsu(tree.copyTo(folder("jj"))) : undefined,
@@ -66,7 +77,16 @@ async function benchmark(source: string, options: Options): Promise<void> {
       `${tree.paths.length.toLocaleString("en")} files. ${machine()}; ${peers}.\n\n${markdownTable(lines)}`,
     );
   } finally {
-    for (const contender of [field.forkpoint, field.small, field.watchedJj]) await contender?.close?.();
+    for (const contender of [
+      field.forkpoint,
+      field.scanning,
+      field.watched,
+      field.checkout,
+      field.small,
+      field.watchedJj,
+    ])
+      await contender?.close?.();
+    await server?.stop();
     if (options.work === undefined) rmSync(work, { recursive: true });
   }
 }

@@ -1,10 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
 import { type Result, unwrap } from "../../server/protocol/errors.ts";
 import { methodOf } from "../../server/protocol/methods.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
 import { commandLine, runCommandLine } from "../built.ts";
+import { timed } from "./measure.ts";
 
 export interface RpcClient {
   /** It throws on an error value. */
@@ -41,4 +43,15 @@ export async function connect(
       runCommandLine(folder, env, "host", "stop");
     },
   };
+}
+
+const POLL_MS = 50;
+
+/** The longest that the host takes to answer while some work is under way. */
+export async function slowestStatus(call: RpcClient["call"], work: Promise<unknown>): Promise<number> {
+  const ended = work.then(() => true);
+  let slowest = 0;
+  while (!(await Promise.race([ended, delay(POLL_MS)])))
+    slowest = Math.max(slowest, await timed(() => call("status", {})));
+  return slowest;
 }

@@ -1,10 +1,11 @@
-import { appendFileSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { bundle } from "../bundle.ts";
 import { temporaryFolder } from "../files.ts";
 import { run, versionOf } from "./capture/contender.ts";
-import { noUserConfig } from "./capture/peers.ts";
+import type { Git } from "./capture/peers.ts";
+import { repositoryIn } from "./capture/peers.ts";
 import { Tree } from "./capture/tree.ts";
 import { duration, machine, markdownTable, median, timed } from "./measure.ts";
 import { connect, type RpcClient } from "./rpc-client.ts";
@@ -13,8 +14,6 @@ interface Options {
   rounds: number;
   work?: string;
 }
-
-type Git = (...args: string[]) => Promise<string>;
 
 const EDITED_FILES = 10;
 const TARGET_RATIO = 20;
@@ -81,6 +80,7 @@ async function measure(
   const { store } = await host.call("status", {});
   await host.call("sandboxes", {});
   rmSync(join(store, "cache", "scratch"), { recursive: true });
+  await run("sync", [], ".");
   const cold = await timed(() => host.call("fork", { sandbox: "scratch" }));
 
   const samples: Record<"pooled" | "command" | "tidying" | "worktree", number>[] = [];
@@ -107,22 +107,4 @@ async function measure(
     tidying: middle("tidying"),
     worktree: middle("worktree"),
   };
-}
-
-/** Its objects are packed, as in a clone. */
-async function repositoryIn(folder: string): Promise<Git> {
-  const settings = [
-    "user.name=bench",
-    "user.email=bench@example.invalid",
-    "gc.auto=0",
-    "core.bigFileThreshold=0",
-  ];
-  const git: Git = (...args) =>
-    run("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], folder, noUserConfig);
-  if (!existsSync(join(folder, ".git"))) {
-    await git("init", "--quiet");
-    await git("add", "--all");
-    await git("commit", "--quiet", "--message", "The tree");
-  }
-  return (...args) => run("git", args, folder, noUserConfig);
 }

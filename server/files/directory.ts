@@ -1,4 +1,5 @@
 /** Takes snapshots of a directory, and rewrites it to hold one. It knows no thread. */
+
 import { realpathSync } from "node:fs";
 import { pathInside } from "../protocol/containment.ts";
 import { limits } from "../protocol/limits.ts";
@@ -14,8 +15,10 @@ import { makePlan, type Plan } from "./plan.ts";
 import { Policy, type PurgedText } from "./policy.ts";
 import { readBack } from "./read-back.ts";
 import { type Scan, Scanner, type ScannerParts, type ScanOptions } from "./scanner.ts";
+import { copyMatchingFiles } from "./seed.ts";
 import { StatCache } from "./stat-cache.ts";
-import { Watcher, type Watching } from "./watcher.ts";
+import type { WatchMode } from "./watcher.ts";
+import { openWatcher, type Watching } from "./watcher.ts";
 
 export type { Directory, Plan, Scan };
 
@@ -31,7 +34,10 @@ export interface DirectoryOptions {
   maxFiles?: number;
   rules: IgnoreSource;
   durability?: Durability;
-  watch?: "auto" | "scan";
+  watch?: WatchMode;
+  /** For Watchman. */
+  env?: NodeJS.ProcessEnv;
+  gitObjects?: ScannerParts["gitObjects"];
   /** Files that hold such text are left out. */
   purgedText?: PurgedText;
 }
@@ -51,7 +57,6 @@ class Directory {
   readonly #parts: ScannerParts & { durability: Durability };
   readonly #displaced: Displaced;
   #scanner: Scanner;
-  #scanning = false;
   #hasScanned = false;
   #loading: Promise<void> | undefined;
 
@@ -61,6 +66,7 @@ class Directory {
     maxFiles = limits.files,
     durability = "synced",
     watch,
+    env,
     ...options
   }: DirectoryOptions) {
     const { root, objects } = options;
@@ -70,10 +76,19 @@ class Directory {
       objects,
       ignoreFiles,
       file: cacheFile,
-      current: () => (this.#scanning ? undefined : this.#scanner.inventory),
     });
-    const policy = new Policy({ ...options, ignoreFiles, excluded: pathsInside(root, excluded) });
-    this.#parts = { ...options, maxFiles, durability, cache, policy, watcher: new Watcher(root, watch) };
+    const inside = pathsInside(root, excluded);
+    const policy = new Policy({ ...options, ignoreFiles, excluded: inside });
+    const settings = JSON.stringify([options.maxFileBytes, ...inside]);
+    this.#parts = {
+      ...options,
+      maxFiles,
+      durability,
+      cache,
+      policy,
+      settings,
+      watcher: openWatcher(root, watch, env),
+    };
     this.#scanner = new Scanner(this.#parts);
     this.#displaced = new Displaced(root);
   }
@@ -85,8 +100,7 @@ class Directory {
     await (this.#loading ??= cache.load());
     if (protectedPaths) this.protect(protectedPaths);
     try {
-      this.#scanning = true;
-      const scan = await this.#scanner.scan(options).finally(() => (this.#scanning = false));
+      const scan = await this.#scanner.scan(options);
       cache.release();
       if (!this.#hasScanned) await cache.save();
       this.#hasScanned = true;
@@ -133,6 +147,17 @@ class Directory {
   async rollBack(reverse: Plan): Promise<void> {
     await this.#checkOut(reverse, { take: (path) => this.#displaced.take(path) });
     this.settle();
+  }
+
+  /** Fills an empty directory with those of a snapshot's files that another directory has, which is quicker than a checkout. */
+  async seed(to: Snapshot, source: string): Promise<void> {
+    const { root, objects, cache, maxFileBytes } = this.#parts;
+    for (const [path, state] of await copyMatchingFiles(objects, to, {
+      source,
+      root,
+      maxBytes: maxFileBytes,
+    }))
+      cache.offer(path, state);
   }
 
   /** Frees the room that was held for a rollback. */
@@ -184,6 +209,7 @@ class Directory {
 
   async close(): Promise<void> {
     this.#parts.watcher.close();
+    this.#scanner.close();
     await this.#parts.cache.close();
   }
 
@@ -200,6 +226,7 @@ class Directory {
 
   #startOver(): void {
     this.#parts.watcher.close();
+    this.#scanner.close();
     this.#scanner = new Scanner(this.#parts);
   }
 }

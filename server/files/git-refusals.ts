@@ -5,6 +5,7 @@ export type EntryKind = "file" | "link" | "folder" | "special";
 
 /** Why no tree may hold this name for this kind of entry, if that is so. */
 export function nameRefusal(name: string, kind: EntryKind): SkipReason | undefined {
+  if (PLAIN_NAME.test(name)) return undefined;
   if (versionControl.has(name)) return "repository";
   if (name === "" || name === "." || name === "..") return "refused_name";
   if (process.platform === "win32" && /[\\:]/.test(name)) return "refused_name";
@@ -16,6 +17,10 @@ export function nameRefusal(name: string, kind: EntryKind): SkipReason | undefin
 }
 
 /** Git checks the contents of two files as well. */
+export function hasCheckedContents(name: string): boolean {
+  return !PLAIN_NAME.test(name) && (canMean(name, GITMODULES) || canMean(name, GITATTRIBUTES));
+}
+
 export function contentsRefused(name: string, bytes: Buffer): boolean {
   if (canMean(name, GITMODULES)) return bytes.toString("latin1").split("\n").some(isUnsafeSubmoduleLine);
   if (!canMean(name, GITATTRIBUTES)) return false;
@@ -23,6 +28,8 @@ export function contentsRefused(name: string, bytes: Buffer): boolean {
   return bytes.length > ATTRIBUTES_MAX_BYTES || lines.some((line) => line.length >= ATTRIBUTES_MAX_LINE);
 }
 
+/** Nearly all names are like this, and none that git refuses. */
+const PLAIN_NAME = /^\w[\w.+,-]*$/;
 const versionControl = new Set([".git", ".hg", ".jj", ".svn"]);
 
 // Each name with the short forms that NTFS gives it. NTFS also drops last dots and spaces, and a stream's name.

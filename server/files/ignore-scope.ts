@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   foldCase,
   type IgnoreLayer,
@@ -36,6 +37,9 @@ export interface ExcludeFile {
   /** The way from where its patterns apply down to the folder: "" or such as `packages/app/`. */
   prefix: string;
 }
+
+/** The entries of a folder that its rules come from. */
+export const RULE_SOURCES = [".gitignore", ".forkpointignore", ".git"];
 
 /** What one folder adds to the rules of the folders above it. */
 export interface OwnRules {
@@ -83,6 +87,16 @@ export class IgnoreScope {
 
   get repository(): RepositoryRules | undefined {
     return this.own.repository;
+  }
+
+  /** Equal for equal patterns of the folder's own. */
+  fingerprint(): string {
+    const { gitignore, forkpointignore, repository } = this.own;
+    const excludes = repository?.excludes.flatMap(({ prefix, bytes }) => [prefix, bytes]) ?? [];
+    const hash = createHash("sha1").update(this.#letterCase);
+    for (const part of [gitignore ?? "", forkpointignore ?? "", ...excludes])
+      hash.update(`${part.length}\0`).update(part);
+    return hash.digest("hex");
   }
 
   ignoredBy(name: string, kind: "folder" | "file"): IgnoredBy | undefined {

@@ -3,36 +3,19 @@ import { messageOf, systemCode } from "../protocol/errors.ts";
 import { decodePath } from "../protocol/path-bytes.ts";
 import { countEvent, KernelQueue } from "./kernel-queue.ts";
 import { childPath, locate } from "./paths.ts";
+import type { Touched, Watcher, Watching } from "./watcher.ts";
+import { MAX_TOUCHED } from "./watcher.ts";
 
-export interface Watching {
-  mode: "watch" | "scan";
-  /** Why watching cannot be trusted, for people. */
-  reason?: string;
-}
-
-export interface Touched {
-  paths: Set<string>;
-  /** False when other paths may have changed as well. */
-  complete: boolean;
-}
-
-/** Says which paths changed between two snapshots, or that it cannot tell. */
-export class Watcher {
+/** Linux's own watcher, with a watch on each folder. */
+export class InotifyWatcher implements Watcher {
   readonly #watches = new Map<string, FSWatcher>();
   #queue: KernelQueue | undefined;
   #touched = new Set<string>();
   #lastWasFlood = false;
-  #gaveUp = process.platform === "linux" ? undefined : "the order of file events is verified on Linux only";
-
-  /** Called for each event, and when events stop being reported. */
+  #gaveUp: string | undefined;
   onChange = (): void => undefined;
 
-  constructor(
-    private readonly root: string,
-    mode: "auto" | "scan" = "auto",
-  ) {
-    if (mode === "scan") this.#gaveUp = "FORKPOINT_WATCH is set to scan";
-  }
+  constructor(private readonly root: string) {}
 
   status(): Watching {
     const flooded = this.#lastWasFlood || this.#queue?.flooded;
@@ -40,7 +23,6 @@ export class Watcher {
     return reason === undefined ? { mode: "watch" } : { mode: "scan", reason };
   }
 
-  /** Call it before listing the folder, so that no change falls between the two. */
   watch(folder: string): void {
     if (!this.#start()) return;
     const location = locate(this.root, folder);
@@ -70,7 +52,6 @@ export class Watcher {
     if (this.#watches.delete(folder)) countEvent();
   }
 
-  /** What changed from the last call up to this one. */
   async takeTouched(): Promise<Touched> {
     const outcome = await this.#queue?.drain();
     if (outcome === "silent") this.#giveUp("the system does not report changes here");
@@ -102,9 +83,6 @@ export class Watcher {
     this.close();
   }
 }
-
-/** Beyond this a scan is about as quick, and takes no memory while the host waits. */
-const MAX_TOUCHED = 50_000;
 
 const pathFaults = new Set<string | undefined>(["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"]);
 

@@ -4,7 +4,7 @@ import type { Mode, TreeEntry } from "../store/objects.ts";
 import type { Enclosure, IgnoreScope } from "./ignore-scope.ts";
 import { type Manifest, privateMode } from "./manifest.ts";
 import { byPath, childPath, splitPath } from "./paths.ts";
-import type { FileState } from "./read-file.ts";
+import type { FileState, Stamp } from "./read-file.ts";
 
 export class FolderNode {
   readonly entries = new Map<string, FolderNode | FileState | SkipReason>();
@@ -13,6 +13,8 @@ export class FolderNode {
   enclosure: Enclosure | undefined;
   scope: IgnoreScope | undefined;
   mode = 0o777;
+  /** While the folder has this stamp, it has these entries. */
+  stamp: Stamp | undefined;
   /** Null when no file is in it, and undefined when something in it has changed since it was stored. */
   tree: ObjectId | null | undefined;
 
@@ -22,6 +24,8 @@ export class FolderNode {
   ) {}
 }
 
+const MAX_CHANGED = 1000;
+
 /** What the directory held when each path was last looked at. A change costs only the folders above it. */
 export class Inventory {
   readonly root = new FolderNode("", undefined);
@@ -30,6 +34,8 @@ export class Inventory {
   readonly repositories = new Set([this.root]);
   /** Paths that can change with no event: files with another hard link, and what was not read. */
   readonly unwatchable = new Set<string>();
+  /** The files and folders that are not as in the last baseline. It stops growing once a new one is due. */
+  readonly changed = new Set<string>();
   fileCount = 0;
   readonly #skips = new Map<string, SkipReason>();
   readonly #modes = new Map<string, number>();
@@ -52,6 +58,10 @@ export class Inventory {
     return isFile(entry) ? entry : undefined;
   }
 
+  get hasOutgrownBaseline(): boolean {
+    return this.changed.size > MAX_CHANGED;
+  }
+
   skipAt(path: string): SkipReason | undefined {
     return this.#skips.get(path);
   }
@@ -70,9 +80,10 @@ export class Inventory {
       this.fileCount++;
     }
     folder.entries.set(name, state);
+    if (old !== state && !this.hasOutgrownBaseline) this.#noteChange(childPath(folder.path, name));
     if (isFile(old) && old.id === state.id && old.mode === state.mode) return;
     const mode = treeModeOf(state.mode) === "symlink" ? undefined : privateMode(state.mode);
-    this.#note(this.#modes, childPath(folder.path, name), mode);
+    if (mode !== undefined || isFile(old)) this.#note(this.#modes, childPath(folder.path, name), mode);
     markStale(folder);
   }
 
@@ -90,11 +101,14 @@ export class Inventory {
     const folder = new FolderNode(childPath(parent.path, name), parent);
     parent.entries.set(name, folder);
     this.folders.set(folder.path, folder);
+    this.#noteChange(folder.path);
     markStale(parent);
     return folder;
   }
 
-  setListed(folder: FolderNode, mode: number): void {
+  setListed(folder: FolderNode, mode: number, stamp: Stamp | undefined): void {
+    if (stamp?.ctimeMs !== folder.stamp?.ctimeMs) this.#noteChange(folder.path);
+    folder.stamp = stamp;
     this.#noteSkip(folder.path, undefined);
     if (mode !== folder.mode) markStale(folder);
     folder.mode = mode;
@@ -103,7 +117,8 @@ export class Inventory {
   /** The folder itself stays, and stays watched, since a change inside it can end the reason. */
   setUnlisted(folder: FolderNode, reason: SkipReason): void {
     for (const name of folder.entries.keys()) this.remove(folder, name);
-    folder.scope = undefined;
+    folder.scope = folder.stamp = undefined;
+    this.#noteChange(folder.path);
     this.repositories.delete(folder);
     this.#noteSkip(folder.path, reason);
   }
@@ -140,6 +155,10 @@ export class Inventory {
       this.#note(this.#modes, folder.path, tree === null ? undefined : privateMode(folder.mode));
   }
 
+  #noteChange(path: string): void {
+    if (!this.hasOutgrownBaseline) this.changed.add(path);
+  }
+
   #noteSkip(path: string, reason: SkipReason | undefined): void {
     this.#note(this.#skips, path, reason);
     if (reason === "unreadable" || reason === "vanished" || reason === "deferred") this.unwatchable.add(path);
@@ -173,6 +192,6 @@ function isFile(entry: FolderNode | FileState | SkipReason | undefined): entry i
   return typeof entry === "object" && !(entry instanceof FolderNode);
 }
 
-function markStale(start: FolderNode): void {
+export function markStale(start: FolderNode): void {
   for (let folder: FolderNode | undefined = start; folder; folder = folder.parent) folder.tree = undefined;
 }

@@ -4,10 +4,13 @@ import { decodePath, systemPath } from "../protocol/path-bytes.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import type { EntryKind } from "./git-refusals.ts";
 import { childPath, locate } from "./paths.ts";
-import { readEntry, skipReasonOf, statsOf } from "./read-file.ts";
+import type { Stamp } from "./read-file.ts";
+import { isRacy, readEntry, skipReasonOf, stampOf, statsOf } from "./read-file.ts";
 
 export interface Listing {
   mode: number;
+  /** Set if the folder is sure to have these entries for as long as it has this stamp. */
+  stamp?: Stamp;
   kinds: Map<string, EntryKind>;
 }
 
@@ -15,6 +18,7 @@ export interface Listing {
 export function listFolder(root: string, folder: string): Listing | SkipReason {
   try {
     const location = locate(root, folder);
+    const began = Date.now();
     const stats = lstatSync(location);
     if (!stats.isDirectory()) return "vanished";
     const kinds = readKinds(location);
@@ -24,7 +28,10 @@ export function listFolder(root: string, folder: string): Listing | SkipReason {
       if (link) kinds.set(name, kindOf(link));
     }
     if (folder !== "" && kinds.get(".git") === "file" && isLinkedWorktree(root, folder)) return "worktree";
-    return isGitDirectory(root, folder, kinds) ? "repository" : { mode: stats.mode, kinds };
+    if (isGitDirectory(root, folder, kinds)) return "repository";
+    // FAT and some network disks do not stamp a folder when its entries change. Their times are whole hundredths of a second.
+    const isTrusted = stats.ctimeMs % 10 !== 0 && !isRacy(stats, began);
+    return { mode: stats.mode, kinds, stamp: isTrusted ? stampOf(stats) : undefined };
   } catch (error) {
     return skipReasonOf(error);
   }

@@ -41,7 +41,9 @@ export class Policy {
   async judge(scope: IgnoreScope, folder: string, name: string, kind: EntryKind): Promise<Verdict> {
     const path = childPath(folder, name);
     const refusal =
-      this.options.excluded.has(path) || isTemporaryName(name) ? "store" : nameRefusal(name, kind);
+      this.options.excluded.has(path) || isTemporaryName(name) || name.startsWith(".watchman-cookie-")
+        ? "store"
+        : nameRefusal(name, kind);
     if (refusal) return { reason: refusal };
     const rule = scope.ignoredBy(name, kind === "folder" ? "folder" : "file");
     if (rule === "forkpoint") return { reason: "ignored" };
@@ -92,6 +94,10 @@ export class Policy {
     return typeof reading === "object" && this.holdsPurgedText(reading.bytes, path)
       ? "purged_text"
       : undefined;
+  }
+
+  get hasPurgedText(): boolean {
+    return this.options.purgedText?.hasPurgedText ?? false;
   }
 
   holdsPurgedText(bytes: Buffer, path: string): boolean {

@@ -125,3 +125,26 @@ function readRegular(location: string | Buffer, size: number): { bytes: Buffer; 
 function readLink(location: string | Buffer): { bytes: Buffer; after: Stats } {
   return { bytes: readlinkSync(location, "buffer"), after: lstatSync(location) };
 }
+
+/** How many numbers a stamp takes in a table. */
+export const STAMP_LENGTH = 5;
+
+export function packStamp(
+  { ctimeMs, mtimeMs, size, ino, mode }: Stamp,
+  table: Float64Array,
+  row: number,
+): void {
+  const at = row * STAMP_LENGTH;
+  [table[at], table[at + 1], table[at + 2], table[at + 3], table[at + 4]] = [
+    ctimeMs,
+    mtimeMs,
+    size,
+    ino,
+    mode,
+  ];
+}
+
+export function unpackStamp(table: Float64Array, row: number): Stamp {
+  const field = (index: number): number => table[row * STAMP_LENGTH + index] ?? 0;
+  return { ctimeMs: field(0), mtimeMs: field(1), size: field(2), ino: field(3), mode: field(4) };
+}

@@ -2,19 +2,33 @@ import type { Stats } from "node:fs";
 import { basename } from "node:path";
 import { type Pace, pacer } from "../base/pace.ts";
 import type { ObjectId, SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
-import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
+import { isRoutine } from "../protocol/snapshot.ts";
+import { copyPackedObjects } from "../store/copy-objects.ts";
 import { blobId } from "../store/objects/object.ts";
-import { contentsRefused, nameRefusal } from "./git-refusals.ts";
+import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
+import type { Baseline } from "./baseline.ts";
+import { makeBaseline, restoreInventory } from "./baseline.ts";
+import { contentsRefused, hasCheckedContents, nameRefusal } from "./git-refusals.ts";
+import { hashFiles, MANY_FILES } from "./hash-files.ts";
 import type { IgnoreSource } from "./ignore-scope.ts";
 import { Inventory, treeEntriesOf } from "./inventory.ts";
 import { type Manifest, putManifest } from "./manifest.ts";
-import { childPath, locate } from "./paths.ts";
+import { childPath, locate, splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { ReadAhead } from "./read-ahead.ts";
-import { type FileState, readEntry, type Reading, stateOf, statsOf, vouchesFor } from "./read-file.ts";
+import {
+  type FileState,
+  type Reading,
+  readEntry,
+  sameStamp,
+  stateOf,
+  statsOf,
+  vouchesFor,
+} from "./read-file.ts";
 import type { StatCache } from "./stat-cache.ts";
-import { UnwatchedChanges } from "./unwatched-changes.ts";
-import { type FileInFolder, tooManyFiles, Walk } from "./walk.ts";
+import { Sweep } from "./sweep.ts";
+import { hasChanged, UnwatchedChanges } from "./unwatched-changes.ts";
+import { type FileInFolder, listingOf, tooManyFiles, Walk } from "./walk.ts";
 import type { Watcher } from "./watcher.ts";
 
 export type Scan = Snapshot & { skipped: SkippedPath[] };
@@ -43,6 +57,10 @@ export interface ScannerParts {
   policy: Policy;
   watcher: Watcher;
   cache: StatCache;
+  /** What else decides which files are captured. A baseline that was made under other settings saves only reading. */
+  settings: string;
+  /** The objects of a repository that may have the files' contents already. */
+  gitObjects?: () => string | undefined;
 }
 
 /** Keeps an inventory in step with the directory and stores it. After a scan that failed it is of no more use. */
@@ -51,8 +69,12 @@ export class Scanner {
   readonly #unwatched: UnwatchedChanges;
   #invalidated = new Set<string>();
   #rootIdentity: string | undefined;
-  /** Set from the start of a scan of the whole directory until one has looked at every file. */
+  /** Set from the start of a walk through the whole directory until one has looked at every file. */
   #isPartial = false;
+  /** Set from when the watcher has missed something until a sweep has made up for it. */
+  #needsSweep = false;
+  #baseline: Baseline | undefined;
+  #sweep: Sweep | undefined;
   #stored: { manifest: Manifest; id: ObjectId | null } | undefined;
 
   constructor(private readonly parts: ScannerParts) {
@@ -76,7 +98,8 @@ export class Scanner {
       if (this.#isInterrupted(options)) throw options.background?.interrupt.reason;
       options.onProgress?.({ done: 0 });
       return pace();
-    });
+    }, options);
+    await this.#copyFromGit(files, options);
     const read = await objects.batch((batch) => this.#examine(files, touched, batch, options));
     // Only now are the contents in the store.
     for (const [path, state] of read) cache.record(path, state);
@@ -87,7 +110,12 @@ export class Scanner {
     const tree = await this.#storeTrees(pace);
     const { manifest } = this.inventory;
     if (this.#stored?.manifest !== manifest) this.#stored = { manifest, id: putManifest(objects, manifest) };
+    if (!this.#baseline || this.inventory.hasOutgrownBaseline || cache.isLong) await this.#renewBaseline();
     return { tree, manifest: this.#stored.id, skipped: manifest.skipped };
+  }
+
+  close(): void {
+    this.#sweep?.stop();
   }
 
   /** Puts every tree and the manifest again, which mends those that are damaged. */
@@ -97,9 +125,12 @@ export class Scanner {
     if (this.#stored) putManifest(this.parts.objects, this.#stored.manifest);
   }
 
-  async #walk(pace: Pace): Promise<{ files: FileInFolder[]; touched: Set<string> }> {
+  async #walk(
+    pace: Pace,
+    { signal, background }: ScanOptions,
+  ): Promise<{ files: FileInFolder[]; touched: Set<string> }> {
     const { root, watcher } = this.parts;
-    const { paths: touched, complete } = await watcher.takeTouched();
+    const { paths: touched, folders = [], complete } = await watcher.takeTouched();
     for (const path of this.#invalidated) touched.add(path);
     // They are kept until the scan has ended, in case it is interrupted.
     this.#invalidated = touched;
@@ -110,10 +141,137 @@ export class Scanner {
     const sameRoot =
       identity !== undefined && identity === this.#rootIdentity && !touched.has(basename(root));
     this.#rootIdentity = identity;
-    this.#isPartial ||= !complete || !sameRoot;
-    if (this.#isPartial) await walk.enter(this.inventory.root);
-    else await walk.follow([...touched, ...(await this.#unwatched.find())]);
+    this.#needsSweep ||= !complete;
+    const saved = this.parts.cache.takeBaseline();
+    const restored = saved && (await this.#restore(saved));
+    const baseline = this.#baseline;
+    this.#isPartial ||= !sameRoot && saved?.settings !== this.parts.settings;
+    if (this.#isPartial || !baseline) {
+      this.#baseline = undefined;
+      await walk.enter(this.inventory.root);
+    } else if (this.#needsSweep) {
+      const swept =
+        restored?.swept ??
+        (await this.#sweepOf(baseline).run(
+          AbortSignal.any([signal, background?.interrupt].filter((each) => each !== undefined)),
+        ));
+      const changed = await this.#changedAmong(
+        new Set([...swept, ...this.inventory.changed, ...this.#restlessSkips()]),
+      );
+      await walk.follow([
+        ...touched,
+        ...changed,
+        ...(restored?.doubtful ?? []),
+        ...(await this.#unwatched.pathsUnderChangedRules()),
+      ]);
+    } else {
+      await walk.follow([
+        ...touched,
+        ...(await this.#changedAmong(folders)),
+        ...(await this.#unwatched.find()),
+      ]);
+    }
+    this.#needsSweep = false;
     return { files: walk.files, touched };
+  }
+
+  /** Takes up an earlier host's inventory, while other cores already check it against the disk. */
+  async #restore(baseline: Baseline): Promise<{ swept: string[]; doubtful: string[] }> {
+    const pace = pacer();
+    for (const { path } of baseline.folders) {
+      this.parts.watcher.watch(path);
+      await pace();
+    }
+    this.#baseline = baseline;
+    this.#needsSweep = true;
+    const [swept, doubtful] = await Promise.all([
+      this.#sweepOf(baseline).run(),
+      restoreInventory(this.inventory, baseline, { ...this.parts, pace }),
+    ]);
+    return { swept, doubtful };
+  }
+
+  async #renewBaseline(): Promise<void> {
+    this.#baseline = await makeBaseline(this.inventory, this.parts.settings, pacer());
+    this.inventory.changed.clear();
+    this.#sweep?.stop();
+    this.#sweep = undefined;
+    this.parts.cache.startFrom(this.#baseline);
+  }
+
+  #sweepOf(baseline: Baseline): Sweep {
+    return (this.#sweep ??= new Sweep(this.parts.root, baseline));
+  }
+
+  /** What is left out for its size or its contents, and rules that ignore themselves, can change unseen by a sweep. */
+  #restlessSkips(): string[] {
+    return this.inventory.manifest.skipped
+      .filter(
+        (skip) =>
+          (!isRoutine(skip) && skip.reason !== "protected") ||
+          /(^|\/)\.(git|forkpoint)ignore$/.test(skip.path),
+      )
+      .map(({ path }) => path);
+  }
+
+  /** What a walk has to follow for those of these paths that are not as the inventory has them. */
+  async #changedAmong(paths: Iterable<string>): Promise<string[]> {
+    const { root, watcher } = this.parts;
+    const { inventory } = this;
+    const [changed, pace]: [string[], Pace] = [[], pacer()];
+    for (const path of paths) {
+      await pace();
+      const folder = inventory.folders.get(path);
+      if (!folder) {
+        // One that has gone since the baseline can only come back by a change to its folder.
+        if ((inventory.fileAt(path) ?? inventory.skipAt(path)) && hasChanged(root, inventory, path))
+          changed.push(path);
+        continue;
+      }
+      const stats = statsOf(locate(root, path));
+      if (!stats?.isDirectory()) changed.push(path);
+      else if (!folder.stamp || !sameStamp(folder.stamp, stats)) {
+        // It may be another folder by the same name.
+        watcher.watch(path);
+        changed.push(listingOf(folder));
+        for (const [name, entry] of folder.entries)
+          if (typeof entry === "string") changed.push(childPath(path, name));
+      }
+    }
+    return changed;
+  }
+
+  /** Hashes many new files on all cores, and copies those that git has from there. The rest are read as usual. */
+  async #copyFromGit(files: FileInFolder[], { signal, onProgress, background }: ScanOptions): Promise<void> {
+    const { root, objects, cache, policy, maxFileBytes: maxBytes, gitObjects } = this.parts;
+    const from = files.length >= MANY_FILES && !background && !policy.hasPurgedText && gitObjects?.();
+    const paths = from
+      ? this.#unknownAmong(files).filter((path) => path !== "" && !hasCheckedContents(splitPath(path).name))
+      : [];
+    if (!from || paths.length < MANY_FILES) return;
+    const states = await hashFiles(root, paths, { maxBytes, signal, onProgress });
+    await copyPackedObjects(
+      objects,
+      from,
+      Array.from(states.values(), ({ id }) => id),
+      signal,
+    ).catch((error: unknown) => {
+      signal?.throwIfAborted();
+      console.error("Copying objects from git failed:", error);
+    });
+    const pace = pacer(signal);
+    for (const [path, state] of states) {
+      await pace();
+      if (objects.has(state.id)) cache.offer(path, state);
+    }
+  }
+
+  /** For each file its path if nothing is known of it, and else "". */
+  #unknownAmong(files: FileInFolder[]): string[] {
+    return files.map(({ folder, name }) => {
+      const path = childPath(folder.path, name);
+      return folder.entries.has(name) || this.parts.cache.knows(path) ? "" : path;
+    });
   }
 
   /** A scan that follows the watcher goes on, since whoever waits would have to do the same work. */
@@ -153,12 +311,9 @@ export class Scanner {
   }
 
   #readAhead(files: FileInFolder[]): ReadAhead | undefined {
-    const { root, maxFileBytes, cache } = this.parts;
+    const { root, maxFileBytes } = this.parts;
     if (files.length < MANY_FILES) return undefined;
-    const paths = files.map(({ folder, name }) => {
-      const path = childPath(folder.path, name);
-      return folder.entries.has(name) || cache.knows(path) ? "" : path;
-    });
+    const paths = this.#unknownAmong(files);
     return paths.filter(Boolean).length < MANY_FILES ? undefined : new ReadAhead(root, paths, maxFileBytes);
   }
 
@@ -223,9 +378,6 @@ export class Scanner {
 
 /** Up to this many are put one by one, which leaves them in memory for the diff that follows. */
 const FEW_TREES = 64;
-
-/** This many new files are worth the start of a thread. */
-const MANY_FILES = 2000;
 
 /** The name is judged again, since a link may have taken the place of the file that was listed. */
 function isRefusedByGit(name: string, { bytes, stats }: Reading): boolean {

@@ -1,20 +1,22 @@
 import { appendFileSync, createReadStream, existsSync, mkdirSync, rmSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Pace, pacer } from "../base/pace.ts";
 import { messageOf, systemCode } from "../protocol/errors.ts";
 import { PRIVATE_DIRECTORY, PRIVATE_FILE } from "../store/durable.ts";
 import { blobId, type ObjectStore } from "../store/objects.ts";
+import type { Baseline } from "./baseline.ts";
+import { decodeBaseline, encodeBaseline } from "./baseline.ts";
 import type { IgnoreFiles } from "./ignore-files.ts";
-import type { Inventory } from "./inventory.ts";
 import { locate } from "./paths.ts";
 import {
   CLOCK_TICK_MS,
   type FileState,
   isRacy,
   readEntry,
-  sameStamp,
   type Stamp,
+  sameStamp,
   vouchesFor,
 } from "./read-file.ts";
 
@@ -25,18 +27,18 @@ interface StatCacheOptions {
   file: string | undefined;
   /** They are saved and cleared along with the states. */
   ignoreFiles: IgnoreFiles;
-  /** All that is worth keeping, for when the file has grown too long. Undefined in the middle of a scan. */
-  current(): Inventory | undefined;
 }
 
 /**
  * File contents that are known without a scan having read them: from an earlier host, or from a checkout.
- * Its file has a line for each state, the last for a path counts, and a line that is torn is passed over.
+ * One file holds a baseline. Another has a line for each later state: the last for a path counts, and a line that is torn is passed over.
  */
 export class StatCache {
   #known = new Map<string, FileState>();
   #unsaved = new Map<string, FileState>();
   #lines = 0;
+  #loadedBaseline: Baseline | undefined;
+  #unsavedBaseline: Baseline | undefined;
   #timer: NodeJS.Timeout | undefined;
   #saving: Promise<void> = Promise.resolve();
 
@@ -45,6 +47,9 @@ export class StatCache {
   async load(): Promise<void> {
     const { file } = this.options;
     if (file === undefined) return;
+    this.#loadedBaseline = await readFile(`${file}-baseline`)
+      .then(decodeBaseline)
+      .catch(() => undefined);
     let rest = "";
     try {
       for await (const chunk of createReadStream(file, { encoding: "utf8", highWaterMark: 1 << 18 })) {
@@ -56,6 +61,26 @@ export class StatCache {
     } catch (error) {
       if (systemCode(error) !== "ENOENT") console.error(`The stat cache cannot be read: ${messageOf(error)}`);
     }
+  }
+
+  /** The earlier host's, once. */
+  takeBaseline(): Baseline | undefined {
+    const baseline = this.#loadedBaseline;
+    this.#loadedBaseline = undefined;
+    return baseline;
+  }
+
+  /** Whether a new baseline would be quicker to load. */
+  get isLong(): boolean {
+    return this.#lines > MAX_LINES;
+  }
+
+  /** Saves a baseline soon, in place of all that was recorded before it. */
+  startFrom(baseline: Baseline): void {
+    for (const [path, { racy }] of this.#unsaved) if (!racy) this.#unsaved.delete(path);
+    this.#unsavedBaseline = baseline;
+    this.#lines = 0;
+    this.#saveSoon();
   }
 
   /** The state that a file with this stamp is sure to have, if its contents are still in the store. */
@@ -85,7 +110,7 @@ export class StatCache {
   /** Saves a state soon. Its contents must have been put. */
   record(path: string, state: FileState): void {
     this.#unsaved.set(path, state);
-    this.#timer ??= setTimeout(() => void this.save(), SAVE_DELAY_MS).unref();
+    this.#saveSoon();
   }
 
   /** It never fails, since a cache that is behind costs only time. */
@@ -109,17 +134,24 @@ export class StatCache {
 
   async clear(): Promise<void> {
     this.#unsaved.clear();
+    this.#loadedBaseline = this.#unsavedBaseline = undefined;
     this.release();
     await this.save();
     this.options.ignoreFiles.clear();
-    if (this.options.file !== undefined) rmSync(this.options.file, { force: true });
+    const { file } = this.options;
+    if (file !== undefined) for (const path of [file, `${file}-baseline`]) rmSync(path, { force: true });
     this.#lines = 0;
+  }
+
+  #saveSoon(): void {
+    this.#timer ??= setTimeout(() => void this.save(), SAVE_DELAY_MS).unref();
   }
 
   async #write(): Promise<void> {
     const { file, ignoreFiles } = this.options;
-    const states = this.#unsaved;
+    const [states, baseline] = [this.#unsaved, this.#unsavedBaseline];
     this.#unsaved = new Map();
+    this.#unsavedBaseline = undefined;
     const pace = pacer();
     for (const [path, state] of states) {
       await pace();
@@ -129,19 +161,17 @@ export class StatCache {
     // Not recursive: a store that was deleted must stay so.
     if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: PRIVATE_DIRECTORY });
     ignoreFiles.save();
-    if (states.size > 0) await this.#append(file, states, pace);
+    if (states.size === 0 && !baseline) return;
+    // Nothing here may name an object that a power cut could still take away.
+    await this.options.objects.flush();
+    if (baseline) {
+      await writeFile(`${file}-baseline`, encodeBaseline(baseline), { mode: PRIVATE_FILE });
+      rmSync(file, { force: true });
+    }
+    await this.#append(file, states, pace);
   }
 
   async #append(file: string, states: Map<string, FileState>, pace: Pace): Promise<void> {
-    const current = this.#known.size === 0 ? this.options.current() : undefined;
-    const overgrown = current && this.#lines + states.size > 2 * current.fileCount + SPARE_LINES;
-    const worthKeeping = overgrown ? [...current.files()] : states;
-    // No line may name an object that a power cut could still take away.
-    await this.options.objects.flush();
-    if (overgrown) {
-      rmSync(file, { force: true });
-      this.#lines = 0;
-    }
     let lines: string[] = [];
     const writeLines = (): void => {
       // The first line break ends a line that a crash tore.
@@ -149,7 +179,7 @@ export class StatCache {
       this.#lines += lines.length + 1;
       lines = [];
     };
-    for (const [path, { id, mode, size, mtimeMs, ctimeMs, ino, racy }] of worthKeeping) {
+    for (const [path, { id, mode, size, mtimeMs, ctimeMs, ino, racy }] of states) {
       if (!racy) lines.push(JSON.stringify([path, id, mode, size, mtimeMs, ctimeMs, ino]));
       if (lines.length >= LINES_PER_WRITE) writeLines();
       await pace();
@@ -192,5 +222,5 @@ type Line = [
 
 /** Long enough for a file that was just written to stop being racy. */
 const SAVE_DELAY_MS = 3 * CLOCK_TICK_MS;
-const SPARE_LINES = 1000;
+const MAX_LINES = 5000;
 const LINES_PER_WRITE = 2000;

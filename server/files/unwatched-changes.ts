@@ -35,8 +35,8 @@ export class UnwatchedChanges {
     if (few) for (const [path] of inventory.files()) candidates.push(path);
     else this.#recheckSoon();
     return [
-      ...candidates.filter((path) => this.#hasChanged(path)),
-      ...(await this.#pathsUnderChangedRules()),
+      ...candidates.filter((path) => hasChanged(this.root, this.inventory, path)),
+      ...(await this.pathsUnderChangedRules()),
     ];
   }
 
@@ -51,12 +51,12 @@ export class UnwatchedChanges {
     for (let left = Math.min(RECHECK_FILES, this.inventory.fileCount); left > 0; left--) {
       let next = this.#rotation.next();
       if (next.done) next = (this.#rotation = this.inventory.files()).next();
-      if (!next.done && this.#hasChanged(next.value[0])) this.#caught.add(next.value[0]);
+      if (!next.done && hasChanged(this.root, this.inventory, next.value[0])) this.#caught.add(next.value[0]);
       await pace();
     }
   }
 
-  async #pathsUnderChangedRules(): Promise<string[]> {
+  async pathsUnderChangedRules(): Promise<string[]> {
     const paths: string[] = [];
     for (const folder of this.inventory.repositories) {
       if ((await this.rules.rulesFor(folder.path)) === folder.scope?.repository) continue;
@@ -65,12 +65,13 @@ export class UnwatchedChanges {
     }
     return paths;
   }
+}
 
-  #hasChanged(path: string): boolean {
-    const state = this.inventory.fileAt(path);
-    const stats = state && statsOf(locate(this.root, path));
-    return !state || !stats || !vouchesFor(state, stats);
-  }
+/** True also of whatever is no file of the inventory. */
+export function hasChanged(root: string, inventory: Inventory, path: string): boolean {
+  const state = inventory.fileAt(path);
+  const stats = state && statsOf(locate(root, path));
+  return !state || !stats || !vouchesFor(state, stats);
 }
 
 function collectMatched(folder: FolderNode, paths: string[]): void {

@@ -3,11 +3,12 @@ import { Failure } from "../protocol/errors.ts";
 import { limitExceeded } from "../protocol/limits.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import type { EntryKind } from "./git-refusals.ts";
-import { IgnoreScope } from "./ignore-scope.ts";
+import { IgnoreScope, RULE_SOURCES } from "./ignore-scope.ts";
 import { FolderNode, type Inventory } from "./inventory.ts";
-import { listFolder } from "./listing.ts";
-import { splitPath } from "./paths.ts";
+import { kindOf, listFolder } from "./listing.ts";
+import { childPath, locate, splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
+import { sameStamp, statsOf } from "./read-file.ts";
 import type { Watcher } from "./watcher.ts";
 
 interface WalkParts {
@@ -48,8 +49,30 @@ export class Walk {
     // Outer folders come first, since they decide whether the inner ones count.
     for (const [path, names] of [...namesByFolder].sort(([one], [other]) => one.length - other.length)) {
       const folder = this.parts.inventory.folders.get(path);
-      if (folder && !this.#entered.has(folder)) await this.#visit(folder, names);
+      if (folder && !this.#entered.has(folder)) {
+        if (!(await this.#revisit(folder, names))) await this.#visit(folder, names);
+      }
     }
+  }
+
+  /** Looks at known entries of a folder that has gained and lost none. False if it has to be listed. */
+  async #revisit(folder: FolderNode, names: ReadonlySet<string>): Promise<boolean> {
+    const { root, pace } = this.parts;
+    const { scope, stamp } = folder;
+    const isPlain = (name: string): boolean =>
+      folder.entries.has(name) && name !== "HEAD" && !RULE_SOURCES.includes(name);
+    const stats = [...names].every(isPlain) && statsOf(locate(root, folder.path));
+    if (!scope || !stamp || !stats || !sameStamp(stamp, stats)) return false;
+    const found = Array.from(
+      names,
+      (name) => [name, statsOf(locate(root, childPath(folder.path, name)))] as const,
+    );
+    if (found.some(([, entry]) => !entry)) return false;
+    for (const [name, entry] of found) {
+      await pace();
+      if (entry) await this.#place(folder, scope, name, kindOf(entry));
+    }
+    return true;
   }
 
   async #visit(folder: FolderNode, touched: ReadonlySet<string>): Promise<void> {
@@ -61,8 +84,8 @@ export class Walk {
       inventory.setUnlisted(folder, listing);
       return;
     }
-    const { mode, kinds } = listing;
-    inventory.setListed(folder, mode);
+    const { mode, kinds, stamp } = listing;
+    inventory.setListed(folder, mode, stamp);
     for (const name of folder.entries.keys()) {
       if (kinds.has(name)) continue;
       inventory.remove(folder, name);
@@ -104,6 +127,11 @@ export class Walk {
       if (this.files.length > maxFiles) throw tooManyFiles(maxFiles);
     }
   }
+}
+
+/** Given to `follow`, this has the folder listed again, but not all that is inside it. */
+export function listingOf({ path }: FolderNode): string {
+  return `${path}/`;
 }
 
 export function tooManyFiles(limit: number): Failure {

@@ -2,16 +2,26 @@ import { simpleGit } from "simple-git";
 import { Failure, messageOf } from "../protocol/errors.ts";
 
 /** Runs git on the store's repository, with a fixed environment and none of the user's configuration. */
-export async function runGit(repository: string, args: string[], signal?: AbortSignal): Promise<string> {
+export async function runGit(
+  repository: string,
+  args: string[],
+  signal?: AbortSignal,
+  { input = "\n", alternate }: { input?: string; alternate?: string } = {},
+): Promise<string> {
   signal?.throwIfAborted();
+  // Quoted, a path may hold the character that separates several.
+  const env = {
+    ...fixedEnvironment,
+    ...(alternate && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(alternate) }),
+  };
   const git = simpleGit({
     baseDir: repository,
     abort: signal,
     // A blank line ends the input of the commands that read any.
-    input: () => "\n",
+    input: () => input,
     // By default it stops reading 50 ms after git exits, which under load can cut the output short.
     completion: { onClose: true, onExit: false },
-    allowEnvironment: Object.keys(fixedEnvironment),
+    allowEnvironment: Object.keys(env),
     unsafe: { allowUnsafeConfigPaths: true, allowUnsafeTemplateDir: true },
     // Left alone, simple-git takes a failure that printed nothing for success.
     errors: (error, { exitCode }) =>
@@ -19,7 +29,7 @@ export async function runGit(repository: string, args: string[], signal?: AbortS
   });
   const { PATH, SystemRoot } = process.env;
   try {
-    return await git.env({ PATH, SystemRoot, ...fixedEnvironment }).raw(args);
+    return await git.env({ PATH, SystemRoot, ...env }).raw(args);
   } catch (error) {
     signal?.throwIfAborted();
     throw explain(args, withoutProgress(messageOf(error)));

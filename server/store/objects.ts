@@ -15,6 +15,8 @@ export type ObjectBatch = Pick<Batch, "putBlob" | "putTree">;
 /** The parsed trees that stay in memory hold this many entries in all, which is about 10 MB. */
 const CACHED_ENTRIES = 50_000;
 
+/** However large they are, this many fit: a merge has three sides and a result. */
+const LARGE_TREES = 5;
 /** How many kept roots are remembered, so that putting one again costs no commit. */
 const REMEMBERED_ROOTS = 1000;
 
@@ -28,7 +30,7 @@ export class ObjectStore {
   readonly #chain: KeepChain;
   readonly #trees = new LRUCache<ObjectId, readonly TreeEntry[]>({
     maxSize: CACHED_ENTRIES,
-    sizeCalculation: (entries) => Math.min(entries.length + 1, CACHED_ENTRIES),
+    sizeCalculation: (entries) => Math.min(entries.length + 1, CACHED_ENTRIES / LARGE_TREES),
   });
   /** What was put since the last flush, and is in no tree that was put after it. */
   #roots: Roots = new Map();

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { openDirectory } from "../files/directory.ts";
 import { History } from "../history/history.ts";
 import { repairAndApply } from "../history/repair.ts";
@@ -35,7 +36,12 @@ export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Pro
     maxFileBytes,
     rules: repository,
     purgedText: secrets,
-    watch: env.FORKPOINT_WATCH === "scan" ? "scan" : "auto",
+    watch: (["scan", "watchman"] as const).find((mode) => mode === env.FORKPOINT_WATCH),
+    env,
+    gitObjects() {
+      const layout = repository.layout();
+      return layout && join(layout.commonDirectory, "objects");
+    },
   });
   directory.protect(history.journal.protectedPaths);
   const workspace = new Workspace({

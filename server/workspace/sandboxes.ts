@@ -47,7 +47,7 @@ export function openScratch(workspace: Workspace): ScratchAdapter {
     layersDirectory: join(store.directory, "forks"),
     hidden: [home, usualHome, dirname(socketPath(store.directory))],
     hostEnv: process.env,
-    files: { objects, maxFileBytes, rules: repository, purgedText: secrets },
+    files: { objects, maxFileBytes, rules: repository, purgedText: secrets, source: root },
     leftOut: () => leftOutOfFolder(workspace),
     layout: () => repository.layout(),
     secrets,

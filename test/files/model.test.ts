@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { onDisk } from "../support/disk.ts";
 import { type Project, project } from "../support/project.ts";
 import { expectFsckToPass, storedBlobs, storeOf } from "../support/store.ts";
+import { watchEnvironment, watchModes } from "../support/watchers.ts";
 
 /** Each rule, with the paths that it ignores in the folder that holds it. */
 const rules = {
@@ -183,27 +184,32 @@ const anyStep = fc.oneof(
   step("restart", 1, [fc.constantFrom("stopHost", "killHost")], (model: Model, end) => model.p[end]()),
 );
 
-test("through random edits, rules, moves and restarts, no byte is lost and no ignored file is touched", async () => {
-  await fc.assert(
-    fc.asyncProperty(fc.array(anyStep, { minLength: 1, maxLength: 150, size: "max" }), async (steps) => {
-      const model = new Model(await project(crowd));
-      try {
-        await model.capture();
-        for (const { run } of steps) await run(model);
-        const { repository } = await storeOf(model.p);
-        await model.p.stopHost();
-        expectFsckToPass(repository);
-        const contents = (blobs: Set<string>) =>
-          [...blobs].filter((blob) => blob.startsWith("content ")).sort();
-        expect(contents(storedBlobs(repository))).toEqual(contents(model.met));
-      } finally {
-        await model.p.stopHost();
-      }
-    }),
-    {
-      seed: Number(process.env.SEED ?? 1),
-      numRuns: Number(process.env.RUNS ?? 4),
-      endOnFailure: !process.env.SHRINK,
-    },
-  );
-}, 3_600_000);
+test.each(watchModes)(
+  "with %s, through random edits, rules, moves and restarts, no byte is lost and no ignored file is touched",
+  async (mode) => {
+    const env = await watchEnvironment(mode);
+    await fc.assert(
+      fc.asyncProperty(fc.array(anyStep, { minLength: 1, maxLength: 150, size: "max" }), async (steps) => {
+        const model = new Model(await project(crowd, { env }));
+        try {
+          await model.capture();
+          for (const { run } of steps) await run(model);
+          const { repository } = await storeOf(model.p);
+          await model.p.stopHost();
+          expectFsckToPass(repository);
+          const contents = (blobs: Set<string>) =>
+            [...blobs].filter((blob) => blob.startsWith("content ")).sort();
+          expect(contents(storedBlobs(repository))).toEqual(contents(model.met));
+        } finally {
+          await model.p.stopHost();
+        }
+      }),
+      {
+        seed: Number(process.env.SEED ?? 1),
+        numRuns: Number(process.env.RUNS ?? 4),
+        endOnFailure: !process.env.SHRINK,
+      },
+    );
+  },
+  3_600_000,
+);

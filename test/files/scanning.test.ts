@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { decodeBaseline } from "../../server/files/baseline.ts";
 import { isRacy } from "../../server/files/read-file.ts";
 import { blobId } from "../../server/store/objects.ts";
 import { directoryWith } from "../support/directory.ts";
@@ -143,14 +144,15 @@ test("the stat cache vouches for no object that is gone, and survives damage", a
   expect(await d.textOf(await d.open({ cacheFile }).snapshot())).toEqual({ a: "first", b: "second" });
 });
 
-test("the stat cache drops its old lines once they outnumber the files", async () => {
+test("the stat cache drops its old lines once a baseline holds all that they say", async () => {
   const d = await directoryWith({ file: "" });
   const cacheFile = join(d.base, "cache");
   fs.writeFileSync(cacheFile, `["file","${blobId("")}",0,0,0,0,0]\n`.repeat(2000));
   const directory = d.open({ cacheFile });
   await directory.snapshot();
   await directory.close();
-  expect(fs.readFileSync(cacheFile, "utf8").trim().split("\n")).toEqual([expect.stringContaining('"file"')]);
+  expect(fs.readFileSync(cacheFile, "utf8").trim().split("\n").length).toBeLessThan(2);
+  expect(decodeBaseline(fs.readFileSync(`${cacheFile}-baseline`)).paths).toEqual(["", "file"]);
 });
 
 test("a host that was stopped or killed reads no unchanged file again, nor what a goto wrote", async () => {

@@ -9,10 +9,11 @@ export class Forkpoint implements Contender {
   constructor(
     readonly name: string,
     readonly folder: string,
+    private readonly settings: NodeJS.ProcessEnv = {},
   ) {}
 
   readonly call: RpcClient["call"] = async (name, params) => {
-    this.#client ??= connect(this.folder, `${this.folder}.home`);
+    this.#client ??= connect(this.folder, `${this.folder}.home`, this.settings);
     return (await this.#client).call(name, params);
   };
 

@@ -1,10 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import { startWatchman } from "../../watchman.ts";
 import { type Contender, run } from "./contender.ts";
 
 export const noUserConfig = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
@@ -38,28 +36,11 @@ export function jujutsu(folder: string): Contender {
 
 /** It has a watchman server of its own, which ends with it. */
 export async function jujutsuWithWatchman(folder: string): Promise<Contender> {
-  const socket = `${folder}.sock`;
-  await rm(socket, { force: true });
-  const files = [`--sockname=${socket}`, `--logfile=${folder}.log`, `--pidfile=${folder}.pid`];
-  const server = spawn(
-    "watchman",
-    ["--foreground", "--no-save-state", `--statefile=${folder}.state`, ...files],
-    {
-      stdio: "ignore",
-    },
-  );
-  const exited = once(server, "exit");
-  while (!existsSync(socket)) {
-    if (server.exitCode !== null) throw new Error(`watchman did not start. See ${folder}.log.`);
-    await delay(20);
-  }
+  const server = await startWatchman(folder);
   return {
     name: "jj with watchman",
-    ...jujutsuWith(folder, "watchman", { WATCHMAN_SOCK: socket }),
-    async close() {
-      server.kill();
-      await exited;
-    },
+    ...jujutsuWith(folder, "watchman", server.env),
+    close: () => server.stop(),
   };
 }
 
@@ -82,4 +63,24 @@ function jujutsuWith(folder: string, monitor: string, env: NodeJS.ProcessEnv): O
       return jj("util", "snapshot");
     },
   };
+}
+
+export type Git = (...args: string[]) => Promise<string>;
+
+/** Its objects are packed, as in a clone. */
+export async function repositoryIn(folder: string): Promise<Git> {
+  const settings = [
+    "user.name=bench",
+    "user.email=bench@example.invalid",
+    "gc.auto=0",
+    "core.bigFileThreshold=0",
+  ];
+  const git: Git = (...args) =>
+    run("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], folder, noUserConfig);
+  if (!existsSync(join(folder, ".git"))) {
+    await git("init", "--quiet");
+    await git("add", "--all");
+    await git("commit", "--quiet", "--message", "The tree");
+  }
+  return (...args) => run("git", args, folder, noUserConfig);
 }

@@ -3,14 +3,18 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { duration, timed, turnAbout } from "../measure.ts";
+import { slowestStatus } from "../rpc-client.ts";
 import { type Contender, run, versionOf } from "./contender.ts";
-import type { Forkpoint } from "./forkpoint.ts";
+import { Forkpoint } from "./forkpoint.ts";
 import { cpuMilliseconds, filesOpened, peakMemoryMB } from "./host-process.ts";
 import type { Tree } from "./tree.ts";
 
 export interface Field {
   tree: Tree;
   forkpoint: Forkpoint;
+  scanning: Forkpoint;
+  watched: Forkpoint | undefined;
+  checkout: Forkpoint;
   /** Forkpoint on 1,000 of the tree's files, the edited ones among them. */
   small: Forkpoint;
   git: Contender;
@@ -29,34 +33,49 @@ export const rows = { first, capture, goto, restart, idle } satisfies Record<
   (field: Field) => Promise<Line[]>
 >;
 
-async function first({ tree, forkpoint, git, jj }: Field): Promise<Line[]> {
+async function first({ tree, forkpoint, checkout, git, jj }: Field): Promise<Line[]> {
   const firstCapture = async (contender: Contender, capture: () => Promise<unknown>): Promise<number> => {
     await contender.reset();
     tree.readCopy(contender.folder);
     await flushDisk();
     return timed(capture);
   };
-  let slowestAnswer = 0;
-  const ours = await firstCapture(forkpoint, async () => {
-    await forkpoint.hostPid();
-    const capturing = forkpoint.capture();
-    while (!(await Promise.race([capturing, delay(POLL_MS)]))) {
-      slowestAnswer = Math.max(slowestAnswer, await timed(() => forkpoint.call("status", {})));
-    }
-  });
-  const memory =
-    process.platform === "linux" ? `${peakMemoryMB(await forkpoint.hostPid()).toFixed(0)} MB` : LINUX_ONLY;
-  const times = new Map<Contender, number>([[forkpoint, ours]]);
+  const times = new Map<Contender, number>();
+  const lines: Line[] = [];
+  for (const own of [checkout, forkpoint]) {
+    let slowest = 0;
+    times.set(
+      own,
+      await firstCapture(own, async () => {
+        await own.hostPid();
+        slowest = await slowestStatus(own.call, own.capture());
+      }),
+    );
+    lines.push([`Slowest \`status\` meanwhile, ${own.name}`, duration(slowest), ""], await memoryOf(own));
+    await own.close();
+  }
   for (const peer of present([git, jj])) times.set(peer, await firstCapture(peer, () => peer.capture()));
-  return [
-    compared("First capture", forkpoint, times),
-    ["Slowest `status` during the first capture", duration(slowestAnswer), ""],
-    ["Host's peak memory over the first capture", memory, ""],
-  ];
+  return [...compared("First capture", times), ...lines];
 }
 
-async function capture({ forkpoint, small, git, jj, watchedJj, edited, rounds }: Field): Promise<Line[]> {
-  const contenders = await warmed([forkpoint, git, small, jj, watchedJj]);
+async function memoryOf(own: Forkpoint): Promise<Line> {
+  const memory =
+    process.platform === "linux" ? `${peakMemoryMB(await own.hostPid()).toFixed(0)} MB` : LINUX_ONLY;
+  return [`Host's peak memory, ${own.name}`, memory, ""];
+}
+
+async function capture({
+  forkpoint,
+  scanning,
+  watched,
+  small,
+  git,
+  jj,
+  watchedJj,
+  edited,
+  rounds,
+}: Field): Promise<Line[]> {
+  const contenders = await warmed([forkpoint, git, scanning, small, jj, watched, watchedJj]);
   const times = await turnAbout(contenders, rounds, (contender, round) => {
     edit(
       contender,
@@ -64,20 +83,23 @@ async function capture({ forkpoint, small, git, jj, watchedJj, edited, rounds }:
     );
     return timed(() => contender.capture());
   });
+  if (watched && (await watched.call("status", {})).watching.mode !== "watch")
+    throw new Error("Watchman was not used.");
   const [large = 0, little = 0] = [times.get(forkpoint), times.get(small)];
   times.delete(small);
   return [
-    compared("Capture, one changed file", forkpoint, times),
+    ...compared("Capture, one changed file", times),
     [
       "The same on 1,000 files",
       duration(little),
       `the whole tree costs ${(large / little).toFixed(2)}× that`,
     ],
+    await memoryOf(scanning),
   ];
 }
 
-async function goto({ forkpoint, git, edited, rounds }: Field): Promise<Line[]> {
-  const contenders = await warmed([forkpoint, git]);
+async function goto({ forkpoint, scanning, watched, git, edited, rounds }: Field): Promise<Line[]> {
+  const contenders = await warmed([forkpoint, scanning, watched, git]);
   const starts = new Map<Contender, string>();
   for (const contender of contenders) starts.set(contender, await contender.capture());
   const goingBack = (
@@ -94,23 +116,30 @@ async function goto({ forkpoint, git, edited, rounds }: Field): Promise<Line[]> 
     });
   const gotos = await goingBack((contender, capture) => contender.goto?.(capture));
   const forks = await goingBack((contender, from) =>
-    contender === forkpoint ? forkpoint.call("fork", { from }) : contender.goto?.(from),
+    contender instanceof Forkpoint ? contender.call("fork", { from }) : contender.goto?.(from),
   );
-  return [
-    compared("Goto, ten files differing", forkpoint, gotos),
-    compared("Fork from an earlier capture, ten files differing", forkpoint, forks),
-  ];
+  return [...compared("Goto, ten files differing", gotos), ...compared("Fork, ten files differing", forks)];
 }
 
-async function restart({ forkpoint }: Field): Promise<Line[]> {
-  await warmed([forkpoint]);
-  await forkpoint.close();
-  const time = await timed(() => forkpoint.capture());
-  await forkpoint.close();
+async function restart({ forkpoint, scanning, checkout, git, edited }: Field): Promise<Line[]> {
+  const times = await turnAbout(
+    await warmed([forkpoint, scanning, checkout, git]),
+    RESTARTS,
+    async (contender) => {
+      await contender.close?.();
+      edit(contender, edited.slice(0, 1));
+      const time = await timed(() => contender.capture());
+      await contender.close?.();
+      return time;
+    },
+  );
   const opened = (await versionOf("strace"))
-    ? `${await filesOpened(await forkpoint.hostPid(), forkpoint.folder, () => forkpoint.capture())} files read`
-    : "install strace to count the files read";
-  return [["Host start and capture, nothing changed", duration(time), opened]];
+    ? String(await filesOpened(await forkpoint.hostPid(), forkpoint.folder, () => forkpoint.capture()))
+    : "install strace to count them";
+  return [
+    ...compared("Host start and capture, one changed file", times),
+    ["Files that a restarted host reads", opened, ""],
+  ];
 }
 
 async function idle({ forkpoint }: Field): Promise<Line[]> {
@@ -124,18 +153,22 @@ async function idle({ forkpoint }: Field): Promise<Line[]> {
   return [[what, `${cpuMilliseconds(pid) - before} ms`, ""]];
 }
 
-const POLL_MS = 100;
+const RESTARTS = 5;
 /** After a burst of work V8 shrinks its heap, in a few collections over about this long. */
 const QUIETING_MS = 20_000;
 const IDLE_MS = 10_000;
 const LINUX_ONLY = "measured on Linux only";
 
-function compared(what: string, forkpoint: Contender, times: Map<Contender, number>): Line {
-  const ours = times.get(forkpoint) ?? Number.NaN;
-  const peers = [...times]
-    .filter(([contender]) => contender !== forkpoint)
-    .map(([{ name }, time]) => `${name} ${duration(time)} (${(time / ours).toFixed(1)}×)`);
-  return [what, duration(ours), peers.join(", ")];
+/** A line for each way of running Forkpoint. */
+function compared(what: string, times: Map<Contender, number>): Line[] {
+  const peers = [...times].filter(([contender]) => !(contender instanceof Forkpoint));
+  return [...times]
+    .filter(([contender]) => contender instanceof Forkpoint)
+    .map(([own, ours]) => [
+      `${what}, ${own.name}`,
+      duration(ours),
+      peers.map(([{ name }, time]) => `${name} ${duration(time)} (${(time / ours).toFixed(2)}×)`).join(", "),
+    ]);
 }
 
 async function warmed(candidates: (Contender | undefined)[]): Promise<Contender[]> {

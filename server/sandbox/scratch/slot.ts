@@ -5,11 +5,14 @@ import type { IgnoreSource, RepositoryRules } from "../../files/ignore-scope.ts"
 import { putManifest, readManifest } from "../../files/manifest.ts";
 import { diffTrees, listFiles, type TreeReader } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
-import { type ObjectId, type SkippedPath, skipReasons, type Snapshot } from "../../protocol/snapshot.ts";
+import { type ObjectId, type SkippedPath, type Snapshot, skipReasons } from "../../protocol/snapshot.ts";
 import { moveLeftovers } from "./leftovers.ts";
 import { removeTree } from "./move.ts";
 
-export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules" | "purgedText">;
+export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules" | "purgedText"> & {
+  /** The folder, which has most files of any capture. */
+  source: string;
+};
 
 /** What a slot says of itself on disk, for the next host. One that says nothing is of no use. */
 interface SlotState {
@@ -38,7 +41,9 @@ export class Slot {
     this.root = join(path, "files");
     this.#rules = new TrackedRules(options.rules, options.objects);
     const own = { root: this.root, cacheFile: join(path, "stat-cache"), rules: this.#rules };
-    this.directory = openDirectory({ ...options, ...own, excluded: [], durability: "unsynced" });
+    // Watchman would go on watching it long after it is gone.
+    const watch = process.platform === "linux" ? "auto" : "scan";
+    this.directory = openDirectory({ ...options, ...own, excluded: [], durability: "unsynced", watch });
     this.state = readState(join(path, "state.json"));
     if (this.state) this.#rules.track(this.state.holds.tree);
   }
@@ -46,10 +51,11 @@ export class Slot {
   /** Writes the paths that differ, and then makes sure that the directory holds just what `target` does. */
   async restore(target: Snapshot): Promise<void> {
     const { objects } = this.options;
-    const from = this.state?.holds ?? { tree: objects.putTree([]), manifest: null };
+    const held = this.state?.holds;
     mkdirSync(this.root, { recursive: true });
     this.#setState(undefined);
     const to = await this.#withoutSkips(target);
+    const from = held ?? (await this.#seed(to));
     const [kept] = (await this.directory.apply(await this.directory.plan(from, to, []))).kept;
     if (kept) throw new Error(`${kept.path}: ${skipReasons[kept.reason]}.`);
     this.#rules.track(to.tree);
@@ -61,6 +67,12 @@ export class Slot {
         `${wrong.path} is not as it was captured; this file system may not tell its name from another.`,
       );
     this.#setState({ holds: to });
+  }
+
+  async #seed(target: Snapshot): Promise<Snapshot> {
+    await this.directory.seed(target, this.options.source);
+    this.#rules.track(target.tree);
+    return this.#withoutSkips(await this.directory.snapshot());
   }
 
   occupy(tenant: string): void {
