@@ -17,8 +17,8 @@ import { readBack } from "./read-back.ts";
 import { type Scan, Scanner, type ScannerParts, type ScanOptions } from "./scanner.ts";
 import { copyMatchingFiles } from "./seed.ts";
 import { StatCache } from "./stat-cache.ts";
-import type { WatchMode } from "./watcher.ts";
-import { openWatcher, type Watching } from "./watcher.ts";
+import { openWatcher, type WatchMode } from "./open-watcher.ts";
+import type { Watching } from "./watcher.ts";
 
 export type { Directory, Plan, Scan };
 
