@@ -37,7 +37,7 @@ async function play(ui: Workbench): Promise<void> {
 
   await chat.ask("Add a rate limit");
   await chat.button(/hunks? in/).click();
-  await chat.button(/links\.js, /).click();
+  await chat.button(/limiter\.js, /).click();
   await shoot(ui, "review", ".codelens-decoration a");
   await chat.button(/hunks? in/).click();
   await ui.command("View: Close All Editors");
