@@ -107,7 +107,7 @@ async function diffPending(invocation: Invocation): Promise<void> {
 function fileOf({ folder, path, services: { pending } }: Invocation): OpenFile | undefined {
   const uri = vscode.window.activeTextEditor?.document.uri;
   const file = path === undefined ? uri && pending.fileOf(uri) : { folder, path };
-  if (pending.of(file?.folder).hunks.some((hunk) => hunk.path === file?.path)) return file;
+  if (pending.hasHunks(file)) return file;
   flash("info", "That file has no pending hunks.");
   return undefined;
 }

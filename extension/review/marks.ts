@@ -1,3 +1,4 @@
+/** Pending hunks in the real file: their colour, their buttons, and their old text under the pointer. */
 import * as vscode from "vscode";
 import type { HunkInfo, Review } from "../../server/protocol/operations/review.ts";
 import { authorName, clipped, joined, noteTitle, oneLine } from "../../server/protocol/phrases.ts";
@@ -6,8 +7,6 @@ import type { Folder } from "../folders/folder.ts";
 import { onDidChangeSettings, setting } from "../settings.ts";
 import { listed, withoutIcons } from "../text.ts";
 import { ORIGINAL_SCHEME, type PendingHunks, rangeOf } from "./pending.ts";
-
-/** Pending hunks in the real file: their colour, their buttons, and their old text under the pointer. */
 
 /** Lines of old text that a hover shows. */
 const HOVER_LINES = 60;

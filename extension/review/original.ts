@@ -1,3 +1,4 @@
+/** A file as it would be without its pending hunks, for the left side of a diff with the real one. */
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { HunkInfo } from "../../server/protocol/operations/review.ts";
@@ -6,8 +7,6 @@ import type { Folders } from "../folders/folders.ts";
 import { allTabs } from "../tabs.ts";
 import type { PendingHunks } from "./pending.ts";
 import { DELETED, ORIGINAL_SCHEME } from "./pending.ts";
-
-/** A file as it would be without its pending hunks, for the left side of a diff with the real one. */
 
 export async function openPendingDiff(
   folder: Folder,

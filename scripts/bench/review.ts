@@ -1,3 +1,7 @@
+/**
+ * Times Keep and Undo among 500 pending hunks against a capture, and bisecting 100 turns against its check's own runs.
+ * Usage: npm run bench:review [-- FOLDER], which is copied first. By default it is this project's `server/`.
+ */
 import { execFileSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,11 +10,6 @@ import { bundle, projectRoot } from "../bundle.ts";
 import { temporaryFolder } from "../files.ts";
 import { duration, machine, markdownTable, timed, turnAbout } from "./measure.ts";
 import { connect } from "./rpc-client.ts";
-
-/**
- * Times Keep and Undo among 500 pending hunks against a capture, and bisecting 100 turns against its check's own runs.
- * Usage: npm run bench:review [-- FOLDER], which is copied first. By default it is this project's `server/`.
- */
 
 const [FILES, HUNKS_IN_EACH, ROUNDS, TURNS] = [100, 5, 30, 100];
 const CHECK = "sleep 1; ! grep -q BUG turns.txt";

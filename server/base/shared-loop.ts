@@ -1,11 +1,10 @@
+/** A loop whose steps are shared out over all cores. This thread takes part, so a short loop never waits for another. */
 import * as crypto from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import * as fs from "node:fs";
 import { availableParallelism } from "node:os";
 import { type MessagePort, Worker } from "node:worker_threads";
 import { pacer } from "./pace.ts";
-
-/** A loop whose steps are shared out over all cores. This thread takes part, so a short loop never waits for another. */
 
 export interface Modules {
   fs: typeof fs;
@@ -20,7 +19,7 @@ export type Task<Job> = (modules: Modules, job: Job) => (index: number) => void;
 
 const STEPS_AT_ONCE = 32;
 /** This many steps are worth the start of a thread. */
-const STEPS_FOR_A_THREAD = 2000;
+export const STEPS_FOR_A_THREAD = 2000;
 /** Each takes about 10 MB, and the file system's own locks leave little to gain from more. */
 const MAX_THREADS = 8;
 const IDLE_MS = 120_000;

@@ -1,3 +1,4 @@
+/** An inventory as it was at one moment, in flat tables: quick to check against the disk, to save and to load. */
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
 import type { Pace } from "../base/pace.ts";
@@ -10,8 +11,6 @@ import type { Policy } from "./policy.ts";
 import type { Stamp } from "./read-file.ts";
 import { packStamp, STAMP_LENGTH, stateOf, unpackStamp } from "./read-file.ts";
 import { listingOf } from "./walk.ts";
-
-/** An inventory as it was at one moment, in flat tables: quick to check against the disk, to save and to load. */
 
 export interface Baseline {
   /** The settings that it was made under. */

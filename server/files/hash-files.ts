@@ -1,16 +1,14 @@
+/** Hashes many files on all cores, and can copy them on the way. A file that gives any trouble is left to the caller. */
 import { pacer } from "../base/pace.ts";
 import type { Modules } from "../base/shared-loop.ts";
-import { SharedLoop, sharedBytes, sharedNumbers } from "../base/shared-loop.ts";
+import { SharedLoop, STEPS_FOR_A_THREAD, sharedBytes, sharedNumbers } from "../base/shared-loop.ts";
 import type { FileVersion } from "../protocol/snapshot.ts";
 import { ID_BYTES } from "../store/objects/object.ts";
 import type { FileState } from "./read-file.ts";
 import { isRacy, STAMP_LENGTH, stateOf, unpackStamp } from "./read-file.ts";
 import type { ScanOptions } from "./scanner.ts";
 
-/** Hashes many files on all cores, and can copy them on the way. A file that gives any trouble is left to the caller. */
-
-/** This many files are worth the start of a thread. */
-export const MANY_FILES = 2000;
+export const MANY_FILES = STEPS_FOR_A_THREAD;
 
 export interface Copying {
   /** Where the copies go. Their folders are there already. */

@@ -1,11 +1,10 @@
+/** Picks the watcher that suits the system and the disk. */
 import { statfsSync } from "node:fs";
 import { homedir } from "node:os";
 import { ifPresent } from "../store/durable.ts";
 import { InotifyWatcher } from "./inotify.ts";
 import type { Watcher } from "./watcher.ts";
 import { WatchmanWatcher } from "./watchman.ts";
-
-/** Picks the watcher that suits the system and the disk. */
 
 export type WatchMode = "auto" | "scan" | "watchman";
 

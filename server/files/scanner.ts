@@ -245,10 +245,11 @@ export class Scanner {
   async #copyFromGit(files: FileInFolder[], { signal, onProgress, background }: ScanOptions): Promise<void> {
     const { root, objects, cache, policy, maxFileBytes: maxBytes, gitObjects } = this.parts;
     const from = files.length >= MANY_FILES && !background && !policy.hasPurgedText && gitObjects?.();
-    const paths = from
-      ? this.#unknownAmong(files).filter((path) => path !== "" && !hasCheckedContents(splitPath(path).name))
-      : [];
-    if (!from || paths.length < MANY_FILES) return;
+    if (!from) return;
+    const paths = this.#unknownAmong(files).filter(
+      (path) => path !== "" && !hasCheckedContents(splitPath(path).name),
+    );
+    if (paths.length < MANY_FILES) return;
     const states = await hashFiles(root, paths, { maxBytes, signal, onProgress });
     await copyPackedObjects(
       objects,

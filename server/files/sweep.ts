@@ -1,9 +1,8 @@
+/** Finds changes with no watcher's help: one `lstat` for each file and folder, on all cores, and nothing else. */
 import type { Modules } from "../base/shared-loop.ts";
 import { SharedLoop, sharedBytes, sharedNumbers } from "../base/shared-loop.ts";
 import { encodePath } from "../protocol/path-bytes.ts";
 import type { Baseline } from "./baseline.ts";
-
-/** Finds changes with no watcher's help: one `lstat` for each file and folder, on all cores, and nothing else. */
 
 export class Sweep {
   readonly #paths: string[];

@@ -49,9 +49,8 @@ export class Walk {
     // Outer folders come first, since they decide whether the inner ones count.
     for (const [path, names] of [...namesByFolder].sort(([one], [other]) => one.length - other.length)) {
       const folder = this.parts.inventory.folders.get(path);
-      if (folder && !this.#entered.has(folder)) {
-        if (!(await this.#revisit(folder, names))) await this.#visit(folder, names);
-      }
+      if (!folder || this.#entered.has(folder)) continue;
+      if (!(await this.#revisit(folder, names))) await this.#visit(folder, names);
     }
   }
 

@@ -1,3 +1,7 @@
+/**
+ * Asks Watchman what changed. Before it answers it writes a file of its own and waits for that one's event, so an
+ * answer covers every earlier write. After its death, a restart or a recrawl, the next snapshot sweeps.
+ */
 import { execFile } from "node:child_process";
 import { connect, type Socket } from "node:net";
 import { homedir } from "node:os";
@@ -9,11 +13,6 @@ import { parseObject } from "../protocol/json.ts";
 import { oneLine } from "../protocol/phrases.ts";
 import type { Touched, Watcher, Watching } from "./watcher.ts";
 import { MAX_TOUCHED } from "./watcher.ts";
-
-/**
- * Asks Watchman what changed. Before it answers it writes a file of its own and waits for that one's event, so an
- * answer covers every earlier write. After its death, a restart or a recrawl, the next snapshot sweeps.
- */
 
 const RETRY_MS = 2000;
 const SYNC_MS = 2000;

@@ -1,3 +1,4 @@
+/** Runs check commands in scratch sandboxes: those that are asked for, and the standing check after each turn. */
 import { stripVTControlCharacters } from "node:util";
 import type { History } from "../history/history.ts";
 import { baselineOf } from "../history/lineage.ts";
@@ -13,8 +14,6 @@ import type { Client, Context } from "./context.ts";
 import { requireSandbox } from "./context.ts";
 import { commandAccess, requireConfinement, sandboxKind } from "./sandboxes.ts";
 import type { Workspace } from "./workspace.ts";
-
-/** Runs check commands in scratch sandboxes: those that are asked for, and the standing check after each turn. */
 
 const TIMEOUT_MS = 30 * 60_000;
 /** Turns that wait for the standing check. Older ones go unchecked. */

@@ -1,3 +1,10 @@
+/**
+ * Finds the change that made a command fail:
+ *
+ *     judge both ends ─▶ halve the states between ─▶ run both sides again ─▶ halve the culprit's hunks
+ *
+ * A state is what one turn, one hand edit or one move of git left. Nothing here touches the folder.
+ */
 import type { Judgement } from "../../base/bisection.ts";
 import { fewest, findBoundary } from "../../base/bisection.ts";
 import { takePaths } from "../../files/merge.ts";
@@ -20,14 +27,6 @@ import { notesAt } from "../../workspace/notes.ts";
 import { hunksById, withAgentsChanges, withoutHunks } from "../../workspace/review/changes.ts";
 import { provenanceOf } from "../notes/why.ts";
 import { describeHunks } from "../review/list.ts";
-
-/**
- * Finds the change that made a command fail:
- *
- *     judge both ends ─▶ halve the states between ─▶ run both sides again ─▶ halve the culprit's hunks
- *
- * A state is what one turn, one hand edit or one move of git left. Nothing here touches the folder.
- */
 
 const SKIP = 125;
 /** After this many runs on its hunks, the culprit's hunks are narrowed no further. */

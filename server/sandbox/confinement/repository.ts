@@ -1,3 +1,4 @@
+/** The user's repository as a sandbox sees it, since builds ask git for versions and agents ask it for diffs. */
 import { readdirSync, readFileSync } from "node:fs";
 import { cp, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
@@ -8,8 +9,6 @@ import { realPath } from "../paths.ts";
 import { removeTree } from "../scratch/move.ts";
 import type { Enclosure } from "./confinement.ts";
 import { copyCleaned } from "./credentials.ts";
-
-/** The user's repository as a sandbox sees it, since builds ask git for versions and agents ask it for diffs. */
 
 /** Arguments for bubblewrap that show it read-only. */
 export async function repositoryMounts({

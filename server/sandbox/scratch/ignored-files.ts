@@ -1,3 +1,4 @@
+/** Copies for a fork what a project needs to run and no capture holds, such as generated code. Secrets stay behind. */
 import { constants, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
 import { copyFile, mkdir, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -15,8 +16,6 @@ import { skipReasons } from "../../protocol/snapshot.ts";
 import type { ForkPaths } from "./layers.ts";
 import { moveInto, removeTree } from "./move.ts";
 import { isSecretName, looksSecret } from "./secret-files.ts";
-
-/** Copies for a fork what a project needs to run and no capture holds, such as generated code. Secrets stay behind. */
 
 interface Withheld {
   path: string;

@@ -1,10 +1,9 @@
+/** Installers write the project's path into scripts and search paths. In a copy, those would lead back to the original. */
 import { existsSync, readdirSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
 import { hasRealParent, pathPattern } from "../paths.ts";
-
-/** Installers write the project's path into scripts and search paths. In a copy, those would lead back to the original. */
 
 const MAX_BYTES = 1024 * 1024;
 const HOLDS_PATHS = /\.(pth|egg-link)$|^__editable__.*\.py$|^\.pnpm-workspace-state.*\.json$/;

@@ -1,6 +1,5 @@
-import { decodeText } from "../../base/text.ts";
-
 /** Tells which of a project's ignored files are likely to hold secrets. */
+import { decodeText } from "../../base/text.ts";
 
 const SECRET_FILE =
   /^(\.env.*|.*\.env|\.dev\.vars|\.(npmrc|netrc|pypirc|pgpass|htpasswd)|id_(rsa|dsa|ecdsa|ed25519)|auth\.json|kubeconfig|local[._]settings\..*|.*\.local\.(json|ya?ml|toml)|.*\.(pem|key|p8|p12|pfx|jks|keystore|kdbx|gpg|tfvars|tfstate(\.backup)?))$/i;

@@ -1,3 +1,4 @@
+/** What one change of files does to the pending hunks. */
 import { pace } from "../../base/pace.ts";
 import { type Manifest, readManifest } from "../../files/manifest.ts";
 import { editSnapshot } from "../../files/merge.ts";
@@ -24,8 +25,6 @@ import { unlessLost } from "../../store/lost.ts";
 import type { Move } from "../git/heads.ts";
 import { pathsAsCommitted } from "../git/versions.ts";
 import type { Workspace } from "../workspace.ts";
-
-/** What one change of files does to the pending hunks. */
 
 /** `pending` with a new value for some paths. A file that damage took can no longer be reviewed. */
 export async function updated<Item extends { path: string }>(

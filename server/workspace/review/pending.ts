@@ -1,3 +1,5 @@
+/** The pending hunks of each capture, derived along its line of history. */
+import { LRUCache } from "lru-cache";
 import { Queue } from "../../base/queue.ts";
 import { despiteLosses, diffTrees, fileAt, type TreeChange } from "../../files/trees.ts";
 import type { History } from "../../history/history.ts";
@@ -18,8 +20,6 @@ import { Checkpoints } from "../../store/checkpoints.ts";
 import { knownHead, type Move } from "../git/heads.ts";
 import type { Workspace } from "../workspace.ts";
 import { updated, withAgentsChanges, withOthersChanges, withoutCommitted, withoutKept } from "./changes.ts";
-
-/** The pending hunks of each capture, derived along its line of history. */
 
 interface Derived {
   pending: Pending;
@@ -99,7 +99,7 @@ function openCache(workspace: Workspace): PendingCache {
 }
 
 class PendingCache {
-  readonly #recent = new Map<string, Derived>();
+  readonly #recent = new LRUCache<string, Derived>({ max: REMEMBERED });
   readonly #checkpoints: Checkpoints<PendingFile>;
   readonly #queue = new Queue();
 
@@ -232,7 +232,7 @@ class PendingCache {
 
   #remember({ id }: CaptureRecord, derived: Derived): Derived {
     this.#recent.set(id, derived);
-    if (this.#recent.size > REMEMBERED) this.#recent.delete(this.#recent.keys().next().value ?? "");
+
     return derived;
   }
 }
