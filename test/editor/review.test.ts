@@ -1,7 +1,9 @@
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectRoot } from "../../scripts/bundle.ts";
 import type { Workbench } from "../../scripts/editor/workbench.ts";
+import { folderForTest } from "../support/disk.ts";
 import { call, write } from "../support/model.ts";
 import { captureOnce, openEditor } from "./support/editor.ts";
 
@@ -28,6 +30,11 @@ function changing(model, contents: Record<string, string>) {
 const lenses = (ui: Workbench, text: string | RegExp) =>
   ui.page.locator(".codelens-decoration a:visible", { hasText: text });
 const marks = (ui: Workbench) => lenses(ui, /Keep$/).count();
+
+async function press(ui: Workbench, key: string) {
+  await ui.page.keyboard.press("Control+Alt+k");
+  await ui.page.keyboard.press(key);
+}
 
 async function look(ui: Workbench, name: string) {
   await ui.page.screenshot({ path: join(projectRoot, "test-results", `${name}.png`) });
@@ -95,10 +102,6 @@ test("marks follow typing and outlast a reload, and keys go through the hunks of
   await editor.chat.ask("Work");
   await editor.restart();
   const { ui, chat } = editor;
-  const press = async (key: string) => {
-    await ui.page.keyboard.press("Control+Alt+k");
-    await ui.page.keyboard.press(key);
-  };
   await ui.openFile("shop.js");
   await expect.poll(() => marks(ui)).toBe(2);
   await ui.page.keyboard.type("mine;\n");
@@ -107,9 +110,9 @@ test("marks follow typing and outlast a reload, and keys go through the hunks of
   await ui.page.keyboard.type(" // also mine");
   await expect.poll(() => marks(ui)).toBe(1);
 
-  await press("ArrowDown");
+  await press(ui, "ArrowDown");
   await ui.page.getByText("Hunk 2 of 3").waitFor();
-  await press("u");
+  await press(ui, "u");
   await expect
     .poll(() => folder.read("shop.js"))
     .toBe(`mine;\n${shop("price * 0.25", "price + tax(price)").replace("25;", "25; // also mine")}`);
@@ -180,8 +183,75 @@ test("a deleted file is undone by key from its diff, which then closes", async (
   await chat.button("words.txt, 1 hunk").click();
   await ui.page.locator(".monaco-diff-editor").getByText("three").first().waitFor();
   await ui.page.locator('.editor-actions a[aria-label^="Keep All Hunks in File"]').waitFor();
-  await ui.page.keyboard.press("Control+Alt+k");
-  await ui.page.keyboard.press("u");
+  await press(ui, "u");
   await expect.poll(() => folder.read("words.txt")).toBe(files["words.txt"]);
   await expect.poll(() => ui.tabs()).toEqual([]);
 });
+
+test("nothing asks for a review, and keys go back and keep a hunk, a file and all", async () => {
+  const { ui, chat, folder, model } = await openEditor({ files, prepare: captureOnce });
+  const pending = async () => (await folder.ok.review()).hunks.map(({ path, line }) => `${path}:${line}`);
+  changing(model, changed);
+  await chat.ask("Work");
+  await chat.button("4 hunks in 3 files").waitFor();
+  expect([await ui.tabs(), await ui.toast(/./).count()]).toEqual([[], 0]);
+
+  await ui.openFile("words.txt");
+  await press(ui, "ArrowUp");
+  await ui.page.getByText("Hunk 3 of 4").waitFor();
+  await press(ui, "y");
+  await expect.poll(pending).toEqual(["new.txt:1", "shop.js:2", "words.txt:2"]);
+  await expect.poll(() => ui.editorText()).toContain("three");
+  await press(ui, "Shift+y");
+  await expect.poll(pending).toEqual(["new.txt:1", "shop.js:2"]);
+  await press(ui, "a");
+  await expect.poll(pending).toEqual([]);
+  expect(Object.keys(changed).map((path) => folder.read(path))).toEqual(Object.values(changed));
+});
+
+test.runIf(process.platform === "linux")(
+  "without confinement one's own standing check asks first, and a bisection is cancelled, handed on and forked from",
+  async () => {
+    const held = `while [ -e "$(cat gate)" ]; do sleep 0.1; done; ${check}`;
+    const gate = join(folderForTest(), "closed");
+    const { ui, chat, folder, model, untilOn } = await openEditor({
+      files: { ...files, gate },
+      settings: { "forkpoint.check": held },
+      async prepare(folder) {
+        await folder.connect({ FORKPOINT_BWRAP: join(folder.root, "missing") });
+        await captureOnce(folder);
+      },
+    });
+    await ui.toast("Nothing confines it here").waitFor();
+    await ui.clickInNotifications("Nothing confines it here", "Allow");
+    await ui.untilHeard();
+    writeFileSync(gate, "");
+    changing(model, { "words.txt": "a BUG\n" });
+    await chat.ask("Harmful");
+    await chat.turn("Harmful").getByText("Check running").waitFor();
+    await ui.row("Harmful").getByText("check running").first().waitFor();
+    rmSync(gate);
+
+    const bisect = async () => {
+      await chat.act("Harmful", "Find the turn…");
+      await ui.answer(held, "Check Command");
+    };
+    await chat.turn("Harmful").getByRole("button", { name: "Check failed" }).waitFor();
+    writeFileSync(gate, "");
+    await bisect();
+    await ui
+      .toast(/run 1 of about/)
+      .getByRole("button", { name: "Cancel" })
+      .click();
+    await expect.poll(async () => (await folder.ok.status()).checking).toEqual([]);
+    rmSync(gate);
+
+    await bisect();
+    await ui.toast("It broke in a turn").getByRole("button", { name: "Ask the Agent to Fix It" }).click();
+    await expect.poll(() => chat.box.inputValue()).toMatch(/The cause is in this change.*\+a BUG/s);
+    await bisect();
+    await ui.toast("It broke in a turn").getByRole("button", { name: "Fork from Before" }).click();
+    await untilOn("fork-1");
+    expect(folder.read("words.txt")).toBe(files["words.txt"]);
+  },
+);

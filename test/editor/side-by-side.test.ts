@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Workbench } from "../../scripts/editor/workbench.ts";
 import { gate } from "../support/gate.ts";
-import { write } from "../support/model.ts";
+import { command, write } from "../support/model.ts";
 import { captureOnce, openEditor } from "./support/editor.ts";
 import { hostileText, markupIn } from "./support/hostile.ts";
 
@@ -171,4 +171,59 @@ test("the graph draws only the rows in view, and follows new captures", async ()
     .and(list.locator("[aria-selected=true]"))
     .waitFor();
   await expect.poll(titles).not.toContain("Mark 120");
+});
+
+test.runIf(process.platform === "linux")(
+  "the tree and the comparison say that a way waits for approval, or was stopped in its check",
+  async () => {
+    const { ui, folder, model } = await openEditor({ prepare: captureOnce });
+    model.otherwise(({ prompt }) =>
+      prompt === "Install" ? { calls: [command("true", { network: true })] } : "Done.",
+    );
+    await ui.command("Forkpoint: Try Several Ways");
+    await ui.answer("Install", "The first way");
+    await ui.pick("Another prompt");
+    await ui.answer("Rest", "What should the agent do?");
+    await ui.pick("Check command");
+    await ui.answer("sleep 600", "It runs on each thread's files");
+    await ui.pick("Run 2 ways");
+    await expect
+      .poll(async () => (await folder.ok.attempts()).map(({ state }) => state))
+      .toEqual(["running", "checking"]);
+    await folder.ok.stopAttempt({ thread: "try-1.2" });
+    await ui.command("Forkpoint: Compare Threads");
+    await ui.quickInput().getByRole("button", { name: "OK" }).click();
+    const headings = tabOf(ui).tab.getByRole("columnheader");
+    const words = { "try-1.1": "waiting for approval", "try-1.2": "stopped in its check" };
+    for (const [name, state] of Object.entries(words)) {
+      await expect.poll(() => ui.row(name).innerText()).toContain(state);
+      await expect.poll(() => headings.filter({ hasText: name }).innerText()).toContain(state);
+    }
+    await folder.ok.stopAttempt({ thread: "try-1.1" });
+  },
+);
+
+test("a file is restored from another thread's row, and an edit that clashes with a shipped fork is shown", async () => {
+  const { ui, folder } = await openEditor({
+    async prepare(folder) {
+      await captureOnce(folder);
+      await folder.ok.fork({ name: "way" });
+      folder.write("a.txt", "way\n");
+      folder.write("b.txt", "b\n");
+      await folder.ok.capture({ label: "Its work" });
+      await folder.ok.goto({ target: "main" });
+    },
+  });
+  await ui.expand(ui.row("way"));
+  await ui.expand(ui.row("Its work"));
+  await ui.clickAction(ui.row("b.txt"), "Restore Files");
+  await expect.poll(() => folder.read("b.txt")).toBe("b\n");
+  expect(folder.read("a.txt")).toBe("a\n");
+
+  folder.write("a.txt", "mine\n");
+  await ui.command("Forkpoint: Ship Thread…");
+  await ui.pick("way");
+  await ui.choose("Ship with My Edits");
+  await ui.toast("Both sides changed a.txt").getByRole("button", { name: "Open a.txt" }).click();
+  await expect.poll(() => ui.editorText()).toMatch(/way.*=======.*mine/s);
 });

@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, renameSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { playing } from "../agents/events.ts";
+import { withAgents } from "../support/hosted.ts";
 import { failure, project } from "../support/project.ts";
 
 const text = (...lines: string[]) => lines.map((line) => `${line}\n`).join("");
@@ -215,4 +216,15 @@ test("a hunk that is partly committed is pending again once its undoing is taken
   await p.ok.undo();
   expect(await p.pending()).toEqual(before);
   expect(before.join()).toContain("more");
+});
+
+test("a hosted agent's hunks name its prompt, and it is told why one was undone", async () => {
+  const p = await withAgents({ "a.txt": "a" });
+  await p.run("Change it\nwrite a.txt b", { agent: "claude" });
+  const { hunks, turns } = await p.ok.review();
+  expect(hunks.map(({ path, uncertain }) => [path, uncertain])).toEqual([["a.txt", undefined]]);
+  expect(turns[hunks[0].turns[0]].prompt).toContain("Change it");
+  await p.ok.reject({ all: true, reason: "It was right before" });
+  expect(p.read("a.txt")).toBe("a");
+  expect((await p.run("echo")).text).toContain("It was right before");
 });

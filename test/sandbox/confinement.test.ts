@@ -11,7 +11,7 @@ import { findConfinement } from "../../server/sandbox/confinement/find.ts";
 import { seatbeltPrefix } from "../../server/sandbox/confinement/seatbelt.ts";
 import { Dependencies, findDependencies } from "../../server/sandbox/scratch/dependencies.ts";
 import { removeTree } from "../../server/sandbox/scratch/move.ts";
-import { writeFiles } from "../support/disk.ts";
+import { folderForTest, writeFiles } from "../support/disk.ts";
 
 const files = {
   "project/app.js": "the user's",
@@ -187,6 +187,21 @@ test.runIf(process.platform === "linux")("without confinement, commands still wo
   );
   expect(read("project/node_modules/left-pad/index.js")).toBe("lent");
 });
+
+test.runIf(process.platform === "linux")(
+  "a bubblewrap that is refused its namespaces leads to AppArmor's profile",
+  async () => {
+    const program = join(folderForTest(), "bwrap");
+    writeFileSync(program, "#!/bin/sh\necho 'setting up uid map: Permission denied' >&2; exit 1", {
+      mode: 0o755,
+    });
+    expect((await findConfinement({ FORKPOINT_BWRAP: program }, folderForTest())).info).toMatchObject({
+      name: "none",
+      reason: expect.stringContaining("Permission denied"),
+      hint: expect.stringContaining("bwrap-userns-restrict"),
+    });
+  },
+);
 
 test("a sandbox-exec profile takes paths as parameters, and denies before it allows", () => {
   const odd = '/stores/a") (allow default';
