@@ -1,22 +1,26 @@
 /**
- * Times Keep and Undo among 500 pending hunks against a capture, and bisecting 100 turns against its check's own runs.
+ * Times Keep, Undo and typing among 500 pending hunks, and bisecting 100 turns against its check's own runs.
  * Usage: npm run bench:review [-- FOLDER], which is copied first. By default it is this project's `server/`.
  */
 import { execFileSync } from "node:child_process";
-import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { commandLine } from "../built.ts";
-import { bundle, projectRoot } from "../bundle.ts";
-import { temporaryFolder } from "../files.ts";
+import { projectRoot } from "../bundle.ts";
+import { writeSettings } from "../editor/profile.ts";
+import { installTemporarily } from "../editor/temporary.ts";
 import { duration, machine, markdownTable, timed, turnAbout } from "./measure.ts";
+import { measureTyping } from "./review/typing.ts";
 import { connect } from "./rpc-client.ts";
 
 const [FILES, HUNKS_IN_EACH, ROUNDS, TURNS] = [100, 5, 30, 100];
+const TYPED = "reviewed/typed.js";
 const CHECK = "sleep 1; ! grep -q BUG turns.txt";
 
-await bundle();
-const base = temporaryFolder("bench");
-const [folder, home] = [join(base, "project"), join(base, "home")];
+const { installation, remove } = await installTemporarily();
+const { root, home } = installation.profile;
+const folder = join(root, "project");
+await writeSettings(installation.profile, { "files.autoSave": "off" });
 cpSync(process.argv[2] ?? join(projectRoot, "server"), folder, { recursive: true, verbatimSymlinks: true });
 const client = await connect(folder, home);
 try {
@@ -24,7 +28,7 @@ try {
   console.log(`${markdownTable([["", "Time", "Ratio"], ...rows])}\n\n${machine()}.`);
 } finally {
   await client.stop();
-  rmSync(base, { recursive: true, force: true });
+  await remove();
 }
 
 /** A turn of an agent in a terminal. */
@@ -52,18 +56,21 @@ async function measureReview(): Promise<string[][]> {
         { length: HUNKS_IN_EACH * 60 },
         (_, line) => `export const v${file}_${line} = ${isChanged && line % 60 === 30};\n`,
       );
-      writeFileSync(join(folder, "reviewed", `${file}.js`), lines.join(""));
+      writeFileSync(join(folder, file === 0 ? TYPED : `reviewed/${file}.js`), lines.join(""));
     }
   };
   mkdirSync(join(folder, "reviewed"));
   writeAll(false);
+  cpSync(join(folder, TYPED), join(folder, "reviewed/plain.js"));
   await client.call("capture", {});
   turn("Change them all", () => writeAll(true));
   const { hunks } = await client.call("review", {});
   if (hunks.length !== FILES * HUNKS_IN_EACH) throw new Error(`${hunks.length} hunks are pending.`);
+  const files = { pending: TYPED, plain: "reviewed/plain.js", line: 31 };
+  const typing = await measureTyping(installation, folder, files);
   const next = (): { hunks: string[] } => ({ hunks: [hunks.pop()?.id ?? ""] });
   const typed = (round: number): string =>
-    Buffer.from(`${round}\n${readFileSync(join(folder, "reviewed/0.js"), "utf8")}`).toString("base64");
+    Buffer.from(`${round}\n${readFileSync(join(folder, TYPED), "utf8")}`).toString("base64");
   const steps: Record<string, (round: number) => Promise<unknown>> = {
     "Capturing one changed file": () => {
       appendFileSync(join(folder, "edited.txt"), "a line\n");
@@ -73,13 +80,16 @@ async function measureReview(): Promise<string[][]> {
     "Undoing one hunk": () => client.call("reject", next()),
     "Listing all hunks": () => client.call("review", { brief: true }),
     "Placing a file's hunks after typing": (round) =>
-      client.call("review", { paths: ["reviewed/0.js"], unsaved: typed(round) }),
+      client.call("review", { paths: [TYPED], unsaved: typed(round) }),
   };
   const medians = await turnAbout(Object.entries(steps), ROUNDS, ([, step], round) =>
     timed(() => step(round)),
   );
   const [capture = Number.NaN] = medians.values();
-  return Array.from(medians, ([[title], time]) => [title, duration(time), (time / capture).toFixed(2)]);
+  return [
+    ...Array.from(medians, ([[title], time]) => [title, duration(time), (time / capture).toFixed(2)]),
+    ...typing,
+  ];
 }
 
 async function measureBisect(): Promise<string[]> {
