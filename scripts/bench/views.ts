@@ -6,7 +6,7 @@ import { writeSettings } from "../editor/profile.ts";
 import { installTemporarily } from "../editor/temporary.ts";
 import { Workbench } from "../editor/workbench.ts";
 import { duration, machine, markdownTable, timed } from "./measure.ts";
-import { STREAM_PROMPT, startEndpoint } from "./views/endpoint.ts";
+import { STREAM_PROMPT, startEndpoint } from "./endpoint.ts";
 import { type Figures, frameFigures } from "./views/frames.ts";
 import { makeHistory, makeLongThread, type Size } from "./views/history.ts";
 

@@ -17,7 +17,7 @@ export interface LoopTurn {
   contextTokens: number | undefined;
   environment: ToolEnvironment;
   signal: AbortSignal;
-  /** The thread's messages so far, inherited ones included. */
+  /** The thread's messages so far. Those that a summary has replaced may be missing. */
   messages(): readonly Message[];
   /** Resolves once the message is durable and among `messages`. */
   record(content: MessageContent, measures?: Pick<MessageRecord, "usage" | "durationMs">): Promise<unknown>;
@@ -25,7 +25,7 @@ export interface LoopTurn {
   /** Records what the model has yet to be told, such as changes to its files. */
   recordNotices(): Promise<void>;
   /** Runs one answer's calls. What changed before is the person's work, and what changes meanwhile the agent's. */
-  step(work: () => Promise<void>): Promise<void>;
+  step(work: () => Promise<void>, calls: readonly ToolCall[]): Promise<void>;
 }
 
 /** A model that goes round in circles must not spend without end. */
@@ -48,7 +48,7 @@ export async function runLoop(turn: LoopTurn): Promise<void> {
     await turn.step(async () => {
       await recordAnswer();
       await runCalls(turn, calls);
-    });
+    }, calls);
   }
   throw new Failure(
     "limit_exceeded",

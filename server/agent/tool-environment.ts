@@ -1,5 +1,5 @@
 import type { ApprovalRule, Diagnostic, Question } from "../protocol/caller.ts";
-import type { ToolCall, ToolResult } from "../protocol/conversation.ts";
+import type { Message, ToolCall, ToolResult } from "../protocol/conversation.ts";
 import type { NoteRevision } from "../protocol/records.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
 import type { Fetch } from "./network.ts";
@@ -8,6 +8,8 @@ import type { Fetch } from "./network.ts";
 export interface ToolEnvironment {
   sandbox: ToolFiles;
   notes: Notes;
+  /** The messages that a summary has replaced. Reading them costs as much as the thread is long. */
+  earlierMessages(): Promise<readonly Message[]>;
   search: Search;
   /** Set on a stub thread, where no external operation may go live. */
   stubs?: Stubs;

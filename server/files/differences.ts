@@ -1,11 +1,20 @@
 /** What changed as a person sees it: a file that `to` left out, as by a new ignore rule, was not deleted. */
 import { structuredPatch } from "diff";
+import { LRUCache } from "lru-cache";
+import { pace } from "../base/pace.ts";
 import { decodeText } from "../base/text.ts";
 import { isCoveredBy } from "../protocol/paths.ts";
 import type { SkippedPath, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore } from "../store/objects.ts";
 import { readManifestNow } from "./manifest.ts";
-import { countChanges, despiteLosses, diffTrees, entryAt, type TreeChange } from "./trees.ts";
+import {
+  changesBetween,
+  despiteLosses,
+  diffTrees,
+  entryAt,
+  FILES_AT_ONCE,
+  type TreeChange,
+} from "./trees.ts";
 
 type Objects = Pick<ObjectStore, "readTree" | "readBlobNow">;
 
@@ -15,8 +24,12 @@ interface Differences {
   skipped: SkippedPath[];
 }
 
-export function differences(objects: Objects, from: Snapshot | undefined, to: Snapshot): Differences {
-  const all = diffTrees(objects, from?.tree ?? null, to.tree);
+export async function differences(
+  objects: Objects,
+  from: Snapshot | undefined,
+  to: Snapshot,
+): Promise<Differences> {
+  const all = await diffTrees(objects, from?.tree ?? null, to.tree);
   if (!from || all.every(({ after }) => after)) return { changes: all, skipped: [] };
   const skipped = leftOutBy(objects, to);
   const paths = pathsOf(skipped);
@@ -26,11 +39,41 @@ export function differences(objects: Objects, from: Snapshot | undefined, to: Sn
   };
 }
 
-export function countDifferences(objects: Objects, from: Snapshot | undefined, to: Snapshot): number {
-  let paths: Set<string> | undefined;
-  const isChange = ({ path, after }: TreeChange): boolean =>
-    after !== undefined || !isCoveredBy((paths ??= pathsOf(leftOutBy(objects, to))), path);
-  return countChanges(objects, from?.tree ?? null, to.tree, isChange);
+/** The changes of {@link differences}, one at a time and in no order. */
+export function* eachDifference(
+  objects: Objects,
+  from: Snapshot | undefined,
+  to: Snapshot,
+): Generator<TreeChange> {
+  let leftOut: Set<string> | undefined;
+  for (const change of changesBetween(objects, from?.tree ?? null, to.tree))
+    if (change.after || !isCoveredBy((leftOut ??= pathsOf(leftOutBy(objects, to))), change.path))
+      yield change;
+}
+
+/** The latest counts. The ids in a key decide its count, whichever store they are from. */
+const counts = new LRUCache<string, number>({ max: 64 });
+
+export async function countDifferences(
+  objects: Objects,
+  from: Snapshot | undefined,
+  to: Snapshot,
+): Promise<number> {
+  let count = counts.get(keyOf(from, to));
+  if (count !== undefined) return count;
+  count = 0;
+  for (const _ of eachDifference(objects, from, to)) if (++count % FILES_AT_ONCE === 0) await pace();
+  counts.set(keyOf(from, to), count);
+  return count;
+}
+
+/** It holds the event loop, unless {@link countDifferences} was just asked the same. */
+export function countDifferencesNow(objects: Objects, from: Snapshot | undefined, to: Snapshot): number {
+  return counts.get(keyOf(from, to)) ?? [...eachDifference(objects, from, to)].length;
+}
+
+function keyOf(from: Snapshot | undefined, to: Snapshot): string {
+  return `${from?.tree} ${to.tree} ${to.manifest}`;
 }
 
 function leftOutBy(objects: Objects, { manifest }: Snapshot): SkippedPath[] {

@@ -32,7 +32,7 @@ export async function mergeSnapshots(
   // A database and its journals come from one side, or none of them is any good.
   const wouldTear = (path: string): boolean =>
     withJournals(path).some((other) => other !== path && isOursAlone(other));
-  for (const { path, before, after } of diffTrees(objects, base.tree, theirs.tree)) {
+  for (const { path, before, after } of await diffTrees(objects, base.tree, theirs.tree)) {
     if (isCoveredBy(unknown, path)) continue;
     const entries = { base: before, ours: fileAt(objects, ours.tree, path), theirs: after };
     const { entry, clean } = wouldTear(path)
@@ -71,7 +71,7 @@ export async function takePaths(
   const unknown = new Set(theirs.skipped.map(({ path }) => path));
   // A file that stands where a named path needs a folder has to go too.
   const inTheWay = (path: string): boolean => paths.some((wanted) => wanted.startsWith(`${path}/`));
-  const edits = diffTrees(objects, into.tree, source.tree)
+  const edits = (await diffTrees(objects, into.tree, source.tree))
     .filter(({ path, after }) => isCoveredBy(named, path) || (!after && inTheWay(path)))
     .filter(({ path }) => !isCoveredBy(unknown, path))
     .map(({ path, after }) => [path, after ?? null] as const);

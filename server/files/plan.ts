@@ -62,9 +62,10 @@ export async function makePlan(
     if (reason) kept.set(path, { path, reason });
     return reason === undefined;
   };
-  const free = [...diffTrees(objects, from.tree, to.tree), ...modeChanges(objects, from, to, remoded)].filter(
-    isFree,
-  );
+  const free = [
+    ...(await diffTrees(objects, from.tree, to.tree)),
+    ...modeChanges(objects, from, to, remoded),
+  ].filter(isFree);
 
   const staying = free.some(({ status }) => status === "added") ? [...leftAlone.keys(), ...kept.keys()] : [];
   const occupied = foldersHolding(staying);

@@ -260,11 +260,7 @@ export class Scanner {
       signal?.throwIfAborted();
       console.error("Copying objects from git failed:", error);
     });
-    const pace = pacer(signal);
-    for (const [path, state] of states) {
-      await pace();
-      if (objects.has(state.id)) cache.offer(path, state);
-    }
+    for (const [path, state] of states) cache.offer(path, state);
   }
 
   /** For each file its path if nothing is known of it, and else "". */

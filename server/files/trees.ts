@@ -1,6 +1,7 @@
+import { pace } from "../base/pace.ts";
 import type { FileChange, FileVersion, ObjectId } from "../protocol/snapshot.ts";
 import { isLoss } from "../store/lost.ts";
-import type { Mode, ObjectStore, TreeEntry } from "../store/objects.ts";
+import { findEntry, type Mode, type ObjectStore, type TreeEntry } from "../store/objects.ts";
 import { byPath, childPath } from "./paths.ts";
 
 export interface TreeChange extends FileChange {
@@ -11,22 +12,45 @@ export interface TreeChange extends FileChange {
 export type TreeReader = Pick<ObjectStore, "readTree">;
 
 /** The files that differ, in order of their paths. Subtrees that are the same are not read. */
-export function diffTrees(objects: TreeReader, from: ObjectId | null, to: ObjectId): TreeChange[] {
-  const changes: TreeChange[] = [];
-  forEachChange(objects, from, to, (change) => changes.push(change));
-  return changes.sort(byPath);
-}
-
-/** How many files differ. It holds none of them, which in a first capture are all. */
-export function countChanges(
+export async function diffTrees(
   objects: TreeReader,
   from: ObjectId | null,
   to: ObjectId,
-  counts: (change: TreeChange) => boolean = () => true,
-): number {
-  let count = 0;
-  forEachChange(objects, from, to, (change) => counts(change) && count++);
-  return count;
+): Promise<TreeChange[]> {
+  const changes: TreeChange[] = [];
+  for (const change of changesBetween(objects, from, to)) {
+    changes.push(change);
+    if (changes.length % FILES_AT_ONCE === 0) await pace();
+  }
+  return changes.sort(byPath);
+}
+
+/** How many files a loop over two trees takes before it lets the host answer. */
+export const FILES_AT_ONCE = 64;
+
+/** The files that differ, one at a time, so that a caller need not hold them all. */
+export function* changesBetween(
+  objects: TreeReader,
+  from: ObjectId | null,
+  to: ObjectId,
+): Generator<TreeChange> {
+  const pending: [folder: string, from: ObjectId | undefined, to: ObjectId | undefined][] = [
+    ["", from ?? undefined, to],
+  ];
+  for (let next; (next = pending.pop()); ) {
+    const [folder, fromTree, toTree] = next;
+    if (fromTree === toTree) continue;
+    for (const [name, old, entry] of changedEntries(
+      entriesOf(objects, fromTree),
+      entriesOf(objects, toTree),
+    )) {
+      const [path, before, after] = [childPath(folder, name), versionOf(old), versionOf(entry)];
+      if (before && after) yield { path, status: "modified", before, after };
+      else if (before) yield { path, status: "deleted", before };
+      else if (after) yield { path, status: "added", after };
+      if (subtreeOf(old) ?? subtreeOf(entry)) pending.push([path, subtreeOf(old), subtreeOf(entry)]);
+    }
+  }
 }
 
 /** Takes a tree that damage took for an empty one, since a loss in the past must not stop the next capture. */
@@ -48,7 +72,7 @@ export function entryAt(objects: TreeReader, tree: ObjectId, path: string): Tree
   let entry: TreeEntry | undefined = { name: "", mode: "tree", id: tree };
   for (const name of path === "" ? [] : path.split("/")) {
     if (entry?.mode !== "tree") return undefined;
-    entry = objects.readTree(entry.id).find((candidate) => candidate.name === name);
+    entry = findEntry(objects.readTree(entry.id), name);
   }
   return entry;
 }
@@ -63,14 +87,14 @@ export function fileChanges(changes: readonly TreeChange[]): FileChange[] {
   return changes.map(({ path, status }) => ({ path, status }));
 }
 
-/** Every file and link, in git's order. */
-export function listFiles(objects: TreeReader, tree: ObjectId): (FileVersion & { path: string })[] {
-  const list = (folder: string, id: ObjectId): (FileVersion & { path: string })[] =>
-    objects.readTree(id).flatMap(({ name, mode, id }) => {
-      const path = childPath(folder, name);
-      return mode === "tree" ? list(path, id) : { path, id, mode };
-    });
-  return list("", tree);
+/** Every file and link, in order of their paths. */
+export async function listFiles(
+  objects: TreeReader,
+  tree: ObjectId,
+): Promise<(FileVersion & { path: string })[]> {
+  return (await diffTrees(objects, null, tree)).flatMap(({ path, after }) =>
+    after ? { path, ...after } : [],
+  );
 }
 
 type TreeEdits = ReadonlyMap<string, { id: ObjectId; mode: Mode } | null>;
@@ -109,32 +133,18 @@ function versionOf(entry: TreeEntry | undefined): FileVersion | undefined {
   return entry && entry.mode !== "tree" ? { id: entry.id, mode: entry.mode } : undefined;
 }
 
-function forEachChange(
-  objects: TreeReader,
-  from: ObjectId | null,
-  to: ObjectId,
-  visit: (change: TreeChange) => void,
-): void {
-  const compare = (folder: string, fromTree: ObjectId | undefined, toTree: ObjectId | undefined): void => {
-    if (fromTree === toTree) return;
-    const [before, after] = withoutSharedEnds(entriesOf(objects, fromTree), entriesOf(objects, toTree));
-    const unmatched = byName(before);
-    for (const entry of after) {
-      const old = unmatched.get(entry.name);
-      unmatched.delete(entry.name);
-      if (old?.id !== entry.id || old.mode !== entry.mode)
-        compareEntries(childPath(folder, entry.name), old, entry);
-    }
-    for (const old of unmatched.values()) compareEntries(childPath(folder, old.name), old, undefined);
-  };
-  const compareEntries = (path: string, old: TreeEntry | undefined, entry: TreeEntry | undefined): void => {
-    const [before, after] = [versionOf(old), versionOf(entry)];
-    if (before && after) visit({ path, status: "modified", before, after });
-    else if (before) visit({ path, status: "deleted", before });
-    else if (after) visit({ path, status: "added", after });
-    compare(path, subtreeOf(old), subtreeOf(entry));
-  };
-  compare("", from ?? undefined, to);
+function* changedEntries(
+  from: Entries,
+  to: Entries,
+): Generator<[name: string, old?: TreeEntry, entry?: TreeEntry]> {
+  const [before, after] = withoutSharedEnds(from, to);
+  const unmatched = byName(before);
+  for (const entry of after) {
+    const old = unmatched.get(entry.name);
+    unmatched.delete(entry.name);
+    if (old?.id !== entry.id || old.mode !== entry.mode) yield [entry.name, old, entry];
+  }
+  for (const old of unmatched.values()) yield [old.name, old];
 }
 
 function subtreeOf(entry: TreeEntry | undefined): ObjectId | undefined {

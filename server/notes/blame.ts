@@ -32,7 +32,11 @@ export async function blame(sources: Sources, lineage: Lineage, start: Blame): P
     const isUnchanged = lineage.blobAt(parent.tree, at.path) === at.blob;
     const before = isUnchanged
       ? at
-      : await lineBefore(sources, lineage.step(capture.tree, parent.tree).changesSince(capture.tree), at);
+      : await lineBefore(
+          sources,
+          await lineage.step(capture.tree, parent.tree).changesSince(capture.tree),
+          at,
+        );
     const earlier = before ? { capture: parent, at: before } : await broughtFrom(sources, lineage, found);
     if (!earlier) break;
     found = earlier;

@@ -15,7 +15,7 @@ export async function copiesOf(
   const copies = new Map<Anchor, Outcome>();
   for (const [tree, group] of groupBy(missing, (anchor) => step.earlier?.(anchor))) {
     if (tree === undefined || tree === step.from) continue;
-    const changes = step.changesSince(tree);
+    const changes = await step.changesSince(tree);
     const places = group.map(({ place }) => place);
     const elsewhere = await acrossGap(sources, step, changes, places);
     // A copy in the same file shows as new only against that file as it was back then.

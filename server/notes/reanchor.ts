@@ -17,7 +17,7 @@ export async function reanchor(
   step: Step,
   anchors: Anchor[],
 ): Promise<Map<Anchor, Anchor>> {
-  const changes = step.changesSince(step.from);
+  const changes = await step.changesSince(step.from);
   const changed = new Set(changes.map(({ path }) => path));
   const isTouched = ({ path }: Place): boolean => changed.has(path);
   const touched = anchors.filter(({ lost, place }) => !lost && isTouched(place));
@@ -43,7 +43,7 @@ export async function reanchor(
   }
   const hopeful = await orphansToRetry(sources, changes, orphans);
   for (const [tree, group] of groupBy(hopeful, ({ lost }) => lost?.tree ?? step.from)) {
-    const news = step.changesSince(tree).filter(({ path }) => changed.has(path));
+    const news = (await step.changesSince(tree)).filter(({ path }) => changed.has(path));
     const found = await acrossGap(
       sources,
       step,
@@ -66,7 +66,7 @@ export async function reanchor(
 /** Takes an anchor from the tree that it was last seen in to quite another state, such as another thread's. */
 export async function transplant(sources: Sources, step: Step, anchor: Anchor): Promise<Anchor> {
   if (step.blobAt(anchor.place.path) === anchor.place.blob) return { ...anchor, lost: undefined };
-  const outcomes = await follow(sources, step.changesSince(step.from), [anchor.place]);
+  const outcomes = await follow(sources, await step.changesSince(step.from), [anchor.place]);
   return anchorAfter(sources, anchor, outcomes.get(anchor.place) ?? NOWHERE, step.from);
 }
 

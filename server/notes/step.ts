@@ -7,7 +7,7 @@ import type { Change } from "./sources.ts";
 export interface Step {
   from: ObjectId;
   /** What differs between any tree and the next state. */
-  changesSince(tree: ObjectId): Change[];
+  changesSince(tree: ObjectId): Promise<Change[]>;
   blobAt(path: string): ObjectId | undefined;
   /** A tree from a little before `from`. Code can be copied in one capture and deleted in a later one. */
   earlier?(anchor: Anchor): ObjectId | undefined;

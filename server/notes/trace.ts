@@ -68,7 +68,7 @@ async function advance(
     const whole = lineage.step(from.capture.tree, capture.tree);
     const step = {
       ...whole,
-      changesSince: (tree: string) => withinReach(whole.changesSince(tree), anchor.place),
+      changesSince: async (tree: string) => withinReach(await whole.changesSince(tree), anchor.place),
       earlier: () => earliest(from).capture.tree,
     };
     anchor = (await reanchor(sources, step, [anchor])).get(anchor) ?? anchor;

@@ -37,7 +37,9 @@ export interface Sandbox {
 }
 
 /** Runs a thread in the open folder. Goto has put its files there, so there is nothing to restore or release. */
-export function workspaceAdapter(folder: Pick<Sandbox, "root" | "snapshot" | "leftOut">): SandboxAdapter {
+export function workspaceAdapter(
+  folder: Pick<Sandbox, "root" | "snapshot" | "leftOut">,
+): SandboxAdapter & { open(): Promise<Sandbox> } {
   const sandbox: Sandbox = {
     kind: "workspace",
     root: folder.root,

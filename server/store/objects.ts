@@ -8,7 +8,7 @@ import { asBlob, damagedObject, type GitObject, idOf } from "./objects/object.ts
 import { decodeTree, encodeTree, sortEntries, type TreeEntry } from "./objects/tree.ts";
 
 export { blobId } from "./objects/object.ts";
-export { gitModes, type Mode, type TreeEntry } from "./objects/tree.ts";
+export { findEntry, gitModes, type Mode, type TreeEntry } from "./objects/tree.ts";
 
 export type ObjectBatch = Pick<Batch, "putBlob" | "putTree">;
 

@@ -14,7 +14,7 @@ import type {
 } from "../protocol/conversation.ts";
 import { type ErrorValue, Failure, isDiskFull, toErrorValue } from "../protocol/errors.ts";
 import type { TurnResult } from "../protocol/operations/turns.ts";
-import type { Author, CaptureRecord, LogRecord, TurnOutcome } from "../protocol/records.ts";
+import type { Author, CaptureRecord, EventRecord, LogRecord, TurnOutcome } from "../protocol/records.ts";
 import type { Snapshot } from "../protocol/snapshot.ts";
 import { addUsage, applyTurnEvent, noUsage, type TurnChange, type TurnView } from "../protocol/turn-view.ts";
 import type { Context } from "../workspace/context.ts";
@@ -22,8 +22,10 @@ import type { LockedFolder, SavedWork } from "../workspace/locked-folder.ts";
 import { isVisiting } from "../workspace/position.ts";
 import { newId } from "../workspace/records.ts";
 import { openSandbox, sandboxKind } from "../workspace/sandboxes.ts";
+import { hasUnsavedText } from "../workspace/unsaved-text.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { readMessages } from "./messages.ts";
+import { Backlog } from "./backlog.ts";
+import { contextStart, type NewMessage, readBodies, readMessages } from "./messages.ts";
 import { captureAtTip, type Measures, Turn } from "./turn.ts";
 import { type ApprovalAnswer, TurnClient } from "./turn-client.ts";
 import { type TurnFiles, turnFiles } from "./turn-files.ts";
@@ -61,20 +63,44 @@ export function runTurn(
       // Refusals come first, and the agent's slow start must not hold the folder's lock.
       await request.chooseRunner(context, readyThread(workspace, request));
       await workspace.knowledge.refresh();
-      const turn = await workspace.lock(async (folder) => {
-        if (readyThread(workspace, request) === workspace.history.current) {
-          await folder.saveAndCapture(context.signal);
-          await folder.captureKnowledge();
-        }
-        const thread = readyThread(workspace, request);
-        return new ManagedTurn(folder, thread, await request.chooseRunner(context, thread), {
-          context,
-          cancel,
-        });
+      const turn = await new Promise<ManagedTurn>((onClaimed, onFailed) => {
+        workspace.lock((folder) => claim(folder, request, { context, cancel }, onClaimed)).catch(onFailed);
       });
       return { thread: turn.thread, result: await turn.run(request) };
     },
   );
+}
+
+/**
+ * Captures the person's work, and claims the thread. Our own agent asks its model while a long first capture is
+ * made, since its writes take the lock and so come after it. A hosted agent may write at any time, and waits.
+ */
+async function claim(
+  folder: LockedFolder,
+  request: TurnRequest,
+  controls: Pick<ManagedTurn, "context" | "cancel">,
+  onClaimed: (turn: ManagedTurn) => void,
+): Promise<void> {
+  const { workspace } = folder;
+  const { context } = controls;
+  const { history } = workspace;
+  if (readyThread(workspace, request) === history.current) {
+    const runner = history.present ? undefined : await request.chooseRunner(context, history.current);
+    if (runner && runner.hosted === undefined && !(await hasUnsavedText(workspace))) {
+      const isLong = new Promise<true>((resolve) => (folder.onManyFiles = () => resolve(true)));
+      const capture = folder.capturePending({ signal: context.signal });
+      if (await Promise.race([isLong, capture.then(() => false)])) {
+        const backlog = new Backlog(workspace, history.current, capture);
+        onClaimed(new ManagedTurn(folder, history.current, runner, controls, backlog));
+        return backlog.logged.catch(() => void controls.cancel());
+      }
+    } else {
+      await folder.saveAndCapture(context.signal);
+    }
+    await folder.captureKnowledge();
+  }
+  const thread = readyThread(workspace, request);
+  onClaimed(new ManagedTurn(folder, thread, await request.chooseRunner(context, thread), controls));
 }
 
 /** The thread to run on, if a turn can begin there now. */
@@ -102,8 +128,9 @@ export class ManagedTurn extends Turn {
   readonly client: TurnClient;
   readonly cancel: () => Promise<void>;
   readonly named: Set<string> | undefined;
-  /** The thread's messages so far, inherited ones included. */
+  /** The thread's messages so far, inherited ones included, from where the latest summary left them whole. */
   messages: Message[] = [];
+  #earlierEvents: EventRecord[] = [];
   #files: TurnFiles | undefined;
   #view: TurnView | undefined;
   #sequence = 0;
@@ -120,6 +147,7 @@ export class ManagedTurn extends Turn {
     thread: Thread,
     private readonly runner: Runner,
     { context, cancel }: Pick<ManagedTurn, "context" | "cancel">,
+    private readonly backlog?: Backlog,
   ) {
     super(folder, { id: newId(), thread, author: runner.author }, sandboxKind(folder.workspace, thread));
     this.context = context;
@@ -143,27 +171,35 @@ export class ManagedTurn extends Turn {
 
   /** Opens the sandbox, begins, lets the runner answer, ends, and releases. */
   async run(request: TurnRequest): Promise<TurnResult> {
-    this.#stopWatching = this.workspace.onRecorded((records) => this.#showCaptures(records));
-    let started: TurnView;
+    let outcome: TurnOutcome;
     try {
       this.#files = turnFiles(this, await openSandbox(this.context, this.thread, this.sandbox));
-      started = await this.#begin(request);
+      await this.#begin(request);
+      outcome = await this.#answer().catch((error: unknown) => ({
+        status: "failed",
+        error: toErrorValue(error),
+      }));
+      await this.backlog?.logged;
     } catch (error) {
       await this.#close({ status: "interrupted" });
       throw error;
     }
-    const last = await this.#answer()
-      .then((outcome) => this.#finish(outcome))
-      .catch(async (error: unknown) => {
-        const end = (): Promise<void> => this.#finishAsFailed(toErrorValue(error));
-        await end().catch(() => this.workspace.turns.endLater(end));
-        throw error;
-      });
-    return resultOf(this, this.#view ?? started, last);
+    const last = await this.#finish(outcome).catch(async (error: unknown) => {
+      const end = (): Promise<void> => this.#finishAsFailed(toErrorValue(error));
+      await end().catch(() => this.workspace.turns.endLater(end));
+      throw error;
+    });
+    return resultOf(this, last);
+  }
+
+  /** The messages before `messages`. A long thread has many, so they are read only when those do not answer. */
+  earlierMessages(): Promise<Message[]> {
+    return readMessages(this.workspace, this.#earlierEvents);
   }
 
   /** Tells every client what the turn is doing. */
   emit(change: TurnChange): void {
+    if (this.backlog?.isHolding) return this.backlog.whenLogged(() => this.emit(change));
     if (!this.#view) return;
     const address = { thread: this.thread.id, turn: this.id, sequence: ++this.#sequence };
     const event = { ...this.workspace.secrets.hideInMessage(change), ...address };
@@ -184,6 +220,16 @@ export class ManagedTurn extends Turn {
     return logged;
   }
 
+  protected override async append(
+    messages: NewMessage[],
+    capture?: () => CaptureRecord | undefined,
+  ): Promise<Message[]> {
+    const held = this.backlog?.hold(messages);
+    if (held) return held;
+    await this.backlog?.logged;
+    return super.append(messages, capture);
+  }
+
   /** Logs a call's result. A scratch sandbox does not outlive a crash, so there the same write holds its changes. */
   async recordCall(body: ToolBody, measures: Measures, mayHaveWritten: boolean): Promise<void> {
     this.#hasRunCalls = true;
@@ -200,12 +246,14 @@ export class ManagedTurn extends Turn {
   }
 
   /** Runs tools. What changed before is captured as the person's work, and what changes meanwhile as the agent's. */
-  async step(work: () => Promise<void>): Promise<void> {
-    await this.#openStep();
+  async step(work: () => Promise<void>, { onlyReads = false } = {}): Promise<void> {
+    const opens = !(onlyReads && this.backlog?.isHolding);
+    if (opens) await this.#openStep();
     try {
       await work();
     } finally {
-      await this.#closeStep();
+      // A question opens one.
+      if (opens || this.#step) await this.#closeStep();
     }
   }
 
@@ -223,6 +271,7 @@ export class ManagedTurn extends Turn {
     { isStillWriting, signal }: { isStillWriting?: boolean; signal?: AbortSignal } = {},
   ): Promise<ApprovalAnswer | undefined> {
     if (!(await this.client.serving("approve"))) return undefined;
+    await this.backlog?.logged;
     const question = { id: newId(), thread: this.thread.id, ...about };
     // A question can wait for hours, and what the person edits meanwhile is their own work.
     if (!isStillWriting) await this.#closeStep();
@@ -237,19 +286,29 @@ export class ManagedTurn extends Turn {
     }
   }
 
-  async #begin(request: TurnRequest): Promise<TurnView> {
-    const { workspace, thread, id, author } = this;
+  async #begin(request: TurnRequest): Promise<void> {
+    const { workspace, thread, backlog } = this;
     const { client, signal } = this.context;
-    this.messages = await readMessages(workspace, timelineOf(workspace.history, thread));
+    const events = timelineOf(workspace.history, thread);
+    const start = await contextStart(workspace, events);
+    this.#earlierEvents = events.slice(0, start);
+    this.messages = await readMessages(workspace, events.slice(start));
     const body = workspace.secrets.hideInMessage(await request.makePrompt(this));
+    const configured = events.findLast(({ kind }) => kind === "configuration");
+    const [inForce] = await readBodies(workspace, configured ? [configured] : [], "configuration");
     signal.throwIfAborted();
     const { configuration, hosted } = this.runner;
-    const inForce = this.messages.findLast(({ kind }) => kind === "configuration")?.body;
     const isNew = JSON.stringify(inForce) !== JSON.stringify(configuration);
     this.messages.push(
       ...(await this.begin({ body, author: client.author, hosted }, isNew ? configuration : undefined)),
     );
+    if (backlog) backlog.whenLogged(() => this.#announceStart(body));
+    else this.#announceStart(body);
+  }
 
+  #announceStart(body: PromptBody): void {
+    const { workspace, thread, id, author } = this;
+    const { hosted } = this.runner;
     const view: TurnView = {
       id,
       thread: thread.id,
@@ -264,8 +323,10 @@ export class ManagedTurn extends Turn {
       live: { sequence: 0, text: "", reasoning: "" },
     };
     const started = { type: "started", view, thread: thread.id, turn: id, sequence: 0 } as const;
-    for (const each of workspace.clients.all()) each.notify("turn", { ...started, yours: each === client });
-    return (this.#view = view);
+    for (const each of workspace.clients.all())
+      each.notify("turn", { ...started, yours: each === this.context.client });
+    this.#view = view;
+    this.#stopWatching = workspace.onRecorded((records) => this.#showCaptures(records));
   }
 
   async #answer(): Promise<TurnOutcome> {
@@ -275,6 +336,7 @@ export class ManagedTurn extends Turn {
     } catch (error) {
       if (this.context.signal.aborted) {
         // What the person had read when they stopped the answer stays part of the conversation.
+        await this.backlog?.logged;
         const text = this.#view?.live?.text ?? "";
         if (text.trim()) await this.record({ kind: "answer", body: { text, calls: [], cut: "interrupted" } });
         return { status: "cancelled" };
@@ -321,6 +383,7 @@ export class ManagedTurn extends Turn {
   /** Nobody else touches a scratch sandbox, so there is no work of the person's to capture there. */
   async #openStep(): Promise<void> {
     if (this.sandbox === "scratch") return;
+    await this.backlog?.logged;
     await this.workspace.lock(async (folder) => (this.#step = await folder.saveAndCapture()));
     this.#hasRunCalls = false;
   }
@@ -343,17 +406,21 @@ export class ManagedTurn extends Turn {
   }
 }
 
-function resultOf({ workspace, thread }: Turn, view: TurnView, last: CaptureRecord): TurnResult {
+async function resultOf(
+  { workspace, thread, id, view }: ManagedTurn,
+  last: CaptureRecord,
+): Promise<TurnResult> {
+  const { before, items = [], usage = noUsage } = view ?? {};
   const { status, error } = last.outcome ?? {};
   if (error) throw new Failure(error.code, error.message, error.hint);
-  const { changes } = differences(workspace.objects, workspace.history.capture(view.before), last);
+  const { changes } = await differences(workspace.objects, workspace.history.capture(before), last);
   return {
     status: status === "completed" ? status : "cancelled",
     thread: thread.name,
-    turn: view.id,
+    turn: id,
     capture: last.id,
-    text: view.items.filter((item) => item.kind === "answer").findLast(({ text }) => text !== "")?.text ?? "",
-    usage: view.usage,
+    text: items.filter((item) => item.kind === "answer").findLast(({ text }) => text !== "")?.text ?? "",
+    usage,
     changes: fileChanges(changes),
   };
 }

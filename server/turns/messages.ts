@@ -9,7 +9,7 @@ import { newId } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export type NewMessage = MessageContent &
-  Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs" | "external" | "hosted">;
+  Pick<MessageRecord, "turn" | "author" | "usage" | "durationMs" | "external" | "hosted"> & { id?: string };
 
 const CACHE_BYTES = 32 * 1024 * 1024;
 const LABEL_CHARACTERS = 200;
@@ -21,6 +21,16 @@ export async function readMessages(workspace: Workspace, events: readonly EventR
     if (event.type === "message") messages.push(toMessage(event, await readBody(workspace, event.body)));
   }
   return messages;
+}
+
+/** Where a turn's messages start among a thread's events: at what the latest summary left whole, or at the last prompt. */
+export async function contextStart(workspace: Workspace, events: readonly EventRecord[]): Promise<number> {
+  const at = events.findLastIndex(({ kind }) => kind === "summary");
+  if (at < 0) return 0;
+  const [summary] = await readBodies(workspace, events.slice(at, at + 1), "summary");
+  const kept = summary?.keepFrom ? events.findLastIndex(({ id }) => id === summary.keepFrom) : -1;
+  const prompt = events.findLastIndex(({ kind }) => kind === "prompt");
+  return Math.min(...[at, kept, prompt].filter((index) => index >= 0));
 }
 
 /** The bodies of one kind of message among some events. */
@@ -49,7 +59,7 @@ export async function appendMessages(
   }));
   const stored = hidden.map(({ body, ...details }) => ({
     ...details,
-    id: newId(),
+    id: details.id ?? newId(),
     body: workspace.objects.putBlob(JSON.stringify(body)),
     label: labelOf({ kind: details.kind, body } as MessageContent),
   }));
@@ -71,7 +81,10 @@ export function promptLabel(text: string): string {
   return text.slice(0, limits.label);
 }
 
-function toMessage({ kind, id, thread, turn, usage }: MessageRecord, body: unknown): Message {
+export function toMessage(
+  { kind, id, thread, turn, usage }: Pick<MessageRecord, "kind" | "id" | "thread" | "turn" | "usage">,
+  body: unknown,
+): Message {
   return { kind, id, thread, turn, usage, body } as Message;
 }
 

@@ -6,7 +6,7 @@ import type { Sandbox } from "../sandbox/adapter.ts";
 import { blobId } from "../store/objects.ts";
 import { latestAutoCapture, recordAutoCapture } from "../workspace/auto-capture.ts";
 import { always, type LockedFolder } from "../workspace/locked-folder.ts";
-import { type CaptureDetails, nextCapture } from "../workspace/records.ts";
+import { type CaptureDetails, countAhead, nextCapture } from "../workspace/records.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Turn } from "./turn.ts";
 
@@ -62,6 +62,7 @@ function folderFiles({ workspace, author }: Turn, sandbox: Sandbox): TurnFiles {
 function scratchFiles({ workspace, thread, id, author }: Turn, sandbox: Sandbox): TurnFiles {
   const tip = (): CaptureRecord | undefined => workspace.history.capture(thread.tip);
   const record = async (snapshot: Snapshot, details: CaptureDetails): Promise<CaptureRecord> => {
+    await countAhead(workspace, workspace.history.event(thread.head), snapshot);
     const [capture] = await workspace.record(() => [
       nextCapture(workspace, thread, snapshot, { turn: id, ...details }),
     ]);

@@ -17,7 +17,7 @@ import type { Author, CaptureRecord, MessageRecord, TurnOutcome } from "../proto
 import type { Snapshot } from "../protocol/snapshot.ts";
 import { always, type LockedFolder } from "../workspace/locked-folder.ts";
 import { isAtTipOf } from "../workspace/position.ts";
-import { type CaptureDetails, nextCapture } from "../workspace/records.ts";
+import { type CaptureDetails, countAhead, nextCapture } from "../workspace/records.ts";
 import type { RunningTurn } from "../workspace/running-turns.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { appendMessages, type NewMessage, promptLabel } from "./messages.ts";
@@ -69,7 +69,7 @@ export abstract class Turn implements RunningTurn {
     const messages: NewMessage[] = [{ kind: "prompt", ...prompt, turn }];
     if (configuration) messages.unshift({ kind: "configuration", body: configuration, turn, author });
     try {
-      return await appendMessages(this.workspace, this.thread, messages);
+      return await this.append(messages);
     } catch (error) {
       this.release();
       throw error;
@@ -77,13 +77,18 @@ export abstract class Turn implements RunningTurn {
   }
 
   /** Logs an answer, a tool call, a notice or a summary, and in the same write a step with `files`. */
-  record(content: MessageContent, measures: Measures = {}, files?: Snapshot): Promise<Message[]> {
+  async record(content: MessageContent, measures: Measures = {}, files?: Snapshot): Promise<Message[]> {
     const { workspace, thread, id: turn, author } = this;
     const capture = (): CaptureRecord | undefined =>
       files && files.tree !== workspace.history.capture(thread.tip)?.tree
         ? nextCapture(workspace, thread, files, { kind: "step", turn, author })
         : undefined;
-    return appendMessages(workspace, thread, [{ ...content, ...measures, turn, author }], capture);
+    if (files) await countAhead(workspace, workspace.history.event(thread.head), files);
+    return this.append([{ ...content, ...measures, turn, author }], capture);
+  }
+
+  protected append(messages: NewMessage[], capture?: () => CaptureRecord | undefined): Promise<Message[]> {
+    return appendMessages(this.workspace, this.thread, messages, capture);
   }
 
   abstract cancel(): Promise<void>;

@@ -51,7 +51,7 @@ export async function viewOf(workspace: Workspace, events: TurnEvents): Promise<
     changed: end?.outcome?.mixed
       ? (end.changedInTurn ?? 0)
       : end
-        ? countDifferences(workspace.objects, before, end)
+        ? await countDifferences(workspace.objects, before, end)
         : 0,
     durationMs: end && end.time - first.time,
     check: end && before?.tree !== end.tree ? verdictOf(workspace.history, end) : undefined,

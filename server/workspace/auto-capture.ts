@@ -19,7 +19,7 @@ import { Allowance } from "./allowance.ts";
 import { gitOfFolder, knownHead } from "./git/heads.ts";
 import type { LockedFolder } from "./locked-folder.ts";
 import { pendingChanges } from "./pending-changes.ts";
-import { newCapture, person } from "./records.ts";
+import { countAhead, newCapture, person } from "./records.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** How long the folder has to be quiet. The other waits are multiples of it. */
@@ -115,7 +115,7 @@ export class AutoCapturer {
         const scan = await this.#capture(folder, wanted);
         this.warning = deferralWarning(scan);
         this.#rest(performance.now() - started);
-        return pendingChanges(this.workspace, scan).length;
+        return (await pendingChanges(this.workspace, scan)).length;
       } catch (error) {
         if (error !== wanted.reason) this.#fail(error);
         this.noteChange();
@@ -170,8 +170,9 @@ export async function recordAutoCapture(
   const { workspace } = folder;
   const { history, objects, repository } = workspace;
   const previous = latestAutoCapture(workspace);
-  const { changes } = differences(readableDespiteLosses(objects), previous ?? history.present, files);
+  const { changes } = await differences(readableDespiteLosses(objects), previous ?? history.present, files);
   if (changes.length === 0) return;
+  await countAhead(workspace, history.present, files);
   await folder.record(() => [
     newCapture(workspace, { thread: null, parent: history.present?.id ?? null }, files, {
       kind: "auto",

@@ -3,6 +3,7 @@
 import { closeSync, existsSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Directory, Plan, Scan } from "../files/directory.ts";
+import { MANY_FILES } from "../files/hash-files.ts";
 import type { Background, ScanOptions } from "../files/scanner.ts";
 import { diffTrees, editTree, fileChanges } from "../files/trees.ts";
 import type { Author, CaptureRecord, IntentRecord, LogRecord } from "../protocol/records.ts";
@@ -11,7 +12,7 @@ import type { Arrival } from "../protocol/views.ts";
 import { PRIVATE_FILE } from "../store/durable.ts";
 import { isLoss } from "../store/lost.ts";
 import { hasEdits, hasNewKnowledge } from "./pending-changes.ts";
-import { captureHere } from "./position.ts";
+import { captureHere, isVisiting } from "./position.ts";
 import {
   lapsedProtection,
   mayAgentBeWriting,
@@ -19,7 +20,7 @@ import {
   pathsToProtect,
   protectionAfter,
 } from "./protection.ts";
-import { type CaptureDetails, person } from "./records.ts";
+import { type CaptureDetails, countAhead, person } from "./records.ts";
 import { authorOfChanges } from "./running-turns.ts";
 import { saveUnsavedText } from "./unsaved-text.ts";
 import type { Workspace } from "./workspace.ts";
@@ -65,6 +66,8 @@ const PROGRESS_INTERVAL_MS = 200;
 export const always = (): boolean => true;
 
 export class LockedFolder {
+  /** Called when a scan has found the folder within its limits, and so many files to look at that it will take a while. */
+  onManyFiles: (() => void) | undefined;
   #access: FolderAccess | undefined;
 
   private constructor(
@@ -102,7 +105,8 @@ export class LockedFolder {
     try {
       return await this.#snapshot({
         signal,
-        onProgress({ done, total }) {
+        onProgress: ({ done, total }) => {
+          if (total !== undefined && total >= MANY_FILES) this.onManyFiles?.();
           if (Date.now() - reported < PROGRESS_INTERVAL_MS) return;
           reported = Date.now();
           clients.announce("progress", { title, done, total });
@@ -148,9 +152,10 @@ export class LockedFolder {
     const { workspace } = this;
     let scan = await workspace.gitFollower.scan(this, signal);
     const lapsed = lapsedProtection(workspace, scan);
-    const { present } = workspace.history;
+    const { history } = workspace;
+    const { present } = history;
     if (only && present) {
-      const others = diffTrees(workspace.objects, present.tree, scan.tree).filter(
+      const others = (await diffTrees(workspace.objects, present.tree, scan.tree)).filter(
         ({ path }) => !only.has(path),
       );
       scan = {
@@ -166,6 +171,7 @@ export class LockedFolder {
       if (lapsed.length > 0) await this.record(() => lapsed);
       return { capture: present, created: false, scan };
     }
+    await countAhead(workspace, isVisiting(workspace) ? present : history.event(history.current.head), scan);
     const [capture] = await this.record(() => [...captureHere(workspace, scan, details), ...lapsed]);
     return { capture, created: true, scan };
   }

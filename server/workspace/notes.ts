@@ -63,8 +63,8 @@ export function openNotes(workspace: Workspace): NoteIndex {
 
 function lineageOf({ history, objects }: Workspace): Lineage {
   const blobAt = (tree: ObjectId, path: string): ObjectId | undefined => fileAt(objects, tree, path)?.id;
-  const changesBetween = (from: ObjectId, to: ObjectId): Change[] =>
-    diffTrees(objects, from, to)
+  const changesBetween = async (from: ObjectId, to: ObjectId): Promise<Change[]> =>
+    (await diffTrees(objects, from, to))
       .map(({ path, before, after }) => ({ path, before: before?.id, after: after?.id }))
       .filter(({ before, after }) => before !== after);
   return {
@@ -84,8 +84,8 @@ export function withVersion(lineage: Lineage, step: Step, { path, blob }: Versio
   return {
     from: step.from,
     blobAt: (other) => (other === path ? blob : step.blobAt(other)),
-    changesSince(tree) {
-      const others = step.changesSince(tree).filter((change) => change.path !== path);
+    async changesSince(tree) {
+      const others = (await step.changesSince(tree)).filter((change) => change.path !== path);
       const before = lineage.blobAt(tree, path);
       return before === blob ? others : [...others, { path, before, after: blob }];
     },

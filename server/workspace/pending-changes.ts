@@ -12,7 +12,7 @@ import { isVisiting } from "./position.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** How the folder's files differ from the present capture. */
-export function pendingChanges({ history, objects }: Workspace, scan: Scan): FileChange[] {
+export function pendingChanges({ history, objects }: Workspace, scan: Scan): Promise<FileChange[]> {
   return editsSince(despiteLosses(objects), history.present?.tree ?? null, scan);
 }
 
@@ -20,7 +20,8 @@ export function pendingChanges({ history, objects }: Workspace, scan: Scan): Fil
 export async function hasEdits({ history: { present }, objects }: Workspace, scan: Scan): Promise<boolean> {
   if (!present) return true;
   const differs = async (): Promise<boolean> =>
-    editsSince(objects, present.tree, scan).length > 0 || hasOtherModes(objects, present.manifest, scan);
+    (await editsSince(objects, present.tree, scan)).length > 0 ||
+    hasOtherModes(objects, present.manifest, scan);
   return (await unlessLost(differs)) ?? true;
 }
 
@@ -43,14 +44,14 @@ export function hasNewKnowledge(workspace: Workspace): boolean {
 }
 
 /** A file was not deleted if it is left out now, or if a folder that holds something left out is in its place. */
-function editsSince(objects: TreeReader, tree: ObjectId | null, scan: Scan): FileChange[] {
+async function editsSince(objects: TreeReader, tree: ObjectId | null, scan: Scan): Promise<FileChange[]> {
   const isSkipped = skipTest(scan);
   let occupied: Set<string> | undefined;
   const isOccupied = (path: string): boolean =>
     (occupied ??= foldersHolding(scan.skipped.map((skip) => skip.path))).has(path);
   const isEdit = ({ path, status }: FileChange): boolean =>
     status !== "deleted" || !(isSkipped(path) || isOccupied(path));
-  return fileChanges(diffTrees(objects, tree, scan.tree).filter(isEdit));
+  return fileChanges((await diffTrees(objects, tree, scan.tree)).filter(isEdit));
 }
 
 async function hasOtherModes(objects: ObjectStore, manifest: ObjectId | null, scan: Scan): Promise<boolean> {

@@ -22,7 +22,8 @@ export function captureHere(
   details: CaptureDetails,
 ): [CaptureRecord, PositionRecord] {
   const { current, present } = workspace.history;
-  const running = workspace.turns.onThread(current.id);
+  // A turn may have started during the first capture, which holds none of its work.
+  const running = present && workspace.turns.onThread(current.id);
   const onSide = isVisiting(workspace);
   const capture = newCapture(
     workspace,

@@ -1,7 +1,13 @@
 /** Builders of records. None of them logs anything. */
 
 import { randomBytes } from "node:crypto";
-import { countDifferences, differences, readableDespiteLosses } from "../files/differences.ts";
+import {
+  countDifferences,
+  countDifferencesNow,
+  differences,
+  eachDifference,
+  readableDespiteLosses,
+} from "../files/differences.ts";
 import { fileAt } from "../files/trees.ts";
 import type { History } from "../history/history.ts";
 import { runsOf, turnUpTo } from "../history/lineage.ts";
@@ -59,7 +65,7 @@ export function newCapture(
   const thread = history.thread(at.thread);
   const readable = readableDespiteLosses(objects);
   const changedSince = (start: CaptureRecord | undefined): number =>
-    countDifferences(readable, start, { tree, manifest });
+    countDifferencesNow(readable, start, { tree, manifest });
   const opening =
     details.kind === "turn" && parent?.turn === details.turn && parent && turnUpTo(history, parent)[0];
   const changed = changedSince(before);
@@ -89,6 +95,21 @@ export function newCapture(
   };
 }
 
+/**
+ * Counts what a capture of `files` after `parent` would. A record is built in one tick, so wherever many files may
+ * differ, this comes first and lets the host answer meanwhile.
+ */
+export async function countAhead(
+  { history, objects }: Workspace,
+  parent: EventRecord | undefined,
+  files: Snapshot,
+): Promise<void> {
+  const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
+  const opening = parent && turnUpTo(history, parent)[0];
+  for (const start of opening ? [before, history.captureBefore(opening)] : [before])
+    await countDifferences(readableDespiteLosses(objects), start, files);
+}
+
 /** The paths that a turn's own steps changed, up to an event of it and the files that follow that event. */
 export function ownPaths(
   history: History,
@@ -99,8 +120,8 @@ export function ownPaths(
   const steps = turnUpTo(history, event).filter((each): each is CaptureRecord => each.kind === "step");
   const last = event.type === "capture" ? event : history.captureBefore(event);
   const changes = [
-    ...steps.flatMap((step) => differences(objects, history.captureBefore(step), step).changes),
-    ...differences(objects, last, files).changes,
+    ...steps.flatMap((step) => [...eachDifference(objects, history.captureBefore(step), step)]),
+    ...eachDifference(objects, last, files),
   ];
   return new Set(changes.map(({ path }) => path));
 }
@@ -164,9 +185,12 @@ export function requireFreeName(history: History, name: string): string {
 }
 
 /** The paths that some captures changed, sorted. */
-export function pathsChangedBy({ history, objects }: Workspace, captures: CaptureRecord[]): string[] {
-  const changes = runsOf(history, captures).flatMap(
-    ({ before, after }) => differences(objects, before, after).changes,
-  );
-  return [...new Set(changes.map(({ path }) => path))].sort();
+export async function pathsChangedBy(
+  { history, objects }: Workspace,
+  captures: CaptureRecord[],
+): Promise<string[]> {
+  const paths = new Set<string>();
+  for (const { before, after } of runsOf(history, captures))
+    for (const { path } of (await differences(objects, before, after)).changes) paths.add(path);
+  return [...paths].sort();
 }

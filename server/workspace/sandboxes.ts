@@ -84,16 +84,20 @@ export async function openSandbox(
   requireSandbox(client, kind);
   if (kind === "scratch") await workspace.checks.giveWayOn(thread);
   if (thread.settings.stub) await requireConfinement(workspace);
-  const { root, history } = workspace;
-  const adapter =
-    kind === "scratch"
-      ? workspace.scratch
-      : workspaceAdapter({
-          root,
-          snapshot: () => workspace.lock((folder) => folder.scan()),
-          leftOut: (path) => workspace.lock((folder) => folder.leftOut(path)),
-        });
-  return adapter.open({ thread: thread.id, snapshot: tipOf(history, thread), lend: client.access.lend });
+  const { root, history, files } = workspace;
+  if (kind === "scratch")
+    return workspace.scratch.open({
+      thread: thread.id,
+      snapshot: tipOf(history, thread),
+      lend: client.access.lend,
+    });
+  return workspaceAdapter({
+    root,
+    snapshot: () => workspace.lock((folder) => folder.scan()),
+    // The first capture holds the lock for long, and nothing is protected before it.
+    leftOut: (path) =>
+      history.present ? workspace.lock((folder) => folder.leftOut(path)) : files.leftOut(path),
+  }).open();
 }
 
 /** A stub thread promises that nothing goes live, and only confinement can hold its commands to that. */

@@ -29,12 +29,16 @@ export async function saveUnsavedText(folder: LockedFolder, signal?: AbortSignal
 
 /** What leaving the folder would capture first: its changes, and the text that windows have yet to save. */
 export async function pendingWork(workspace: Workspace, scan: Scan): Promise<FileChange[]> {
-  const changes = new Map(pendingChanges(workspace, scan).map((change) => [change.path, change]));
+  const changes = new Map((await pendingChanges(workspace, scan)).map((change) => [change.path, change]));
   for (const path of (await dirtyByWindow(workspace)).flatMap(({ paths }) => paths)) {
     if (changes.has(path) || (await workspace.files.leftOut(path))) continue;
     changes.set(path, { path, status: entryAt(workspace.objects, scan.tree, path) ? "modified" : "added" });
   }
   return [...changes.values()];
+}
+
+export async function hasUnsavedText(workspace: Workspace): Promise<boolean> {
+  return (await dirtyByWindow(workspace)).some(({ paths }) => paths.length > 0);
 }
 
 function dirtyByWindow({ clients }: Workspace): Promise<{ window: Client; paths: string[] }[]> {
@@ -56,8 +60,8 @@ async function saveWindow(
   signal: AbortSignal | undefined,
 ): Promise<string[]> {
   const { workspace } = folder;
-  const when = (scan: Scan): boolean | Promise<boolean> =>
-    !isMidSave(workspace, scan, dirty) && hasEdits(workspace, scan);
+  const when = async (scan: Scan): Promise<boolean> =>
+    !(await isMidSave(workspace, scan, dirty)) && hasEdits(workspace, scan);
   await folder.capturePending({ signal, when });
   const paths: string[] = [];
   for (const path of dirty) if (!(await workspace.files.leftOut(path))) paths.push(path);
@@ -72,8 +76,8 @@ async function saveWindow(
 }
 
 /** An editor empties a file before it writes it. If that is all a save would overwrite, it is no state to keep. */
-function isMidSave(workspace: Workspace, scan: Scan, dirty: string[]): boolean {
-  const atRisk = pendingChanges(workspace, scan).filter(({ path }) => dirty.includes(path));
+async function isMidSave(workspace: Workspace, scan: Scan, dirty: string[]): Promise<boolean> {
+  const atRisk = (await pendingChanges(workspace, scan)).filter(({ path }) => dirty.includes(path));
   const isEmpty = ({ path }: FileChange): boolean =>
     entryAt(workspace.objects, scan.tree, path)?.id === blobId("");
   return atRisk.length > 0 && atRisk.every(isEmpty);

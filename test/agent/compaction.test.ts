@@ -57,3 +57,16 @@ test("a prompt that alone overflows the context fails with its cause, and the th
   );
   expect((await p.ok.run({ prompt: "Shorter" })).text).toBe("Short.");
 });
+
+test("a file that was read before a compaction, and changed since, is still not overwritten", async () => {
+  const p = await withModel({ "a.txt": "read\n" });
+  await p.results([call("read_file", { path: "a.txt" })]);
+  p.model.script(overflow, "A summary.", "Done.");
+  await p.ok.run({ prompt: "Compact" });
+  p.write({ "a.txt": "the person's\n" });
+
+  const [result] = await p.results([call("write_file", { path: "a.txt", content: "agent\n" })]);
+  expect(result).toContain("has changed since you last read it");
+  expect(p.last().raw).toMatch(/A summary.*Compact/);
+  expect(p.read("a.txt")).toBe("the person's\n");
+});

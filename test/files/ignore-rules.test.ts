@@ -82,7 +82,9 @@ test.each(["false", "true"])(
         const listed = git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
           .split("\0")
           .slice(0, -1);
-        const captured = listFiles(d.objects, (await d.directory.snapshot()).tree).map(({ path }) => path);
+        const captured = (await listFiles(d.objects, (await d.directory.snapshot()).tree)).map(
+          ({ path }) => path,
+        );
         expect(captured.sort()).toEqual(listed.sort());
         for (const path of ["c", "a/b/a.o", "a/b/a/c", "é/é.o"]) {
           expect(await d.directory.leftOut(path)).toBe(listed.includes(path) ? undefined : "ignored");

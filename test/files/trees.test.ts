@@ -8,7 +8,7 @@ import { directoryWith } from "../support/directory.ts";
 test("a tree edited by a diff is the other tree, also where files and folders trade places", async () => {
   const { objects } = await directoryWith();
   const path = fc
-    .array(fc.constantFrom("a", "b", "a.b"), { minLength: 1, maxLength: 3 })
+    .array(fc.constantFrom("a", "a0", "a.b", "\uff5e", "\u{1f600}", "\udc80"), { minLength: 1, maxLength: 3 })
     .map((names) => names.join("/"));
   const version = fc.record({
     id: fc.constantFrom(objects.putBlob("1"), objects.putBlob("2")),
@@ -17,11 +17,13 @@ test("a tree edited by a diff is the other tree, also where files and folders tr
   const tree = fc
     .array(fc.tuple(path, version), { maxLength: 6 })
     .map((files) => editTree(objects, null, new Map(files)));
-  fc.assert(
-    fc.property(tree, tree, (from, to) => {
-      const edits = new Map(diffTrees(objects, from, to).map(({ path, after }) => [path, after ?? null]));
+  await fc.assert(
+    fc.asyncProperty(tree, tree, async (from, to) => {
+      const edits = new Map(
+        (await diffTrees(objects, from, to)).map(({ path, after }) => [path, after ?? null]),
+      );
       expect(editTree(objects, from, edits)).toBe(to);
-      for (const { path, ...file } of listFiles(objects, to))
+      for (const { path, ...file } of await listFiles(objects, to))
         expect(entryAt(objects, to, path)).toMatchObject(file);
     }),
     { seed: 1 },

@@ -36,7 +36,8 @@ export async function directoryWith(
   /** The text of each file in a snapshot. */
   async function textOf({ tree }: Snapshot) {
     const texts: Record<string, string> = {};
-    for (const { path, id } of listFiles(objects, tree)) texts[path] = String(await objects.readBlob(id));
+    for (const { path, id } of await listFiles(objects, tree))
+      texts[path] = String(await objects.readBlob(id));
     return texts;
   }
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { duration, timed, turnAbout } from "../measure.ts";
 import { slowestStatus } from "../rpc-client.ts";
+import { busy } from "./busy.ts";
 import { type Contender, run, versionOf } from "./contender.ts";
 import { Forkpoint } from "./forkpoint.ts";
 import { cpuMilliseconds, filesOpened, peakMemoryMB } from "./host-process.ts";
@@ -28,7 +29,7 @@ export interface Field {
 /** What was measured, Forkpoint's figure, and how it compares. */
 export type Line = [what: string, figure: string, comparison: string];
 
-export const rows = { first, capture, goto, restart, idle } satisfies Record<
+export const rows = { first, capture, goto, restart, busy, idle } satisfies Record<
   string,
   (field: Field) => Promise<Line[]>
 >;

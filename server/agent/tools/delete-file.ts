@@ -22,7 +22,7 @@ export const deleteFile = defineTool({
     } else {
       const present = await readBytes(place);
       if (!present) throw new ToolError("failed", `${place.path} does not exist.`);
-      refuseIfChangedSinceRead(context, place, present);
+      await refuseIfChangedSinceRead(context, place, present);
       await holdForNotes(context, place);
       await preserve(context, place, present);
       refuseIfChangedMeanwhile(place, present);

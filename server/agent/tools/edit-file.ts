@@ -40,11 +40,11 @@ export const editFile = defineTool({
     const bytes = editedBytes(file, old, wholeCharacters(args.new));
     if (!bytes) throw notUtf8(place);
     await holdForNotes(context, place, (note) => touches(note, file.text, spans));
+    const known = await knownVersion(context, path);
     await preserve(context, place, file.bytes);
     replaceFile(context, place, file.bytes, bytes);
 
     // An edit shows the model nothing of what others changed elsewhere in the file.
-    const known = knownVersion(context.messages, path);
     const upToDate = known === undefined || known === versionOf(file.bytes);
     const warning = upToDate ? "" : " Other parts of the file have changed since you read it.";
     return {

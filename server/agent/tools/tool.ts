@@ -10,7 +10,7 @@ export interface Tool {
 
 export interface ToolContext extends ToolEnvironment {
   call: ToolCall;
-  /** The thread's messages so far. */
+  /** The thread's messages so far, but for `earlierMessages`. */
   messages: readonly Message[];
   signal: AbortSignal;
   onOutput(text: string): void;

@@ -44,6 +44,10 @@ export function builtInSchemas(): ToolSchema[] {
   return tools.map((tool) => tool.schema());
 }
 
+export function onlyReads({ name }: ToolCall): boolean {
+  return [readFile, listFiles, searchFiles].some((tool) => tool.name === name);
+}
+
 export function mayWriteFiles({ name }: ToolCall): boolean {
   return [writeFile, editFile, deleteFile, runCommand].some((tool) => tool.name === name);
 }

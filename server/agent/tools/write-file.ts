@@ -27,13 +27,13 @@ export const writeFile = defineTool({
     await requireChangeable(context, place, "Write");
     const present = await readBytes(place);
     const bytes =
-      present && wasShown(context.messages, place.path)
+      present && (await wasShown(context, place.path))
         ? inFormOf(present, content, place)
         : Buffer.from(content);
     const files = [{ path: place.path, version: versionOf(bytes) }];
     if (present?.equals(bytes)) return { output: `${place.path} already holds that text.`, files };
     if (present) {
-      refuseIfChangedSinceRead(context, place, present);
+      await refuseIfChangedSinceRead(context, place, present);
       const mark = [HIDDEN, PURGED].find((each) => content.includes(each) && !present.includes(each));
       if (mark) {
         const problem = `Refused: ${mark} stands for text that you were not shown, which this would erase.`;

@@ -60,7 +60,7 @@ async function describeTurn(workspace: Workspace, events: TurnEvents, limit: num
   const { prompt, items, before, outcome } = await viewOf(workspace, events);
   const answer = items.findLast((item) => item.kind === "answer" && item.text.trim() !== "");
   const last = events.findLast((event) => event.type === "capture");
-  const changes = last ? differences(objects, history.capture(before), last).changes : [];
+  const changes = last ? (await differences(objects, history.capture(before), last)).changes : [];
   const lines = [
     `User: ${shorten(prompt, limit)}`,
     answer?.kind === "answer" && `Agent: ${shorten(answer.text, limit)}`,
@@ -88,17 +88,20 @@ export function strayNotice(
 }
 
 /** How the files that an agent is about to work on differ from those that its last turn left. */
-export function filesBriefing(
+export async function filesBriefing(
   { history, objects }: Workspace,
   conversation: AgentConversation,
   now: CaptureRecord,
-): string | undefined {
+): Promise<string | undefined> {
   const seen = lastSeenBy(history, conversation);
   if (!seen) return undefined;
   const since: CaptureRecord[] = [];
   for (let at: CaptureRecord | undefined = now; at && history.precedes(seen, at); at = sourceOf(history, at))
     since.push(at);
-  const notice = filesNotice(differences(objects, seen, now).changes, undoneHunks(history, since.reverse()));
+  const notice = filesNotice(
+    (await differences(objects, seen, now)).changes,
+    undoneHunks(history, since.reverse()),
+  );
   if (!notice) return undefined;
   const cause = isAncestor(history, seen, now)
     ? "Files changed since your last turn."

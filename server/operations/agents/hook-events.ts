@@ -117,7 +117,7 @@ async function onPromptEvent(hook: HookEvent): Promise<Reply> {
   conversation.calls.clear();
   const { capture: present } = await folder.capturePending();
   const briefing = await takeUpFork(hook);
-  const filesNotice = filesBriefing(folder.workspace, conversation, present);
+  const filesNotice = await filesBriefing(folder.workspace, conversation, present);
   const turn = await beginTurn(hook, present, event.text);
   const memory = briefing
     ? briefedNotice(conversation.agent, "this is a new session")
@@ -180,7 +180,7 @@ async function onToolEvent(hook: HookEvent): Promise<Reply> {
   );
 
   const before = created ? history.captureBefore(capture) : undefined;
-  const changed = before ? differences(objects, before, capture).changes.map(({ path }) => path) : [];
+  const changed = before ? (await differences(objects, before, capture)).changes.map(({ path }) => path) : [];
   // Some agents read files through the shell, so any word of a command may name one.
   const words = wordsOf(subject ?? "");
   const notice = conversation.delayedNotice;

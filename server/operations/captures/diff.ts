@@ -10,7 +10,7 @@ export async function diff(
 ): Promise<Diff> {
   const from = findCapture(history, params.from);
   const to = findCapture(history, params.to);
-  const { changes, skipped } = differences(objects, from, to);
+  const { changes, skipped } = await differences(objects, from, to);
   const files: Diff["files"] = [];
   for (const change of changes) {
     signal.throwIfAborted();

@@ -15,10 +15,14 @@ export interface OwnWork {
 }
 
 /** What was done from `base` down to `tip`, without what git changed on the way. */
-export function workBetween(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): OwnWork {
+export async function workBetween(
+  workspace: Workspace,
+  base: CaptureRecord,
+  tip: CaptureRecord,
+): Promise<OwnWork> {
   const known = workspace.cached(knownWork);
   const key = `${base.id} ${tip.id}`;
-  const work = known.get(key) ?? findWork(workspace, base, tip);
+  const work = known.get(key) ?? (await findWork(workspace, base, tip));
   if (known.size >= REMEMBERED) known.clear();
   known.set(key, work);
   return work;
@@ -28,13 +32,13 @@ export function workBetween(workspace: Workspace, base: CaptureRecord, tip: Capt
 const knownWork = (): Map<string, OwnWork> => new Map();
 const REMEMBERED = 100;
 
-function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): OwnWork {
+async function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord): Promise<OwnWork> {
   const { history, objects } = workspace;
   const line = capturesSince(history, base, tip);
   const { before, after, spans } = line.some(({ author }) => author.type === "git")
-    ? withoutGit(workspace, line, tip.tree)
+    ? await withoutGit(workspace, line, tip.tree)
     : { before: base.tree, after: tip.tree, spans: [] };
-  const { changes, skipped } = differences(
+  const { changes, skipped } = await differences(
     objects,
     { tree: before, manifest: null },
     { ...tip, tree: after },
@@ -51,17 +55,17 @@ function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureRecord)
 }
 
 /** Each path that was worked on, as it was before the first such change and after the last. */
-function withoutGit(
+async function withoutGit(
   { history, objects }: Workspace,
   line: CaptureRecord[],
   tree: ObjectId,
-): Omit<OwnWork, "files"> {
+): Promise<Omit<OwnWork, "files">> {
   const first = new Map<string, FileVersion | null>();
   const last = new Map<string, FileVersion | null>();
   const spans = new Map<string, Span>();
   for (const capture of line.filter(({ author }) => author.type !== "git")) {
     const parent = history.captureBefore(capture);
-    for (const { path, before, after } of diffTrees(objects, parent?.tree ?? null, capture.tree)) {
+    for (const { path, before, after } of await diffTrees(objects, parent?.tree ?? null, capture.tree)) {
       if (!first.has(path)) first.set(path, before ?? null);
       last.set(path, after ?? null);
       if (parent) spans.set(path, { path, from: spans.get(path)?.from ?? parent.id, to: capture.id });

@@ -19,7 +19,7 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
   const named =
     target === undefined ? { type: "thread" as const, thread: history.current } : findTarget(history, target);
   const before = baselineOf(history, capture);
-  const { changes } = differences(objects, before, capture);
+  const { changes } = await differences(objects, before, capture);
   // A turn that shared the folder also holds the other agent's changes.
   const previous = capture.outcome?.mixed ? history.event(capture.parent) : undefined;
   const own = previous && ownPaths(history, objects, previous, capture);

@@ -42,7 +42,7 @@ export async function snapshotStager(
     // A repository inside this one keeps its own files.
     const nested = skipped.flatMap(({ path }) => /^(.+)\/\.git$/.exec(path)?.slice(1) ?? []);
     const foreign = new Set([...submodules, ...nested.filter((folder) => !holdsTracked(folder))]);
-    const files = asGitNames(listFiles(objects, snapshot.tree)).filter(
+    const files = asGitNames(await listFiles(objects, snapshot.tree)).filter(
       ({ path }) => !isCoveredBy(foreign, path) && !overlooked.has(path),
     );
     // What a capture left out was not deleted.

@@ -51,7 +51,7 @@ export async function searchThreads(
       },
       decided: last && last.status !== "active" ? { author: last.author, time: last.time } : undefined,
       matches,
-      files: base && tip ? workBetween(workspace, base, tip).files : [],
+      files: base && tip ? (await workBetween(workspace, base, tip)).files : [],
       score: match.score,
     });
   }

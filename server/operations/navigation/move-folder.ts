@@ -10,7 +10,7 @@ import { type Context, requireSandbox } from "../../workspace/context.ts";
 import { gitOfFolder } from "../../workspace/git/heads.ts";
 import type { LockedFolder, SavedWork } from "../../workspace/locked-folder.ts";
 import { arrival, captureHere } from "../../workspace/position.ts";
-import { type CaptureDetails, newCapture, person } from "../../workspace/records.ts";
+import { type CaptureDetails, countAhead, newCapture, person } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { notRewoundNotice } from "../agents/connect.ts";
 import { filesUnderHead, type IncomingFiles } from "./carry.ts";
@@ -60,6 +60,7 @@ export async function moveFolder(
   const { workspace, client, signal } = from.context;
   const { thread, capture } = destination;
   const { snapshot, carried, conflicts } = await filesAt(workspace, from, destination);
+  if (carried) await countAhead(workspace, capture, snapshot);
   const onThread = thread.tip === capture.id && !workspace.turns.onThread(thread.id);
   const carry =
     carried &&
@@ -72,7 +73,7 @@ export async function moveFolder(
   const edited = await destination.withEdits?.(snapshot);
   const edits =
     edited && edited.snapshot.tree !== snapshot.tree
-      ? editsAfter(workspace, thread.id, carry ?? capture, edited.snapshot)
+      ? await editsAfter(workspace, thread.id, carry ?? capture, edited.snapshot)
       : undefined;
   signal.throwIfAborted();
   const arrivedWith = from.scan.manifest ?? undefined;
@@ -92,12 +93,12 @@ export async function moveFolder(
 }
 
 /** `parent` may not be logged yet, so what follows from it is given here. */
-function editsAfter(
+async function editsAfter(
   workspace: Workspace,
   thread: string,
   parent: CaptureRecord,
   files: Snapshot,
-): CaptureRecord {
+): Promise<CaptureRecord> {
   workspace.objects.keepTree(files.tree);
   const details = {
     kind: "edits",
@@ -105,10 +106,8 @@ function editsAfter(
     git: parent.git,
     label: "Your edits, brought along",
   } as const;
-  return {
-    ...newCapture(workspace, { thread, parent: parent.id }, files, details),
-    changed: countDifferences(workspace.objects, parent, files),
-  };
+  const changed = await countDifferences(workspace.objects, parent, files);
+  return { ...newCapture(workspace, { thread, parent: parent.id }, files, details), changed };
 }
 
 /** Rewrites the folder as a new capture where it is, and leaves the conversation. */
@@ -118,6 +117,7 @@ export async function changeFiles(
 ): Promise<Arrival> {
   const { workspace, client } = from.context;
   workspace.objects.keepTree(to.tree);
+  await countAhead(workspace, workspace.history.present, to);
   const [capture, position] = captureHere(workspace, to, { ...details, author: client.author });
   const arrivedWith = from.scan.manifest ?? undefined;
   const rewritten = await from.folder.rewrite(from, to, [

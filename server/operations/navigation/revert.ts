@@ -31,7 +31,7 @@ export function revert(
     const last = history.captures.findLast((capture) => capture.turn === turn) ?? findCapture(history, turn);
     const work = workOf(history, last);
     requireRevertible(history, last, work);
-    requireChanged(workspace, work, paths);
+    await requireChanged(workspace, work, paths);
     const only =
       paths.length + hunks.length > 0 ? await withoutParts(workspace, work, { hunks, paths }) : undefined;
     const prepared = await prepareRewrite(context, folder);
@@ -71,8 +71,9 @@ function requireRevertible(history: History, capture: CaptureRecord, work: Captu
   }
 }
 
-function requireChanged(workspace: Workspace, work: CaptureRecord[], paths: string[]): void {
-  const changed = pathsChangedBy(workspace, work);
+async function requireChanged(workspace: Workspace, work: CaptureRecord[], paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const changed = await pathsChangedBy(workspace, work);
   const untouched = paths.find((named) => !changed.some((path) => isCoveredBy(new Set([named]), path)));
   if (untouched === undefined) return;
   throw new Failure(
@@ -155,7 +156,7 @@ export async function revertCaptures(
       { ours: "now", theirs: "reverted" },
     );
     // No capture has the present bytes of a path that is left out, so its change cannot be taken back.
-    const { changes, skipped } = differences(objects, before, capture);
+    const { changes, skipped } = await differences(objects, before, capture);
     for (const skip of skipped) kept.set(skip.path, skip);
     for (const { path } of changes) {
       const reason = reasonCovering(leftOutNow, path);

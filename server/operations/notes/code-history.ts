@@ -47,7 +47,7 @@ export async function codeHistory(
   const { capture } = folder;
   if (!capture) return history;
 
-  const pending = stepToEditor(workspace, capture.tree, folder, position).changesSince(capture.tree);
+  const pending = await stepToEditor(workspace, capture.tree, folder, position).changesSince(capture.tree);
   const { place } = (await follow(sources, reversed(pending), [subject])).get(subject) ?? { place: subject };
   return place ? { ...history, changes: await changesOf(workspace, { capture, place }, position) } : history;
 }

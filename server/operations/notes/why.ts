@@ -23,7 +23,7 @@ export async function why(context: Context, position: Parsed<"why">): Promise<Li
   const { capture } = folder;
   if (!capture) return { text, written: null };
 
-  const pending = stepToEditor(workspace, capture.tree, folder, position).changesSince(capture.tree);
+  const pending = await stepToEditor(workspace, capture.tree, folder, position).changesSince(capture.tree);
   const captured = await lineAfter(sources, reversed(pending), { ...file, line });
   if (!captured) return { text, written: null };
   const { capture: writer, at } = await blame(sources, lineage, { capture, at: captured });

@@ -69,14 +69,17 @@ async function describeSince(
 ): Promise<ComparedThread> {
   const { history } = workspace;
   const { sources, lineage } = workspace.notes;
-  const work = workBetween(workspace, base, tipOf(history, thread));
+  const work = await workBetween(workspace, base, tipOf(history, thread));
   return {
     thread: describeThread(workspace, thread),
     ...(await agentOf(workspace, thread)),
     ...(await summarizeTurns(workspace, eventsBetween(history, base.id, thread.head).slice(1))),
     files: work.files,
     lines: await countLines(workspace, work),
-    symbols: await symbolChanges(sources, lineage.step(work.before, work.after).changesSince(work.before)),
+    symbols: await symbolChanges(
+      sources,
+      await lineage.step(work.before, work.after).changesSince(work.before),
+    ),
     spans: work.spans,
     leftOut: await workspace.scratch.layers.listed(thread.id),
     check: await latestCheck(workspace, tipOf(history, thread)),
@@ -90,7 +93,7 @@ async function countLines({ objects }: Workspace, work: OwnWork): Promise<Compar
     id ? (await objects.readBlob(id)).toString("latin1") : "";
   const count = (text: string): number => text.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0;
   const lines = { added: 0, removed: 0 };
-  for (const change of diffTrees(objects, work.before, work.after)) {
+  for (const change of await diffTrees(objects, work.before, work.after)) {
     const [before, after] = [await read(change.before?.id), await read(change.after?.id)];
     if (before.includes("\0") || after.includes("\0")) continue;
     const parts = (before && after && diffLines(before, after, { maxEditLength: MAX_EDITS })) || [

@@ -140,7 +140,7 @@ class Rewriter {
 
   async liveFiles({ tree, skipped }: Scan): Promise<{ live: string[]; isComplete: boolean }> {
     const { objects, root, maxFileBytes } = this.workspace;
-    const live = diffTrees(objects, tree, await this.tree(tree)).map(({ path }) => path);
+    const live = (await diffTrees(objects, tree, await this.tree(tree))).map(({ path }) => path);
     const leftOut = skipped.filter(({ reason }) =>
       ["ignored", "protected", "purged_text", "worktree", "too_large"].includes(reason),
     );

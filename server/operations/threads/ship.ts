@@ -76,7 +76,7 @@ async function replaceParent(
   const edits = editsSinceFork(workspace.history, thread);
   const destination: Destination = { thread: { id: thread.id, tip: capture.id }, capture, git };
   if (keepEdits) destination.withEdits = (files) => withEdits(workspace, files, edits, thread.name);
-  const leftBehind = keepEdits ? undefined : pathsChangedBy(workspace, edits);
+  const leftBehind = keepEdits ? undefined : await pathsChangedBy(workspace, edits);
   const arrived = await moveFolder(prepared, destination, [
     ...(reconciled ? [reconciled] : []),
     newStatus(thread.id, client.author, "shipped"),

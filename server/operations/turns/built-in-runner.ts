@@ -7,7 +7,7 @@ import { connect } from "../../agent/providers/endpoint.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { instructionNotices } from "../../agent/system-prompt.ts";
 import type { FileNote, Notes, ToolEnvironment, ToolFiles } from "../../agent/tool-environment.ts";
-import { mayWriteFiles } from "../../agent/tools/toolbox.ts";
+import { mayWriteFiles, onlyReads } from "../../agent/tools/toolbox.ts";
 import { temporaryPathFor } from "../../files/staging.ts";
 import { listFiles } from "../../files/trees.ts";
 import type { Thread } from "../../history/thread.ts";
@@ -68,15 +68,17 @@ async function drive(
       const notices = [
         ...(await instructionNotices(environment.sandbox, turn.messages)),
         notesNotice(await notesUpFront(turn), turn.messages),
-        changesNotice(workspace, thread),
+        await changesNotice(workspace, thread),
       ];
       for (const body of notices) if (body) await turn.record({ kind: "notice", body });
     },
-    step: (work) =>
-      turn.step(() =>
-        work().finally(async () => {
-          if (forks.pending) await forks.startAt(await turn.files.capture({ kind: "step", author }));
-        }),
+    step: (work, calls) =>
+      turn.step(
+        () =>
+          work().finally(async () => {
+            if (forks.pending) await forks.startAt(await turn.files.capture({ kind: "step", author }));
+          }),
+        { onlyReads: calls.every(onlyReads) },
       ),
   });
 }
@@ -91,6 +93,7 @@ async function toolEnvironment(
   return {
     sandbox: toolFiles(turn),
     notes: toolNotes(turn),
+    earlierMessages: () => turn.earlierMessages(),
     search: searchFor(workspace, thread),
     stubs: await stubsFor(workspace, thread),
     fetch: fetchOf(context.client.access),
@@ -127,7 +130,8 @@ export function toolFiles(turn: ManagedTurn): ToolFiles {
     confined: sandbox.confined,
     readRoot: (path) => sandbox.readRoot(path),
     leftOut: (path) => sandbox.leftOut(path),
-    files: async () => listFiles(workspace.objects, (await sandbox.snapshot()).tree).map(({ path }) => path),
+    files: async () =>
+      (await listFiles(workspace.objects, (await sandbox.snapshot()).tree)).map(({ path }) => path),
     hasUnsavedText: (path) => turn.hasUnsavedText(path),
     hide: workspace.secrets.hide,
     temporaryFor: temporaryPathFor,

@@ -179,7 +179,7 @@ async function promptFor(
     text = "",
     attachments = [],
     images = [],
-  } = prompts.findLast(({ body }) => !body.retry)?.body ?? {};
+  } = (prompts.findLast(({ body }) => !body.retry) ?? prompts.at(-1))?.body ?? {};
   if (images.length > 0 && !agent.about.agentCapabilities?.promptCapabilities?.image)
     throw new Failure("invalid_argument", `${agent.title} takes no images.`, "Send the prompt without them.");
   // Whatever follows a slash command would be taken for its arguments, so news waits for the next prompt.
@@ -207,5 +207,7 @@ async function newsFor(turn: ManagedTurn, isFresh: boolean): Promise<NoticeBody[
   const notes = unreadNotes(notesForAgent(workspace, await placedNotes(turn)), isFresh ? [] : turn.messages)
     .toSorted((a, b) => Number(b.kind === "constraint") - Number(a.kind === "constraint"))
     .slice(0, NOTES_WITH_A_PROMPT);
-  return [notesNotice(notes, []), changesNotice(workspace, thread)].filter((body) => body !== undefined);
+  return [notesNotice(notes, []), await changesNotice(workspace, thread)].filter(
+    (body) => body !== undefined,
+  );
 }

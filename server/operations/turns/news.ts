@@ -19,20 +19,24 @@ export async function placedNotes({ workspace, thread }: ManagedTurn): Promise<N
 }
 
 /** What anyone but the agent did to a thread's files since the model was last told, or since its first prompt. */
-export function changesNotice(workspace: Workspace, thread: Thread): NoticeBody | undefined {
+export async function changesNotice(workspace: Workspace, thread: Thread): Promise<NoticeBody | undefined> {
   const { history } = workspace;
   const events = timelineOf(history, thread);
   const told = events.findLastIndex(({ kind, label }) => kind === "notice" && label === "files");
   const since = told < 0 ? events.findIndex(({ kind }) => kind === "prompt") : told;
   const captures = since < 0 ? [] : events.slice(since).filter((event) => event.type === "capture");
-  return filesNotice(othersChanges(workspace, captures), undoneHunks(history, captures));
+  return filesNotice(await othersChanges(workspace, captures), undoneHunks(history, captures));
 }
 
-function othersChanges({ history, objects }: Workspace, captures: CaptureRecord[]): FileChange[] {
+async function othersChanges(
+  { history, objects }: Workspace,
+  captures: CaptureRecord[],
+): Promise<FileChange[]> {
   const net = new Map<string, { before?: ObjectId; after?: ObjectId }>();
   for (const event of captures) {
     if (event.changed === 0 || isAgentsOwn(event)) continue;
-    for (const { path, before, after } of differences(objects, history.captureBefore(event), event).changes) {
+    for (const { path, before, after } of (await differences(objects, history.captureBefore(event), event))
+      .changes) {
       const earlier = net.get(path);
       // Only if the agent did not touch the file in between can two changes cancel out.
       net.set(path, {

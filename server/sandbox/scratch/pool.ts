@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { countChanges } from "../../files/trees.ts";
+import { countDifferences } from "../../files/differences.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
 import { limitExceeded } from "../../protocol/limits.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
@@ -43,7 +43,7 @@ export class Pool {
     }
     this.#inUse++;
     try {
-      const pooled = this.#takeNearest(target);
+      const pooled = await this.#takeNearest(target);
       // A pooled directory is only a cache. Whatever is wrong with it, a new one has the last word.
       const reused = pooled && (await restored(pooled, target).catch(() => undefined));
       return reused ?? (await restored(new Slot(this.newPath(), this.options), target));
@@ -83,16 +83,15 @@ export class Pool {
     return join(this.directory, randomBytes(6).toString("hex"));
   }
 
-  #takeNearest(target: Snapshot): Slot | undefined {
-    const distance = (slot: Slot): number => {
-      try {
-        return countChanges(this.options.objects, slot.state?.holds.tree ?? null, target.tree);
-      } catch {
-        return Infinity;
-      }
-    };
-    const distances = this.#idle.length > 1 ? this.#idle.map(distance) : [0];
-    return this.#idle.splice(distances.lastIndexOf(Math.min(...distances)), 1)[0];
+  async #takeNearest({ tree }: Snapshot): Promise<Slot | undefined> {
+    const distances = new Map<Slot, number>();
+    for (const slot of this.#idle.length > 1 ? [...this.#idle] : []) {
+      const counted = countDifferences(this.options.objects, slot.state?.holds, { tree, manifest: null });
+      distances.set(slot, await counted.catch(() => Infinity));
+    }
+    // Another caller may have taken one meanwhile.
+    const left = this.#idle.map((slot) => distances.get(slot) ?? Infinity);
+    return this.#idle.splice(left.lastIndexOf(Math.min(...left)), 1)[0];
   }
 }
 

@@ -61,7 +61,9 @@ export class Slot {
     this.#rules.track(to.tree);
     const scan = await this.directory.snapshot({ protectedPaths: new Set() });
     const skipped = new Set(scan.skipped.map(({ path }) => path));
-    const wrong = diffTrees(objects, to.tree, scan.tree).find(({ path }) => !isCoveredBy(skipped, path));
+    const wrong = (await diffTrees(objects, to.tree, scan.tree)).find(
+      ({ path }) => !isCoveredBy(skipped, path),
+    );
     if (wrong)
       throw new Error(
         `${wrong.path} is not as it was captured; this file system may not tell its name from another.`,
@@ -155,7 +157,7 @@ export class TrackedRules implements IgnoreSource {
     if (this.#current === undefined || this.#current.source !== source) {
       const tree = this.#tree;
       const tracked = async (): Promise<string[]> =>
-        tree ? listFiles(this.objects, tree).map(({ path }) => path) : [];
+        tree ? (await listFiles(this.objects, tree)).map(({ path }) => path) : [];
       const rules = {
         excludes: source?.excludes ?? noExcludes,
         ignoreCase: source?.ignoreCase ?? false,

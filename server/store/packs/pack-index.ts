@@ -14,6 +14,9 @@ const IDS = FAN_OUT + 256 * 4;
 /** An offset with this bit set points into a further table, of 64-bit offsets. */
 const LARGE = 0x8000_0000;
 
+/** The id that is being looked up. A restarted host looks up every file's, so none gets a buffer of its own. */
+const sought = Buffer.alloc(ID_BYTES);
+
 /** Version 2 of git's pack index: where in its pack each object starts. */
 export class PackIndex {
   readonly count: number;
@@ -38,18 +41,17 @@ export class PackIndex {
   }
 
   offsetOf(id: ObjectId): number | undefined {
-    if (!/^[0-9a-f]{40}$/.test(id)) return undefined;
-    const lead = Number.parseInt(id.slice(0, 8), 16);
-    const first = lead >>> 24;
+    if (id.length !== 2 * ID_BYTES || sought.write(id, "hex") !== ID_BYTES) return undefined;
+    const first = sought.readUInt8(0);
     let low = first === 0 ? 0 : this.#countUpTo(first - 1);
     let high = this.#countUpTo(first);
     while (low < high) {
       const middle = (low + high) >>> 1;
       const start = IDS + middle * ID_BYTES;
-      // The first four bytes nearly always decide, and comparing them needs no native call.
-      const order =
-        lead - this.#bytes.readUInt32BE(start) ||
-        Buffer.from(id, "hex").compare(this.#bytes, start, start + ID_BYTES);
+      // Byte by byte, since a native comparison costs more than the whole search.
+      let order = 0;
+      for (let at = 1; order === 0 && at < ID_BYTES; at++)
+        order = (sought[at] ?? 0) - (this.#bytes[start + at] ?? 0);
       if (order === 0) return this.#offsetAt(middle);
       if (order < 0) high = middle;
       else low = middle + 1;

@@ -8,7 +8,7 @@ import { unmergedPaths } from "../../repository/commits.ts";
 import { commandInProgress } from "../../repository/head.ts";
 import type { LockedFolder } from "../locked-folder.ts";
 import { captureHere, returnPoint } from "../position.ts";
-import { type CaptureDetails, chooseName, freshThread, newCapture } from "../records.ts";
+import { type CaptureDetails, chooseName, countAhead, freshThread, newCapture } from "../records.ts";
 import type { Workspace } from "../workspace.ts";
 import { applyMove, tookEffect } from "./apply-move.ts";
 import { decide } from "./decide.ts";
@@ -106,6 +106,7 @@ async function follow(folder: LockedFolder, state: GitState, scan: Scan): Promis
 
   const git = old && !replaced ? headOver(head, present, now.steps) : head;
   const work = files === "unchanged" ? undefined : gitWork(snapshot, git);
+  if (work) await countAhead(workspace, present, work.snapshot);
   if (switchesThread && branch && switchedFrom) {
     const left = { branch: switchedFrom, ...returnPoint(workspace) };
     const arrival = await switchToBranch(workspace, branch, { present, work }, now);
@@ -145,6 +146,7 @@ async function switchToBranch(
   const missed = movesSince(now.steps, commitUnder(capture));
   const since =
     missed.length > 0 ? gitWork(await withMoves(workspace, capture, missed, now), now.head) : undefined;
+  if (since) await countAhead(workspace, capture, since.snapshot);
   return goOnFrom(thread.id, capture, thread.tip === capture.id, since);
 }
 

@@ -58,17 +58,21 @@ export async function withAgentsChanges(
   const [old, now] = [await manifestOf(before), await manifestOf(after)];
   const leftOut = new Set([old, now].flatMap((manifest) => manifest?.skipped.map(({ path }) => path) ?? []));
   const named = after.review?.named && new Set(after.review.named);
-  return updated(pending, diffTrees(despiteLosses(objects), before.tree, after.tree), (file, change) => {
-    const { path } = change;
-    // A file that one side left out was neither added nor deleted.
-    if (change.status !== "modified" && isCoveredBy(leftOut, path)) return undefined;
-    const original = change.before && { mode: change.before.mode, permissions: old?.modes[path] };
-    return afterAgentsChange(objects, file ?? { base: change.before, hunks: [], original }, change.after, {
-      turns: after.turn ? [after.turn] : [],
-      ids: [hunkId(after.id, path)],
-      ...(named?.has(path) === false && { uncertain: true }),
-    });
-  });
+  return updated(
+    pending,
+    await diffTrees(despiteLosses(objects), before.tree, after.tree),
+    (file, change) => {
+      const { path } = change;
+      // A file that one side left out was neither added nor deleted.
+      if (change.status !== "modified" && isCoveredBy(leftOut, path)) return undefined;
+      const original = change.before && { mode: change.before.mode, permissions: old?.modes[path] };
+      return afterAgentsChange(objects, file ?? { base: change.before, hunks: [], original }, change.after, {
+        turns: after.turn ? [after.turn] : [],
+        ids: [hunkId(after.id, path)],
+        ...(named?.has(path) === false && { uncertain: true }),
+      });
+    },
+  );
 }
 
 /** Follows what a person or git changed between two trees. Hunks go with a file that was only renamed. */
@@ -79,7 +83,7 @@ export async function withOthersChanges(
   to: ObjectId,
 ): Promise<Pending> {
   if (pending.size === 0) return pending;
-  const changes = diffTrees(despiteLosses(objects), from, to);
+  const changes = await diffTrees(despiteLosses(objects), from, to);
   const touched = changes.filter(({ path }) => pending.has(path));
   const gone = new Map(touched.filter(({ after }) => !after).map(({ path, before }) => [before?.id, path]));
   const renames = changes.flatMap(({ path, before, after }) => {

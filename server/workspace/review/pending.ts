@@ -164,7 +164,7 @@ class PendingCache {
       });
     }
     if (capture.kind !== "restore" && capture.kind !== "revert") return edited;
-    return updated(edited, diffTrees(trees, before.tree, capture.tree), async (file, change) => {
+    return updated(edited, await diffTrees(trees, before.tree, capture.tree), async (file, change) => {
       const earlier = await this.#whenLastHeld(capture, change);
       if (!earlier?.file) return earlier ? undefined : file;
       const move = commitsBetween(this.workspace.history, earlier.git, capture.git);

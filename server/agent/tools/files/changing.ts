@@ -24,12 +24,12 @@ export async function requireChangeable(
 }
 
 /** The model must not replace or delete work that it has not seen. */
-export function refuseIfChangedSinceRead(
-  { messages }: ToolContext,
+export async function refuseIfChangedSinceRead(
+  context: ToolContext,
   { path }: ResolvedPath,
   present: Buffer,
-): void {
-  const known = knownVersion(messages, path);
+): Promise<void> {
+  const known = await knownVersion(context, path);
   if (known === undefined || known === versionOf(present)) return;
   const advice = "Read it again, then make your change on top of what it holds now.";
   throw new ToolError("refused", `Refused: ${path} has changed since you last read it. ${advice}`);

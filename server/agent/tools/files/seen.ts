@@ -1,19 +1,28 @@
 import { createHash } from "node:crypto";
 import type { FileUse, Message } from "../../../protocol/conversation.ts";
+import type { ToolContext } from "../tool.ts";
+
+type Seen = Pick<ToolContext, "messages" | "earlierMessages">;
 
 export function versionOf(bytes: Uint8Array): string {
   return createHash("sha256").update(bytes).digest("hex").slice(0, 20);
 }
 
 /** What the model last saw of a file on this thread's line, if it ever saw it. */
-export function knownVersion(messages: readonly Message[], path: string): FileUse["version"] {
-  return filesSeen(messages).findLast((use) => use.path === path)?.version;
+export async function knownVersion(
+  context: Seen,
+  path: string,
+  counts: (message: Message) => boolean = () => true,
+): Promise<FileUse["version"]> {
+  const among = (messages: readonly Message[]): FileUse | undefined =>
+    filesSeen(messages.filter(counts)).findLast((use) => use.path === path);
+  return (among(context.messages) ?? among(await context.earlierMessages()))?.version;
 }
 
 /** Whether the model has read a file's text, rather than only written some. */
-export function wasShown(messages: readonly Message[], path: string): boolean {
-  const reads = messages.filter(({ kind, body }) => kind !== "tool" || body.call.name === "read_file");
-  return knownVersion(reads, path) !== undefined;
+export async function wasShown(context: Seen, path: string): Promise<boolean> {
+  const isRead = ({ kind, body }: Message): boolean => kind !== "tool" || body.call.name === "read_file";
+  return (await knownVersion(context, path, isRead)) !== undefined;
 }
 
 /** Each time that the model was shown a file or changed one, oldest first. A search's lines do not count. */

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** A prompt that is answered slowly and at length. Any other reads a file, and gets one section at once. */
+/** This prompt is answered slowly and at length. Any other gets one section at once. */
 export const STREAM_PROMPT = "Stream a long answer";
 
 const SECTION =
@@ -14,7 +14,7 @@ const SECTIONS = 25;
 const PIECE = { characters: 5, ms: 10 };
 
 /** A Chat Completions endpoint on loopback that streams at about 100 pieces a second. */
-export async function startEndpoint(): Promise<{ url: string; close: () => void }> {
+export async function startEndpoint(): Promise<{ url: string; env: NodeJS.ProcessEnv; close: () => void }> {
   const server = createServer((request, response) => {
     const send = (delta: object, finish: string | null = null): void =>
       void response.write(
@@ -23,9 +23,9 @@ export async function startEndpoint(): Promise<{ url: string; close: () => void 
     void readText(request).then(async (body) => {
       const { messages } = JSON.parse(body) as { messages: { content: string }[] };
       response.writeHead(200, { "content-type": "text/event-stream" });
-      if (messages.at(-1)?.content.startsWith("Question")) {
-        const read = { name: "read_file", arguments: '{"path":"config.ts"}' };
-        send({ tool_calls: [{ index: 0, id: `call_${messages.length}`, type: "function", function: read }] });
+      const call = callFor(messages.at(-1)?.content ?? "");
+      if (call) {
+        send({ tool_calls: [{ index: 0, id: `call_${messages.length}`, type: "function", function: call }] });
         send({}, "tool_calls");
         return void response.end("data: [DONE]\n\n");
       }
@@ -41,8 +41,19 @@ export async function startEndpoint(): Promise<{ url: string; close: () => void 
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
-    close: () => server.close(),
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const env = {
+    OPENAI_BASE_URL: url,
+    OPENAI_API_KEY: "unused",
+    FORKPOINT_MODEL: "scripted",
+    FORKPOINT_API: "chat",
   };
+  return { url, env, close: () => server.close() };
+}
+
+/** A prompt that starts with "Question" reads a file first, and one that starts with "$ " runs that command. */
+function callFor(prompt: string): { name: string; arguments: string } | undefined {
+  if (prompt.startsWith("Question")) return { name: "read_file", arguments: '{"path":"config.ts"}' };
+  if (!prompt.startsWith("$ ")) return undefined;
+  return { name: "run_command", arguments: JSON.stringify({ command: prompt.slice(2) }) };
 }
