@@ -7,6 +7,31 @@ export function timelineOf(history: History, thread: Thread): EventRecord[] {
   return eventsBetween(history, thread.root, thread.head);
 }
 
+interface Search {
+  head: string | null;
+  found: EventRecord | undefined;
+}
+
+/** The last search of each thread for each kind of event. */
+const searches = new WeakMap<Thread, Map<string, Search>>();
+
+/** The latest event of a kind on a thread's timeline. Asking again costs only the events that came since. */
+export function latestOn(
+  history: History,
+  thread: Thread,
+  kind: EventRecord["kind"],
+): EventRecord | undefined {
+  const byKind = searches.get(thread) ?? new Map<string, Search>();
+  const last = byKind.get(kind);
+  let found = history.event(thread.head);
+  while (found && found.kind !== kind) {
+    if (found.id === last?.head) found = last.found;
+    else found = found.id === thread.root ? undefined : history.event(found.parent);
+  }
+  searches.set(thread, byKind.set(kind, { head: thread.head, found }));
+  return found;
+}
+
 /** The events from `root` to `head`, both included, oldest first. A null root is the very beginning. */
 export function eventsBetween(history: History, root: string | null, head: string | null): EventRecord[] {
   const events: EventRecord[] = [];

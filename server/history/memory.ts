@@ -3,7 +3,7 @@ import { OWN_AGENT } from "../protocol/hosted-agents.ts";
 import type { OutsideAgent } from "../protocol/operations/turns.ts";
 import type { EventRecord, MessageRecord } from "../protocol/records.ts";
 import type { History } from "./history.ts";
-import { timelineOf } from "./lineage.ts";
+import { latestOn } from "./lineage.ts";
 import type { AgentSession } from "./sessions.ts";
 import type { Thread } from "./thread.ts";
 
@@ -40,9 +40,7 @@ export function outsideAgentOf(history: History, thread: Thread): OutsideAgent |
   const { name, pinned } = agentOf(history, thread);
   if (name !== OWN_AGENT) return { name, pinned, observed: false };
   if (pinned) return undefined;
-  const last = timelineOf(history, thread).findLast(
-    (event): event is MessageRecord => event.kind === "prompt",
-  );
+  const last = latestOn(history, thread, "prompt") as MessageRecord | undefined;
   // A fork from before an agent's first turn has no prompt to tell by.
   const observed = last ? last.external?.agent : history.sessions.ofThread(thread.parent ?? "")?.agent;
   return observed === undefined ? undefined : { name: observed, pinned: false, observed: true };

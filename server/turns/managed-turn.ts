@@ -1,7 +1,7 @@
 /** A turn that Forkpoint starts: `runTurn` takes it from the request to its last capture, and a runner drives it. */
 import { differences } from "../files/differences.ts";
 import { fileChanges } from "../files/trees.ts";
-import { timelineOf } from "../history/lineage.ts";
+import { eventsBetween, latestOn } from "../history/lineage.ts";
 import { findThread } from "../history/lookup.ts";
 import type { Thread } from "../history/thread.ts";
 import type { Question } from "../protocol/caller.ts";
@@ -14,7 +14,7 @@ import type {
 } from "../protocol/conversation.ts";
 import { type ErrorValue, Failure, isDiskFull, toErrorValue } from "../protocol/errors.ts";
 import type { TurnResult } from "../protocol/operations/turns.ts";
-import type { Author, CaptureRecord, EventRecord, LogRecord, TurnOutcome } from "../protocol/records.ts";
+import type { Author, CaptureRecord, LogRecord, TurnOutcome } from "../protocol/records.ts";
 import type { Snapshot } from "../protocol/snapshot.ts";
 import { addUsage, applyTurnEvent, noUsage, type TurnChange, type TurnView } from "../protocol/turn-view.ts";
 import type { Context } from "../workspace/context.ts";
@@ -130,7 +130,7 @@ export class ManagedTurn extends Turn {
   readonly named: Set<string> | undefined;
   /** The thread's messages so far, inherited ones included, from where the latest summary left them whole. */
   messages: Message[] = [];
-  #earlierEvents: EventRecord[] = [];
+  #lastEarlierEvent: string | null = null;
   #files: TurnFiles | undefined;
   #view: TurnView | undefined;
   #sequence = 0;
@@ -194,7 +194,8 @@ export class ManagedTurn extends Turn {
 
   /** The messages before `messages`. A long thread has many, so they are read only when those do not answer. */
   earlierMessages(): Promise<Message[]> {
-    return readMessages(this.workspace, this.#earlierEvents);
+    const { workspace, thread } = this;
+    return readMessages(workspace, eventsBetween(workspace.history, thread.root, this.#lastEarlierEvent));
   }
 
   /** Tells every client what the turn is doing. */
@@ -289,12 +290,15 @@ export class ManagedTurn extends Turn {
   async #begin(request: TurnRequest): Promise<void> {
     const { workspace, thread, backlog } = this;
     const { client, signal } = this.context;
-    const events = timelineOf(workspace.history, thread);
-    const start = await contextStart(workspace, events);
-    this.#earlierEvents = events.slice(0, start);
-    this.messages = await readMessages(workspace, events.slice(start));
+    const { history } = workspace;
+    const start = await contextStart(workspace, thread);
+    this.#lastEarlierEvent = start?.parent ?? null;
+    this.messages = await readMessages(
+      workspace,
+      eventsBetween(history, start?.id ?? thread.root, thread.head),
+    );
     const body = workspace.secrets.hideInMessage(await request.makePrompt(this));
-    const configured = events.findLast(({ kind }) => kind === "configuration");
+    const configured = latestOn(history, thread, "configuration");
     const [inForce] = await readBodies(workspace, configured ? [configured] : [], "configuration");
     signal.throwIfAborted();
     const { configuration, hosted } = this.runner;

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { parseArguments } from "../agent/tool-call.ts";
+import { latestOn } from "../history/lineage.ts";
 import type { Thread } from "../history/thread.ts";
 import type { Message, MessageBodies, MessageContent } from "../protocol/conversation.ts";
 import { limits } from "../protocol/limits.ts";
@@ -23,14 +24,16 @@ export async function readMessages(workspace: Workspace, events: readonly EventR
   return messages;
 }
 
-/** Where a turn's messages start among a thread's events: at what the latest summary left whole, or at the last prompt. */
-export async function contextStart(workspace: Workspace, events: readonly EventRecord[]): Promise<number> {
-  const at = events.findLastIndex(({ kind }) => kind === "summary");
-  if (at < 0) return 0;
-  const [summary] = await readBodies(workspace, events.slice(at, at + 1), "summary");
-  const kept = summary?.keepFrom ? events.findLastIndex(({ id }) => id === summary.keepFrom) : -1;
-  const prompt = events.findLastIndex(({ kind }) => kind === "prompt");
-  return Math.min(...[at, kept, prompt].filter((index) => index >= 0));
+/** The first event that a turn needs: what the latest summary left whole, or the last prompt. Without a summary, none is spared. */
+export async function contextStart(workspace: Workspace, thread: Thread): Promise<EventRecord | undefined> {
+  const { history } = workspace;
+  const summary = latestOn(history, thread, "summary");
+  if (!summary) return undefined;
+  const [body] = await readBodies(workspace, [summary], "summary");
+  return [history.event(body?.keepFrom), latestOn(history, thread, "prompt")].reduce<EventRecord>(
+    (first, event) => (event && history.precedes(event, first) ? event : first),
+    summary,
+  );
 }
 
 /** The bodies of one kind of message among some events. */

@@ -5,6 +5,7 @@ import type { Contender } from "./contender.ts";
 /** Forkpoint as a contender. Its host starts with the first call, and stays warm until it is closed. */
 export class Forkpoint implements Contender {
   #client: Promise<RpcClient> | undefined;
+  #pid: number | undefined;
 
   constructor(
     readonly name: string,
@@ -31,11 +32,12 @@ export class Forkpoint implements Contender {
   }
 
   async hostPid(): Promise<number> {
-    return (await this.call("status", {})).host.pid;
+    // Asked once, since a status captures pending edits.
+    return (this.#pid ??= (await this.call("status", {})).host.pid);
   }
 
   async close(): Promise<void> {
     await (await this.#client)?.stop();
-    this.#client = undefined;
+    this.#client = this.#pid = undefined;
   }
 }

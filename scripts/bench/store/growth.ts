@@ -45,6 +45,7 @@ async function inOneFolder(
   const host = new Forkpoint("", folder);
   try {
     await host.capture();
+    await host.hostPid();
     const figures = { revert: 0, status: 0, capture: 0 };
     for (let round = 0; round < ROUNDS.capture; round++) {
       edit(1, round);

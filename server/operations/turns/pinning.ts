@@ -4,7 +4,7 @@ import { fetchOf } from "../../agent/network.ts";
 import { checkedEndpoint, plainBaseUrl } from "../../agent/providers/endpoint.ts";
 import { systemPrompt } from "../../agent/system-prompt.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
-import { timelineOf } from "../../history/lineage.ts";
+import { latestOn, timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { Endpoint, ModelAccess } from "../../protocol/caller.ts";
 import type { Configuration, Provider, ToolSchema } from "../../protocol/conversation.ts";
@@ -96,7 +96,14 @@ export function providerOf({ api, baseUrl, cacheBreakpoints }: Endpoint, model: 
 }
 
 function configurationOf(workspace: Workspace, thread: Thread | undefined): ReturnType<typeof answeredUnder> {
-  return answeredUnder(workspace, thread ? timelineOf(workspace.history, thread) : []);
+  const { history } = workspace;
+  if (!thread) return answeredUnder(workspace, []);
+  const [configured, answer] = [
+    latestOn(history, thread, "configuration"),
+    latestOn(history, thread, "answer"),
+  ];
+  const isAnswered = configured && answer && history.precedes(configured, answer);
+  return answeredUnder(workspace, isAnswered ? [configured, answer] : timelineOf(history, thread));
 }
 
 async function allTools(context: Context): Promise<ToolSchema[]> {

@@ -13,6 +13,12 @@ export interface GitObject {
 
 export const ID_BYTES = 20;
 
+/** The value of one digit of an id. */
+export function hexDigit(id: ObjectId, at: number): number {
+  const code = id.charCodeAt(at);
+  return (code & 0xf) + 9 * (code >> 6);
+}
+
 /** The id that these bytes have as a blob. It stores nothing. */
 export function blobId(bytes: Uint8Array | string): ObjectId {
   return idOf(asBlob(bytes));
@@ -58,7 +64,11 @@ export function compressNow(bytes: Buffer): Buffer {
 
 /** A zlib stream that holds the bytes as they are. One block is framed here, which is quicker than starting zlib. */
 export function wrap(bytes: Buffer): Buffer {
-  if (bytes.length > BLOCK_BYTES) return compressNow(bytes);
+  if (bytes.length > BLOCK_BYTES)
+    return deflateSync(bytes, {
+      level: constants.Z_NO_COMPRESSION,
+      chunkSize: chunkFor(bytes.length * 1.01),
+    });
   const stream = Buffer.allocUnsafe(bytes.length + 11);
   stream.set(ONE_STORED_BLOCK);
   stream.writeUInt16LE(bytes.length, 3);

@@ -1,6 +1,6 @@
 import { decodePath, encodePath } from "../../protocol/path-bytes.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { type GitObject, ID_BYTES } from "./object.ts";
+import { type GitObject, hexDigit, ID_BYTES } from "./object.ts";
 
 export type Mode = "file" | "executable" | "symlink" | "tree";
 
@@ -20,21 +20,36 @@ export const gitModes: Record<Mode, string> = {
 
 /** The entries in git's order, which is that of their bytes, with a slash after a folder's name. */
 export function sortEntries(entries: Iterable<TreeEntry>): TreeEntry[] {
-  // A folder's entries are mostly in order already, and then this takes one pass.
-  return Array.from(entries, (entry) => ({ key: keyOf(entry), entry }))
-    .sort((one, other) => (one.key < other.key ? -1 : 1))
-    .map(({ entry }) => entry);
+  const all = [...entries];
+  const keys = all.map(keyOf);
+  if (keys.every((key, at) => at === 0 || (keys[at - 1] ?? "") < key)) return all;
+  return Array.from(keys.keys())
+    .sort((one, other) => ((keys[one] ?? "") < (keys[other] ?? "") ? -1 : 1))
+    .map((at) => all[at] as TreeEntry);
 }
 
-/** It is built as one string, since each write to a buffer costs more than an entry's other work. */
+/** Byte by byte, since a native write to a buffer costs more than all of an entry's other work. */
 export function encodeTree(sorted: readonly TreeEntry[]): GitObject {
-  const ids = Buffer.from(sorted.map(({ id }) => id).join(""), "hex").toString("latin1");
-  const lines = sorted.map(
-    ({ mode, name }, index) =>
-      `${gitModes[mode]} ${byteString(name)}\0${ids.slice(index * ID_BYTES, (index + 1) * ID_BYTES)}`,
+  const bytes = Buffer.allocUnsafe(
+    sorted.reduce(
+      (sum, { mode, name }) => sum + gitModes[mode].length + byteString(name).length + 2 + ID_BYTES,
+      0,
+    ),
   );
-  return { type: "tree", bytes: Buffer.from(lines.join(""), "latin1") };
+  let end = 0;
+  const put = (text: string, last: number): void => {
+    for (let at = 0; at < text.length; at++) bytes[end++] = text.charCodeAt(at);
+    bytes[end++] = last;
+  };
+  for (const { mode, name, id } of sorted) {
+    put(gitModes[mode], SPACE);
+    put(byteString(name), 0);
+    for (let at = 0; at < 2 * ID_BYTES; at += 2) bytes[end++] = hexDigit(id, at) * 16 + hexDigit(id, at + 1);
+  }
+  return { type: "tree", bytes };
 }
+
+const SPACE = 0x20;
 
 export function decodeTree(bytes: Buffer): TreeEntry[] {
   const entries: TreeEntry[] = [];
