@@ -17,3 +17,17 @@ export function pacer(signal?: AbortSignal): Pace {
 
 /** Shared by loops that nest, where many a short one would never use up a slice of its own. */
 export const pace = pacer();
+
+/** `filter` for a long list, or for a test that takes a while. */
+export async function filterPaced<Item>(
+  items: Iterable<Item>,
+  isWanted: (item: Item) => unknown,
+): Promise<Item[]> {
+  const wanted: Item[] = [];
+  for (const item of items) {
+    if (isWanted(item)) wanted.push(item);
+    const pause = pace();
+    if (pause) await pause;
+  }
+  return wanted;
+}

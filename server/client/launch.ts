@@ -15,7 +15,9 @@ export async function launchHost(root: string, home: string, env: NodeJS.Process
   const inherited = Object.entries(env).filter(
     ([name, value]) => !PROVIDER_SETTING.test(name) && !holdsKey(value, [env.OPENAI_API_KEY]),
   );
-  const child = spawn(process.execPath, [join(import.meta.dirname, "host.cjs"), root, home], {
+  // V8's usual room for new objects would stay taken after a first capture.
+  const args = ["--max-semi-space-size=8", join(import.meta.dirname, "host.cjs"), root, home];
+  const child = spawn(process.execPath, args, {
     // Windows cannot rename or delete a folder that is some process's working directory.
     cwd: parse(root).root,
     env: {

@@ -61,7 +61,7 @@ export class Checkout {
       this.#attempt(change.path, () => this.#delete(change));
     }
     const needed = foldersHolding(writes.map(({ path }) => path));
-    this.#folders.removeEmptied(
+    await this.#folders.removeEmptied(
       deletions.map(({ path }) => path),
       needed,
     );
@@ -69,7 +69,8 @@ export class Checkout {
     for (let at = 0; at < writes.length; at += GROUP_FILES)
       await this.#write(writes.slice(at, at + GROUP_FILES));
     if (this.parts.durability === "synced") await this.#folders.sync();
-    for (const path of this.#folders.finish(remodedFolders)) this.#kept.push({ path, reason: "unwritable" });
+    for (const path of await this.#folders.finish(remodedFolders))
+      this.#kept.push({ path, reason: "unwritable" });
     const now = Date.now();
     for (const state of this.#written.values()) state.racy = isRacy(state, now);
     return { kept: this.#kept.sort(byPath), written: this.#written };

@@ -1,7 +1,7 @@
 /** What changed as a person sees it: a file that `to` left out, as by a new ignore rule, was not deleted. */
 import { structuredPatch } from "diff";
 import { LRUCache } from "lru-cache";
-import { pace } from "../base/pace.ts";
+import { filterPaced, pace } from "../base/pace.ts";
 import { decodeText } from "../base/text.ts";
 import { isCoveredBy } from "../protocol/paths.ts";
 import type { SkippedPath, Snapshot } from "../protocol/snapshot.ts";
@@ -34,8 +34,8 @@ export async function differences(
   const skipped = leftOutBy(objects, to);
   const paths = pathsOf(skipped);
   return {
-    changes: all.filter(({ path, after }) => after || !isCoveredBy(paths, path)),
-    skipped: skipped.filter(({ path }) => entryAt(objects, from.tree, path)),
+    changes: await filterPaced(all, ({ path, after }) => after || !isCoveredBy(paths, path)),
+    skipped: await filterPaced(skipped, ({ path }) => entryAt(objects, from.tree, path)),
   };
 }
 

@@ -146,7 +146,7 @@ class Directory {
   /** Applies the reverse of the last plan, which needs no room on the disk. */
   async rollBack(reverse: Plan): Promise<void> {
     await this.#checkOut(reverse, { take: (path) => this.#displaced.take(path) });
-    this.settle();
+    await this.settle();
   }
 
   /** Fills an empty directory with those of a snapshot's files that another directory has, which is quicker than a checkout. */
@@ -161,8 +161,8 @@ class Directory {
   }
 
   /** Frees the room that was held for a rollback. */
-  settle(): void {
-    this.#displaced.clear();
+  settle(): Promise<void> {
+    return this.#displaced.clear();
   }
 
   /** Leaves these paths out from now on, although no rule may ignore them. */

@@ -1,8 +1,9 @@
-import { linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDiskFull } from "../protocol/errors.ts";
 import { PRIVATE_DIRECTORY } from "../store/durable.ts";
 import { locate } from "./paths.ts";
+import { removeTree } from "../store/remove-tree.ts";
 import { temporaryPathFor } from "./staging.ts";
 
 /**
@@ -38,8 +39,8 @@ export class Displaced {
   }
 
   /** Also removes what a killed host left. */
-  clear(): void {
+  clear(): Promise<void> {
     this.#links.clear();
-    rmSync(this.#folder, { recursive: true, force: true });
+    return removeTree(this.#folder);
   }
 }

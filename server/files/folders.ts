@@ -1,4 +1,5 @@
 import { chmodSync, lstatSync, mkdirSync, rmdirSync, type Stats } from "node:fs";
+import { filterPaced, pace } from "../base/pace.ts";
 import { syncDirectory } from "../store/durable.ts";
 import { listFolder } from "./listing.ts";
 import type { Manifest } from "./manifest.ts";
@@ -45,9 +46,11 @@ export class Folders {
   }
 
   /** Removes the folders above these paths that are empty now, except those that are still needed. */
-  removeEmptied(paths: string[], needed: ReadonlySet<string>): void {
-    const folders = foldersHolding(paths);
-    for (const folder of innermostFirst(folders)) if (!needed.has(folder)) this.#removeIfEmpty(folder);
+  async removeEmptied(paths: string[], needed: ReadonlySet<string>): Promise<void> {
+    for (const folder of innermostFirst(foldersHolding(paths))) {
+      await pace();
+      if (!needed.has(folder)) this.#removeIfEmpty(folder);
+    }
   }
 
   /** Empty folders are not captured, so they give way to a file. False when anything else is inside. */
@@ -70,8 +73,9 @@ export class Folders {
   }
 
   /** Gives these folders, and those that were made, the modes of the target. Returns the ones that refused. */
-  finish(folders: string[]): string[] {
-    return innermostFirst(new Set([...folders, ...this.#made])).filter(
+  finish(folders: string[]): Promise<string[]> {
+    return filterPaced(
+      innermostFirst(new Set([...folders, ...this.#made])),
       (folder) => !this.#setMode(folder, (mode) => this.modes[folder] ?? mode | PUBLIC),
     );
   }

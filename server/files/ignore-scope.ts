@@ -8,7 +8,7 @@ import {
 } from "../base/gitignore.ts";
 import { decodeText, roundTrips } from "../base/text.ts";
 import { encodePath } from "../protocol/path-bytes.ts";
-import { childPath, foldersAbove, splitPath } from "./paths.ts";
+import { childPath, foldersHolding, splitPath } from "./paths.ts";
 
 /** What git adds to a directory's own `.gitignore` and `.forkpointignore` files. */
 export interface IgnoreSource {
@@ -175,17 +175,13 @@ const indexed = new WeakMap<RepositoryRules, TrackedPaths>();
 class TrackedPaths {
   readonly #fold: (path: string) => string;
   readonly #entries: Set<string>;
-  readonly #folders = new Set<string>();
+  readonly #folders: Set<string>;
 
   constructor(paths: readonly string[], { ignoreCase }: RepositoryRules) {
     this.#fold = ignoreCase ? foldCase : (path) => path;
-    this.#entries = new Set(paths.map(this.#fold));
-    for (const path of this.#entries) {
-      for (const folder of foldersAbove(path)) {
-        if (this.#folders.has(folder)) break;
-        this.#folders.add(folder);
-      }
-    }
+    const folded = paths.map(this.#fold);
+    this.#entries = new Set(folded);
+    this.#folders = foldersHolding(folded);
   }
 
   trackingOf(path: string): Tracking | undefined {

@@ -1,3 +1,4 @@
+import { filterPaced, pace } from "../base/pace.ts";
 import { isCoveredBy } from "../protocol/paths.ts";
 import type { FileVersion, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore, TreeEntry } from "../store/objects.ts";
@@ -33,6 +34,7 @@ export async function mergeSnapshots(
   const wouldTear = (path: string): boolean =>
     withJournals(path).some((other) => other !== path && isOursAlone(other));
   for (const { path, before, after } of await diffTrees(objects, base.tree, theirs.tree)) {
+    await pace();
     if (isCoveredBy(unknown, path)) continue;
     const entries = { base: before, ours: fileAt(objects, ours.tree, path), theirs: after };
     const { entry, clean } = wouldTear(path)
@@ -41,7 +43,7 @@ export async function mergeSnapshots(
     if (!same(entry, entries.ours)) edits.set(path, entry ?? null);
     if (!clean) conflicts.push(path);
   }
-  const { tree, blocked } = applyEdits(objects, ours, edits);
+  const { tree, blocked } = await applyEdits(objects, ours, edits);
 
   const modes = new Map(Object.entries(ourManifest.modes));
   // A merge makes a file readable to others only by taking back the very change that made it private.
@@ -75,7 +77,7 @@ export async function takePaths(
     .filter(({ path, after }) => isCoveredBy(named, path) || (!after && inTheWay(path)))
     .filter(({ path }) => !isCoveredBy(unknown, path))
     .map(({ path, after }) => [path, after ?? null] as const);
-  const { tree } = applyEdits(objects, into, new Map(edits));
+  const { tree } = await applyEdits(objects, into, new Map(edits));
   const modes = new Map([
     // What the source left out stays as it is, and so stays private.
     ...Object.entries(ours.modes).filter(
@@ -93,7 +95,7 @@ export async function editSnapshot(
   edits: Map<string, FileVersion | null>,
   modes: Map<string, number>,
 ): Promise<{ snapshot: Snapshot; blocked: string[] }> {
-  const { tree, blocked } = applyEdits(objects, into, edits);
+  const { tree, blocked } = await applyEdits(objects, into, edits);
   const ours = await readManifest(objects, into.manifest);
   const all = modesIn(objects, tree, new Map([...modes, ...Object.entries(ours.modes)]));
   return { snapshot: { tree, manifest: putManifest(objects, { ...ours, modes: all }) }, blocked };
@@ -120,20 +122,21 @@ async function mergeEntry(
 }
 
 /** Deletes first, and then writes each file that has room: one never replaces a folder, or a file above it. */
-function applyEdits(
+async function applyEdits(
   objects: ObjectStore,
   into: Snapshot,
   edits: Map<string, FileVersion | null>,
-): { tree: string; blocked: string[] } {
-  const cleared = editTree(objects, into.tree, new Map([...edits].filter(([, entry]) => !entry)));
-  const writes = [...edits].filter(([, entry]) => entry);
-  const hasRoom = ([path]: [string, unknown]): boolean =>
-    entryAt(objects, cleared, path)?.mode !== "tree" &&
-    [...foldersAbove(path)].every((folder) => !fileAt(objects, cleared, folder));
-  return {
-    tree: editTree(objects, cleared, new Map(writes.filter(hasRoom))),
-    blocked: writes.filter((write) => !hasRoom(write)).map(([path]) => path),
-  };
+): Promise<{ tree: string; blocked: string[] }> {
+  const cleared = await editTree(objects, into.tree, new Map([...edits].filter(([, entry]) => !entry)));
+  const writes = new Map([...edits].filter(([, entry]) => entry));
+  const blocked = await filterPaced(
+    writes.keys(),
+    (path) =>
+      entryAt(objects, cleared, path)?.mode === "tree" ||
+      [...foldersAbove(path)].some((folder) => fileAt(objects, cleared, folder)),
+  );
+  for (const path of blocked) writes.delete(path);
+  return { tree: await editTree(objects, cleared, writes), blocked };
 }
 
 function modesIn(objects: ObjectStore, tree: string, modes: Map<string, number>): Record<string, number> {

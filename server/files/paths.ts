@@ -19,7 +19,14 @@ export function* foldersAbove(path: string): Generator<string> {
 
 /** The folders that hold any of these paths. */
 export function foldersHolding(paths: readonly string[]): Set<string> {
-  return new Set(paths.flatMap((path) => [...foldersAbove(path)]));
+  const folders = new Set<string>();
+  for (const path of paths) {
+    for (const folder of foldersAbove(path)) {
+      if (folders.has(folder)) break;
+      folders.add(folder);
+    }
+  }
+  return folders;
 }
 
 /** Where `path` is, in the form that `node:fs` takes. */

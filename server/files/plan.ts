@@ -1,3 +1,4 @@
+import { filterPaced } from "../base/pace.ts";
 import {
   isRoutine,
   type ObjectId,
@@ -62,14 +63,14 @@ export async function makePlan(
     if (reason) kept.set(path, { path, reason });
     return reason === undefined;
   };
-  const free = [
-    ...(await diffTrees(objects, from.tree, to.tree)),
-    ...modeChanges(objects, from, to, remoded),
-  ].filter(isFree);
+  const free = await filterPaced(
+    [...(await diffTrees(objects, from.tree, to.tree)), ...modeChanges(objects, from, to, remoded)],
+    isFree,
+  );
 
   const staying = free.some(({ status }) => status === "added") ? [...leftAlone.keys(), ...kept.keys()] : [];
   const occupied = foldersHolding(staying);
-  const changes = free.filter(({ path, status }) => {
+  const changes = await filterPaced(free, ({ path, status }) => {
     const blocked = status === "added" && (occupied.has(path) || liesUnder(kept, path));
     if (blocked) kept.set(path, { path, reason: "blocked" });
     return !blocked;

@@ -1,13 +1,10 @@
 import type { Stats } from "node:fs";
-import { basename } from "node:path";
 import { type Pace, pacer } from "../base/pace.ts";
 import type { ObjectId, SkippedPath, SkipReason, Snapshot } from "../protocol/snapshot.ts";
-import { isRoutine } from "../protocol/snapshot.ts";
 import { copyPackedObjects } from "../store/copy-objects.ts";
 import { blobId } from "../store/objects/object.ts";
 import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
-import type { Baseline } from "./baseline.ts";
-import { makeBaseline, restoreInventory } from "./baseline.ts";
+import { ChangeFinder } from "./change-finder.ts";
 import { contentsRefused, hasCheckedContents, nameRefusal } from "./git-refusals.ts";
 import { hashFiles, MANY_FILES } from "./hash-files.ts";
 import type { IgnoreSource } from "./ignore-scope.ts";
@@ -16,19 +13,9 @@ import { type Manifest, putManifest } from "./manifest.ts";
 import { childPath, locate, splitPath } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { ReadAhead } from "./read-ahead.ts";
-import {
-  type FileState,
-  type Reading,
-  readEntry,
-  sameStamp,
-  stateOf,
-  statsOf,
-  vouchesFor,
-} from "./read-file.ts";
+import { type FileState, type Reading, readEntry, stateOf, statsOf, vouchesFor } from "./read-file.ts";
 import type { StatCache } from "./stat-cache.ts";
-import { Sweep } from "./sweep.ts";
-import { hasChanged, UnwatchedChanges } from "./unwatched-changes.ts";
-import { type FileInFolder, listingOf, tooManyFiles, Walk } from "./walk.ts";
+import { type FileInFolder, tooManyFiles } from "./walk.ts";
 import type { Watcher } from "./watcher.ts";
 
 export type Scan = Snapshot & { skipped: SkippedPath[] };
@@ -66,20 +53,12 @@ export interface ScannerParts {
 /** Keeps an inventory in step with the directory and stores it. After a scan that failed it is of no more use. */
 export class Scanner {
   readonly inventory: Inventory;
-  readonly #unwatched: UnwatchedChanges;
-  #invalidated = new Set<string>();
-  #rootIdentity: string | undefined;
-  /** Set from the start of a walk through the whole directory until one has looked at every file. */
-  #isPartial = false;
-  /** Set from when the watcher has missed something until a sweep has made up for it. */
-  #needsSweep = false;
-  #baseline: Baseline | undefined;
-  #sweep: Sweep | undefined;
+  readonly #finder: ChangeFinder;
   #stored: { manifest: Manifest; id: ObjectId | null } | undefined;
 
   constructor(private readonly parts: ScannerParts) {
     this.inventory = new Inventory((path) => parts.watcher.unwatch(path));
-    this.#unwatched = new UnwatchedChanges(parts.root, parts.rules, this.inventory);
+    this.#finder = new ChangeFinder(parts, this.inventory);
   }
 
   get lastSkipped(): SkippedPath[] | undefined {
@@ -88,34 +67,33 @@ export class Scanner {
 
   /** Has the next scan look at the path, whatever the watcher and the stamp say. */
   invalidate(path: string): void {
-    this.#invalidated.add(path);
+    this.#finder.invalidate(path);
   }
 
   async scan(options: ScanOptions): Promise<Scan> {
     const { objects, maxFiles, cache } = this.parts;
     const pace = pacer(options.signal);
-    const { files, touched } = await this.#walk(() => {
+    const { files, touched } = await this.#finder.find(() => {
       if (this.#isInterrupted(options)) throw options.background?.interrupt.reason;
       options.onProgress?.({ done: 0 });
       return pace();
-    }, options);
+    }, [options.signal, options.background?.interrupt]);
     await this.#copyFromGit(files, options);
     const read = await objects.batch((batch) => this.#examine(files, touched, batch, options));
     // Only now are the contents in the store.
     for (const [path, state] of read) cache.record(path, state);
     if (this.#isInterrupted(options)) throw options.background?.interrupt.reason;
-    this.#isPartial = false;
-    this.#invalidated = new Set();
+    this.#finder.finish();
     if (this.inventory.fileCount > maxFiles) throw tooManyFiles(maxFiles);
     const tree = await this.#storeTrees(pace);
     const { manifest } = this.inventory;
     if (this.#stored?.manifest !== manifest) this.#stored = { manifest, id: putManifest(objects, manifest) };
-    if (!this.#baseline || this.inventory.hasOutgrownBaseline || cache.isLong) await this.#renewBaseline();
+    await this.#finder.renewBaseline();
     return { tree, manifest: this.#stored.id, skipped: manifest.skipped };
   }
 
   close(): void {
-    this.#sweep?.stop();
+    this.#finder.close();
   }
 
   /** Puts every tree and the manifest again, which mends those that are damaged. */
@@ -123,122 +101,6 @@ export class Scanner {
     for (const folder of this.inventory.folders.values()) folder.tree = undefined;
     await this.#storeTrees(pacer());
     if (this.#stored) putManifest(this.parts.objects, this.#stored.manifest);
-  }
-
-  async #walk(
-    pace: Pace,
-    { signal, background }: ScanOptions,
-  ): Promise<{ files: FileInFolder[]; touched: Set<string> }> {
-    const { root, watcher } = this.parts;
-    const { paths: touched, folders = [], complete } = await watcher.takeTouched();
-    for (const path of this.#invalidated) touched.add(path);
-    // They are kept until the scan has ended, in case it is interrupted.
-    this.#invalidated = touched;
-    const walk = new Walk({ ...this.parts, inventory: this.inventory, pace });
-    const stats = statsOf(root);
-    const identity = stats && `${stats.dev} ${stats.ino} ${stats.birthtimeMs}`;
-    // An event about the root itself bears its name. The folder that is there now may not be the one watched.
-    const sameRoot =
-      identity !== undefined && identity === this.#rootIdentity && !touched.has(basename(root));
-    this.#rootIdentity = identity;
-    this.#needsSweep ||= !complete;
-    const saved = this.parts.cache.takeBaseline();
-    const restored = saved && (await this.#restore(saved));
-    const baseline = this.#baseline;
-    this.#isPartial ||= !sameRoot && saved?.settings !== this.parts.settings;
-    if (this.#isPartial || !baseline) {
-      this.#baseline = undefined;
-      await walk.enter(this.inventory.root);
-    } else if (this.#needsSweep) {
-      const swept =
-        restored?.swept ??
-        (await this.#sweepOf(baseline).run(
-          AbortSignal.any([signal, background?.interrupt].filter((each) => each !== undefined)),
-        ));
-      const changed = await this.#changedAmong(
-        new Set([...swept, ...this.inventory.changed, ...this.#restlessSkips()]),
-      );
-      await walk.follow([
-        ...touched,
-        ...changed,
-        ...(restored?.doubtful ?? []),
-        ...(await this.#unwatched.pathsUnderChangedRules()),
-      ]);
-    } else {
-      await walk.follow([
-        ...touched,
-        ...(await this.#changedAmong(folders)),
-        ...(await this.#unwatched.find()),
-      ]);
-    }
-    this.#needsSweep = false;
-    return { files: walk.files, touched };
-  }
-
-  /** Takes up an earlier host's inventory, while other cores already check it against the disk. */
-  async #restore(baseline: Baseline): Promise<{ swept: string[]; doubtful: string[] }> {
-    const pace = pacer();
-    for (const { path } of baseline.folders) {
-      this.parts.watcher.watch(path);
-      await pace();
-    }
-    this.#baseline = baseline;
-    this.#needsSweep = true;
-    const [swept, doubtful] = await Promise.all([
-      this.#sweepOf(baseline).run(),
-      restoreInventory(this.inventory, baseline, { ...this.parts, pace }),
-    ]);
-    return { swept, doubtful };
-  }
-
-  async #renewBaseline(): Promise<void> {
-    this.#baseline = await makeBaseline(this.inventory, this.parts.settings, pacer());
-    this.inventory.changed.clear();
-    this.#sweep?.stop();
-    this.#sweep = undefined;
-    this.parts.cache.startFrom(this.#baseline);
-  }
-
-  #sweepOf(baseline: Baseline): Sweep {
-    return (this.#sweep ??= new Sweep(this.parts.root, baseline));
-  }
-
-  /** What is left out for its size or its contents, and rules that ignore themselves, can change unseen by a sweep. */
-  #restlessSkips(): string[] {
-    return this.inventory.manifest.skipped
-      .filter(
-        (skip) =>
-          (!isRoutine(skip) && skip.reason !== "protected") ||
-          /(^|\/)\.(git|forkpoint)ignore$/.test(skip.path),
-      )
-      .map(({ path }) => path);
-  }
-
-  /** What a walk has to follow for those of these paths that are not as the inventory has them. */
-  async #changedAmong(paths: Iterable<string>): Promise<string[]> {
-    const { root, watcher } = this.parts;
-    const { inventory } = this;
-    const [changed, pace]: [string[], Pace] = [[], pacer()];
-    for (const path of paths) {
-      await pace();
-      const folder = inventory.folders.get(path);
-      if (!folder) {
-        // One that has gone since the baseline can only come back by a change to its folder.
-        if ((inventory.fileAt(path) ?? inventory.skipAt(path)) && hasChanged(root, inventory, path))
-          changed.push(path);
-        continue;
-      }
-      const stats = statsOf(locate(root, path));
-      if (!stats?.isDirectory()) changed.push(path);
-      else if (!folder.stamp || !sameStamp(folder.stamp, stats)) {
-        // It may be another folder by the same name.
-        watcher.watch(path);
-        changed.push(listingOf(folder));
-        for (const [name, entry] of folder.entries)
-          if (typeof entry === "string") changed.push(childPath(path, name));
-      }
-    }
-    return changed;
   }
 
   /** Hashes many new files on all cores, and copies those that git has from there. The rest are read as usual. */
@@ -273,7 +135,7 @@ export class Scanner {
 
   /** A scan that follows the watcher goes on, since whoever waits would have to do the same work. */
   #isInterrupted({ background }: ScanOptions): boolean {
-    return this.#isPartial && background?.interrupt.aborted === true;
+    return this.#finder.isPartial && background?.interrupt.aborted === true;
   }
 
   /** Brings the files up to date in the inventory, and gives those that had to be read. */

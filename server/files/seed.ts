@@ -40,6 +40,9 @@ export async function copyMatchingFiles(
   }
   const states = await hashFiles(source, paths, { maxBytes, copying: { root, expected } });
   // These would be captured, and they hold whatever `source` does.
-  for (const path of paths) if (!states.has(path)) rmSync(locate(root, path), { force: true });
+  for (const path of paths.filter((each) => !states.has(each))) {
+    await pace();
+    rmSync(locate(root, path), { force: true });
+  }
   return states;
 }

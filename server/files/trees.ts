@@ -103,12 +103,13 @@ type TreeEdits = ReadonlyMap<string, { id: ObjectId; mode: Mode } | null>;
  * Stores the tree with entries set, or removed where the edit is null. What is set replaces a file or a
  * folder in its way, and a folder that is left empty goes.
  */
-export function editTree(
+export async function editTree(
   objects: Pick<ObjectStore, "readTree" | "putTree">,
   tree: ObjectId | null,
   edits: TreeEdits,
-): ObjectId {
-  const edit = (base: ObjectId | undefined, edits: TreeEdits): TreeEntry[] => {
+): Promise<ObjectId> {
+  const edit = async (base: ObjectId | undefined, edits: TreeEdits): Promise<TreeEntry[]> => {
+    await pace();
     const entries = byName(entriesOf(objects, base));
     const inner = new Map<string, Map<string, { id: ObjectId; mode: Mode } | null>>();
     for (const [path, version] of edits) {
@@ -120,13 +121,13 @@ export function editTree(
     }
     for (const [name, innerEdits] of inner) {
       const subtree = subtreeOf(entries.get(name));
-      const children = edit(subtree, innerEdits);
+      const children = await edit(subtree, innerEdits);
       if (children.length > 0) entries.set(name, { name, mode: "tree", id: objects.putTree(children) });
       else if (subtree) entries.delete(name);
     }
     return [...entries.values()];
   };
-  return objects.putTree(edit(tree ?? undefined, edits));
+  return objects.putTree(await edit(tree ?? undefined, edits));
 }
 
 function versionOf(entry: TreeEntry | undefined): FileVersion | undefined {

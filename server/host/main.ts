@@ -1,4 +1,5 @@
 import { closeSync, writeSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { type Result, toResult } from "../protocol/errors.ts";
 import type { Launch } from "../protocol/methods.ts";
 import { Host } from "./host.ts";
@@ -22,4 +23,6 @@ function report(launch: Result<Launch>): void {
   }
 }
 
+// V8 would let the heap grow to four times what is live before collecting, and a host sits beside an editor all day.
+setFlagsFromString("--heap-growing-percent=40");
 void main(process.argv.slice(2));

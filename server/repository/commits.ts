@@ -1,4 +1,5 @@
 /** Questions about the user's commits. Paths are those in the folder where `git` runs, and relative to it. */
+import { pace } from "../base/pace.ts";
 import { Failure } from "../protocol/errors.ts";
 import { gitModes, type Mode } from "../store/objects.ts";
 import type { Git } from "./git.ts";
@@ -37,6 +38,7 @@ export async function changesBetween(
   ]);
   const changes: CommittedChange[] = [];
   for (let at = 0; at < fields.length; ) {
+    await pace();
     const [oldMode, newMode, oldId, newId, status] = (fields[at++] ?? "").slice(1).split(" ");
     const [path, before, after] = [fields[at++] ?? "", fileOf(oldMode, oldId), fileOf(newMode, newId)];
     const renamedTo = status?.startsWith("R") ? fields[at++] : undefined;

@@ -1,5 +1,6 @@
-import { mkdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { removeTree } from "../store/remove-tree.ts";
 import { encodePath, systemPath } from "../protocol/path-bytes.ts";
 import { PRIVATE_DIRECTORY, temporaryPath } from "../store/durable.ts";
 import type { Mode } from "../store/objects.ts";
@@ -33,7 +34,7 @@ export async function withStaging<Value>(
     await staging.start(commit);
     return await work(staging);
   } finally {
-    await rm(directory, { recursive: true, force: true });
+    await removeTree(directory);
   }
 }
 
@@ -126,7 +127,7 @@ export class Staging {
   }
 
   async #emptyTree(): Promise<void> {
-    await rm(this.#tree, { recursive: true, force: true });
+    await removeTree(this.#tree);
     await mkdir(this.#tree);
   }
 

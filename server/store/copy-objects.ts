@@ -1,3 +1,5 @@
+import { availableParallelism } from "node:os";
+import { atOnce } from "../base/at-once.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { runGit } from "./git.ts";
 import { LooseObjects } from "./objects/loose.ts";
@@ -14,15 +16,30 @@ export async function copyPackedObjects(
   ids: readonly ObjectId[],
   signal?: AbortSignal,
 ): Promise<void> {
-  const { repository, database } = objects;
-  const git = (args: string[], lines: readonly string[]): Promise<string> =>
-    runGit(repository, args, signal, { input: `${lines.join("\n")}\n`, alternate: from });
   // Nothing but its name says what a loose object holds.
   const loose = new Set(new LooseObjects(from).list());
   const wanted = [...new Set(ids)].filter((id) => !loose.has(id));
-  const found =
-    wanted.length > 0 &&
-    (await git(["cat-file", "--buffer", "--batch-check=%(objectname)"], wanted)).match(/^[0-9a-f]{40}$/gm);
+  // One git copies on one core.
+  const parts = Math.min(availableParallelism(), MAX_PARTS, Math.ceil(wanted.length / OBJECTS_FOR_A_PART));
+  const size = Math.ceil(wanted.length / parts);
+  const shares = Array.from({ length: parts }, (_, part) => wanted.slice(part * size, (part + 1) * size));
+  await atOnce(parts, shares, (share) => copyIntoPack(objects, from, share, signal));
+}
+
+const MAX_PARTS = 4;
+const OBJECTS_FOR_A_PART = 10_000;
+
+async function copyIntoPack(
+  { repository, database }: ObjectStore,
+  from: string,
+  ids: readonly ObjectId[],
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const git = (args: string[], lines: readonly string[]): Promise<string> =>
+    runGit(repository, args, signal, { input: `${lines.join("\n")}\n`, alternate: from });
+  const found = (await git(["cat-file", "--buffer", "--batch-check=%(objectname)"], ids)).match(
+    /^[0-9a-f]{40}$/gm,
+  );
   if (!found) return;
   const stem = database.packs.temporaryStem();
   try {

@@ -92,7 +92,7 @@ async function keepVersion(folder: LockedFolder, path: string, id: ObjectId, aut
   const mode = entryAt(objects, tree, path)?.mode === "executable" ? "executable" : "file";
   await recordAutoCapture(
     folder,
-    { tree: editTree(objects, tree, new Map([[path, { id, mode }]])), manifest },
+    { tree: await editTree(objects, tree, new Map([[path, { id, mode }]])), manifest },
     author,
   );
 }

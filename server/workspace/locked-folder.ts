@@ -160,7 +160,7 @@ export class LockedFolder {
       );
       scan = {
         ...scan,
-        tree: editTree(
+        tree: await editTree(
           workspace.objects,
           scan.tree,
           new Map(others.map(({ path, before }) => [path, before ?? null])),
@@ -231,7 +231,7 @@ export class LockedFolder {
   /** Finishes the rewrite that the last host died in, or rolls back one that had failed. */
   async finishRewrite(): Promise<void> {
     const { intent } = this.workspace.history.journal;
-    this.#held.directory.settle();
+    await this.#held.directory.settle();
     if (intent && existsSync(this.#marker))
       await this.#carryOut(intent, () => this.plan(intent.from, intent.to, intent.leave));
     else await this.rollBackRewrite();
@@ -281,7 +281,7 @@ export class LockedFolder {
     }
     try {
       rmSync(this.#marker, { force: true });
-      directory.settle();
+      await directory.settle();
     } catch (error) {
       console.error("Tidying after a rewrite failed:", error);
     }

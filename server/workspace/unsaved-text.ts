@@ -98,7 +98,7 @@ async function captureOnTheSide(
       { id: objects.putBlob(secrets.withoutPurgedText(Buffer.from(base64, "base64"))), mode },
     ] as const;
   });
-  const tree = editTree(objects, capture.tree, new Map(edits));
+  const tree = await editTree(objects, capture.tree, new Map(edits));
   if (history.captures.some((known) => known.kind === "unsaved" && known.tree === tree)) return;
   objects.keepTree(tree);
   await workspace.record(() => [

@@ -7,6 +7,7 @@ import { editTree, entryAt } from "../../server/files/trees.ts";
 import { blobId } from "../../server/store/objects.ts";
 import { directoryWith } from "../support/directory.ts";
 import { modeOf, onDisk, stamps } from "../support/disk.ts";
+import { unixTest } from "../support/platform.ts";
 
 /** A directory that holds `present`, with a plan for the way back to `past`. */
 async function planned(past: Record<string, string>, present: Record<string, string>) {
@@ -33,17 +34,20 @@ test("a path that changed after the plan was made is left alone, listed, and in 
   expect(fs.readdirSync(d.root)).toHaveLength(4);
 });
 
-test("a folder that became a link after the plan was made is not written or deleted through", async () => {
-  const d = await planned({ "x/a": "past", "x/new/b": "past" }, { "x/a": "now", "x/deep/c": "now" });
-  const outside = join(d.base, "outside");
-  fs.renameSync(d.path("x"), outside);
-  fs.symlinkSync(outside, d.path("x"));
-  const untouched = stamps(outside);
+unixTest(
+  "a folder that became a link after the plan was made is not written or deleted through",
+  async () => {
+    const d = await planned({ "x/a": "past", "x/new/b": "past" }, { "x/a": "now", "x/deep/c": "now" });
+    const outside = join(d.base, "outside");
+    fs.renameSync(d.path("x"), outside);
+    fs.symlinkSync(outside, d.path("x"));
+    const untouched = stamps(outside);
 
-  const { kept } = await d.directory.apply(d.plan);
-  expect(kept).toEqual(["x/a", "x/new/b"].map((path) => ({ path, reason: "blocked" })));
-  expect(stamps(outside)).toEqual(untouched);
-});
+    const { kept } = await d.directory.apply(d.plan);
+    expect(kept).toEqual(["x/a", "x/new/b"].map((path) => ({ path, reason: "blocked" })));
+    expect(stamps(outside)).toEqual(untouched);
+  },
+);
 
 test("empty folders give way to a file, and a folder that is written to is never made anew", async () => {
   const d = await planned({ x: "file", "cwd/old": "o" }, { "cwd/new": "n", "emptied/deep/file": "f" });
@@ -99,14 +103,14 @@ test("no tree can make a checkout write outside the directory, into git's data o
   const from = await directory.snapshot();
   const version = { id: d.objects.putBlob("x"), mode: "file" } as const;
   const paths = ["../escaped", ".git/config", "a/.GIT/hook", "home/log"];
-  const tree = editTree(d.objects, null, new Map(paths.map((path) => [path, version])));
+  const tree = await editTree(d.objects, null, new Map(paths.map((path) => [path, version])));
 
   const { kept } = await directory.apply(await directory.plan(from, { tree, manifest: null }, []));
   expect(kept.map(({ path }) => path)).toEqual(paths);
   expect(fs.readdirSync(d.root)).toEqual([]);
 });
 
-test("a private file is private from its first byte, in a folder that is private already", async () => {
+unixTest("a private file is private from its first byte, in a folder that is private already", async () => {
   const d = await planned({ "vault/a": "secret", "vault/b": "secret" }, {});
   const modes = { vault: 0o700, "vault/a": 0o600, "vault/b": 0o400 };
   const to = { ...d.to, manifest: putManifest(d.objects, { skipped: [], modes }) };
@@ -124,7 +128,7 @@ test("a private file is private from its first byte, in a folder that is private
   expect(onDisk(d.root)).toEqual({ "vault/a": "600 secret", "vault/b": "400 secret" });
 });
 
-test("a group-writable file stays so", async () => {
+unixTest("a group-writable file stays so", async () => {
   const d = await planned({ a: "past" }, { a: "now" });
   fs.chmodSync(d.path("a"), 0o664);
   await d.directory.apply(d.plan);

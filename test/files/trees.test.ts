@@ -14,15 +14,14 @@ test("a tree edited by a diff is the other tree, also where files and folders tr
     id: fc.constantFrom(objects.putBlob("1"), objects.putBlob("2")),
     mode: fc.constantFrom("file", "executable", "symlink"),
   });
-  const tree = fc
-    .array(fc.tuple(path, version), { maxLength: 6 })
-    .map((files) => editTree(objects, null, new Map(files)));
+  const tree = fc.array(fc.tuple(path, version), { maxLength: 6 }).map((files) => new Map(files));
   await fc.assert(
-    fc.asyncProperty(tree, tree, async (from, to) => {
+    fc.asyncProperty(tree, tree, async (one, other) => {
+      const [from, to] = [await editTree(objects, null, one), await editTree(objects, null, other)];
       const edits = new Map(
         (await diffTrees(objects, from, to)).map(({ path, after }) => [path, after ?? null]),
       );
-      expect(editTree(objects, from, edits)).toBe(to);
+      expect(await editTree(objects, from, edits)).toBe(to);
       for (const { path, ...file } of await listFiles(objects, to))
         expect(entryAt(objects, to, path)).toMatchObject(file);
     }),

@@ -46,7 +46,7 @@ async function findWork(workspace: Workspace, base: CaptureRecord, tip: CaptureR
   return {
     before:
       skipped.length > 0
-        ? editTree(objects, before, new Map(skipped.map(({ path }) => [path, null])))
+        ? await editTree(objects, before, new Map(skipped.map(({ path }) => [path, null])))
         : before,
     after,
     files: fileChanges(changes),
@@ -72,8 +72,8 @@ async function withoutGit(
     }
   }
   return {
-    before: editTree(objects, tree, first),
-    after: editTree(objects, tree, last),
+    before: await editTree(objects, tree, first),
+    after: await editTree(objects, tree, last),
     spans: [...spans.values()],
   };
 }

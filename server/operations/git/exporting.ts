@@ -1,4 +1,5 @@
 /** What a branch and a patch have in common. */
+import { filterPaced } from "../../base/pace.ts";
 import { readManifest } from "../../files/manifest.ts";
 import { listFiles } from "../../files/trees.ts";
 import { findCapture } from "../../history/lookup.ts";
@@ -42,14 +43,19 @@ export async function snapshotStager(
     // A repository inside this one keeps its own files.
     const nested = skipped.flatMap(({ path }) => /^(.+)\/\.git$/.exec(path)?.slice(1) ?? []);
     const foreign = new Set([...submodules, ...nested.filter((folder) => !holdsTracked(folder))]);
-    const files = asGitNames(await listFiles(objects, snapshot.tree)).filter(
+    const files = await filterPaced(
+      asGitNames(await listFiles(objects, snapshot.tree)),
       ({ path }) => !isCoveredBy(foreign, path) && !overlooked.has(path),
     );
     // What a capture left out was not deleted.
     const kept = new Set([...foreign, ...overlooked, ...skipped.map(({ path }) => path)]);
     const present = new Set(files.map(({ path }) => path));
-    const removed = [...staged.keys()].filter((path) => !present.has(path) && !isCoveredBy(kept, path));
-    const changed = files.filter(
+    const removed = await filterPaced(
+      staged.keys(),
+      (path) => !present.has(path) && !isCoveredBy(kept, path),
+    );
+    const changed = await filterPaced(
+      files,
       ({ path, id, mode }) => staged.get(path)?.id !== id || staged.get(path)?.mode !== mode,
     );
     for (const path of removed) staged.delete(path);

@@ -20,7 +20,7 @@ export async function leaveOut(
   const manifests = new Map<string, ObjectId | null>();
   const pace = pacer();
   for (const [{ id, tree, manifest }, paths] of captures) {
-    replacements[tree] ??= editTree(objects, tree, new Map(paths.map((path) => [path, null])));
+    replacements[tree] ??= await editTree(objects, tree, new Map(paths.map((path) => [path, null])));
     const key = JSON.stringify([manifest, paths]);
     if (!manifests.has(key)) manifests.set(key, await withSkips(objects, manifest, paths, reason));
     const replacement = manifests.get(key);

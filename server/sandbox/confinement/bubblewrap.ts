@@ -3,7 +3,7 @@ import { mkdir, rmdir, unlink } from "node:fs/promises";
 import { delimiter, isAbsolute, join } from "node:path";
 import { statsOf } from "../../files/read-file.ts";
 import { type Command, type Environment, runCommand } from "../command.ts";
-import { removeTree } from "../scratch/move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
 import type { Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
 import type { MachineView } from "./machine-mounts.ts";

@@ -5,7 +5,7 @@ import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import type { Environment } from "../command.ts";
 import { outermost, realPath, userHome } from "../paths.ts";
-import { removeTree } from "../scratch/move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
 import type { AgentNeeds, Enclosure } from "./confinement.ts";
 import { credentialPaths, withoutCredentials } from "./credentials.ts";
 

@@ -6,7 +6,7 @@ import { statsOf } from "../../files/read-file.ts";
 import { isWithin } from "../../protocol/containment.ts";
 import { ifPresent } from "../../store/durable.ts";
 import { realPath } from "../paths.ts";
-import { removeTree } from "../scratch/move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
 import type { Enclosure } from "./confinement.ts";
 import { copyCleaned } from "./credentials.ts";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, sep } from "node:path";
 import type { Command, CommandResult, Environment } from "../command.ts";
 import { outermost, userHome } from "../paths.ts";
-import { removeTree } from "../scratch/move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
 import type { AgentNeeds, Enclosed } from "./confinement.ts";
 import { type Confinement, type Enclosure, faultOf } from "./confinement.ts";
 import { credentialPaths, withoutCredentials } from "./credentials.ts";

@@ -10,7 +10,8 @@ import { ifPresent } from "../../store/durable.ts";
 import { hasRealParent, realPath } from "../paths.ts";
 import type { ForkPaths } from "./layers.ts";
 import { KEPT } from "./layers.ts";
-import { moveInto, removeTree } from "./move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
+import { moveInto } from "./move.ts";
 import { relocate, sitePackages } from "./relocate.ts";
 
 /** An ignored folder of installed packages in the workspace. */

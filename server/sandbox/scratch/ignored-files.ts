@@ -14,7 +14,8 @@ import { DAY_MS } from "../../protocol/phrases.ts";
 import type { SkippedPath, SkipReason } from "../../protocol/snapshot.ts";
 import { skipReasons } from "../../protocol/snapshot.ts";
 import type { ForkPaths } from "./layers.ts";
-import { moveInto, removeTree } from "./move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
+import { moveInto } from "./move.ts";
 import { isSecretName, looksSecret } from "./secret-files.ts";
 
 interface Withheld {

@@ -7,7 +7,8 @@ import { readEntry } from "../../files/read-file.ts";
 import { systemPath } from "../../protocol/path-bytes.ts";
 import type { SkippedPath } from "../../protocol/snapshot.ts";
 import { hasRealParent } from "../paths.ts";
-import { moveInto, removeTree } from "./move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
+import { moveInto } from "./move.ts";
 
 /** Where a fork's things are while it runs. All are real paths. */
 export interface ForkPaths {

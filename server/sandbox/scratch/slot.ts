@@ -7,7 +7,7 @@ import { diffTrees, listFiles, type TreeReader } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import { type ObjectId, type SkippedPath, type Snapshot, skipReasons } from "../../protocol/snapshot.ts";
 import { moveLeftovers } from "./leftovers.ts";
-import { removeTree } from "./move.ts";
+import { removeTree } from "../../store/remove-tree.ts";
 
 export type SlotOptions = Pick<DirectoryOptions, "objects" | "maxFileBytes" | "rules" | "purgedText"> & {
   /** The folder, which has most files of any capture. */

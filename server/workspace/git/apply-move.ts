@@ -41,17 +41,17 @@ export async function applyMove(
   });
 
   const edited = changes.filter(({ path }) => !untouched.has(path));
-  const ours = editTree(objects, files.tree, followRenames(workspace, files.tree, edited, base));
+  const ours = await editTree(objects, files.tree, followRenames(workspace, files.tree, edited, base));
   for (const { path, renamedTo } of edited)
     await matchLineEndings(workspace, ours, renamedTo ?? path, [base, theirs]);
-  const partial = (versions: Versions): Snapshot => ({
-    tree: editTree(objects, null, versions),
+  const partial = async (versions: Versions): Promise<Snapshot> => ({
+    tree: await editTree(objects, null, versions),
     manifest: null,
   });
   const sides = {
-    base: partial(base),
+    base: await partial(base),
     ours: { tree: ours, manifest: files.manifest },
-    theirs: partial(theirs),
+    theirs: await partial(theirs),
   };
   const { snapshot, conflicts } = await mergeSnapshots(objects, sides, labels);
   // A commit names a submodule's commit and none of its files, so those stay as the folder has them.
