@@ -5,6 +5,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { expect, test } from "vitest";
 import { call } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure } from "../support/project.ts";
 import { listen } from "./support.ts";
 
@@ -21,21 +22,24 @@ async function serve(handler) {
   return `http://${await listen(createServer(handler))}`;
 }
 
-test("a command asks; always allow outlives the host, covers no other command, and can be removed", async () => {
-  const p = await answering("deny", "always", "deny", "deny", "deny");
-  expect((await p.results([run("touch no"), run("ls -a")]))[0]).toMatch(/denied/);
-  await p.stopHost();
-  await p.results([run("ls -a"), run("ls -l"), run("ls -a; touch no")]);
-  expect(await p.ok.approvalRules()).toEqual([{ kind: "command", pattern: "ls -a" }]);
-  await p.ok.removeApprovalRule({ kind: "command", pattern: "ls -a" });
-  await p.results([run("ls -a")]);
-  expect([p.asked, p.files()]).toEqual([["touch no", "ls -a", "ls -l", "ls -a; touch no", "ls -a"], {}]);
-  expect((await failure(p.workspace.addApprovalRule({ kind: "command", pattern: "a && b *" }))).code).toBe(
-    "invalid_argument",
-  );
-});
+unixTest(
+  "a command asks; always allow outlives the host, covers no other command, and can be removed",
+  async () => {
+    const p = await answering("deny", "always", "deny", "deny", "deny");
+    expect((await p.results([run("touch no"), run("ls -a")]))[0]).toMatch(/denied/);
+    await p.stopHost();
+    await p.results([run("ls -a"), run("ls -l"), run("ls -a; touch no")]);
+    expect(await p.ok.approvalRules()).toEqual([{ kind: "command", pattern: "ls -a" }]);
+    await p.ok.removeApprovalRule({ kind: "command", pattern: "ls -a" });
+    await p.results([run("ls -a")]);
+    expect([p.asked, p.files()]).toEqual([["touch no", "ls -a", "ls -l", "ls -a; touch no", "ls -a"], {}]);
+    expect((await failure(p.workspace.addApprovalRule({ kind: "command", pattern: "a && b *" }))).code).toBe(
+      "invalid_argument",
+    );
+  },
+);
 
-test("a noisy command is capped, and one that never ends is ended with all that it started", async () => {
+unixTest("a noisy command is capped, and one that never ends is ended with all that it started", async () => {
   const p = await withModel();
   const calls = [run("seq 1000000; exit 3"), run("sleep 600 & echo $! > pid; wait", { timeout_seconds: 1 })];
   const [noisy, endless] = await p.results(calls, { approve: true });
@@ -46,24 +50,27 @@ test("a noisy command is capped, and one that never ends is ended with all that 
   expect(state).toMatch(/^(Z|\[Exit code 1])/);
 });
 
-test("a question outlives its window's reload, and edits made while it waits are the person's", async () => {
-  const p = await withModel();
-  const window = (approve) => p.open({ respond: { approve, unsavedFiles: () => [] } });
-  const first = await window(() => new Promise(() => {}));
-  p.model.script({ calls: [run("echo ran > out")] }, "Done.");
-  void first.run({ prompt: "Run" });
-  const turn = async () => (await p.ok.conversation()).turns[0];
-  await expect.poll(async () => (await turn())?.live?.pause?.question?.subject).toBe("echo ran > out");
-  p.write({ mine: "typed" });
-  await first.close();
-  await (await window(() => "allow")).adoptTurns();
+unixTest(
+  "a question outlives its window's reload, and edits made while it waits are the person's",
+  async () => {
+    const p = await withModel();
+    const window = (approve) => p.open({ respond: { approve, unsavedFiles: () => [] } });
+    const first = await window(() => new Promise(() => {}));
+    p.model.script({ calls: [run("echo ran > out")] }, "Done.");
+    void first.run({ prompt: "Run" });
+    const turn = async () => (await p.ok.conversation()).turns[0];
+    await expect.poll(async () => (await turn())?.live?.pause?.question?.subject).toBe("echo ran > out");
+    p.write({ mine: "typed" });
+    await first.close();
+    await (await window(() => "allow")).adoptTurns();
 
-  await expect.poll(async () => (await turn()).outcome?.status).toBe("completed");
-  expect(p.read("out")).toBe("ran\n");
-  expect(
-    (await turn()).items.filter(({ kind }) => kind === "capture").map(({ author }) => author.type),
-  ).toEqual(["person", "agent"]);
-});
+    await expect.poll(async () => (await turn()).outcome?.status).toBe("completed");
+    expect(p.read("out")).toBe("ran\n");
+    expect(
+      (await turn()).items.filter(({ kind }) => kind === "capture").map(({ author }) => author.type),
+    ).toEqual(["person", "agent"]);
+  },
+);
 
 test("a fetch asks for each origin, a redirect's too, and gives a page as text", async () => {
   const p = await answering("always", "deny");

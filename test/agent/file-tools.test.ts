@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 
 const read = (path: string, range = {}) => call("read_file", { path, ...range });
 const write = (path: string, content = "new") => call("write_file", { path, content });
@@ -12,7 +13,7 @@ const edit = (path: string, old: string, replacement: string, more = {}) =>
 const remove = (path: string) => call("delete_file", { path });
 const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
 
-test("reading gives ranges, caps a huge line, and says why it cannot", async () => {
+unixTest("reading gives ranges, caps a huge line, and says why it cannot", async () => {
   const long = Array.from({ length: 2500 }, (_, at) => `${at + 1}\r\n`).join("");
   const p = await withModel({
     long,
@@ -32,76 +33,82 @@ test("reading gives ranges, caps a huge line, and says why it cannot", async () 
   expect(rest).toEqual(matching(/binary/, /folder/, /not a regular/, /not exist/, /empty/));
 });
 
-test("listing and searching see the files as they are now, without ignored ones or links that lead out", async () => {
-  const p = await withModel({
-    ".gitignore": "out/",
-    "out/x.ts": "needle",
-    "src/a.ts": "one\nNeedle\n",
-    "b.md": `${"a".repeat(40)}!`,
-  });
-  fs.writeFileSync(join(p.base, "outside"), "needle");
-  fs.symlinkSync(join(p.base, "outside"), p.path("link"));
-  const results = await p.results([
-    write("src/new.ts", "needle"),
-    call("list_files", { glob: "*.ts" }),
-    call("search_files", { pattern: "^needle$", ignore_case: true }),
-    call("search_files", { pattern: "(" }),
-    call("search_files", { pattern: "^(a+)+$" }),
-    call("search_files", { pattern: "needle", path: "out" }),
-    call("list_files", { path: "missing" }),
-  ]);
-  expect(results.slice(1)).toEqual([
-    "src/a.ts\nsrc/new.ts",
-    "src/a.ts:2: Needle\nsrc/new.ts:1: needle",
-    ...matching(/Invalid regular/, /simpler pattern/, /out is left out/, /does not exist/),
-  ]);
-});
+unixTest(
+  "listing and searching see the files as they are now, without ignored ones or links that lead out",
+  async () => {
+    const p = await withModel({
+      ".gitignore": "out/",
+      "out/x.ts": "needle",
+      "src/a.ts": "one\nNeedle\n",
+      "b.md": `${"a".repeat(40)}!`,
+    });
+    fs.writeFileSync(join(p.base, "outside"), "needle");
+    fs.symlinkSync(join(p.base, "outside"), p.path("link"));
+    const results = await p.results([
+      write("src/new.ts", "needle"),
+      call("list_files", { glob: "*.ts" }),
+      call("search_files", { pattern: "^needle$", ignore_case: true }),
+      call("search_files", { pattern: "(" }),
+      call("search_files", { pattern: "^(a+)+$" }),
+      call("search_files", { pattern: "needle", path: "out" }),
+      call("list_files", { path: "missing" }),
+    ]);
+    expect(results.slice(1)).toEqual([
+      "src/a.ts\nsrc/new.ts",
+      "src/a.ts:2: Needle\nsrc/new.ts:1: needle",
+      ...matching(/Invalid regular/, /simpler pattern/, /out is left out/, /does not exist/),
+    ]);
+  },
+);
 
-test("an edit or a rewrite keeps a file's encoding, mode and links, and refuses what is not unique or cannot be held", async () => {
-  const p = await withModel({
-    "run.sh": "\uFEFFa\r\nb\r\n",
-    twice: "x\nx\n",
-    latin: Buffer.from("caf\xe9 x", "latin1"),
-  });
-  fs.chmodSync(p.path("run.sh"), 0o700);
-  fs.symlinkSync("run.sh", p.path("link"));
-  const results = await p.results([
-    edit("link", "a\nb", "a\n$&\nb"),
-    edit("twice", "x", "y"),
-    edit("twice", "x\n x", "y"),
-    edit("twice", "x", "z", { all: true }),
-    edit("latin", "x", "日"),
-    edit("latin", "x", "y"),
-  ]);
-  expect(results).toEqual(
-    matching(
-      /Edited run.sh/,
-      /not unique.*line 1, 2/,
-      /only in spaces/,
-      /Edited/,
-      /not valid UTF-8/,
-      /Edited/,
-    ),
-  );
-  expect([p.read("run.sh"), p.read("twice"), fs.readFileSync(p.path("latin"), "latin1")]).toEqual([
-    "\uFEFFa\r\n$&\r\nb\r\n",
-    "z\nz\n",
-    "café y",
-  ]);
-  expect([fs.readlinkSync(p.path("link")), fs.statSync(p.path("run.sh")).mode & 0o777]).toEqual([
-    "run.sh",
-    0o700,
-  ]);
+unixTest(
+  "an edit or a rewrite keeps a file's encoding, mode and links, and refuses what is not unique or cannot be held",
+  async () => {
+    const p = await withModel({
+      "run.sh": "\uFEFFa\r\nb\r\n",
+      twice: "x\nx\n",
+      latin: Buffer.from("caf\xe9 x", "latin1"),
+    });
+    fs.chmodSync(p.path("run.sh"), 0o700);
+    fs.symlinkSync("run.sh", p.path("link"));
+    const results = await p.results([
+      edit("link", "a\nb", "a\n$&\nb"),
+      edit("twice", "x", "y"),
+      edit("twice", "x\n x", "y"),
+      edit("twice", "x", "z", { all: true }),
+      edit("latin", "x", "日"),
+      edit("latin", "x", "y"),
+    ]);
+    expect(results).toEqual(
+      matching(
+        /Edited run.sh/,
+        /not unique.*line 1, 2/,
+        /only in spaces/,
+        /Edited/,
+        /not valid UTF-8/,
+        /Edited/,
+      ),
+    );
+    expect([p.read("run.sh"), p.read("twice"), fs.readFileSync(p.path("latin"), "latin1")]).toEqual([
+      "\uFEFFa\r\n$&\r\nb\r\n",
+      "z\nz\n",
+      "café y",
+    ]);
+    expect([fs.readlinkSync(p.path("link")), fs.statSync(p.path("run.sh")).mode & 0o777]).toEqual([
+      "run.sh",
+      0o700,
+    ]);
 
-  p.write({ unread: "a\r\n" });
-  const rewrites = [read("run.sh"), write("run.sh", "c\nd\n"), read("latin"), write("latin", "ü")];
-  await p.results([...rewrites, write("unread", "b\n")]);
-  expect([p.read("run.sh"), fs.readFileSync(p.path("latin"), "latin1"), p.read("unread")]).toEqual([
-    "\uFEFFc\r\nd\r\n",
-    "café y",
-    "b\n",
-  ]);
-});
+    p.write({ unread: "a\r\n" });
+    const rewrites = [read("run.sh"), write("run.sh", "c\nd\n"), read("latin"), write("latin", "ü")];
+    await p.results([...rewrites, write("unread", "b\n")]);
+    expect([p.read("run.sh"), fs.readFileSync(p.path("latin"), "latin1"), p.read("unread")]).toEqual([
+      "\uFEFFc\r\nd\r\n",
+      "café y",
+      "b\n",
+    ]);
+  },
+);
 
 test("a file that changed since the agent read it is not overwritten or deleted until it is read again", async () => {
   const p = await withModel({ a: "one\ntwo\n" });
@@ -118,7 +125,7 @@ test("a file that changed since the agent read it is not overwritten or deleted 
   );
 });
 
-test("bytes that appeared during a batch are captured before a file tool replaces them", async () => {
+unixTest("bytes that appeared during a batch are captured before a file tool replaces them", async () => {
   const p = await withModel();
   await p.results([call("run_command", { command: "printf between > a" }), write("a")], { approve: true });
   const step = (await p.ok.timeline()).find(({ kind }) => kind === "step");
@@ -126,7 +133,7 @@ test("bytes that appeared during a batch are captured before a file tool replace
   expect(p.read("a")).toBe("between");
 });
 
-test("file tools stay inside the folder and out of .git, even when the run is approved", async () => {
+unixTest("file tools stay inside the folder and out of .git, even when the run is approved", async () => {
   const p = await withModel({ a: "a" });
   p.git("init");
   const outside = join(p.base, "outside");
@@ -161,7 +168,7 @@ test("file tools stay inside the folder and out of .git, even when the run is ap
   ]).toEqual([["file"], "private", config]);
 });
 
-test("reading or changing an ignored file asks first, also through a link", async () => {
+unixTest("reading or changing an ignored file asks first, also through a link", async () => {
   const p = await withModel({ ".gitignore": ".env\nbuild/", ".env": "SECRET=1" });
   fs.symlinkSync(".env", p.path("alias"));
   const calls = [read(".env"), read("alias"), edit("alias", "1", "2"), write("build/new"), remove(".env")];

@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { folderForTest } from "../support/disk.ts";
 import { withAgents } from "../support/hosted.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure } from "../support/project.ts";
 
 const files = {
@@ -30,9 +31,7 @@ async function withSlowCapture(open) {
   };
 }
 
-const unix = test.skipIf(process.platform === "win32");
-
-unix("our own agent asks and reads during the first capture, and writes only after it", async () => {
+unixTest("our own agent asks and reads during the first capture, and writes only after it", async () => {
   const p = await withSlowCapture(withModel);
   p.model.script(
     { text: "Reading.", calls: [call("read_file", { path: "a.txt" })] },
@@ -61,7 +60,7 @@ unix("our own agent asks and reads during the first capture, and writes only aft
   expect(p.read("a.txt")).toBe("original\n");
 });
 
-unix("an answer that is ready before the first capture is logged after it", async () => {
+unixTest("an answer that is ready before the first capture is logged after it", async () => {
   const p = await withSlowCapture(withModel);
   p.model.script("Early.", "Later.");
   const running = p.ok.run({ prompt: "Ask" });
@@ -77,7 +76,7 @@ unix("an answer that is ready before the first capture is logged after it", asyn
   ).toEqual(["Ask", "Early.", "Again"]);
 });
 
-unix("a turn that is stopped during the first capture leaves nothing, and writes nothing", async () => {
+unixTest("a turn that is stopped during the first capture leaves nothing, and writes nothing", async () => {
   const p = await withSlowCapture(withModel);
   p.model.script(write("a.txt", "agent\n"), "Done.");
   const running = failure(p.workspace.run({ prompt: "Change it" }));
@@ -93,7 +92,7 @@ unix("a turn that is stopped during the first capture leaves nothing, and writes
   expect((await p.ok.run({ prompt: "Again" })).text).toBe("Done.");
 });
 
-unix("a hosted agent's prompt waits for the first capture", async () => {
+unixTest("a hosted agent's prompt waits for the first capture", async () => {
   const p = await withSlowCapture(withAgents);
   const running = p.run("Hello", { agent: "other" });
   await expect.poll(p.isWaiting).toBe(true);

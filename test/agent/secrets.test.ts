@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { hook, playing } from "../agents/events.ts";
 import { call, command, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure } from "../support/project.ts";
 import { everythingIn, storeOf } from "../support/store.ts";
 
@@ -11,7 +12,7 @@ async function expectNoKey(p, key = p.model.key) {
   expect([key.slice(0, 9), key.slice(-9)].filter((part) => stored.includes(part))).toEqual([]);
 }
 
-test("a key that lies across the cut of a long text is hidden, whichever tool cuts it", async () => {
+unixTest("a key that lies across the cut of a long text is hidden, whichever tool cuts it", async () => {
   const p = await withModel({ ".gitignore": "left-out/\n" });
   const across = (cut: number, after: number) => "x".repeat(cut - 11) + p.model.key + "x".repeat(after);
   p.write({
@@ -63,7 +64,7 @@ test("a hook's events lose the keys of the host's clients, and the agent's own",
   await expectNoKey(p, own);
 });
 
-test.for([
+unixTest.for([
   ["a file tool", [call("edit_file", { path: ".gitignore", old: ".env", new: "other" })]],
   ["a command", [command("rm .gitignore")]],
 ] as const)("an agent that changes the ignore rules by %s lifts no protection", async ([, calls]) => {
@@ -80,7 +81,7 @@ test.for([
   expect(everythingIn((await storeOf(p)).directory)).not.toContain("made-up-password");
 });
 
-test("a rule does not cover a word that the shell would make into an option", async () => {
+unixTest("a rule does not cover a word that the shell would make into an option", async () => {
   const p = await withModel({ ".gitignore": ".env\n", ".env": "kept" });
   p.git("init", "-q");
   await p.ok.addApprovalRule({ kind: "command", pattern: "git diff *" });

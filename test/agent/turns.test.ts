@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { applyTurnEvent } from "../../server/protocol/turn-view.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure } from "../support/project.ts";
 import { never } from "./support.ts";
 
@@ -95,7 +96,7 @@ async function amidThreeCalls() {
   return { ...p, start, running };
 }
 
-test("a cancel among three calls gives each one result, and what they did is captured", async () => {
+unixTest("a cancel among three calls gives each one result, and what they did is captured", async () => {
   const p = await amidThreeCalls();
   await p.ok.cancel();
   expect((await p.running).value.status).toBe("cancelled");
@@ -112,21 +113,24 @@ test("a cancel among three calls gives each one result, and what they did is cap
   expect(p.files()).toEqual({ "a.txt": "two", "c.txt": "b", log: "first\nsecond\n" });
 });
 
-test("a fork and a killed host among three calls leave each one result, and none runs twice", async () => {
-  const p = await amidThreeCalls();
-  await p.ok.fork({ name: "side", sandbox: "scratch" });
-  await p.killHost();
-  expect((await p.running).ok).toBe(false);
+unixTest(
+  "a fork and a killed host among three calls leave each one result, and none runs twice",
+  async () => {
+    const p = await amidThreeCalls();
+    await p.ok.fork({ name: "side", sandbox: "scratch" });
+    await p.killHost();
+    expect((await p.running).ok).toBe(false);
 
-  const unknown = expect.stringMatching(/no result/);
-  await p.ok.run({ prompt: "Go on", thread: "side" });
-  expect(p.last().results).toEqual(["[Exit code 0]", unknown, unknown]);
-  const [interrupted] = (await p.ok.conversation()).turns;
-  expect(interrupted.outcome.status).toBe("interrupted");
-  await p.ok.retry({ approve: true });
-  expect(p.last().results).toEqual(["[Exit code 0]", unknown, unknown]);
-  expect(p.read("log")).toBe("first\nsecond\n");
-});
+    const unknown = expect.stringMatching(/no result/);
+    await p.ok.run({ prompt: "Go on", thread: "side" });
+    expect(p.last().results).toEqual(["[Exit code 0]", unknown, unknown]);
+    const [interrupted] = (await p.ok.conversation()).turns;
+    expect(interrupted.outcome.status).toBe("interrupted");
+    await p.ok.retry({ approve: true });
+    expect(p.last().results).toEqual(["[Exit code 0]", unknown, unknown]);
+    expect(p.read("log")).toBe("first\nsecond\n");
+  },
+);
 
 test("the first turn in a folder can be gone back from, since its writes wait for the first capture", async () => {
   const files = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`many/${at}.txt`, `${at}`]));
@@ -136,7 +140,7 @@ test("the first turn in a folder can be gone back from, since its writes wait fo
   expect(p.files()).toEqual(files);
 });
 
-test("the key reaches no command, answer, log or stored object", async () => {
+unixTest("the key reaches no command, answer, log or stored object", async () => {
   const p = await withModel();
   const { key } = p.model;
   const client = await p.open({ env: { ALIAS: `Bearer ${key}`, ELECTRON_RUN_AS_NODE: "1", MINE: "kept" } });

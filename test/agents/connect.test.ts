@@ -10,6 +10,7 @@ import {
   withHooks,
   withoutHooks,
 } from "../../server/operations/agents/hook-entries.ts";
+import { unixTest } from "../support/platform.ts";
 import { bin, failure, project } from "../support/project.ts";
 import { playing } from "./events.ts";
 
@@ -55,7 +56,7 @@ test("hooks are written in the file's own style, and replace those of a launcher
   expect(parse(connected).hooks.Stop).toEqual([JSON.parse(theirs), settings.entry]);
 });
 
-test("the change is shown first, and a linked, private file with a BOM stays one", async () => {
+unixTest("the change is shown first, and a linked, private file with a BOM stays one", async () => {
   const p = await project();
   const [file, real] = [join(p.env.HOME, ".claude/settings.json"), join(p.base, "dotfiles.json")];
   const original = Buffer.from('\ufeff{\n  "name": "café"\n}\n');
@@ -95,34 +96,31 @@ test("the change is shown first, and a linked, private file with a BOM stays one
   }
 });
 
-test.skipIf(process.platform === "win32")(
-  "hooks go on working once the installation that made them is gone",
-  async () => {
-    const p = await project({ "a.txt": "a" });
-    const env = { ...p.env, FORKPOINT_HOME: join(p.base, "it's a $home") };
-    const installed = join(p.base, "extension-0.1.0");
-    fs.cpSync(dirname(bin), installed, { recursive: true });
-    const cli = (entry: string, ...args: string[]) =>
-      JSON.parse(
-        execFileSync(process.execPath, [entry, ...args, "--json"], { cwd: p.root, env, encoding: "utf8" }),
-      ).value;
-    try {
-      const { file } = cli(join(installed, "forkpoint.cjs"), "connect", "cursor", "--yes");
-      cli(bin, "host", "stop");
-      fs.rmSync(installed, { recursive: true });
+unixTest("hooks go on working once the installation that made them is gone", async () => {
+  const p = await project({ "a.txt": "a" });
+  const env = { ...p.env, FORKPOINT_HOME: join(p.base, "it's a $home") };
+  const installed = join(p.base, "extension-0.1.0");
+  fs.cpSync(dirname(bin), installed, { recursive: true });
+  const cli = (entry: string, ...args: string[]) =>
+    JSON.parse(
+      execFileSync(process.execPath, [entry, ...args, "--json"], { cwd: p.root, env, encoding: "utf8" }),
+    ).value;
+  try {
+    const { file } = cli(join(installed, "forkpoint.cjs"), "connect", "cursor", "--yes");
+    cli(bin, "host", "stop");
+    fs.rmSync(installed, { recursive: true });
 
-      const { version, hooks } = JSON.parse(fs.readFileSync(file, "utf8"));
-      const input = JSON.stringify(playing(p, "cursor").events().prompt("Hello"));
-      const printed = execFileSync("/bin/sh", ["-c", hooks.beforeSubmitPrompt[0].command], {
-        env: {},
-        input,
-      });
-      expect([version, JSON.parse(String(printed))]).toEqual([1, { continue: true }]);
-      expect(cli(bin, "status").thread).toBe("cursor-1");
-      cli(bin, "disconnect", "cursor", "--yes");
-      expect(fs.existsSync(file)).toBe(false);
-    } finally {
-      cli(bin, "host", "stop");
-    }
-  },
-);
+    const { version, hooks } = JSON.parse(fs.readFileSync(file, "utf8"));
+    const input = JSON.stringify(playing(p, "cursor").events().prompt("Hello"));
+    const printed = execFileSync("/bin/sh", ["-c", hooks.beforeSubmitPrompt[0].command], {
+      env: {},
+      input,
+    });
+    expect([version, JSON.parse(String(printed))]).toEqual([1, { continue: true }]);
+    expect(cli(bin, "status").thread).toBe("cursor-1");
+    cli(bin, "disconnect", "cursor", "--yes");
+    expect(fs.existsSync(file)).toBe(false);
+  } finally {
+    cli(bin, "host", "stop");
+  }
+});

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { gate } from "../support/gate.ts";
 import { write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, project, runCli } from "../support/project.ts";
 import { everythingIn, storeOf } from "../support/store.ts";
 import { hook, playing, story } from "./events.ts";
@@ -284,7 +285,7 @@ test("a failure never reaches the agent, and shows in status until a whole turn 
   expect((await p.ok.status()).warnings).toEqual([]);
 });
 
-test.skipIf(process.platform === "win32")("a paused host does not hold the agent", async () => {
+unixTest("a paused host does not hold the agent", async () => {
   const p = await started();
   const { pid } = (await p.ok.status()).host;
   const input = JSON.stringify(playing(p, "claude").events().prompt("Hello"));

@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { withAgents } from "../support/hosted.ts";
+import { linuxTest, unixTest } from "../support/platform.ts";
 import { isRunning } from "../support/process.ts";
 import { failure } from "../support/project.ts";
 import { story } from "./events.ts";
@@ -8,36 +9,39 @@ import { story } from "./events.ts";
 const claude = { agent: "claude" };
 const pidIn = ({ text }) => Number(/Process (\d+)/.exec(text)[1]);
 
-test("a turn shows its thinking, calls, diffs, plan and usage, and each step is the agent's", async () => {
-  const p = await withAgents({ "a.txt": "old" });
-  await p.ok.capture();
-  p.write({ "mine.txt": "mine" });
-  const result = await p.run(
-    "think Hmm\nplan Do it\nwrite a.txt new\nrun echo hi > b.txt; echo done",
-    claude,
-  );
-  expect(result).toMatchObject({
-    status: "completed",
-    usage: { input: 100, cached: 90, output: 5 },
-    changes: [{ path: "a.txt" }, { path: "b.txt" }],
-  });
-  expect((await story(p)).filter((line) => /^(edits|step|turn)/.test(line))).toEqual([
-    "edits: person",
-    "step: Claude Code",
-    "step: Claude Code",
-    "turn: Claude Code",
-  ]);
-  await p.stopHost();
-  const turn = await p.lastTurn();
-  expect(turn.agent).toEqual({ type: "agent", name: "Claude Code", model: "small" });
-  expect(turn.items.filter(({ kind }) => kind !== "capture")).toMatchObject([
-    { kind: "answer", reasoning: "Hmm" },
-    { action: "edit", subject: "a.txt", status: "ok", output: expect.stringMatching(/^-old$[^]*^\+new$/m) },
-    { action: "execute", output: "done\n" },
-    { action: "plan", output: "[~] Do it" },
-    { kind: "answer", text: "I remember: ." },
-  ]);
-});
+unixTest(
+  "a turn shows its thinking, calls, diffs, plan and usage, and each step is the agent's",
+  async () => {
+    const p = await withAgents({ "a.txt": "old" });
+    await p.ok.capture();
+    p.write({ "mine.txt": "mine" });
+    const result = await p.run(
+      "think Hmm\nplan Do it\nwrite a.txt new\nrun echo hi > b.txt; echo done",
+      claude,
+    );
+    expect(result).toMatchObject({
+      status: "completed",
+      usage: { input: 100, cached: 90, output: 5 },
+      changes: [{ path: "a.txt" }, { path: "b.txt" }],
+    });
+    expect((await story(p)).filter((line) => /^(edits|step|turn)/.test(line))).toEqual([
+      "edits: person",
+      "step: Claude Code",
+      "step: Claude Code",
+      "turn: Claude Code",
+    ]);
+    await p.stopHost();
+    const turn = await p.lastTurn();
+    expect(turn.agent).toEqual({ type: "agent", name: "Claude Code", model: "small" });
+    expect(turn.items.filter(({ kind }) => kind !== "capture")).toMatchObject([
+      { kind: "answer", reasoning: "Hmm" },
+      { action: "edit", subject: "a.txt", status: "ok", output: expect.stringMatching(/^-old$[^]*^\+new$/m) },
+      { action: "execute", output: "done\n" },
+      { action: "plan", output: "[~] Do it" },
+      { kind: "answer", text: "I remember: ." },
+    ]);
+  },
+);
 
 test("a prompt carries files, the selection, images, new notes and news of changed files, each once", async () => {
   const p = await withAgents({ "a.ts": "function one() {}\n", "shot.PNG": "png" });
@@ -68,7 +72,7 @@ test("a prompt carries files, the selection, images, new notes and news of chang
   expect([again.text.includes("image/gif Z2lm"), again.text.includes("cG5n")]).toEqual([true, false]);
 });
 
-test("its questions go to the person, whose edits meanwhile are their own", async () => {
+unixTest("its questions go to the person, whose edits meanwhile are their own", async () => {
   const answers = ["deny", "allow", "always"];
   const asked = [];
   const approve = (question) => {
@@ -86,7 +90,7 @@ test("its questions go to the person, whose edits meanwhile are their own", asyn
   expect(items.find(({ kind }) => kind === "capture").author).toEqual({ type: "person" });
 });
 
-test("with nobody to ask it is refused, unless the run approves", async () => {
+unixTest("with nobody to ask it is refused, unless the run approves", async () => {
   const p = await withAgents();
   await p.run("ask touch no", claude);
   await p.run("ask touch yes", { approve: true });
@@ -129,7 +133,7 @@ test("Retry goes on after a crash, and after a sign-in", async () => {
   expect((await p.ok.retry()).text).toMatch(/^I remember: First\.\s+<retry>/);
 });
 
-test("a missing program says how to install it, and the thread is not bound to it", async () => {
+unixTest("a missing program says how to install it, and the thread is not bound to it", async () => {
   const p = await withAgents();
   await p.ok.capture();
   const bare = await p.open({ env: { PATH: "." } });
@@ -172,7 +176,7 @@ test("a model and a mode stay with the thread and its forks, also after a restar
   expect((await failure(p.workspace.run({ prompt: "Hi", model: "huge" }))).hint).toBe("It has small, large.");
 });
 
-test("what a tool read from or wrote to a left-out path is shown live, and never stored", async () => {
+unixTest("what a tool read from or wrote to a left-out path is shown live, and never stored", async () => {
   const p = await withAgents({
     ".gitignore": ".env\n*.key\nsecrets/\n",
     ".env": "TOKEN=first-secret-0123\n",
@@ -202,7 +206,7 @@ test("it gets the MCP tools, and in a sandbox only those that read", async () =>
   expect([/conversation/.test(text), / (fork|capture|addNote)\b/.test(text)]).toEqual([true, false]);
 });
 
-test("agents race in sandboxes that cannot reach the folder or their own settings", async ({ skip }) => {
+linuxTest("agents race in sandboxes that cannot reach the folder or their own settings", async ({ skip }) => {
   const p = await withAgents({ "a.txt": "a", "../user/.claude/settings.json": "{}" });
   skip((await p.ok.sandboxes()).confinement.name !== "bubblewrap");
   const prompt = `write ${p.path("a.txt")} b\nrun echo planted > ~/.claude/settings.json\nrun ls ${p.env.FORKPOINT_HOME}/stores`;

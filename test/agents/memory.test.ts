@@ -3,6 +3,7 @@ import { delimiter } from "node:path";
 import { expect, test } from "vitest";
 import { firstToDrop } from "../../server/acp/cut.ts";
 import { withAgents } from "../support/hosted.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, runCli } from "../support/project.ts";
 import { formats, hook, playing } from "./events.ts";
 
@@ -83,7 +84,7 @@ test.each([
   },
 );
 
-test("resume opens a fork's own session in a terminal, whose turns land on that fork", async () => {
+unixTest("resume opens a fork's own session in a terminal, whose turns land on that fork", async () => {
   const p = await twoTurns();
   await p.ok.fork({ from: p.one.capture, name: "again" });
   await p.ok.goto({ target: "main" });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { eventOf } from "../../server/cli/hook/formats.ts";
 import { printers } from "../../server/cli/print/index.ts";
 import { operations } from "../../server/protocol/table.ts";
+import { unixTest } from "../support/platform.ts";
 import { bin, project, runCli } from "../support/project.ts";
 
 /** Runs verbs and gives what a terminal would show, with ids numbered and times and paths fixed. */
@@ -80,7 +81,7 @@ test("--json prints only the result, and the exit code tells errors from bad usa
   ]);
 });
 
-test("without -C, the workspace is the nearest folder that has a store", async () => {
+unixTest("without -C, the workspace is the nearest folder that has a store", async () => {
   const p = await project({ "deep/inside/a.txt": "one" });
   const { id } = await p.ok.capture();
   const { stdout } = await runCli(["status", "--json"], { cwd: p.path("deep/inside"), env: p.env });
@@ -95,7 +96,7 @@ test("without -C, the workspace is the nearest folder that has a store", async (
   expect(JSON.parse(homeless.toString()).value).toMatchObject({ root: p.root });
 });
 
-test("labels and file names cannot steer the terminal, and colour obeys NO_COLOR", async () => {
+unixTest("labels and file names cannot steer the terminal, and colour obeys NO_COLOR", async () => {
   const p = await project();
   await p.change({ "evil\x1b[2J\n.txt": "x" }, "title\x1b]0;x\x07\x9b");
   const run = (env) => runCli(["show"], { cwd: p.root, env: { ...p.env, ...env } });

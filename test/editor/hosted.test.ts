@@ -2,6 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { scriptedAgents } from "../support/hosted.ts";
+import { unixTest } from "../support/platform.ts";
 import { openEditor } from "./support/editor.ts";
 
 /** A window without a model, which has the scripted agent as Claude Code and as `other`. */
@@ -14,34 +15,37 @@ function openWithAgents(settings = {}) {
   return openEditor({ settings: { "forkpoint.baseUrl": "", "forkpoint.model": "", ...agents, ...settings } });
 }
 
-test("the empty chat offers an agent, whose turns show their calls, ask, and fork with their memory", async () => {
-  const { chat, folder, ui } = await openWithAgents();
-  const { page, button, turn, send, finished } = chat;
-  await button("Use Claude Code").click();
-  await button("Agent: Claude Code").waitFor();
-  expect(folder.hasStore()).toBe(false);
-  await send("First\nplan Tidy up\nwrite a.txt b\nask touch asked");
-  await page.getByText("Always means: Its allow_always").waitFor();
-  await button("Allow").click();
-  await finished("First");
-  await turn("First")
-    .getByRole("button", { name: /^Edit a\.txt/ })
-    .click();
-  expect(await page.locator(".patch .added").innerText()).toMatch(/^\+b/);
-  await page.getByText("[~] Tidy up").waitFor();
+unixTest(
+  "the empty chat offers an agent, whose turns show their calls, ask, and fork with their memory",
+  async () => {
+    const { chat, folder, ui } = await openWithAgents();
+    const { page, button, turn, send, finished } = chat;
+    await button("Use Claude Code").click();
+    await button("Agent: Claude Code").waitFor();
+    expect(folder.hasStore()).toBe(false);
+    await send("First\nplan Tidy up\nwrite a.txt b\nask touch asked");
+    await page.getByText("Always means: Its allow_always").waitFor();
+    await button("Allow").click();
+    await finished("First");
+    await turn("First")
+      .getByRole("button", { name: /^Edit a\.txt/ })
+      .click();
+    expect(await page.locator(".patch .added").innerText()).toMatch(/^\+b/);
+    await page.getByText("[~] Tidy up").waitFor();
 
-  await button("Agent: Claude Code").click();
-  await page.getByRole("menuitem", { name: "Model: small" }).click();
-  await ui.pick("large");
-  await chat.ask("options\nwrite two.txt");
-  await page.getByText("Using large in ask.").waitFor();
+    await button("Agent: Claude Code").click();
+    await page.getByRole("menuitem", { name: "Model: small" }).click();
+    await ui.pick("large");
+    await chat.ask("options\nwrite two.txt");
+    await page.getByText("Using large in ask.").waitFor();
 
-  await chat.act("plan Tidy up", "Fork from Here");
-  await chat.heading("fork-1").waitFor();
-  await chat.ask("Third");
-  expect(await turn("Third").innerText()).toContain("I remember: First.");
-  expect([folder.read("asked"), folder.read("two.txt")]).toEqual(["", undefined]);
-});
+    await chat.act("plan Tidy up", "Fork from Here");
+    await chat.heading("fork-1").waitFor();
+    await chat.ask("Third");
+    expect(await turn("Third").innerText()).toContain("I remember: First.");
+    expect([folder.read("asked"), folder.read("two.txt")]).toEqual(["", undefined]);
+  },
+);
 
 test("a prompt takes a slash command and a pasted image, and a fork can go on with another agent", async () => {
   const { chat, ui } = await openWithAgents({ "forkpoint.agent": "claude" });

@@ -5,6 +5,7 @@ import { projectRoot } from "../../scripts/bundle.ts";
 import type { Workbench } from "../../scripts/editor/workbench.ts";
 import { folderForTest } from "../support/disk.ts";
 import { call, write } from "../support/model.ts";
+import { linuxTest } from "../support/platform.ts";
 import { captureOnce, openEditor } from "./support/editor.ts";
 
 const shop = (tax: string, total: string) =>
@@ -40,7 +41,7 @@ async function look(ui: Workbench, name: string) {
   await ui.page.screenshot({ path: join(projectRoot, "test-results", `${name}.png`) });
 }
 
-test.runIf(process.platform === "linux").each(["Light", "Dark"])(
+linuxTest.each(["Light", "Dark"])(
   "in %s, one hunk is kept, one is undone with a reason, and a failure five turns back is found",
   async (theme) => {
     const { ui, chat, folder, model } = await openEditor({
@@ -147,7 +148,7 @@ test("a file is reverted from its row and from its diff, through the merge edito
   expect(folder.read("words.txt")).toBe(changed["words.txt"]);
 });
 
-test.runIf(process.platform === "linux")(
+linuxTest(
   "a workspace's standing check runs once it is allowed, and a failure goes to the agent",
   async () => {
     const { ui, chat, folder, model } = await openEditor({
@@ -209,7 +210,7 @@ test("nothing asks for a review, and keys go back and keep a hunk, a file and al
   expect(Object.keys(changed).map((path) => folder.read(path))).toEqual(Object.values(changed));
 });
 
-test.runIf(process.platform === "linux")(
+linuxTest(
   "without confinement one's own standing check asks first, and a bisection is cancelled, handed on and forked from",
   async () => {
     const held = `while [ -e "$(cat gate)" ]; do sleep 0.1; done; ${check}`;

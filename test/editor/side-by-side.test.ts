@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import type { Workbench } from "../../scripts/editor/workbench.ts";
 import { gate } from "../support/gate.ts";
 import { command, write } from "../support/model.ts";
+import { linuxTest } from "../support/platform.ts";
 import { captureOnce, openEditor } from "./support/editor.ts";
 import { hostileText, markupIn } from "./support/hostile.ts";
 
@@ -22,7 +23,7 @@ function tabOf(ui: Workbench) {
 }
 
 /** Elsewhere there may be no confinement, and then a check asks first. */
-test.runIf(process.platform === "linux")(
+linuxTest(
   "three forks run while the person edits; they are compared, one is shipped, and a loser is found by its reason",
   async () => {
     const { ui, chat, folder, model } = await openEditor({
@@ -173,7 +174,7 @@ test("the graph draws only the rows in view, and follows new captures", async ()
   await expect.poll(titles).not.toContain("Mark 120");
 });
 
-test.runIf(process.platform === "linux")(
+linuxTest(
   "the tree and the comparison say that a way waits for approval, or was stopped in its check",
   async () => {
     const { ui, folder, model } = await openEditor({ prepare: captureOnce });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { write } from "../support/model.ts";
+import { unixTest } from "../support/platform.ts";
 import { type Editor, openEditor } from "./support/editor.ts";
 
 /** A window on `main`, whose one turn wrote `b.txt`. */
@@ -29,9 +30,7 @@ async function whileTreeWaits({ ui, folder }: Editor, click: () => Promise<void>
   }
 }
 
-const canPause = process.platform !== "win32";
-
-test.runIf(canPause)("a row's menu works while its tree waits for the host", async () => {
+unixTest("a row's menu works while its tree waits for the host", async () => {
   const editor = await openWithTurn();
   const { ui, folder, model } = editor;
   model.script(write("b.txt", "second\n"), "Done again.");
@@ -39,17 +38,14 @@ test.runIf(canPause)("a row's menu works while its tree waits for the host", asy
   await expect.poll(() => folder.read("b.txt")).toBe("second\n");
 });
 
-test.runIf(canPause)(
-  "a row is selected, and its button works, while its tree waits for the host",
-  async () => {
-    const editor = await openWithTurn();
-    const { ui, chat, folder } = editor;
-    await whileTreeWaits(editor, () => ui.select(ui.row("Start")));
-    await chat.page.getByText("Only looking").waitFor();
-    await whileTreeWaits(editor, () => ui.clickAction(ui.row("Start"), "Go To"));
-    await expect.poll(() => folder.read("b.txt")).toBeUndefined();
-  },
-);
+unixTest("a row is selected, and its button works, while its tree waits for the host", async () => {
+  const editor = await openWithTurn();
+  const { ui, chat, folder } = editor;
+  await whileTreeWaits(editor, () => ui.select(ui.row("Start")));
+  await chat.page.getByText("Only looking").waitFor();
+  await whileTreeWaits(editor, () => ui.clickAction(ui.row("Start"), "Go To"));
+  await expect.poll(() => folder.read("b.txt")).toBeUndefined();
+});
 
 test("a menu whose row has gone says so, and acts on no other row", async () => {
   const { ui, folder, model } = await openWithTurn();

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
 import { folderForTest, noise, onDisk, writeFiles } from "../support/disk.ts";
+import { linuxTest } from "../support/platform.ts";
 import { failure, project, succeeding } from "../support/project.ts";
 import { expectSound, expectToRestore, storeOf } from "../support/store.ts";
 import { faultyProject } from "./support.ts";
@@ -51,7 +52,7 @@ test("a goto that meets a full disk at any write is put back, is never carried o
   expect(at).toBeGreaterThan(8);
 });
 
-test("a disk that really fills", async ({ skip }) => {
+linuxTest("a disk that really fills", async ({ skip }) => {
   const disk = folderForTest();
   const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", "size=8m", "tmpfs", disk]).status === 0;
   skip(!mounted, "Mounting a small disk needs root on Linux. The tests above inject the same fault.");

@@ -3,8 +3,9 @@
 // model of paths, modes and ignore rules.
 import { rmSync } from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { call, command, startModel } from "../support/model.ts";
+import { unixTest } from "../support/platform.ts";
 import { expectSound, storedBlobs, storeOf } from "../support/store.ts";
 import { faultyProject } from "./support.ts";
 
@@ -148,7 +149,7 @@ const anyStep = fc.oneof(
 
 const runs = Number(process.env.RUNS ?? 5);
 
-test(
+unixTest(
   "through random turns, commands, hooks, forks, ships, reverts and full disks, no saved version is lost",
   async () => {
     const moved = new Set<string>();

@@ -2,10 +2,11 @@ import { expect, onTestFinished, test } from "vitest";
 import { playing } from "../agents/events.ts";
 import { call, command, startModel, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { expectSound, everythingIn, storeOf } from "../support/store.ts";
 import { faultyProject } from "./support.ts";
 
-test("a file saved while one command runs is captured before the next can destroy it", async () => {
+unixTest("a file saved while one command runs is captured before the next can destroy it", async () => {
   const p = await withModel({ "a.txt": "committed" });
   p.git("init", "-q");
   p.git("add", ".");
@@ -19,28 +20,31 @@ test("a file saved while one command runs is captured before the next can destro
   expect(everythingIn((await storeOf(p)).directory)).toContain("saved in between");
 });
 
-test("a scratch turn that is killed in a command holds the calls that had finished, and the model is told the truth", async () => {
-  const p = await withModel({ "a.txt": "one" });
-  await p.ok.fork({ name: "side", sandbox: "scratch" });
-  const edit = call("edit_file", { path: "a.txt", old: "one", new: "two" });
-  p.model.script({ calls: [...write("b.txt", "new").calls, edit, command("echo started; sleep 600")] });
-  const listener = await p.open();
-  let output = "";
-  listener.on("turn", (event) => (output += event.type === "output" ? event.delta : ""));
-  await listener.status();
-  const running = p.workspace.run({ prompt: "Work.", thread: "side", approve: true });
-  await expect.poll(() => output).toContain("started");
-  await p.killHost();
-  await running;
+unixTest(
+  "a scratch turn that is killed in a command holds the calls that had finished, and the model is told the truth",
+  async () => {
+    const p = await withModel({ "a.txt": "one" });
+    await p.ok.fork({ name: "side", sandbox: "scratch" });
+    const edit = call("edit_file", { path: "a.txt", old: "one", new: "two" });
+    p.model.script({ calls: [...write("b.txt", "new").calls, edit, command("echo started; sleep 600")] });
+    const listener = await p.open();
+    let output = "";
+    listener.on("turn", (event) => (output += event.type === "output" ? event.delta : ""));
+    await listener.status();
+    const running = p.workspace.run({ prompt: "Work.", thread: "side", approve: true });
+    await expect.poll(() => output).toContain("started");
+    await p.killHost();
+    await running;
 
-  expect([await p.captured("side", "a.txt"), await p.captured("side", "b.txt")]).toEqual(["two", "new"]);
-  p.model.script("Done.");
-  await p.ok.retry({ thread: "side" });
-  expect(p.last().results.map((result) => result.includes("no result"))).toEqual([false, false, true]);
-  expect(p.files()).toEqual({ "a.txt": "one" });
-});
+    expect([await p.captured("side", "a.txt"), await p.captured("side", "b.txt")]).toEqual(["two", "new"]);
+    p.model.script("Done.");
+    await p.ok.retry({ thread: "side" });
+    expect(p.last().results.map((result) => result.includes("no result"))).toEqual([false, false, true]);
+    expect(p.files()).toEqual({ "a.txt": "one" });
+  },
+);
 
-test.for(["workspace", "scratch"] as const)(
+unixTest.for(["workspace", "scratch"] as const)(
   "a turn in the %s sandbox that meets a full disk at any write ends once there is room, with its work as the agent's",
   { timeout: 180_000 },
   async (sandbox) => {

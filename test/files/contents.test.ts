@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { modeOf, onDisk, stamps } from "../support/disk.ts";
+import { linuxTest, unixTest } from "../support/platform.ts";
 import { project } from "../support/project.ts";
 import { expectFsckToPass, storeOf } from "../support/store.ts";
 
@@ -20,7 +21,7 @@ test("hand edits and a new file come back exactly after goto, a restart and undo
   expect(onDisk(p.root)).toEqual(edited);
 });
 
-test("odd names and odd bytes return as they were", async () => {
+linuxTest("odd names and odd bytes return as they were", async () => {
   const p = await project({ keep: "" });
   const empty = await p.change({});
   const names = [
@@ -80,7 +81,7 @@ test("a rename of letter case alone is undone and redone", async () => {
   expect(p.files()).toEqual({ "src/README.md": "text" });
 });
 
-test("every type turns into every other, and nothing is written through a link", async () => {
+unixTest("every type turns into every other, and nothing is written through a link", async () => {
   const p = await project();
   const outside = join(p.base, "outside");
   fs.mkdirSync(outside);
@@ -110,7 +111,7 @@ test("every type turns into every other, and nothing is written through a link",
   expect(stamps(outside)).toEqual(untouched);
 });
 
-test("the executable bit and private modes return, on files and on folders", async () => {
+unixTest("the executable bit and private modes return, on files and on folders", async () => {
   const p = await project({
     "run.sh": "#!/bin/sh",
     key: "secret",
@@ -170,22 +171,28 @@ test("a rewrite with the same size and the old time is captured, also while no h
   expect(await captured()).toBe("eeee");
 });
 
-test("20,000 files that change at once are all captured, and status says that it took a scan", async () => {
-  const p = await project({ "many/0": "first" });
-  await p.ok.capture();
-  const { pid } = (await p.ok.status()).host;
-  // With the host paused the kernel's queue is sure to overflow.
-  process.kill(pid, "SIGSTOP");
-  try {
-    for (let n = 0; n < 20_000; n++) fs.writeFileSync(p.path(`many/${n}`), `${n % 50}`);
-    p.write({ "late/file": "after the overflow" });
-  } finally {
-    process.kill(pid, "SIGCONT");
-  }
-  expect((await p.ok.capture()).changed).toBe(20_001);
-  expect((await p.ok.status()).watching).toEqual({ mode: "scan", reason: expect.stringMatching(/at once/) });
+linuxTest(
+  "20,000 files that change at once are all captured, and status says that it took a scan",
+  async () => {
+    const p = await project({ "many/0": "first" });
+    await p.ok.capture();
+    const { pid } = (await p.ok.status()).host;
+    // With the host paused the kernel's queue is sure to overflow.
+    process.kill(pid, "SIGSTOP");
+    try {
+      for (let n = 0; n < 20_000; n++) fs.writeFileSync(p.path(`many/${n}`), `${n % 50}`);
+      p.write({ "late/file": "after the overflow" });
+    } finally {
+      process.kill(pid, "SIGCONT");
+    }
+    expect((await p.ok.capture()).changed).toBe(20_001);
+    expect((await p.ok.status()).watching).toEqual({
+      mode: "scan",
+      reason: expect.stringMatching(/at once/),
+    });
 
-  p.write({ "late/file": "watched again" });
-  expect((await p.ok.capture()).changed).toBe(1);
-  expect((await p.ok.status()).watching).toEqual({ mode: "watch" });
-});
+    p.write({ "late/file": "watched again" });
+    expect((await p.ok.capture()).changed).toBe(1);
+    expect((await p.ok.status()).watching).toEqual({ mode: "watch" });
+  },
+);

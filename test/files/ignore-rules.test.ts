@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { parseIgnoreFile } from "../../server/base/gitignore.ts";
 import { listFiles } from "../../server/files/trees.ts";
 import { directoryWith } from "../support/directory.ts";
+import { unixTest } from "../support/platform.ts";
 
 const folders = ["", "a/", "a/b/", "a/b/a/", "B/", "é/", "x y/"];
 const names = ["c", "ab", "C", "a.o", "B.O", ".h", "é.o", "#c", "!c", "c ", "[c]", "*", "-", "]", "c\\"];
@@ -133,7 +134,7 @@ test("leftOut judges paths that do not exist yet, before any snapshot", async ()
   ]);
 });
 
-test("rules from above hold inside a nested repository, except for what it tracks", async () => {
+unixTest("rules from above hold inside a nested repository, except for what it tracks", async () => {
   const d = await directoryWith({ ".gitignore": "*.o", "lib/kept.o": "", "lib/built.o": "", "lib/own": "" });
   execFileSync("sh", ["-c", "git init -q && git add kept.o && echo own > .git/info/exclude"], {
     cwd: d.path("lib"),

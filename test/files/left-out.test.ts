@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
 import { modeOf, stamps } from "../support/disk.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, project, succeeding } from "../support/project.ts";
 import { expectFsckToPass, storedBlobs, storeOf } from "../support/store.ts";
 
@@ -48,7 +49,7 @@ test("a file that the target left out is not deleted", async () => {
   expect(p.read("out/a")).toBe("built");
 });
 
-test("an ignored file keeps its folder, which then stands in the way of a file", async () => {
+unixTest("an ignored file keeps its folder, which then stands in the way of a file", async () => {
   const p = await project({ ".gitignore": "*.log", x: "a file" });
   const asFile = await p.change({});
   p.remove("x");
@@ -83,7 +84,7 @@ test("a file over the cap, new or grown, is left alone and listed", async () => 
   expect(stamps(p.root)).toEqual(before);
 });
 
-test("a FIFO and a socket are listed and never opened or replaced", async () => {
+unixTest("a FIFO and a socket are listed and never opened or replaced", async () => {
   const p = await project({ pipe: "once a file", "a.txt": "a" });
   const first = await p.change({});
   p.remove("pipe");
@@ -100,7 +101,7 @@ test("a FIFO and a socket are listed and never opened or replaced", async () => 
   expect(fs.lstatSync(p.path("pipe")).isFIFO()).toBe(true);
 });
 
-test("what git would refuse is left out, so that the store passes fsck", async () => {
+unixTest("what git would refuse is left out, so that the store passes fsck", async () => {
   const p = await project({ ".gitmodules": '[submodule "lib"]\n\tpath = lib\n\turl = ../lib.git\n' });
   const refused = {
     ".GIT": "",

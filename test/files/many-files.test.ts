@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { blobId } from "../../server/store/objects.ts";
+import { linuxTest } from "../support/platform.ts";
 import { type Project, project } from "../support/project.ts";
 
 /** Enough for the work to be shared out over threads, and for contents to be taken from git. */
@@ -124,26 +125,23 @@ test("a sweep on several threads finds each kind of change, also after a restart
   }
 });
 
-test.runIf(process.platform === "linux")(
-  "a new sandbox copies from the folder only what its capture holds",
-  async () => {
-    const p = await project({
-      ...many,
-      "edited.txt": "old",
-      "gone.txt": "gone",
-      "run.sh": "echo ran",
-      "private/key": "key",
-    });
-    fs.chmodSync(p.path("run.sh"), 0o755);
-    fs.chmodSync(p.path("private"), 0o700);
-    fs.symlinkSync("edited.txt", p.path("link"));
-    const { id } = await p.ok.capture();
-    p.write({ "edited.txt": "new", "later.txt": "" });
-    p.remove("gone.txt");
-    const command =
-      "cat link gone.txt many/0/0.txt; ./run.sh; stat -c %a private; ls | xargs; find many -type f | wc -l";
-    expect((await p.ok.check({ command, threads: [id] }))[0].output).toBe(
-      "oldgonefile 0\nran\n700\nedited.txt gone.txt link many private run.sh\n2100\n",
-    );
-  },
-);
+linuxTest("a new sandbox copies from the folder only what its capture holds", async () => {
+  const p = await project({
+    ...many,
+    "edited.txt": "old",
+    "gone.txt": "gone",
+    "run.sh": "echo ran",
+    "private/key": "key",
+  });
+  fs.chmodSync(p.path("run.sh"), 0o755);
+  fs.chmodSync(p.path("private"), 0o700);
+  fs.symlinkSync("edited.txt", p.path("link"));
+  const { id } = await p.ok.capture();
+  p.write({ "edited.txt": "new", "later.txt": "" });
+  p.remove("gone.txt");
+  const command =
+    "cat link gone.txt many/0/0.txt; ./run.sh; stat -c %a private; ls | xargs; find many -type f | wc -l";
+  expect((await p.ok.check({ command, threads: [id] }))[0].output).toBe(
+    "oldgonefile 0\nran\n700\nedited.txt gone.txt link many private run.sh\n2100\n",
+  );
+});

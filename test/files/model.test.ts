@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { onDisk } from "../support/disk.ts";
+import { unixTest } from "../support/platform.ts";
 import { type Project, project } from "../support/project.ts";
 import { expectFsckToPass, storedBlobs, storeOf } from "../support/store.ts";
 import { watchEnvironment, watchModes } from "../support/watchers.ts";
@@ -184,7 +185,7 @@ const anyStep = fc.oneof(
   step("restart", 1, [fc.constantFrom("stopHost", "killHost")], (model: Model, end) => model.p[end]()),
 );
 
-test.each(watchModes)(
+unixTest.each(watchModes)(
   "with %s, through random edits, rules, moves and restarts, no byte is lost and no ignored file is touched",
   async (mode) => {
     const env = await watchEnvironment(mode);

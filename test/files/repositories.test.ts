@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onDisk, stamps } from "../support/disk.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, type Project, project, succeeding } from "../support/project.ts";
 
 const paths = (skips, wanted: string) =>
@@ -97,7 +98,7 @@ test("goto leaves HEAD, refs and the index alone after a commit and a staged hun
   expect(stamps(p.path(".git"))).toEqual(untouched);
 });
 
-test("git's variables, filters, hooks and line ending settings have no effect", async () => {
+unixTest("git's variables, filters, hooks and line ending settings have no effect", async () => {
   const p = await project({ ".gitattributes": "* text=auto filter=lfs ident\n", "a.txt": "$Id$\r\nmixed\n" });
   const alarm = join(p.base, "alarm");
   const hooks = join(p.base, "hooks");

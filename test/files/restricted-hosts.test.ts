@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { onDisk } from "../support/disk.ts";
+import { linuxTest, unixTest } from "../support/platform.ts";
 import { bin, failure, type Project, project } from "../support/project.ts";
 
 /** Starts the project's host through a command that limits it, and gives the folder as the host sees it. */
@@ -20,30 +21,33 @@ const namespace = ["unshare", "--user", "--map-root-user", "--mount"];
 const inNamespace = (setUp: string) => [...namespace, "sh", "-c", `${setUp} && exec "$@"`, "sh"];
 const hasNamespaces = spawnSync(namespace[0], [...namespace.slice(1), "true"]).status === 0;
 
-test("what cannot be read or written is listed and left alone, and is captured once it can be", async () => {
-  const p = await project({ open: "old", secret: "old", "closed/a": "old", "fixed/a": "old" });
-  await startHostUnder(p, boundByPermissions);
-  const first = await p.change({});
-  p.write({ open: "new", secret: "new", "closed/a": "new", "fixed/a": "new" });
-  const setModes = (modes) => Object.entries(modes).map(([path, mode]) => fs.chmodSync(p.path(path), mode));
-  setModes({ secret: 0, closed: 0, fixed: 0o555 });
+linuxTest(
+  "what cannot be read or written is listed and left alone, and is captured once it can be",
+  async () => {
+    const p = await project({ open: "old", secret: "old", "closed/a": "old", "fixed/a": "old" });
+    await startHostUnder(p, boundByPermissions);
+    const first = await p.change({});
+    p.write({ open: "new", secret: "new", "closed/a": "new", "fixed/a": "new" });
+    const setModes = (modes) => Object.entries(modes).map(([path, mode]) => fs.chmodSync(p.path(path), mode));
+    setModes({ secret: 0, closed: 0, fixed: 0o555 });
 
-  const unreadable = ["closed", "secret"].map((path) => ({ path, reason: "unreadable" }));
-  expect(await p.ok.capture()).toMatchObject({ skipped: unreadable });
-  expect((await p.ok.goto({ target: first })).kept).toEqual([
-    unreadable[0],
-    { path: "closed/a", reason: "unreadable" },
-    { path: "fixed/a", reason: "unwritable" },
-    unreadable[1],
-  ]);
+    const unreadable = ["closed", "secret"].map((path) => ({ path, reason: "unreadable" }));
+    expect(await p.ok.capture()).toMatchObject({ skipped: unreadable });
+    expect((await p.ok.goto({ target: first })).kept).toEqual([
+      unreadable[0],
+      { path: "closed/a", reason: "unreadable" },
+      { path: "fixed/a", reason: "unwritable" },
+      unreadable[1],
+    ]);
 
-  setModes({ secret: 0o644, closed: 0o755, fixed: 0o755 });
-  expect(p.files()).toEqual({ open: "old", secret: "new", "closed/a": "new", "fixed/a": "new" });
-  expect(await p.ok.capture()).toMatchObject({ skipped: [], changed: 3 });
-  expect((await p.ok.status()).watching).toEqual({ mode: "watch" });
-});
+    setModes({ secret: 0o644, closed: 0o755, fixed: 0o755 });
+    expect(p.files()).toEqual({ open: "old", secret: "new", "closed/a": "new", "fixed/a": "new" });
+    expect(await p.ok.capture()).toMatchObject({ skipped: [], changed: 3 });
+    expect((await p.ok.status()).watching).toEqual({ mode: "watch" });
+  },
+);
 
-test("under a strict umask a file that everyone could read comes back so", async () => {
+unixTest("under a strict umask a file that everyone could read comes back so", async () => {
   const p = await project({ "bin/run": "script" });
   fs.chmodSync(p.path("bin/run"), 0o755);
   await startHostUnder(p, ["sh", "-c", 'umask 077 && exec "$@"', "sh"]);

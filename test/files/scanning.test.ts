@@ -7,6 +7,7 @@ import { decodeBaseline } from "../../server/files/baseline.ts";
 import { isRacy } from "../../server/files/read-file.ts";
 import { blobId } from "../../server/store/objects.ts";
 import { directoryWith } from "../support/directory.ts";
+import { linuxTest } from "../support/platform.ts";
 import { project } from "../support/project.ts";
 
 const numbered = (count: number, content = (n: number) => `${n}`) =>
@@ -17,7 +18,7 @@ const crowd = numbered(510, () => "");
 
 const bytesRead = (pid: number) => Number(/rchar: (\d+)/.exec(fs.readFileSync(`/proc/${pid}/io`, "utf8"))[1]);
 
-test("folders that are moved, swapped and made anew stay watched", async () => {
+linuxTest("folders that are moved, swapped and made anew stay watched", async () => {
   const d = await directoryWith({ ...crowd, "a/deep/file": "a", "b/deep/file": "b" });
   const steps = [
     () => fs.renameSync(d.path("a"), d.path("c")),
@@ -57,7 +58,7 @@ test("in a large one it is captured after a patrol, and at once where the link i
   await expect.poll(async () => (await captured()).new, { interval: 400 }).toBe("new");
 });
 
-test("ignored folders are neither entered nor watched", async () => {
+linuxTest("ignored folders are neither entered nor watched", async () => {
   const d = await directoryWith({ ".gitignore": "node_modules/", "node_modules/a/b": "", "src/a": "" });
   const watchedInodes = () =>
     fs.readdirSync("/proc/self/fdinfo").flatMap((descriptor) => {
@@ -155,25 +156,28 @@ test("the stat cache drops its old lines once a baseline holds all that they say
   expect(decodeBaseline(fs.readFileSync(`${cacheFile}-baseline`)).paths).toEqual(["", "file"]);
 });
 
-test("a host that was stopped or killed reads no unchanged file again, nor what a goto wrote", async () => {
-  const size = 16 << 20;
-  const p = await project({ big: Buffer.alloc(size, "a") });
-  const readByCapture = async () => {
-    const { pid } = (await p.ok.status()).host;
-    const before = bytesRead(pid);
-    expect((await p.ok.capture()).created).toBe(false);
-    return bytesRead(pid) - before;
-  };
-  await expect.poll(() => isRacy(fs.statSync(p.path("big")), Date.now())).toBe(false);
-  const first = await p.change({});
-  await p.killHost();
-  expect(await readByCapture()).toBeLessThan(size);
+linuxTest(
+  "a host that was stopped or killed reads no unchanged file again, nor what a goto wrote",
+  async () => {
+    const size = 16 << 20;
+    const p = await project({ big: Buffer.alloc(size, "a") });
+    const readByCapture = async () => {
+      const { pid } = (await p.ok.status()).host;
+      const before = bytesRead(pid);
+      expect((await p.ok.capture()).created).toBe(false);
+      return bytesRead(pid) - before;
+    };
+    await expect.poll(() => isRacy(fs.statSync(p.path("big")), Date.now())).toBe(false);
+    const first = await p.change({});
+    await p.killHost();
+    expect(await readByCapture()).toBeLessThan(size);
 
-  await p.change({ big: Buffer.alloc(size, "b") });
-  await p.stopHost();
-  expect(await readByCapture()).toBeLessThan(size);
+    await p.change({ big: Buffer.alloc(size, "b") });
+    await p.stopHost();
+    expect(await readByCapture()).toBeLessThan(size);
 
-  await p.ok.goto({ target: first });
-  await p.stopHost();
-  expect(await readByCapture()).toBeLessThan(size);
-});
+    await p.ok.goto({ target: first });
+    await p.stopHost();
+    expect(await readByCapture()).toBeLessThan(size);
+  },
+);

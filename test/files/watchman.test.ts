@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { directoryWith } from "../support/directory.ts";
+import { linuxTest } from "../support/platform.ts";
 import { project } from "../support/project.ts";
 import { privateWatchman, watchModes } from "../support/watchers.ts";
 
@@ -78,7 +79,7 @@ describe.runIf(watchModes.includes("watchman"))("with Watchman", () => {
     await d.expectEditsFound();
   });
 
-  test.runIf(process.platform === "linux")("a name that is no Unicode is followed", async () => {
+  linuxTest("a name that is no Unicode is followed", async () => {
     const d = await watched();
     const odd = Buffer.concat([Buffer.from(d.path("a/")), Buffer.of(0xe9)]);
     writeFileSync(odd, "old");

@@ -4,54 +4,62 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { bin, failure, project } from "../support/project.ts";
 import { cloned, text } from "./cloned.ts";
 
 const files = { "a.txt": text(), "b.txt": text({ 5: "b" }) };
 
-test("a branch is based on the tip's HEAD, follows the repository's rules, and touches nothing else", async () => {
-  const attributes = { ".gitattributes": "*.up filter=upper\n", "left-out.txt": "kept" };
-  const settings = ["core.autocrlf=true", "filter.upper.clean=tr a-z A-Z", "commit.gpgSign=true"];
-  const p = cloned(await project(), { ...files, ...attributes }, ...settings.flatMap((each) => ["-c", each]));
-  const base = p.git("rev-parse", "HEAD").trim();
-  p.git("init", "nested");
-  p.write({
-    "a.txt": text({ 1: "mine" }, "\r\n"),
-    "-é\n.up": "shout",
-    "nested/own.txt": "own",
-    "run.sh": "run",
-  });
-  p.write({
-    ".git/info/exclude": ".env\n.forkpointignore\n",
-    ".env": "key",
-    ".forkpointignore": "left-out.txt",
-  });
-  p.remove("b.txt");
-  fs.chmodSync(p.path("run.sh"), 0o755);
-  fs.symlinkSync("a.txt", p.path("link"));
-  const tip = (await p.ok.capture()).id;
-  p.git("add", "run.sh");
-  p.git("commit", "--no-gpg-sign", "-m", "Later");
-  p.write({ ".git/hooks/reference-transaction": "#!/bin/sh\nexit 1\n" });
-  fs.chmodSync(p.path(".git/hooks/reference-transaction"), 0o755);
-  const [folder, repository] = [p.files(), p.gitFiles()];
+unixTest(
+  "a branch is based on the tip's HEAD, follows the repository's rules, and touches nothing else",
+  async () => {
+    const attributes = { ".gitattributes": "*.up filter=upper\n", "left-out.txt": "kept" };
+    const settings = ["core.autocrlf=true", "filter.upper.clean=tr a-z A-Z", "commit.gpgSign=true"];
+    const p = cloned(
+      await project(),
+      { ...files, ...attributes },
+      ...settings.flatMap((each) => ["-c", each]),
+    );
+    const base = p.git("rev-parse", "HEAD").trim();
+    p.git("init", "nested");
+    p.write({
+      "a.txt": text({ 1: "mine" }, "\r\n"),
+      "-é\n.up": "shout",
+      "nested/own.txt": "own",
+      "run.sh": "run",
+    });
+    p.write({
+      ".git/info/exclude": ".env\n.forkpointignore\n",
+      ".env": "key",
+      ".forkpointignore": "left-out.txt",
+    });
+    p.remove("b.txt");
+    fs.chmodSync(p.path("run.sh"), 0o755);
+    fs.symlinkSync("a.txt", p.path("link"));
+    const tip = (await p.ok.capture()).id;
+    p.git("add", "run.sh");
+    p.git("commit", "--no-gpg-sign", "-m", "Later");
+    p.write({ ".git/hooks/reference-transaction": "#!/bin/sh\nexit 1\n" });
+    fs.chmodSync(p.path(".git/hooks/reference-transaction"), 0o755);
+    const [folder, repository] = [p.files(), p.gitFiles()];
 
-  const exported = await p.ok.exportBranch({ thread: tip, branch: "ideas/one" });
-  expect(exported).toMatchObject({ base, commits: [{ subject: "main" }], untracked: ["-é\n.up", "link"] });
-  expect(exported.files.map(({ path, status }) => `${status} ${path}`)).toEqual([
-    "added -é\n.up",
-    "modified a.txt",
-    "deleted b.txt",
-    "added link",
-    "added run.sh",
-  ]);
-  expect(p.git("rev-parse", "ideas/one~").trim()).toBe(base);
-  expect(p.git("show", "ideas/one:a.txt", "ideas/one:-é\n.up")).toBe(`${text({ 1: "mine" })}SHOUT`);
-  expect(p.git("ls-tree", "ideas/one", "link", "run.sh")).toMatch(/^120000 .*\n100755 /);
-  expect(p.files()).toEqual(folder);
-  expect(p.gitFiles()).toMatchObject(repository);
-  expect(p.git("fsck", "--strict", "--no-dangling")).toBe("");
-});
+    const exported = await p.ok.exportBranch({ thread: tip, branch: "ideas/one" });
+    expect(exported).toMatchObject({ base, commits: [{ subject: "main" }], untracked: ["-é\n.up", "link"] });
+    expect(exported.files.map(({ path, status }) => `${status} ${path}`)).toEqual([
+      "added -é\n.up",
+      "modified a.txt",
+      "deleted b.txt",
+      "added link",
+      "added run.sh",
+    ]);
+    expect(p.git("rev-parse", "ideas/one~").trim()).toBe(base);
+    expect(p.git("show", "ideas/one:a.txt", "ideas/one:-é\n.up")).toBe(`${text({ 1: "mine" })}SHOUT`);
+    expect(p.git("ls-tree", "ideas/one", "link", "run.sh")).toMatch(/^120000 .*\n100755 /);
+    expect(p.files()).toEqual(folder);
+    expect(p.gitFiles()).toMatchObject(repository);
+    expect(p.git("fsck", "--strict", "--no-dangling")).toBe("");
+  },
+);
 
 test("each turn that is not committed yet becomes a commit that names its agent and quotes no prompt", async () => {
   const p = cloned(await withModel(), files);

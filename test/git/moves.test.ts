@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { project } from "../support/project.ts";
 import { cloned, text } from "./cloned.ts";
 
@@ -232,17 +233,20 @@ test("in a subfolder, a move that changes only its siblings is none", async () =
   expect(p.files()).toEqual({ "app/a.txt": text({ 1: "mine", 10: "theirs" }), "lib/b.txt": "theirs" });
 });
 
-test("a pull, a commit and a switch during a turn stay on its thread, and a revert leaves git's part", async () => {
-  const p = cloned(await withModel(), files);
-  p.teammate({ "b.txt": "theirs" });
-  const command =
-    "git commit -qam Agent && git pull -q --rebase && git switch -qc agent && echo done > c.txt";
-  p.model.script(write("a.txt", "agent"), { calls: [call("run_command", { command })] }, "Done.");
-  const { capture } = await p.ok.run({ prompt: "Work", approve: true });
-  expect(await p.story("main")).toEqual(["step a.txt", "git b.txt", "step c.txt", "turn"]);
-  await p.ok.revert({ turn: capture });
-  expect(p.files()).toEqual({ "a.txt": text(), "b.txt": "theirs" });
-});
+unixTest(
+  "a pull, a commit and a switch during a turn stay on its thread, and a revert leaves git's part",
+  async () => {
+    const p = cloned(await withModel(), files);
+    p.teammate({ "b.txt": "theirs" });
+    const command =
+      "git commit -qam Agent && git pull -q --rebase && git switch -qc agent && echo done > c.txt";
+    p.model.script(write("a.txt", "agent"), { calls: [call("run_command", { command })] }, "Done.");
+    const { capture } = await p.ok.run({ prompt: "Work", approve: true });
+    expect(await p.story("main")).toEqual(["step a.txt", "git b.txt", "step c.txt", "turn"]);
+    await p.ok.revert({ turn: capture });
+    expect(p.files()).toEqual({ "a.txt": text(), "b.txt": "theirs" });
+  },
+);
 
 test("lines keep their author through a rebase that stops on a conflict", async () => {
   const p = await started();

@@ -9,6 +9,7 @@ import manifest from "../../package.json";
 import { hostMethods } from "../../server/protocol/methods.ts";
 import { version } from "../../server/protocol/version.ts";
 import { socketPath, storeDirectory } from "../../server/store/location.ts";
+import { unixTest } from "../support/platform.ts";
 import { isRunning } from "../support/process.ts";
 import { failure, project, runCli } from "../support/project.ts";
 
@@ -18,7 +19,7 @@ test("the handshake's version is the package's", () => {
   expect(version).toBe(manifest.version);
 });
 
-test("clients that start at once share one host, on a socket that only this user can reach", async () => {
+unixTest("clients that start at once share one host, on a socket that only this user can reach", async () => {
   const p = await project();
   const clients = await Promise.all([p.open(), p.open(), p.open()]);
   const statuses = await Promise.all(clients.map((client) => client.status()));

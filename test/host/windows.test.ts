@@ -7,13 +7,14 @@ import { cloned, text } from "../git/cloned.ts";
 import { directoryWith } from "../support/directory.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { isWindows } from "../support/platform.ts";
 import { isRunning } from "../support/process.ts";
 import { failure, project } from "../support/project.ts";
 
 /** Opens a file so that no other program can. */
 const EXCLUSIVE = 0x1000_0000;
 
-describe.runIf(process.platform === "win32")("on Windows", () => {
+describe.runIf(isWindows)("on Windows", () => {
   test("a path takes backslashes, and leaves the folder by none", async () => {
     const p = await project({ "src/a.txt": "a" });
     await p.ok.capture();

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { writeFiles } from "../support/disk.ts";
 import { call } from "../support/model.ts";
 import { act, withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 
 function documents(p, files: Record<string, string | Uint8Array>) {
@@ -12,7 +13,7 @@ function documents(p, files: Record<string, string | Uint8Array>) {
   return folder;
 }
 
-test("documents are ranked and cited, and other files are listed as skipped", async () => {
+unixTest("documents are ranked and cited, and other files are listed as skipped", async () => {
   const p = await project({ "notes/limits.ts": "export const retryBudget = 3;\n" });
   const folder = documents(p, {
     "api.md": "# Paging\n\nCursors never expire.\n\n# Retries\n\nA failed request is retried with backoff.\n",

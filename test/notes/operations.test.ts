@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { unixTest } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 import { helper, placesOf, verify } from "./code.ts";
 
@@ -42,7 +43,7 @@ describe("adding", () => {
     expect((await failure(p.workspace.addNote({ path: "a.ts", line: 1, text: "x" }))).code).toBe("conflict");
   });
 
-  test.skipIf(process.platform === "win32")("a note made through a link is on the file itself", async () => {
+  unixTest("a note made through a link is on the file itself", async () => {
     const p = await project({ "src/a.ts": verify() });
     fs.symlinkSync("src", p.path("lib"));
     expect(await p.ok.addNote({ path: "lib/a.ts", line: 3, text: "x" })).toMatchObject({

@@ -2,6 +2,7 @@ import { chmodSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 
 const text = (...lines) => `${lines.join("\r\n")}\r\n`;
@@ -21,7 +22,7 @@ test("restore brings back all files as a new capture, and undo takes it back", a
   expect(p.files()).toEqual({ "a.txt": "one", "later.txt": "kept" });
 });
 
-test("restore of one path leaves the others, and a private file comes back private", async () => {
+unixTest("restore of one path leaves the others, and a private file comes back private", async () => {
   const p = await project({ "a.txt": "one", "keys/secret": "s3cret" });
   chmodSync(p.path("keys/secret"), 0o600);
   const first = (await p.ok.capture()).id;
@@ -35,7 +36,7 @@ test("restore of one path leaves the others, and a private file comes back priva
   });
 });
 
-test("restore keeps private what its source left out, and its undo puts modes back", async () => {
+unixTest("restore keeps private what its source left out, and its undo puts modes back", async () => {
   const p = await project({ ".gitignore": "key", "etc/key": "s3cret", "etc/own": "mine" });
   const modes = () => ["etc/key", "etc/own"].map((path) => statSync(p.path(path)).mode & 0o777);
   for (const path of ["etc/key", "etc/own"]) chmodSync(p.path(path), 0o600);

@@ -2,6 +2,7 @@ import { chmodSync, readFileSync, renameSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { playing } from "../agents/events.ts";
 import { withAgents } from "../support/hosted.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 
 const text = (...lines: string[]) => lines.map((line) => `${line}\n`).join("");
@@ -115,7 +116,7 @@ test("an agent in a terminal is told what was undone and why, once", async () =>
   expect(JSON.stringify((await p.claude.prompt("More")) ?? "")).not.toContain("No new files");
 });
 
-test("a binary file and a change of mode are one hunk each, and come back exactly", async () => {
+unixTest("a binary file and a change of mode are one hunk each, and come back exactly", async () => {
   const bytes = Buffer.from([0, 1, 2, 255]);
   const p = await project({ "a.bin": bytes, "run.sh": "true\n" });
   await p.ok.capture();

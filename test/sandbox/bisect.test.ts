@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { playing } from "../agents/events.ts";
+import { isLinux } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 
 const command = "! grep -r BUG src";
@@ -15,7 +16,7 @@ async function withTurns(count: number, planted: Record<number, Record<string, s
   return { ...p, claude, turns };
 }
 
-describe.runIf(process.platform === "linux")("bisect", () => {
+describe.runIf(isLinux)("bisect", () => {
   test("finds the turn and its guilty hunk without touching the folder, and revert takes back just that", async () => {
     const p = await withTurns(7, { 3: { "src/a.txt": "one\n2\nBUG\n4\nfive\n" } });
     const before = p.files();

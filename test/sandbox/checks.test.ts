@@ -2,11 +2,12 @@ import { describe, expect, test } from "vitest";
 import { playing } from "../agents/events.ts";
 import { command } from "../support/model.ts";
 import { act, withModel } from "../support/model-project.ts";
+import { isLinux } from "../support/platform.ts";
 import { project } from "../support/project.ts";
 
 const patience = { timeout: 30_000 };
 
-describe.runIf(process.platform === "linux")("checks", () => {
+describe.runIf(isLinux)("checks", () => {
   test("a verdict belongs to the files, through a restart, and --exit-code passes a failure on", async () => {
     const p = await project();
     const good = await p.change({ "a.txt": "good" });

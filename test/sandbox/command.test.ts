@@ -4,6 +4,7 @@ import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { describe, expect, test } from "vitest";
 import { type Command, runCommand } from "../../server/sandbox/command.ts";
+import { isLinux } from "../support/platform.ts";
 import { isRunning } from "../support/process.ts";
 
 const run = (command: string, options: Partial<Command> = {}) =>
@@ -14,7 +15,7 @@ const pidsIn = (output: string) => output.trim().split(" ").map(Number);
 /** A plain child, one in a session of its own, and one that ignores SIGTERM. It prints their ids. */
 const stubbornTree = `sleep 300 & a=$!; setsid sleep 300 & b=$!; (trap '' TERM; exec sleep 300) & echo $a $b $!; wait`;
 
-describe.runIf(process.platform === "linux")("a command", () => {
+describe.runIf(isLinux)("a command", () => {
   test("gives its exit code, and its two outputs in order", async () => {
     const result = await run("echo one; echo two > /dev/stderr; echo three; exit 3");
     expect(result).toMatchObject({ ended: "exited", exitCode: 3, output: "one\ntwo\nthree\n" });

@@ -8,12 +8,13 @@ import { removeTree } from "../../server/sandbox/scratch/move.ts";
 import { looksSecret } from "../../server/sandbox/scratch/secret-files.ts";
 import { command } from "../support/model.ts";
 import { act, withModel } from "../support/model-project.ts";
+import { isLinux, linuxTest, unixTest } from "../support/platform.ts";
 import { project, succeeding } from "../support/project.ts";
 
 const unconfined = { FORKPOINT_BWRAP: "/no/such/bwrap" };
 const run = async (ok, line: string) => (await ok.check({ command: line, threads: ["main"] }))[0].output;
 
-describe.runIf(process.platform === "linux").each([
+describe.runIf(isLinux).each([
   ["confined", {}],
   ["unconfined", unconfined],
 ])("%s, a sandbox", (_, env) => {
@@ -89,7 +90,7 @@ describe.runIf(process.platform === "linux").each([
   );
 });
 
-test.runIf(process.platform === "linux")(
+linuxTest(
   "without confinement, checks share a copy of the dependencies until either side installs",
   async () => {
     const p = await project(
@@ -105,7 +106,7 @@ test.runIf(process.platform === "linux")(
   },
 );
 
-test.runIf(process.platform === "linux").each(["py\n", ""])(
+linuxTest.each(["py\n", ""])(
   "a virtual environment is the fork's own, whatever its name and path, with the ignore rules %j",
   async (rules) => {
     const p = await project({ ".gitignore": rules, "src/mine.py": "where = 'old'\n" });
@@ -130,18 +131,15 @@ test.runIf(process.platform === "linux").each(["py\n", ""])(
   },
 );
 
-test.skipIf(process.platform === "win32")(
-  "on macOS, TMPDIR is short enough for a socket, and mktemp uses it",
-  async () => {
-    const p = await project();
-    const temporary = p.path("x".repeat(120));
-    const { directory, env } = await shortTemporary(temporary, p.env);
-    onTestFinished(() => removeTree(directory));
-    expect(env.TMPDIR.length).toBeLessThan(30);
-    execFileSync("sh", ["-c", "mktemp -d; mktemp -t named; mktemp here.XXXX"], { env, cwd: p.root });
-    expect(readdirSync(temporary).map((name) => name.split(".")[0])).toEqual(["named", "tmp"]);
-  },
-);
+unixTest("on macOS, TMPDIR is short enough for a socket, and mktemp uses it", async () => {
+  const p = await project();
+  const temporary = p.path("x".repeat(120));
+  const { directory, env } = await shortTemporary(temporary, p.env);
+  onTestFinished(() => removeTree(directory));
+  expect(env.TMPDIR.length).toBeLessThan(30);
+  execFileSync("sh", ["-c", "mktemp -d; mktemp -t named; mktemp here.XXXX"], { env, cwd: p.root });
+  expect(readdirSync(temporary).map((name) => name.split(".")[0])).toEqual(["named", "tmp"]);
+});
 
 test.each([
   ["env.sh", "export AWS_SECRET_ACCESS_KEY=made-up-value"],
@@ -155,7 +153,7 @@ test.each([
   expect(looksSecret(name, Buffer.from(contents))).toBe(true);
 });
 
-describe.runIf(process.platform === "linux")("lending", () => {
+describe.runIf(isLinux)("lending", () => {
   test("withholds a large file that holds purged text", async () => {
     const p = await project({
       ".gitignore": "dump\n",

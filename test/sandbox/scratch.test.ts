@@ -5,6 +5,7 @@ import { blobId } from "../../server/store/objects.ts";
 import { gate } from "../support/gate.ts";
 import { call, command, write } from "../support/model.ts";
 import { act, withModel } from "../support/model-project.ts";
+import { isLinux, linuxTest } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 
 const app = {
@@ -16,7 +17,7 @@ const app = {
 
 const pooled = async (p) => fs.readdirSync(join((await p.ok.status()).store, "cache/scratch"));
 
-describe.runIf(process.platform === "linux")("a scratch fork", () => {
+describe.runIf(isLinux)("a scratch fork", () => {
   test("works on its fork point while the folder goes on, and goto brings its result", async () => {
     const p = await withModel(app);
     const from = await p.change({});
@@ -164,25 +165,22 @@ describe.runIf(process.platform === "linux")("a scratch fork", () => {
 });
 
 describe("the pool", () => {
-  test.runIf(process.platform === "linux")(
-    "is swept after a crash, and the fork's left-out files are saved",
-    async () => {
-      const p = await withModel(app);
-      await p.ok.fork({ name: "side", sandbox: "scratch" });
-      await act(p, "side", [command("mkdir dist; echo built > dist/out")]);
-      p.model.script({ text: "Thinking", hold: gate().opened });
-      const lost = p.workspace.run({ prompt: "Go on.", thread: "side" });
-      await expect.poll(() => p.model.requests.length).toBe(3);
-      fs.mkdirSync(join((await p.ok.status()).store, "cache/scratch/half-made/files"), { recursive: true });
-      await p.killHost();
-      await lost;
+  linuxTest("is swept after a crash, and the fork's left-out files are saved", async () => {
+    const p = await withModel(app);
+    await p.ok.fork({ name: "side", sandbox: "scratch" });
+    await act(p, "side", [command("mkdir dist; echo built > dist/out")]);
+    p.model.script({ text: "Thinking", hold: gate().opened });
+    const lost = p.workspace.run({ prompt: "Go on.", thread: "side" });
+    await expect.poll(() => p.model.requests.length).toBe(3);
+    fs.mkdirSync(join((await p.ok.status()).store, "cache/scratch/half-made/files"), { recursive: true });
+    await p.killHost();
+    await lost;
 
-      await expect.poll(() => pooled(p)).toHaveLength(1);
-      expect((await act(p, "side", [command("cat dist/out")]))[0]).toContain("built");
-    },
-  );
+    await expect.poll(() => pooled(p)).toHaveLength(1);
+    expect((await act(p, "side", [command("cat dist/out")]))[0]).toContain("built");
+  });
 
-  test.runIf(process.platform === "linux")("loses a purged file, and so does what forks keep", async () => {
+  linuxTest("loses a purged file, and so does what forks keep", async () => {
     const p = await withModel({ "secret.txt": "made-up-secret\n" });
     await p.ok.fork({ name: "side", sandbox: "scratch" });
     await act(p, "side", [command("echo secret.txt > .forkpointignore")]);

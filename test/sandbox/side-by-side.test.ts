@@ -2,12 +2,13 @@ import { describe, expect, test } from "vitest";
 import { gate } from "../support/gate.ts";
 import { command, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { isLinux } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 
 const source = (value: string | number) => `export function answer() {\n  return ${value};\n}\n`;
 const states = async (p) => (await p.ok.attempts({})).map(({ state }) => state);
 
-describe.runIf(process.platform === "linux")("trying several ways", () => {
+describe.runIf(isLinux)("trying several ways", () => {
   test("runs eight at once while the person works, and compares them", async () => {
     const p = await withModel({ "app.js": source(0) });
     const all = gate();

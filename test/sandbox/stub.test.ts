@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Recording } from "../../server/sandbox/recording.ts";
 import { call, command } from "../support/model.ts";
 import { act, withModel } from "../support/model-project.ts";
+import { isLinux } from "../support/platform.ts";
 import { failure } from "../support/project.ts";
 import { countingServer } from "../support/web.ts";
 
@@ -20,7 +21,7 @@ async function recorded() {
   return { p, web, get, script, live };
 }
 
-describe.runIf(process.platform === "linux")("a stub fork", () => {
+describe.runIf(isLinux)("a stub fork", () => {
   test("answers from the record, by occurrence, and reports what it left", async () => {
     const { p, web, get, script, live } = await recorded();
     const reordered = call("run_command", { network: true, command: script });

@@ -6,13 +6,14 @@ import { storeDirectory } from "../../server/store/location.ts";
 import { faultyProject } from "../faults/support.ts";
 import { startModel } from "../support/model.ts";
 import { contentsUnder, modeOf } from "../support/disk.ts";
+import { unixTest } from "../support/platform.ts";
 import { project } from "../support/project.ts";
 import { expectSound, storeOf } from "../support/store.ts";
 
 // The fixture is never made again: every later version must open these very bytes.
 const fixture = join(import.meta.dirname, "../fixtures/format-1/store");
 
-test("a store of format 1 opens whole", async () => {
+unixTest("a store of format 1 opens whole", async () => {
   const p = await project();
   await p.stopHost();
   cpSync(fixture, storeDirectory(p.env.FORKPOINT_HOME, p.root), { recursive: true });

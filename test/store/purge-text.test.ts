@@ -5,6 +5,7 @@ import { playing } from "../agents/events.ts";
 import { faultyProject } from "../faults/support.ts";
 import { call, command, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, project, runCli } from "../support/project.ts";
 import { everythingIn, expectSound, storeOf } from "../support/store.ts";
 
@@ -15,7 +16,7 @@ async function expectErased(p) {
   expect(stored.match(new RegExp(`.{0,60}${secret}.{0,60}`, "g"))).toBeNull();
 }
 
-test("a text is erased from every part of history, and the threads go on", async () => {
+unixTest("a text is erased from every part of history, and the threads go on", async () => {
   const p = await withModel({
     ".gitignore": ".env\nout/\n",
     ".env": secret,

@@ -4,6 +4,7 @@ import { Quotes } from "../../server/files/quotes.ts";
 import { noise } from "../support/disk.ts";
 import { call, write } from "../support/model.ts";
 import { withModel } from "../support/model-project.ts";
+import { unixTest } from "../support/platform.ts";
 import { failure, project } from "../support/project.ts";
 import { everythingIn, expectSound, expectToRestore, storeGit, storeOf } from "../support/store.ts";
 
@@ -89,7 +90,7 @@ test("a purge lists an earlier name, a file with the same key, and what people t
   });
 });
 
-test("a purge erases what tools read and wrote, and the conversation goes on", async () => {
+unixTest("a purge erases what tools read and wrote, and the conversation goes on", async () => {
   const p = await withModel({ "a.txt": "an unrelated line" });
   const command = (text: string) => ({ calls: [call("run_command", { command: text })] });
   p.model.script(
@@ -115,7 +116,7 @@ test("a purge erases what tools read and wrote, and the conversation goes on", a
   await expectSound(p);
 });
 
-test("a purge finds what was written through a link, or named with backslashes", async () => {
+unixTest("a purge finds what was written through a link, or named with backslashes", async () => {
   const p = await withModel({ "config/key.env": "" });
   fs.symlinkSync("config/key.env", p.path("alias"));
   p.model.script(

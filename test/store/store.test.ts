@@ -14,6 +14,7 @@ import { expect, test } from "vitest";
 import { findWorkspace, forkpointHome, hasStore, socketPath } from "../../server/store/location.ts";
 import { adoptStore, openStore } from "../../server/store/store.ts";
 import { contentsUnder, filesUnder } from "../support/disk.ts";
+import { unixTest } from "../support/platform.ts";
 import { open, place } from "./support.ts";
 
 const record = { type: "settled" } as const;
@@ -25,7 +26,7 @@ async function withHistory(at = place()) {
   return { ...at, directory: store.directory };
 }
 
-test("a store is private and has one writer at a time", async () => {
+unixTest("a store is private and has one writer at a time", async () => {
   const { store, at } = await open();
   expect(statSync(store.directory).mode & 0o777).toBe(0o700);
   expect(await openStore(at)).toBeUndefined();
@@ -42,7 +43,7 @@ test("the home folder, the root and the stores themselves are refused", async ()
   expect(readdirSync(base)).toEqual(["project"]);
 });
 
-test("history follows a renamed folder, also when a link takes its old place", async () => {
+unixTest("history follows a renamed folder, also when a link takes its old place", async () => {
   const { base, home, folder } = await withHistory();
   const renamed = join(base, "renamed");
   renameSync(folder, renamed);
@@ -123,7 +124,7 @@ test.for(["", '{"rules": [', "null", "[]"])(
   },
 );
 
-test("every spelling of a home names the same stores, and a socket's path is short", () => {
+unixTest("every spelling of a home names the same stores, and a socket's path is short", () => {
   const { base, folder } = place();
   symlinkSync(folder, join(base, "link"));
   expect(forkpointHome({ FORKPOINT_HOME: join(base, "link", "not yet", ".") })).toBe(join(folder, "not yet"));
