@@ -122,7 +122,11 @@ export class Scanner {
       signal?.throwIfAborted();
       console.error("Copying objects from git failed:", error);
     });
-    for (const [path, state] of states) cache.offer(path, state);
+    const pace = pacer(signal);
+    for (const [path, state] of states) {
+      await pace();
+      cache.offer(path, state);
+    }
   }
 
   /** For each file its path if nothing is known of it, and else "". */

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { atOnce } from "../base/at-once.ts";
+import { filterPaced } from "../base/pace.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { runGit } from "./git.ts";
 import { LooseObjects } from "./objects/loose.ts";
@@ -18,7 +19,7 @@ export async function copyPackedObjects(
 ): Promise<void> {
   // Nothing but its name says what a loose object holds.
   const loose = new Set(new LooseObjects(from).list());
-  const wanted = [...new Set(ids)].filter((id) => !loose.has(id));
+  const wanted = await filterPaced(new Set(ids), (id) => !loose.has(id));
   // One git copies on one core.
   const parts = Math.min(availableParallelism(), MAX_PARTS, Math.ceil(wanted.length / OBJECTS_FOR_A_PART));
   const size = Math.ceil(wanted.length / parts);

@@ -34,7 +34,8 @@ const WAITS = {
 };
 /** A scan is followed by a rest of so many times its length: without a watcher, and in any case. */
 const REST_FACTORS = { slowScan: 50, always: 4 };
-const STATUS_PATIENCE_MS = 1000;
+/** How long a status waits for its scan. While an agent writes, the count would be out of date at once. */
+const STATUS_PATIENCE_MS = { usual: 1000, duringWrites: 100 };
 const LISTED_PATHS = 20;
 const DEFAULT_LIMIT = 50;
 
@@ -79,10 +80,12 @@ export class AutoCapturer {
     }
   }
 
-  /** Captures at once, and says how many files have pending edits. Null unless that is known within a second. */
+  /** Captures at once, and says how many files have pending edits. Null unless that is known soon. */
   async captureNow(): Promise<number | null> {
     if (!this.#isOn || this.workspace.isLocked || !this.workspace.history.present) return null;
-    return Promise.race([this.#run(), sleep(STATUS_PATIENCE_MS, null, { ref: false })]);
+    const isWriting = this.workspace.turns.inFolder().some((turn) => turn.isWriting);
+    const patience = STATUS_PATIENCE_MS[isWriting ? "duringWrites" : "usual"];
+    return Promise.race([this.#run(), sleep(patience, null, { ref: false })]);
   }
 
   close(): void {

@@ -9,23 +9,26 @@ import type { Field, Line } from "./rows.ts";
 
 const CHANGED_FILES = 20_000;
 
-export async function busy({ checkout }: Field): Promise<Line[]> {
+export async function busy({ checkout, edited }: Field): Promise<Line[]> {
   await checkout.reset();
   const endpoint = await startEndpoint();
   const own = new Forkpoint(checkout.name, checkout.folder, endpoint.env);
   const { call } = own;
+  // On the same connection, it would wait behind a long answer.
+  const asking = new Forkpoint(checkout.name, checkout.folder);
   const lines: Line[] = [];
   const during = async <Value>(what: string, start: () => Promise<Value>): Promise<Value> => {
     const work = start();
     let slowest = 0;
-    const time = await timed(async () => (slowest = await slowestStatus(call, work)));
+    const time = await timed(async () => (slowest = await slowestStatus(asking.call, work)));
     lines.push([`Slowest \`status\` during ${what}`, duration(slowest), `which took ${duration(time)}`]);
     return work;
   };
   try {
     const first = await own.capture();
+    await asking.hostPid();
     await during("`show` of the first capture", () => call("show", { target: first }));
-    await call("addNote", { path: "README", text: "It is followed through all of this." });
+    await call("addNote", { path: edited[0] ?? "", text: "It is followed through all of this." });
     const start = await own.capture();
     const prompt = `$ git ls-files -z '*.c' | head -z -n ${CHANGED_FILES} | xargs -0 sed -i '$a // ${randomUUID()}'`;
     const { capture, turn } = await during(
@@ -44,6 +47,7 @@ export async function busy({ checkout }: Field): Promise<Line[]> {
     await during("`verify`", () => call("verify", {}));
     return lines;
   } finally {
+    await asking.close();
     await own.reset();
     endpoint.close();
   }
