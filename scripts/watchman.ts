@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
@@ -33,6 +33,12 @@ export async function startWatchman(stem: string): Promise<WatchmanServer> {
       server.kill(signal);
       await exited;
     },
-    pause: () => void server.kill("SIGSTOP"),
+    pause() {
+      server.kill("SIGSTOP");
+      // A signal takes a moment to stop every thread.
+      while (
+        !execFileSync("ps", ["-o", "state=", "-p", String(server.pid)], { encoding: "utf8" }).startsWith("T")
+      );
+    },
   };
 }

@@ -91,7 +91,13 @@ function parseLine(line: string, letterCase: LetterCase): IgnorePattern | undefi
   });
   // A last `**` means all that is inside, and not the folder itself.
   if (steps.at(-1) === ANY) steps.push(() => true);
-  return { negated, foldersOnly, matches: (above, name) => matchesSteps(steps, [...above, name]) };
+  const last = steps.at(-1) as (name: string) => boolean;
+  // Most paths are ruled out by their name alone.
+  return {
+    negated,
+    foldersOnly,
+    matches: (above, name) => last(name) && matchesSteps(steps, [...above, name]),
+  };
 }
 
 function splitAtSlashes(tokens: string[]): string[][] {

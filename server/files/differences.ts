@@ -67,6 +67,11 @@ export async function countDifferences(
   return count;
 }
 
+/** Saves a first capture from reading back all the trees that it has just stored. */
+export function rememberFileCount(snapshot: Snapshot, count: number): void {
+  counts.set(keyOf(undefined, snapshot), count);
+}
+
 /** It holds the event loop, unless {@link countDifferences} was just asked the same. */
 export function countDifferencesNow(objects: Objects, from: Snapshot | undefined, to: Snapshot): number {
   return counts.get(keyOf(from, to)) ?? [...eachDifference(objects, from, to)].length;

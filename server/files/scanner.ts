@@ -5,6 +5,7 @@ import { copyPackedObjects } from "../store/copy-objects.ts";
 import { blobId } from "../store/objects/object.ts";
 import type { ObjectBatch, ObjectStore } from "../store/objects.ts";
 import { ChangeFinder } from "./change-finder.ts";
+import { rememberFileCount } from "./differences.ts";
 import { contentsRefused, hasCheckedContents, nameRefusal } from "./git-refusals.ts";
 import { hashFiles, MANY_FILES } from "./hash-files.ts";
 import type { IgnoreSource } from "./ignore-scope.ts";
@@ -89,7 +90,9 @@ export class Scanner {
     const { manifest } = this.inventory;
     if (this.#stored?.manifest !== manifest) this.#stored = { manifest, id: putManifest(objects, manifest) };
     await this.#finder.renewBaseline();
-    return { tree, manifest: this.#stored.id, skipped: manifest.skipped };
+    const scan = { tree, manifest: this.#stored.id, skipped: manifest.skipped };
+    rememberFileCount(scan, this.inventory.fileCount);
+    return scan;
   }
 
   close(): void {

@@ -149,7 +149,7 @@ test("a pack index holds offsets past 4 GiB, as git reads them", async () => {
     offset,
     crc: 1,
   }));
-  const bytes = encodePackIndex(entries, Buffer.alloc(20));
+  const bytes = await encodePackIndex(entries, Buffer.alloc(20));
   const shown = storeGit(objects.repository, ["show-index"], bytes).toString();
   for (const { id, offset } of entries) {
     expect(shown).toContain(`${offset} ${id}`);

@@ -14,7 +14,7 @@ export function cpuMilliseconds(pid: number): number {
   return (Number(user) + Number(system)) * TICK_MS;
 }
 
-/** How many files in `folder` the process opens during `work`, by `strace`. */
+/** How many files in `folder` the process opens during `work`, by `strace`. It must open one. */
 export async function filesOpened(
   pid: number,
   folder: string,
@@ -29,10 +29,11 @@ export async function filesOpened(
   await work();
   tracer.kill("SIGINT");
   await closed;
-  const opened = trace.split("\n").filter((line) => line.includes(`"${folder}/`));
-  if (opened.length === 0)
-    throw new Error("The trace shows no folder being listed, so it cannot be trusted.");
-  return opened.filter((line) => !line.includes("O_DIRECTORY")).length;
+  const opened = trace
+    .split("\n")
+    .filter((line) => line.includes(`"${folder}/`) && !line.includes("O_DIRECTORY"));
+  if (opened.length === 0) throw new Error("The trace shows no file being read, so it cannot be trusted.");
+  return new Set(opened.map((line) => line.split('"')[1])).size;
 }
 
 const TICK_MS = 10;

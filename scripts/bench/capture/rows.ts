@@ -134,12 +134,16 @@ async function restart({ forkpoint, scanning, checkout, git, edited }: Field): P
       return time;
     },
   );
+  // With automatic captures on, asking for its process would scan before the trace begins.
+  const traced = new Forkpoint("", forkpoint.folder, { FORKPOINT_AUTO_CAPTURE_SECONDS: "0" });
+  edit(traced, edited.slice(0, 1));
   const opened = (await versionOf("strace"))
-    ? String(await filesOpened(await forkpoint.hostPid(), forkpoint.folder, () => forkpoint.capture()))
+    ? String(await filesOpened(await traced.hostPid(), traced.folder, () => traced.capture()))
     : "install strace to count them";
+  await traced.close();
   return [
     ...compared("Host start and capture, one changed file", times),
-    ["Files that a restarted host reads", opened, ""],
+    ["Files that a restarted host reads, with one changed", opened, ""],
   ];
 }
 

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
+import { pace } from "../../base/pace.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
-import { ID_BYTES } from "../objects/object.ts";
+import { hexDigit, ID_BYTES } from "../objects/object.ts";
 
 export interface IndexEntry {
   id: ObjectId;
@@ -77,8 +78,8 @@ export class PackIndex {
   }
 }
 
-export function encodePackIndex(entries: readonly IndexEntry[], packChecksum: Buffer): Buffer {
-  const sorted = entries.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+export async function encodePackIndex(entries: readonly IndexEntry[], packChecksum: Buffer): Promise<Buffer> {
+  const sorted = await sortById(entries);
   const crcs = IDS + sorted.length * ID_BYTES;
   const offsets = crcs + sorted.length * 4;
   const largeOffsets = offsets + sorted.length * 4;
@@ -88,6 +89,7 @@ export function encodePackIndex(entries: readonly IndexEntry[], packChecksum: Bu
 
   let large = 0;
   for (const [position, { id, crc, offset }] of sorted.entries()) {
+    await pace();
     bytes.write(id, IDS + position * ID_BYTES, "hex");
     bytes.writeUInt32BE(crc, crcs + position * 4);
     bytes.writeUInt32BE(offset < LARGE ? offset : LARGE + large, offsets + position * 4);
@@ -100,6 +102,17 @@ export function encodePackIndex(entries: readonly IndexEntry[], packChecksum: Bu
   packChecksum.copy(bytes, end);
   sha1(bytes.subarray(0, -ID_BYTES)).copy(bytes, end + ID_BYTES);
   return bytes;
+}
+
+/** One first digit at a time, so that the host answers in between. */
+async function sortById(entries: readonly IndexEntry[]): Promise<IndexEntry[]> {
+  const groups = Array.from({ length: 16 }, (): IndexEntry[] => []);
+  for (const entry of entries) groups[hexDigit(entry.id, 0)]?.push(entry);
+  for (const group of groups) {
+    await pace();
+    group.sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+  return groups.flat();
 }
 
 function sha1(bytes: Buffer): Buffer {

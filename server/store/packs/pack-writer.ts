@@ -56,7 +56,9 @@ export class PackWriter {
     const checksum = await checksumOfFile(`${this.#stem}.pack`, this.#length);
     writeFileSync(this.#file(), checksum);
     this.#close();
-    await writeFile(`${this.#stem}.idx`, encodePackIndex(this.#entries, checksum), { mode: PRIVATE_FILE });
+    await writeFile(`${this.#stem}.idx`, await encodePackIndex(this.#entries, checksum), {
+      mode: PRIVATE_FILE,
+    });
     return this.#packs.install(this.#stem);
   }
 
