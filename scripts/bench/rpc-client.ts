@@ -11,6 +11,7 @@ import { timed } from "./measure.ts";
 export interface RpcClient {
   /** It throws on an error value. */
   call<Name extends OperationName>(name: Name, params: Params<Name>): Promise<Value<Name>>;
+  leave(): Promise<void>;
   /** Leaves, and stops the host. */
   stop(): Promise<void>;
 }
@@ -34,12 +35,16 @@ export async function connect(
   rpc.onClose(() => rpc.dispose());
   rpc.listen();
   await rpc.sendRequest("initialize", { processId: null, rootUri: null, capabilities: {} });
+  const leave = async (): Promise<void> => {
+    relay.stdin.end();
+    await exited;
+  };
   return {
     call: async (name, params) =>
       unwrap(await rpc.sendRequest<Result<Value<typeof name>>>(methodOf(name), params)),
+    leave,
     async stop() {
-      relay.stdin.end();
-      await exited;
+      await leave();
       runCommandLine(folder, env, "host", "stop");
     },
   };

@@ -85,6 +85,8 @@ async function measure(
 
   const samples: Record<"pooled" | "command" | "tidying" | "worktree", number>[] = [];
   for (let round = 0; round < rounds; round++) {
+    // So that no fork waits for the disk to take a whole checkout.
+    await run("sync", [], ".");
     edit();
     const { id: from } = await host.call("capture", {});
     const name = `bench-${from}`;
@@ -97,6 +99,7 @@ async function measure(
     });
     rmSync(worktree, { recursive: true });
     await git("worktree", "prune");
+    console.error(`  Round ${round + 1}: pooled ${duration(samples[round]?.pooled ?? 0)}`);
   }
   const middle = (key: keyof (typeof samples)[number]): number =>
     median(samples.map((sample) => sample[key]));

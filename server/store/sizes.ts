@@ -26,9 +26,12 @@ export async function sizeOfParts({ directory }: Store): Promise<Storage["parts"
 export async function storedSizes(objects: ObjectStore, signal: AbortSignal): Promise<Map<ObjectId, number>> {
   const format = "--batch-check=%(objecttype) %(objectname) %(objectsize:disk)";
   const listing = await runGit(objects.repository, ["cat-file", "--batch-all-objects", format], signal);
-  return new Map(
-    Array.from(listing.matchAll(/^blob (\w+) (\d+)$/gm), ([, id = "", size]) => [id, Number(size)]),
-  );
+  const [sizes, pace] = [new Map<ObjectId, number>(), pacer(signal)];
+  for (const [, id = "", size] of listing.matchAll(/^blob (\w+) (\d+)$/gm)) {
+    await pace();
+    sizes.set(id, Number(size));
+  }
+  return sizes;
 }
 
 /** The room that a file or a folder takes on the disk, in whole blocks, as `du` counts it. */

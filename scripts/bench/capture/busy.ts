@@ -47,7 +47,7 @@ export async function busy({ checkout, edited }: Field): Promise<Line[]> {
     await during("`verify`", () => call("verify", {}));
     return lines;
   } finally {
-    await asking.close();
+    await asking.leave();
     await own.reset();
     endpoint.close();
   }

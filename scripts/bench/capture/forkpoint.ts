@@ -36,6 +36,11 @@ export class Forkpoint implements Contender {
     return (this.#pid ??= (await this.call("status", {})).host.pid);
   }
 
+  /** Leaves the host running, for its other clients. */
+  async leave(): Promise<void> {
+    await (await this.#client)?.leave();
+  }
+
   async close(): Promise<void> {
     await (await this.#client)?.stop();
     this.#client = this.#pid = undefined;
