@@ -133,6 +133,7 @@ export class ManagedTurn extends Turn {
   #lastEarlierEvent: string | null = null;
   #files: TurnFiles | undefined;
   #view: TurnView | undefined;
+  #usage = noUsage;
   #sequence = 0;
   #stopWatching: (() => void) | undefined;
   /** A call that has run, and whose result is not logged yet. */
@@ -181,6 +182,9 @@ export class ManagedTurn extends Turn {
       }));
       await this.backlog?.logged;
     } catch (error) {
+      // Nobody could stop a first capture that outlived its request.
+      if (this.backlog?.isHolding) void this.cancel();
+      await this.backlog?.logged.catch(() => undefined);
       await this.#close({ status: "interrupted" });
       throw error;
     }
@@ -216,8 +220,10 @@ export class ManagedTurn extends Turn {
     const logged = await super.record(content, measures, files);
     this.messages.push(...logged);
     for (const message of logged) this.#show(message);
-    if (measures.usage)
-      this.emit({ type: "usage", usage: addUsage(this.#view?.usage ?? noUsage, measures.usage) });
+    if (measures.usage) {
+      this.#usage = addUsage(this.#usage, measures.usage);
+      this.emit({ type: "usage", usage: this.#usage });
+    }
     return logged;
   }
 

@@ -25,6 +25,7 @@ import type {
   ThreadStatus,
 } from "../protocol/records.ts";
 import type { Snapshot } from "../protocol/snapshot.ts";
+import { unlessLost } from "../store/lost.ts";
 import type { Workspace } from "./workspace.ts";
 
 export const person: Author = { type: "person" };
@@ -107,7 +108,7 @@ export async function countAhead(
   const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
   const opening = parent && turnUpTo(history, parent)[0];
   for (const start of opening ? [before, history.captureBefore(opening)] : [before])
-    await countDifferences(readableDespiteLosses(objects), start, files);
+    await unlessLost(() => countDifferences(objects, start, files));
 }
 
 /** The paths that a turn's own steps changed, up to an event of it and the files that follow that event. */

@@ -62,18 +62,28 @@ unixTest("our own agent asks and reads during the first capture, and writes only
 
 unixTest("an answer that is ready before the first capture is logged after it", async () => {
   const p = await withSlowCapture(withModel);
-  p.model.script("Early.", "Later.");
+  const usage = { input: 10, cached: 0, output: 1 };
+  p.model.script(
+    { calls: [call("read_file", { path: "a.txt" })], usage },
+    { text: "Early.", usage },
+    "Later.",
+  );
   const running = p.ok.run({ prompt: "Ask" });
-  await expect.poll(() => p.model.requests.length).toBe(1);
+  await expect.poll(() => p.model.requests.length).toBe(2);
   p.goOn();
-  expect(await running).toMatchObject({ status: "completed", text: "Early.", changes: [] });
+  expect(await running).toMatchObject({
+    status: "completed",
+    text: "Early.",
+    changes: [],
+    usage: { input: 20, output: 2 },
+  });
   await p.ok.run({ prompt: "Again" });
   expect(
     p
       .last()
-      .messages.slice(-3)
+      .messages.slice(-2)
       .map(({ content }) => content),
-  ).toEqual(["Ask", "Early.", "Again"]);
+  ).toEqual(["Early.", "Again"]);
 });
 
 unixTest("a turn that is stopped during the first capture leaves nothing, and writes nothing", async () => {
@@ -99,4 +109,12 @@ unixTest("a hosted agent's prompt waits for the first capture", async () => {
   expect((await p.ok.status()).running).toEqual([]);
   p.goOn();
   expect((await running).status).toBe("completed");
+});
+
+unixTest("a prompt that is refused ends the first capture that it began", async () => {
+  const p = await withSlowCapture(withModel);
+  const images = [{ type: "image/png", base64: "AAAA" }];
+  expect((await failure(p.workspace.run({ prompt: "Look", images }))).message).toContain("no images");
+  expect(await p.ok.timeline()).toEqual([]);
+  expect(await p.ok.cancel()).toEqual({ cancelled: false });
 });

@@ -172,14 +172,16 @@ async function promptFor(
   { agent }: Session,
   briefing: string | undefined,
 ): Promise<{ blocks: acp.ContentBlock[]; notices: NoticeBody[] }> {
-  const prompts = turn.messages.filter((message) => message.kind === "prompt");
+  const prompts = [...(await turn.earlierMessages()), ...turn.messages].filter(
+    (message) => message.kind === "prompt",
+  );
   const isRepeated =
     prompts.at(-1)?.body.retry && turn.workspace.history.sessions.ofTurn(prompts.at(-2)?.turn ?? "");
   const {
     text = "",
     attachments = [],
     images = [],
-  } = (prompts.findLast(({ body }) => !body.retry) ?? prompts.at(-1))?.body ?? {};
+  } = prompts.findLast(({ body }) => !body.retry)?.body ?? {};
   if (images.length > 0 && !agent.about.agentCapabilities?.promptCapabilities?.image)
     throw new Failure("invalid_argument", `${agent.title} takes no images.`, "Send the prompt without them.");
   // Whatever follows a slash command would be taken for its arguments, so news waits for the next prompt.
