@@ -10,7 +10,7 @@ import type { Command } from "../../server/sandbox/command.ts";
 import { findConfinement } from "../../server/sandbox/confinement/find.ts";
 import { seatbeltPrefix } from "../../server/sandbox/confinement/seatbelt.ts";
 import { Dependencies, findDependencies } from "../../server/sandbox/scratch/dependencies.ts";
-import { removeTree } from "../../server/sandbox/scratch/move.ts";
+import { removeTree } from "../../server/store/remove-tree.ts";
 import { folderForTest, writeFiles } from "../support/disk.ts";
 import { isLinux, linuxTest } from "../support/platform.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { stopHost } from "../../server/client/attach.ts";
 import { shortTemporary } from "../../server/sandbox/confinement/seatbelt.ts";
-import { removeTree } from "../../server/sandbox/scratch/move.ts";
+import { removeTree } from "../../server/store/remove-tree.ts";
 import { looksSecret } from "../../server/sandbox/scratch/secret-files.ts";
 import { command } from "../support/model.ts";
 import { act, withModel } from "../support/model-project.ts";
