@@ -62,7 +62,7 @@ export function newCapture(
   details: CaptureDetails,
 ): CaptureRecord {
   const parent = history.event(at.parent);
-  const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
+  const before = captureAt(history, parent);
   const thread = history.thread(at.thread);
   const readable = readableDespiteLosses(objects);
   const changedSince = (start: CaptureRecord | undefined): number =>
@@ -105,7 +105,7 @@ export async function countAhead(
   parent: EventRecord | undefined,
   files: Snapshot,
 ): Promise<void> {
-  const before = parent?.type === "message" ? history.captureBefore(parent) : parent;
+  const before = captureAt(history, parent);
   const opening = parent && turnUpTo(history, parent)[0];
   for (const start of opening ? [before, history.captureBefore(opening)] : [before])
     await unlessLost(() => countDifferences(objects, start, files));
@@ -119,12 +119,17 @@ export function ownPaths(
   files: Snapshot,
 ): Set<string> {
   const steps = turnUpTo(history, event).filter((each): each is CaptureRecord => each.kind === "step");
-  const last = event.type === "capture" ? event : history.captureBefore(event);
+  const last = captureAt(history, event);
   const changes = [
     ...steps.flatMap((step) => [...eachDifference(objects, history.captureBefore(step), step)]),
     ...eachDifference(objects, last, files),
   ];
   return new Set(changes.map(({ path }) => path));
+}
+
+/** The event if it is a capture, and else the nearest one above it. */
+function captureAt(history: History, event: EventRecord | undefined): CaptureRecord | undefined {
+  return event?.type === "message" ? history.captureBefore(event) : event;
 }
 
 /** A capture at the end of a thread. */

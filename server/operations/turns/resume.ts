@@ -10,7 +10,7 @@ import type { Resumed } from "../../protocol/operations/turns.ts";
 import { oneLine } from "../../protocol/phrases.ts";
 import type { EventRecord, SessionRecord } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
-import { forkRequired } from "../../turns/managed-turn.ts";
+import { forkRequired } from "../../turns/run-turn.ts";
 import type { Context } from "../../workspace/context.ts";
 import { agentSearch } from "../../workspace/context.ts";
 import { arrival, isAtTipOf, isVisiting } from "../../workspace/position.ts";
