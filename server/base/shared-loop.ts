@@ -1,8 +1,9 @@
-/** A loop whose steps are shared out over all cores. This thread takes part, so a short loop never waits for another. */
+/** A loop whose steps are shared out over all cores. */
 import * as crypto from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import * as fs from "node:fs";
 import { availableParallelism } from "node:os";
+import { setTimeout as delay } from "node:timers/promises";
 import { type MessagePort, Worker } from "node:worker_threads";
 import { pacer } from "./pace.ts";
 
@@ -22,6 +23,7 @@ const STEPS_AT_ONCE = 32;
 export const STEPS_FOR_A_THREAD = 2000;
 /** Each takes about 10 MB, and the file system's own locks leave little to gain from more. */
 const MAX_THREADS = 8;
+const PROGRESS_MS = 20;
 const IDLE_MS = 120_000;
 const [NEXT, DONE] = [0, 1];
 
@@ -36,6 +38,8 @@ export class SharedLoop<Job> {
     private readonly task: Task<Job>,
     private readonly job: Job,
     private readonly length: number,
+    /** This thread takes part in `quick` steps, so that a short loop starts no other. It would hang on `slow` ones. */
+    private readonly steps: "quick" | "slow" = "quick",
   ) {}
 
   /** Runs every step once. Calls must not overlap. */
@@ -49,22 +53,14 @@ export class SharedLoop<Job> {
       worker.ref();
       worker.postMessage(null);
     }
-    const [step, pace] = [this.task({ fs, crypto }, this.job), pacer()];
-    for (let from; !signal?.aborted && (from = Atomics.add(counters, NEXT, STEPS_AT_ONCE)) < length; ) {
-      const to = Math.min(from + STEPS_AT_ONCE, length);
-      for (let index = from; index < to; index++) {
-        step(index);
-        const pause = pace();
-        if (pause) await pause;
-      }
-      const done = Atomics.add(counters, DONE, to - from);
-      onProgress?.(done);
+    if (this.steps === "quick") await this.#takePart(signal);
+    while (!signal?.aborted && !this.#failure && Atomics.load(counters, NEXT) < length) {
+      onProgress?.(Atomics.load(counters, DONE));
+      await delay(PROGRESS_MS);
     }
     const begun = Math.min(Atomics.exchange(counters, NEXT, length), length);
-    while (Atomics.load(counters, DONE) < begun) {
-      if (this.#failure) throw this.#failure;
-      await once(this.#events, "rested");
-    }
+    while (!this.#failure && Atomics.load(counters, DONE) < begun) await once(this.#events, "rested");
+    if (this.#failure) throw this.#failure;
     for (const worker of this.#workers) worker.unref();
     this.#idle = setTimeout(() => this.stop(), IDLE_MS).unref();
     signal?.throwIfAborted();
@@ -74,12 +70,31 @@ export class SharedLoop<Job> {
   stop(): void {
     clearTimeout(this.#idle);
     for (const worker of this.#workers.splice(0)) void worker.terminate();
+    this.#failure = undefined;
+  }
+
+  async #takePart(signal: AbortSignal | undefined): Promise<void> {
+    const [counters, length] = [this.#counters, this.length];
+    const [step, pace] = [this.task({ fs, crypto }, this.job), pacer()];
+    for (let from; !signal?.aborted && (from = Atomics.add(counters, NEXT, STEPS_AT_ONCE)) < length; ) {
+      const to = Math.min(from + STEPS_AT_ONCE, length);
+      for (let index = from; index < to; index++) {
+        step(index);
+        const pause = pace();
+        if (pause) await pause;
+      }
+      Atomics.add(counters, DONE, to - from);
+    }
   }
 
   #startWorkers(): Worker[] {
     const { job, length } = this;
-    const wanted =
-      Math.min(availableParallelism(), MAX_THREADS, Math.floor(length / STEPS_FOR_A_THREAD) + 1) - 1;
+    const threads = Math.min(
+      availableParallelism(),
+      MAX_THREADS,
+      Math.floor(length / STEPS_FOR_A_THREAD) + 1,
+    );
+    const wanted = this.steps === "quick" ? threads - 1 : threads;
     while (this.#workers.length < wanted) {
       const source = `(${serve.toString()})(require, ${this.task.toString()})`;
       const workerData: Shared<Job> = { job, length, counters: this.#counters, stepsAtOnce: STEPS_AT_ONCE };

@@ -96,6 +96,8 @@ export class Slot {
       tree !== undefined &&
       (await moveLeftovers(this.options.objects, { root: this.root, tree, kept, since: this.#since }))
         .isPristine;
+    // With an ignore file gone, every folder is listed again. The next fork is not to wait for that.
+    if (isPristine) await this.directory.snapshot().catch(() => undefined);
     this.#setState(scan && isPristine ? { holds: await this.#withoutSkips(scan) } : undefined);
     return scan?.skipped ?? [];
   }
