@@ -4,7 +4,9 @@ import { existsSync } from "node:fs";
 import { constants, setPriority } from "node:os";
 import { Failure } from "../protocol/errors.ts";
 import { holdsKey } from "../protocol/keys.ts";
-import { limitExceeded, limits } from "../protocol/limits.ts";
+import { limitExceeded } from "../protocol/limits.ts";
+import { asOneCmdLine } from "./cmd-line.ts";
+import { CappedOutput } from "./command-output.ts";
 import { guardProcessTree } from "./process-tree.ts";
 
 export interface Command {
@@ -88,7 +90,7 @@ function startShell(command: Command, { directory, prefix = [] }: Launch): Child
     windowsHide: true,
   };
   if (process.platform === "win32") {
-    const child = spawn(command.command, { ...options, shell: true });
+    const child = spawn(asOneCmdLine(command.command), { ...options, shell: true });
     if (command.lowPriority && child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
     return child;
   }
@@ -119,62 +121,21 @@ function awaitEnd(
   });
 }
 
-/** How much is passed on live, as a multiple of what is kept. */
-const LIVE_FACTOR = 10;
-
-/** Keeps the start and the end of a text of any length: errors tend to be in one or the other. */
-export class CappedOutput {
-  #head = "";
-  #tail = "";
-  #length = 0;
-
-  constructor(
-    private readonly cap: number,
-    private readonly onOutput?: (text: string) => void,
-  ) {}
-
-  add(text: string): void {
-    this.#passOn(text);
-    this.#length += text.length;
-    const half = Math.ceil(this.cap / 2) + limits.secret;
-    const room = half - this.#head.length;
-    this.#head += text.slice(0, room);
-    this.#tail = (this.#tail + text.slice(room)).slice(-half);
-  }
-
-  /** Each end is kept with a margin, which goes once the secrets are hidden, along with any that lay across the cut. */
-  text(hide = (text: string): string => text): string {
-    const half = Math.ceil(this.cap / 2);
-    const whole =
-      this.#length === this.#head.length + this.#tail.length ? hide(this.#head + this.#tail) : undefined;
-    if (whole !== undefined && whole.length <= 2 * half) return whole;
-    const head = (whole?.slice(0, half) ?? hide(this.#head).slice(0, -limits.secret)).replace(
-      /[\ud800-\udbff]$/,
-      "",
-    );
-    const tail = (whole?.slice(-half) ?? hide(this.#tail).slice(limits.secret)).replace(
-      /^[\udc00-\udfff]/,
-      "",
-    );
-    const omitted = this.#length - head.length - tail.length;
-    return `${head}\n[${omitted.toLocaleString("en")} characters of output truncated]\n${tail}`;
-  }
-
-  #passOn(text: string): void {
-    const liveCap = this.cap * LIVE_FACTOR;
-    if (this.#length > liveCap) return;
-    const isLast = this.#length + text.length > liveCap;
-    this.onOutput?.(isLast ? `${text}\n[further output is not shown until the command ends]\n` : text);
-  }
-}
-
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Without `PWD`, a shell names the folder by its real path, as the file tools do. */
 const withheld = new Set(["OPENAI_API_KEY", "ELECTRON_RUN_AS_NODE", "PWD"]);
 
-/** Nobody is at a command's terminal to page through output or to type a password. */
-const unattended = { PAGER: "cat", GIT_PAGER: "cat", GIT_TERMINAL_PROMPT: "0" };
+/** Nobody is at a command's terminal to page through output, to edit a message or to type a password. */
+const unattended = {
+  ...Object.fromEntries(["PAGER", "GIT_PAGER", "GH_PAGER", "MANPAGER"].map((name) => [name, "cat"])),
+  ...Object.fromEntries(
+    ["EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GH_EDITOR", "HGEDITOR", "JJ_EDITOR"].map(
+      (name) => [name, "true"],
+    ),
+  ),
+  GIT_TERMINAL_PROMPT: "0",
+};
 
 /** The caller's environment, without the provider's key under any name. */
 export function commandEnvironment(caller: Environment, secrets: readonly string[]): Environment {
