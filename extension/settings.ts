@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
-import type { AddedAgent, Endpoint, McpServer } from "../server/protocol/caller.ts";
+import type { AddedAgent, Effort, Endpoint, McpServer } from "../server/protocol/caller.ts";
 
 /** The settings of `package.json`, which holds their defaults and scopes. */
 export interface Settings {
   agent: string;
   agents: Record<string, AddedAgent>;
-  api: Endpoint["api"];
+  api: NonNullable<Endpoint["api"]> | "auto";
+  effort: Effort | "default";
   baseUrl: string;
   model: string;
   cacheBreakpoints: "auto" | "on" | "off";

@@ -14,6 +14,7 @@ const serverEntries = {
   "acp-sdk": "server/acp/sdk.ts",
   "mcp-client": "server/agent/mcp-connection.ts",
   "openai-sdk": "server/agent/providers/openai-sdk.ts",
+  "anthropic-sdk": "server/agent/providers/anthropic-sdk.ts",
   proxy: "server/agent/proxy.ts",
   library: "server/client/library.ts",
 };

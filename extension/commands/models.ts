@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { checkSummary } from "../../server/protocol/phrases.ts";
 import { confirm, pick } from "../ask.ts";
 import { addressesWithKeys, forgetKey } from "../models/access.ts";
 import { pickModel } from "../models/pick.ts";
@@ -27,10 +28,10 @@ async function selectModel({ folder, services }: Invocation): Promise<void> {
 }
 
 async function checkModel({ folder }: Invocation): Promise<void> {
-  const { model, durationMs } = await whileWorking("Checking the connection", (signal) =>
+  const check = await whileWorking("Checking the connection", (signal) =>
     folder.call("checkModel", {}, signal),
   );
-  offer("info", `${model} answered in ${Math.round(durationMs)} ms.`);
+  offer(check.warnings.length > 0 ? "warning" : "info", [checkSummary(check), ...check.warnings].join(" "));
 }
 
 async function removeKey({ services: { context } }: Invocation): Promise<void> {

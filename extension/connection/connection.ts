@@ -1,5 +1,7 @@
 /** This file is a bundle of its own, loaded when a folder first needs its host. Only values leave it. */
 import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { delimiter, dirname, isAbsolute } from "node:path";
 import type { Socket } from "node:net";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, ResponseError } from "vscode-languageclient/node";
@@ -40,10 +42,24 @@ export function connect(
   options: ConnectionOptions,
 ): Promise<Result<Connection>> {
   return toResult(async () => {
-    const connection = new Connection(await attach(root.uri.fsPath), root, options);
+    const connection = new Connection(
+      await attach(root.uri.fsPath, withEditorsGit(process.env)),
+      root,
+      options,
+    );
     await connection.start();
     return connection;
   });
+}
+
+/** Git may be nowhere but where the editor was told to find it. A workspace's own settings must not choose a program. */
+function withEditorsGit(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const given = vscode.workspace
+    .getConfiguration("git")
+    .inspect<string | string[] | null>("path")?.globalValue;
+  const git = [given ?? []].flat().find((path) => isAbsolute(path) && existsSync(path));
+  const name = Object.keys(env).find((each) => each.toUpperCase() === "PATH") ?? "PATH";
+  return git ? { ...env, [name]: [dirname(git), env[name] ?? []].flat().join(delimiter) } : env;
 }
 
 /** One language client, for the life of one host process. */

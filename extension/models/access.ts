@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { accessFrom } from "../../server/client/access.ts";
 import type { Endpoint } from "../../server/protocol/caller.ts";
 import type { Caller } from "../../server/protocol/connection.ts";
+import { efforts } from "../../server/protocol/providers.ts";
 import { changeSettings, onDidChangeSettings, setting } from "../settings.ts";
 
 export type Provider = Pick<Endpoint, "api" | "baseUrl">;
@@ -24,14 +25,16 @@ export async function modelAccess(context: vscode.ExtensionContext): Promise<Cal
   });
   const [first, ...rest] = [...(chosen ? [await withKey(chosen)] : []), ...environmentEndpoints()];
   const known = await Promise.all(knownProviders(context).map(withKey));
+  const [fromEnvironment, effort] = [accessFrom(process.env), setting("effort")];
   return {
-    ...accessFrom(process.env),
+    ...fromEnvironment,
+    effort: efforts.find((each) => each === effort) ?? fromEnvironment.effort,
     endpoints: first ? [tuned(first), ...rest, ...known] : known,
     // A workspace's own settings must not choose who sees the key.
     proxy: vscode.workspace.getConfiguration("http").inspect<string>("proxy")?.globalValue || undefined,
     mcpServers: setting("mcpServers"),
     agents: setting("agents"),
-    lend: [...setting("lend"), ...(accessFrom(process.env).lend ?? [])],
+    lend: [...setting("lend"), ...(fromEnvironment.lend ?? [])],
     instructions: setting("instructions") || undefined,
   };
 }
@@ -51,6 +54,7 @@ export function onDidChangeAccess(
         "forkpoint.model",
         "forkpoint.cacheBreakpoints",
         "forkpoint.contextTokens",
+        "forkpoint.effort",
         "forkpoint.instructions",
         "forkpoint.mcpServers",
         "forkpoint.lend",
@@ -78,7 +82,7 @@ export async function useEndpoint(context: vscode.ExtensionContext, endpoint: En
   const unique = new Map(providers.map((provider) => [`${provider.api} ${provider.baseUrl}`, provider]));
   await context.globalState.update(KNOWN_PROVIDERS, [...unique.values()]);
   if (key) await context.secrets.store(secretName(baseUrl), key);
-  await changeSettings({ api, baseUrl, model });
+  await changeSettings({ api: api ?? "auto", baseUrl, model });
 }
 
 /** The addresses that have a stored key. */
@@ -97,15 +101,25 @@ export function normalAddress(baseUrl: string): string {
 }
 
 function chosenProvider(): Provider | undefined {
-  const api = setting("api");
+  const api = chosenApi();
   const baseUrl = api === "editor" ? "" : normalAddress(setting("baseUrl"));
   return api === "editor" || baseUrl ? { api, baseUrl } : undefined;
 }
 
+export function chosenApi(): Endpoint["api"] {
+  const api = setting("api");
+  return api === "auto" ? undefined : api;
+}
+
+/** Only the setting has the provider store the conversation, whatever a terminal was told. */
 function environmentEndpoints(): Endpoint[] {
-  const api = setting("api") === "responses" ? "responses" : "chat";
+  const chosen = chosenApi() === "editor" ? undefined : chosenApi();
   const { endpoints = [] } = accessFrom(process.env);
-  return endpoints.map((endpoint) => ({ ...endpoint, api, baseUrl: normalAddress(endpoint.baseUrl ?? "") }));
+  return endpoints.map(({ api, baseUrl = "", ...endpoint }) => ({
+    ...endpoint,
+    api: chosen ?? (api === "responses" ? undefined : api),
+    baseUrl: normalAddress(baseUrl),
+  }));
 }
 
 function tuned(endpoint: Endpoint): Endpoint {

@@ -1,81 +1,89 @@
 import * as vscode from "vscode";
 import type { Endpoint, ModelInfo } from "../../server/protocol/caller.ts";
 import { Failure, toErrorValue } from "../../server/protocol/errors.ts";
+import { checkSummary } from "../../server/protocol/phrases.ts";
+import { type Preset, presets } from "../../server/protocol/providers.ts";
 import { type Choice, pick } from "../ask.ts";
 import type { Invocation } from "../commands/register.ts";
 import { offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { setting } from "../settings.ts";
 import { tick } from "../walkthrough.ts";
-import { keyOf, normalAddress, type Provider, useEndpoint } from "./access.ts";
-import { listModels, pickAmong } from "./pick.ts";
+import { chosenApi, keyOf, normalAddress, type Provider, useEndpoint } from "./access.ts";
+import { listModels, pickAmong, typeModel } from "./pick.ts";
 
 const title = "Set Up a Model";
 
 const ANOTHER_KEY = "Try Another Key";
 
-type KeyNeed = "required" | "optional" | "none";
+type KeyNeed = Preset["key"];
+type Place = Pick<Preset, "baseUrl" | "key" | "modelName"> & Partial<Pick<Preset, "speaks">>;
 
-interface Preset extends Partial<Provider> {
-  key: KeyNeed;
-}
-
-const presets: Choice<Preset>[] = [
+const places: Choice<Place>[] = [
+  ...presets.map((preset) => ({
+    label: preset.title,
+    description: preset.baseUrl || "Copilot and others; no key",
+    value: preset,
+  })),
   {
-    label: "VS Code's models",
-    description: "Copilot and others; no key",
-    value: { api: "editor", baseUrl: "", key: "none" },
+    label: "Another endpoint…",
+    description: "any OpenAI-compatible base URL",
+    value: { baseUrl: "NAME", key: "optional" },
   },
-  served("OpenAI", "https://api.openai.com/v1", "required"),
-  served("OpenRouter", "https://openrouter.ai/api/v1", "required"),
-  served("Ollama", "http://127.0.0.1:11434/v1", "none"),
-  served("LM Studio", "http://127.0.0.1:1234/v1", "none"),
-  served("llama.cpp", "http://127.0.0.1:8080/v1", "optional"),
-  { label: "Another endpoint…", description: "any OpenAI-compatible base URL", value: { key: "optional" } },
 ];
 
 /** Provider, key, model and a connection check. Nothing is saved before the end. Returns the model's name. */
 export async function setUpModel(invocation: Invocation): Promise<string | undefined> {
-  const preset = await pick(presets, {
+  const place = await pick(places, {
     title,
     placeHolder: "Where is the model served?",
     ignoreFocusOut: true,
   });
-  const baseUrl = preset && (preset.baseUrl ?? (await askForAddress()));
-  if (!preset || baseUrl === undefined) return undefined;
-  // Only the setting chooses the Responses API, since it has the provider store the conversation.
-  const keepsApi = setting("api") === "responses" && baseUrl === normalAddress(setting("baseUrl"));
-  const provider: Provider = { api: preset.api ?? (keepsApi ? "responses" : "chat"), baseUrl };
-  return setUpAt(invocation, provider, preset.key);
+  const baseUrl = place?.baseUrl.includes("NAME") ? await askForAddress(place) : place?.baseUrl;
+  if (!place || baseUrl === undefined) return undefined;
+  // An API that was chosen in the settings stays with its address, unless it is the one that all endpoints once had.
+  const chosen =
+    baseUrl === normalAddress(setting("baseUrl")) && chosenApi() !== "chat" ? chosenApi() : undefined;
+  return setUpAt(invocation, { api: place.speaks?.api === "editor" ? "editor" : chosen, baseUrl }, place);
 }
 
 async function setUpAt(
   invocation: Invocation,
   provider: Provider,
-  need: KeyNeed,
+  place: Place,
 ): Promise<string | undefined> {
   const { folder, services } = invocation;
-  const endpoint = await askForKey(services.context, provider, need);
+  const endpoint = await askForKey(services.context, provider, place.key);
   if (!endpoint) return undefined;
-  const ways = need === "none" ? [] : [ANOTHER_KEY];
+  const ways = place.key === "none" ? [] : [ANOTHER_KEY];
 
-  const listed = await listModels(folder, endpoint).catch((error: unknown) =>
-    askHowToGoOn(error, [...ways, "Type a Model's Name"]),
-  );
-  if (listed === ANOTHER_KEY) return setUpAt(invocation, provider, need);
-  const model = listed && (await askForModel(endpoint, typeof listed === "string" ? [] : listed));
+  const listed = place.modelName
+    ? []
+    : await listModels(folder, endpoint).catch((error: unknown) =>
+        askHowToGoOn(error, [...ways, "Type a Model's Name"]),
+      );
+  if (listed === ANOTHER_KEY) return setUpAt(invocation, provider, place);
+  const model =
+    listed &&
+    (await (place.modelName
+      ? typeModel(place.modelName)
+      : askForModel(endpoint, typeof listed === "string" ? [] : listed)));
   if (!model) return undefined;
 
   const checked = await whileWorking(`Checking ${model}`, (signal) =>
     folder.call("checkModel", { endpoint, model }, signal),
   ).catch((error: unknown) => askHowToGoOn(error, [...ways, "Use It Anyway"]));
-  if (checked === ANOTHER_KEY) return setUpAt(invocation, provider, need);
+  if (checked === ANOTHER_KEY) return setUpAt(invocation, provider, place);
   if (!checked) return undefined;
+  const [warning, ...more] = typeof checked === "string" ? [] : checked.warnings;
+  const options = { modal: true, detail: more.join("\n\n") };
+  if (warning && !(await vscode.window.showWarningMessage(warning, options, "Use It Anyway")))
+    return undefined;
 
   await useEndpoint(services.context, { ...endpoint, model });
   await services.folders.reconfigure();
   tick("agent");
-  offer("info", `${typeof checked === "string" ? "" : "The connection works. "}New threads use ${model}.`);
+  offer("info", `${typeof checked === "string" ? "" : `${checkSummary(checked)} `}New threads use ${model}.`);
   return model;
 }
 
@@ -103,18 +111,22 @@ async function askForKey(
   return typed === undefined ? undefined : { ...provider, key: typed.trim() || known };
 }
 
-async function askForAddress(): Promise<string | undefined> {
+async function askForAddress({ baseUrl, speaks }: Place): Promise<string | undefined> {
   const typed = await vscode.window.showInputBox({
     title,
-    prompt: "The base URL, which usually ends in /v1",
-    value: setting("baseUrl"),
+    prompt: speaks
+      ? `Your resource's endpoint, such as ${baseUrl}`
+      : "The base URL, which usually ends in /v1",
+    value: speaks ? "" : setting("baseUrl"),
     ignoreFocusOut: true,
     validateInput: (text) =>
       /^https?:\/\//i.test(text.trim()) && URL.canParse(text)
         ? undefined
         : "Give an http:// or https:// address.",
   });
-  return typed === undefined ? undefined : normalAddress(typed);
+  if (typed === undefined) return undefined;
+  // A portal shows the address of one route, with a query.
+  return speaks ? new URL(typed.trim()).origin + new URL(baseUrl).pathname : normalAddress(typed);
 }
 
 async function askForModel({ api }: Endpoint, models: ModelInfo[]): Promise<string | undefined> {
@@ -127,8 +139,4 @@ async function askHowToGoOn(error: unknown, ways: string[]): Promise<string | un
   const { code, message, hint } = toErrorValue(error);
   if (code === "cancelled") return undefined;
   return vscode.window.showWarningMessage(message, { modal: true, detail: hint }, ...ways);
-}
-
-function served(label: string, baseUrl: string, key: KeyNeed): Choice<Preset> {
-  return { label, description: baseUrl, value: { baseUrl, key } };
 }

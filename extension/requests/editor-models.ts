@@ -7,12 +7,21 @@ import type {
 } from "../../server/protocol/caller.ts";
 import type { ToolCall } from "../../server/protocol/conversation.ts";
 
+/** From VS Code 1.106 on. */
+const { LanguageModelDataPart: DataPart } = vscode as {
+  LanguageModelDataPart?: { image(bytes: Uint8Array, type: string): vscode.LanguageModelTextPart };
+};
+
 /** The models that other extensions give the editor, such as Copilot's. */
 export async function editorModels(): Promise<ModelInfo[]> {
   return (await vscode.lm.selectChatModels()).map((model) => ({
     id: idOf(model),
     name: model.name,
     contextTokens: model.maxInputTokens,
+    // The editor gives this, although its published types do not.
+    images: DataPart
+      ? (model as { capabilities?: { supportsImageToText?: boolean } }).capabilities?.supportsImageToText
+      : false,
   }));
 }
 
@@ -50,7 +59,12 @@ function toMessage(message: EditorMessage): vscode.LanguageModelChatMessage {
   const text = new vscode.LanguageModelTextPart(message.text);
   switch (message.role) {
     case "user":
-      return vscode.LanguageModelChatMessage.User([text]);
+      return vscode.LanguageModelChatMessage.User([
+        ...(message.images ?? []).flatMap(
+          ({ type, base64 }) => DataPart?.image(Buffer.from(base64, "base64"), type) ?? [],
+        ),
+        text,
+      ]);
     case "tool":
       return vscode.LanguageModelChatMessage.User([
         new vscode.LanguageModelToolResultPart(message.call, [text]),

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
@@ -10,6 +9,7 @@ import type { TurnResult } from "../../server/protocol/operations/turns.ts";
 import { runCommandLine } from "../built.ts";
 import { bundle } from "../bundle.ts";
 import { temporaryFolder } from "../files.ts";
+import { freePort } from "../free-port.ts";
 import { machine, markdownTable } from "./measure.ts";
 
 /** Runs a verb of the built command line, and gives its value. */
@@ -85,12 +85,4 @@ function measure(cli: Cli, folder: string): string[][] {
 function cliIn(folder: string, env: NodeJS.ProcessEnv): Cli {
   return <Value>(...args: string[]): Value =>
     unwrap(JSON.parse(runCommandLine(folder, env, ...args, "--json")) as Result<Value>);
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }

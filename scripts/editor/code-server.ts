@@ -1,13 +1,14 @@
 import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createWriteStream } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { createWriteStream, existsSync } from "node:fs";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import which from "which";
 import { fromCondaForge } from "../conda.ts";
+import { freePort } from "../free-port.ts";
 import { type Profile, profileArguments } from "./profile.ts";
 
 export interface CodeServer {
@@ -59,7 +60,10 @@ export async function startCodeServer(options: CodeServerOptions): Promise<CodeS
     env: environment,
   });
 
-  const server = spawn(program, [...common, ...serveArguments], {
+  // The browser keeps the editor's secrets, by origin, so another port would lose every key.
+  const portFile = join(profile.root, "port");
+  const port = await freePort(Number(await readFile(portFile, "utf8").catch(() => 0)));
+  const server = spawn(program, [...common, `--bind-addr=127.0.0.1:${port}`, ...serveArguments], {
     env: environment,
     stdio: ["ignore", "pipe", "pipe"],
     detached: true,
@@ -75,13 +79,13 @@ export async function startCodeServer(options: CodeServerOptions): Promise<CodeS
     const url = /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
     if (!url) continue;
     setImmediate(() => server.stdout.resume());
+    if (!existsSync(portFile)) await writeFile(portFile, String(port));
     return { url, password, exited, stop };
   }
   throw new Error(`code-server ended before it listened. See ${log}.`);
 }
 
 const serveArguments = [
-  "--bind-addr=127.0.0.1:0",
   "--disable-telemetry",
   "--disable-update-check",
   "--disable-getting-started-override",

@@ -1,18 +1,18 @@
-import { extname } from "node:path";
-import type { Attachment, Image } from "../protocol/conversation.ts";
+import type { Attachment, Image, InlineImage } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
-import { imageTypes, limitExceeded, limits } from "../protocol/limits.ts";
-import { byteSize } from "../protocol/phrases.ts";
+import { limitExceeded, limits } from "../protocol/limits.ts";
+import { type ImageStore, isImagePath, storeImage } from "./images.ts";
 import { shorten } from "./shorten.ts";
 import type { ToolFiles } from "./tool-environment.ts";
 import { inFolder, type ResolvedPath, resolveToRead } from "./tools/files/paths.ts";
-import { encodingWarning, excerpt, readBytes, readText } from "./tools/files/reading.ts";
+import { encodingWarning, excerpt, readExisting, readText } from "./tools/files/reading.ts";
 import { versionOf } from "./tools/files/seen.ts";
 
 interface PromptParts {
   prompt: string;
   /** Files that the person picked. */
   files?: string[];
+  images?: InlineImage[];
   selection?: { path: string; startLine: number; endLine: number; text: string };
 }
 
@@ -27,7 +27,7 @@ export async function attachmentsFor(
   { prompt, files = [], selection }: PromptParts,
 ): Promise<Attachment[]> {
   const picked = files
-    .filter((path) => !imageTypeOf(path))
+    .filter((path) => !isImagePath(path))
     .map((path) =>
       resolveToRead(sandbox, path)
         .then((place) => attachFile(sandbox, place))
@@ -53,44 +53,38 @@ export async function attachmentsFor(
   ];
 }
 
-/** Those of the picked files that are images. */
-export async function imagesAmong(
+/** Those of the picked files that are images, and those that were pasted. */
+export async function imagesFor(
   sandbox: ToolFiles,
-  files: string[],
-): Promise<(Omit<Image, "id"> & { bytes: Buffer })[]> {
-  const images = files.flatMap((given) => {
-    const type = imageTypeOf(given);
-    return type ? { given, type } : [];
-  });
-  if (images.length > limits.images)
+  store: ImageStore,
+  { files = [], images: pasted = [] }: PromptParts,
+): Promise<Image[]> {
+  const picked = files.filter(isImagePath);
+  if (picked.length + pasted.length > limits.images)
     throw limitExceeded("The number of images", limits.images, "Send fewer.");
-  return Promise.all(
-    images.map(async ({ given, type }) => {
-      try {
-        const place = await resolveToRead(sandbox, given);
-        const bytes = await readBytes(place);
-        if (bytes && bytes.length <= limits.imageBytes) return { path: place.path, type, bytes };
-        throw new Error(bytes ? `It is larger than ${byteSize(limits.imageBytes)}.` : "It does not exist.");
-      } catch (error) {
-        throw new Failure(
-          "invalid_argument",
-          `Cannot attach ${given}: ${messageOf(error)}`,
-          "Attach another image.",
-        );
-      }
-    }),
-  );
-}
-
-function imageTypeOf(path: string): string | undefined {
-  const ending = extname(path).slice(1).toLowerCase().replace("jpg", "jpeg");
-  return imageTypes.find((type) => type === `image/${ending}`);
+  const read = async (given: string): Promise<{ bytes: Buffer; path: string }> => {
+    try {
+      const place = await resolveToRead(sandbox, given);
+      return { bytes: await readExisting(place), path: place.path };
+    } catch (error) {
+      throw new Failure(
+        "invalid_argument",
+        `Cannot attach ${given}: ${messageOf(error)}`,
+        "Attach another image.",
+      );
+    }
+  };
+  return [
+    ...(await Promise.all(picked.map(read))).map(({ bytes, path }) => storeImage(store, bytes, path)),
+    ...pasted.map(({ base64 }) => storeImage(store, Buffer.from(base64, "base64"))),
+  ];
 }
 
 async function attachFile(sandbox: ToolFiles, place: ResolvedPath): Promise<Attachment> {
   const file = await readText(place);
-  const shown = `<file path=${JSON.stringify(place.path)}>\n${excerpt(sandbox.hide(file.text))}${encodingWarning(file)}\n</file>`;
-  return { path: place.path, version: versionOf(file.bytes), text: shown };
+  const { text, part } = excerpt(sandbox.hide(file.text));
+  const shown = `<file path=${JSON.stringify(place.path)}>\n${text}${encodingWarning(file)}\n</file>`;
+  return { path: place.path, version: versionOf(file.bytes), part, text: shown };
 }
 
 function attachSelection(sandbox: ToolFiles, selection: NonNullable<PromptParts["selection"]>): Attachment {

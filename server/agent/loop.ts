@@ -1,10 +1,13 @@
 /** Forkpoint's own agent: the loop that asks a model and runs its tool calls. It knows no thread, capture or store. */
+import type { Effort } from "../protocol/caller.ts";
 import type { Configuration, Message, MessageContent, ToolCall } from "../protocol/conversation.ts";
 import { Failure } from "../protocol/errors.ts";
 import type { MessageRecord } from "../protocol/records.ts";
 import type { TurnChange } from "../protocol/turn-view.ts";
-import { canCompact, isNearLimit, summarize } from "./compaction.ts";
-import { type Model, type ModelAnswer, ProviderFailure } from "./providers/model.ts";
+import { canCompact, summarize } from "./compaction.ts";
+import { isNearLimit, refuseSilentLoss, smallWindowWarning, tokensInUse } from "./context-window.ts";
+import { withImageBytes } from "./images.ts";
+import { type Model, type ModelAnswer, type ModelFacts, ProviderFailure } from "./providers/model.ts";
 import { toolItem, withUniqueIds } from "./tool-call.ts";
 import type { ToolEnvironment } from "./tool-environment.ts";
 import { notRun, runTool } from "./tools/toolbox.ts";
@@ -14,7 +17,11 @@ import { toTranscript } from "./transcript.ts";
 export interface LoopTurn {
   configuration: Configuration;
   model: Model;
-  contextTokens: number | undefined;
+  /** Asked before each request, since a local server settles its window only when it loads the model. */
+  describeModel(): Promise<ModelFacts>;
+  effort: Effort | undefined;
+  /** What the person should know from the start. */
+  warnings: string[];
   environment: ToolEnvironment;
   signal: AbortSignal;
   /** The thread's messages so far. Those that a summary has replaced may be missing. */
@@ -34,20 +41,28 @@ const MAX_COMPACTIONS = 2;
 
 /** Asks the model and runs its calls until it answers without any. A cancel or a failure is thrown. */
 export async function runLoop(turn: LoopTurn): Promise<void> {
+  await warn(turn, turn.warnings);
   for (let answers = 0; answers < MAX_ANSWERS; answers++) {
     const started = performance.now();
-    const { body, usage } = await askWithinContext(turn);
+    const facts = await turn.describeModel();
+    await warn(turn, [smallWindowWarning(facts) ?? []].flat());
+    const { body, usage } = await askWithinContext(turn, facts);
+    const used =
+      usage.input === null
+        ? tokensInUse(turn.configuration, turn.messages())
+        : usage.input + (usage.output ?? 0);
+    const context = { used, window: facts.contextTokens };
     const calls = withUniqueIds(body.calls, turn.messages());
     const measures = { usage, durationMs: elapsed(started) };
     const recordAnswer = (): Promise<unknown> =>
-      turn.record({ kind: "answer", body: { ...body, calls } }, measures);
+      turn.record({ kind: "answer", body: { ...body, calls, context } }, measures);
     if (calls.length === 0) {
       await recordAnswer();
       return;
     }
     await turn.step(async () => {
       await recordAnswer();
-      await runCalls(turn, calls);
+      await runCalls(turn, calls, facts);
     }, calls);
   }
   throw new Failure(
@@ -57,37 +72,58 @@ export async function runLoop(turn: LoopTurn): Promise<void> {
   );
 }
 
-async function askWithinContext(turn: LoopTurn): Promise<ModelAnswer> {
-  if (isNearLimit(turn.messages(), turn.contextTokens) && canCompact(turn.messages())) await compact(turn);
+async function askWithinContext(turn: LoopTurn, facts: ModelFacts): Promise<ModelAnswer> {
+  const tokens = (): number => tokensInUse(turn.configuration, turn.messages());
+  if (isNearLimit(tokens(), facts) && canCompact(turn.messages())) await compact(turn, facts);
   for (let compactions = 0; ; compactions++) {
     await turn.recordNotices();
     try {
-      return await ask(turn);
+      refuseSilentLoss(tokens(), facts);
+      return await ask(turn, facts);
     } catch (error) {
       const overflowed = error instanceof ProviderFailure && error.trouble === "overflow";
       if (!overflowed || compactions === MAX_COMPACTIONS || !canCompact(turn.messages())) throw error;
-      await compact(turn);
+      await compact(turn, facts);
     }
   }
 }
 
-async function compact(turn: LoopTurn): Promise<void> {
+async function compact(turn: LoopTurn, facts: ModelFacts): Promise<void> {
   turn.emit({ type: "pause", pause: { type: "compacting" } });
   const started = performance.now();
-  const { body, usage } = await summarize(turn);
+  const { body, usage } = await summarize({ ...turn, facts });
   await turn.record({ kind: "summary", body }, { usage, durationMs: elapsed(started) });
   turn.emit({ type: "pause" });
 }
 
-function ask(turn: LoopTurn): Promise<ModelAnswer> {
-  const { configuration, signal } = turn;
+async function ask(turn: LoopTurn, facts: ModelFacts): Promise<ModelAnswer> {
+  const { configuration, effort, signal } = turn;
+  const entries = await withImageBytes(toTranscript(turn.messages()), turn.environment.images);
+  const warnings: string[] = [];
   signal.throwIfAborted();
-  const entries = toTranscript(turn.messages());
-  return turn.model({ configuration, entries, signal, onProgress: (change) => turn.emit(change) });
+  const answer = await turn.model({
+    configuration,
+    entries,
+    facts,
+    effort,
+    signal,
+    onProgress: (change) => turn.emit(change),
+    onWarning: (text) => warnings.push(text),
+  });
+  await warn(turn, warnings);
+  return answer;
+}
+
+/** Each is given once in a conversation. */
+async function warn(turn: LoopTurn, warnings: string[]): Promise<void> {
+  for (const text of warnings) {
+    const isTold = turn.messages().some(({ kind, body }) => kind === "notice" && body.text === text);
+    if (!isTold) await turn.record({ kind: "notice", body: { topic: "warning", text } });
+  }
 }
 
 /** Each call gets its result, also those that a cancel or a failure kept from running. */
-async function runCalls(turn: LoopTurn, calls: ToolCall[]): Promise<void> {
+async function runCalls(turn: LoopTurn, calls: ToolCall[], facts: ModelFacts): Promise<void> {
   const { signal, environment, configuration } = turn;
   let failure: Failure | undefined;
   for (const call of calls) {
@@ -98,7 +134,7 @@ async function runCalls(turn: LoopTurn, calls: ToolCall[]): Promise<void> {
     turn.emit({ type: "item", item: toolItem(call) });
     const started = performance.now();
     const onOutput = (delta: string): void => turn.emit({ type: "output", call: call.id, delta });
-    const context = { ...environment, call, messages: turn.messages(), signal, onOutput };
+    const context = { ...environment, call, facts, messages: turn.messages(), signal, onOutput };
     const { result, fatal } = await runTool(configuration.tools, context);
     await turn.record({ kind: "tool", body: { ...result, call } }, { durationMs: elapsed(started) });
     failure = fatal;

@@ -10,11 +10,14 @@ import type { McpCall } from "./tool-environment.ts";
 
 /** The MCP servers that one caller brought. */
 export interface McpTools {
-  /** Starts every server, and lists their tools in a fixed order. */
-  schemas(signal: AbortSignal): Promise<ToolSchema[]>;
+  /** Starts every server, and lists the tools of those that start in a fixed order. */
+  schemas(signal: AbortSignal): Promise<{ tools: ToolSchema[]; warnings: string[] }>;
   /** Starts nothing until the call is made. */
   find(name: string): McpCall | undefined;
 }
+
+/** The start of a turn asks several times, and a server that hangs is to be waited for once. */
+const FAILURE_KEPT_MS = 3000;
 
 /** Keeps each server running from its first use until the host ends, since many hold state between calls. */
 export class McpServers {
@@ -25,19 +28,32 @@ export class McpServers {
     return {
       schemas: async (signal) => {
         const lists = named.map(async ([name, server]) => {
-          const { tools } = await untilAborted(this.#connect(name, server, launch), signal);
-          return tools.map((tool) => ({ ...tool, name: toolName(name, tool.name) }));
+          try {
+            const { tools } = await this.#connect(name, server, launch);
+            return tools.map((tool) => ({ ...tool, name: toolName(name, tool.name) }));
+          } catch (error) {
+            return `${messageOf(error)}\nThis thread goes on without its tools. Correct its entry, and a new thread will have them.`;
+          }
         });
-        return (await Promise.all(lists)).flat();
+        const listed = (await untilAborted(Promise.all(lists), signal)).flat();
+        return {
+          tools: listed.filter((each) => typeof each !== "string"),
+          warnings: listed.filter((each) => typeof each === "string"),
+        };
       },
       find: (wanted) => {
         const [name, server] = named.findLast(([each]) => wanted.startsWith(prefixOf(each))) ?? [];
         if (name === undefined || !server) return undefined;
         return async (args, signal) => {
-          const connection = await untilAborted(this.#connect(name, server, launch), signal);
-          const tool = connection.tools.find((each) => toolName(name, each.name) === wanted);
-          if (tool) return connection.call(tool.name, args, signal);
-          return { status: "failed", output: `The MCP server ${name} no longer has this tool.` };
+          for (let attempt = 1; attempt <= 2; attempt++) {
+            const connection = await untilAborted(this.#connect(name, server, launch), signal);
+            const tool = connection.tools.find((each) => toolName(name, each.name) === wanted);
+            if (!tool) return { status: "failed", output: `The MCP server ${name} no longer has this tool.` };
+            const result = await connection.call(tool.name, args, signal);
+            if (result !== "expired") return result;
+            await connection.close();
+          }
+          return { status: "failed", output: `The MCP server ${name} does not know even a new session.` };
         };
       },
     };
@@ -49,17 +65,17 @@ export class McpServers {
 
   #connect(name: string, server: McpServer, launch: McpLaunch): Promise<McpConnection> {
     const key = JSON.stringify(server);
-    const forget = (): void => void this.#open.delete(key);
-    const connection =
-      this.#open.get(key) ??
-      import("./mcp-connection.ts")
-        .then(({ connectMcp }) => connectMcp(server, launch, forget))
-        .catch((error: unknown) => {
-          forget();
-          const hint =
-            "Correct its entry among the MCP servers (in the editor, the setting forkpoint.mcpServers), or remove it, and try again.";
-          throw new Failure("io_failed", `The MCP server "${name}" did not start: ${messageOf(error)}`, hint);
-        });
+    const known = this.#open.get(key);
+    if (known) return known;
+    const forget = (): void => {
+      if (this.#open.get(key) === connection) this.#open.delete(key);
+    };
+    const connection: Promise<McpConnection> = import("./mcp-connection.ts")
+      .then(({ connectMcp }) => connectMcp(server, launch, forget))
+      .catch((error: unknown) => {
+        setTimeout(forget, FAILURE_KEPT_MS).unref();
+        throw new Failure("io_failed", `The MCP server "${name}" did not start: ${messageOf(error)}`);
+      });
     this.#open.set(key, connection);
     return connection;
   }

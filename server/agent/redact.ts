@@ -43,7 +43,10 @@ export function withoutPaths(
       if (!quotes(body.files) && !pathOf(body.call)) return undefined;
       // A hash of a short secret would give it away.
       const files = body.files?.map((use) => (covers(use.path) ? { path: use.path } : use));
-      return { kind, body: { ...body, call: emptied(body.call), output: PURGED_FILE, files } };
+      return {
+        kind,
+        body: { ...body, call: emptied(body.call), output: PURGED_FILE, images: undefined, files },
+      };
     }
     case "notice":
       return quotes(body.files) ? { kind, body: { topic: body.topic, text: PURGED_FILE } } : undefined;

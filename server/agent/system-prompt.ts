@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
+import { realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { pathInside } from "../protocol/containment.ts";
 import type { Message, NoticeBody } from "../protocol/conversation.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { HIDDEN } from "../protocol/keys.ts";
 import { shorten } from "./shorten.ts";
 import type { ToolFiles } from "./tool-environment.ts";
-import { resolveToRead } from "./tools/files/paths.ts";
+import { type ResolvedPath, resolveToRead } from "./tools/files/paths.ts";
 import { encodingWarning, readText, withPlainEndings } from "./tools/files/reading.ts";
 import { filesSeen, versionOf } from "./tools/files/seen.ts";
 import { inContext } from "./transcript.ts";
@@ -63,12 +65,13 @@ interface Instructions {
 }
 
 /**
- * The root's `AGENTS.md`, and that of each folder whose files the model has seen, wherever it differs from
- * what the model's context holds.
+ * Each `AGENTS.md` from the top of the repository down to the root, and that of each folder whose files the
+ * model has seen, wherever it differs from what the model's context holds.
  */
 export async function instructionNotices(
   sandbox: ToolFiles,
   messages: readonly Message[],
+  repositoryTop = sandbox.folder,
 ): Promise<NoticeBody[]> {
   const context = inContext(messages);
   const told = new Map(
@@ -78,10 +81,15 @@ export async function instructionNotices(
       )
       .map(({ path, version }) => [path, version]),
   );
-  const paths = new Set([NAME, ...filesSeen(context).flatMap(({ path }) => candidatesAbove(path))]);
+  const levels = pathInside(repositoryTop, sandbox.folder)?.split("/").filter(Boolean) ?? [];
+  const above = levels.map((_, level) => "../".repeat(levels.length - level) + NAME);
+  const paths = new Set([...above, NAME, ...filesSeen(context).flatMap(({ path }) => candidatesAbove(path))]);
   const notices: NoticeBody[] = [];
   for (const path of paths) {
-    const [before, now] = [told.get(path) ?? undefined, await readInstructions(sandbox, path)];
+    const place = await (above.includes(path)
+      ? findAbove(sandbox, path, repositoryTop)
+      : find(sandbox, path));
+    const [before, now] = [told.get(path) ?? undefined, place && (await readInstructions(sandbox, place))];
     if (now?.version === before) continue;
     const lead = before ? "This file has changed, and now says:\n\n" : "";
     const text = now ? lead + now.text : "This file is gone, so its instructions no longer apply.";
@@ -101,12 +109,27 @@ function candidatesAbove(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => `${path.slice(0, index)}/${NAME}`);
 }
 
-async function readInstructions(sandbox: ToolFiles, path: string): Promise<Instructions | undefined> {
+async function find(sandbox: ToolFiles, path: string): Promise<ResolvedPath | undefined> {
   if (!existsSync(join(sandbox.root, path))) return undefined;
   // A link that leads out of the folder gives no instructions.
   const place = await resolveToRead(sandbox, path).catch(() => undefined);
   // People keep a root AGENTS.md of their own out of git. Any other ignored file is a dependency's, or private.
-  if (!place || (place.leftOut && place.path !== NAME)) return undefined;
+  return place?.leftOut && place.path !== NAME ? undefined : place;
+}
+
+/** Nothing says what is private up there, so a link must lead to Markdown in the repository. */
+async function findAbove(
+  { folder }: ToolFiles,
+  path: string,
+  top: string,
+): Promise<ResolvedPath | undefined> {
+  const absolute = await realpath(join(folder, path)).catch(() => undefined);
+  return absolute && pathInside(top, absolute)?.endsWith(".md")
+    ? { path, absolute, leftOut: undefined }
+    : undefined;
+}
+
+async function readInstructions(sandbox: ToolFiles, place: ResolvedPath): Promise<Instructions | undefined> {
   try {
     const file = await readText(place);
     const text = shorten(

@@ -2,12 +2,14 @@ import type { ApprovalRule, Diagnostic, Question } from "../protocol/caller.ts";
 import type { Message, ToolCall, ToolResult } from "../protocol/conversation.ts";
 import type { NoteRevision } from "../protocol/records.ts";
 import type { SkipReason } from "../protocol/snapshot.ts";
+import type { ImageStore } from "./images.ts";
 import type { Fetch } from "./network.ts";
 
 /** All that the agent's tools can reach. The agent knows nothing of threads, captures or the store. */
 export interface ToolEnvironment {
   sandbox: ToolFiles;
   notes: Notes;
+  images: ImageStore;
   /** The messages that a summary has replaced. Reading them costs as much as the thread is long. */
   earlierMessages(): Promise<readonly Message[]>;
   search: Search;
@@ -93,7 +95,11 @@ export interface Stubs {
   answer(call: ToolCall): Promise<ToolResult>;
 }
 
-export type McpCall = (args: Record<string, unknown>, signal: AbortSignal) => Promise<ToolResult>;
+export type McpCall = (args: Record<string, unknown>, signal: AbortSignal) => Promise<McpResult>;
+
+export interface McpResult extends Pick<ToolResult, "status" | "output"> {
+  images?: Buffer[];
+}
 
 export interface ApprovalRequest extends Omit<Question, "id" | "thread"> {
   /** Whether the person's saved rules settle it. */

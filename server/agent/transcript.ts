@@ -1,17 +1,26 @@
-import type { AnswerBody, Message, PromptBody, ToolCall } from "../protocol/conversation.ts";
+import { createHash } from "node:crypto";
+import {
+  type AnswerBody,
+  type Image,
+  isForPerson,
+  type Message,
+  type PromptBody,
+  type ToolCall,
+} from "../protocol/conversation.ts";
 import { wholeCharacters } from "./shorten.ts";
 import { parseArguments } from "./tool-call.ts";
 
 /** One message as a model is sent it, before any provider's format. */
-export type TranscriptEntry =
-  | { role: "user"; text: string }
+export type TranscriptEntry<Picture = Image> =
+  | { role: "user"; text: string; images?: Picture[] }
   | ({ role: "assistant" } & Pick<AnswerBody, "text" | "calls" | "native">)
-  | ResultEntry;
+  | ResultEntry<Picture>;
 
-interface ResultEntry {
+interface ResultEntry<Picture = Image> {
   role: "tool";
   call: string;
   text: string;
+  images?: Picture[];
 }
 
 const GO_ON = "Go on.";
@@ -44,11 +53,12 @@ export function toTranscript(messages: readonly Message[]): TranscriptEntry[] {
       }
       case "tool": {
         const result = results.find(({ call }) => call === message.body.call.id);
-        if (result) result.text = message.body.output || "(no output)";
+        if (result)
+          Object.assign(result, { text: message.body.output || "(no output)" }, imagesOf(message.body));
         break;
       }
       case "notice":
-        if (message.body.topic === "memory") break;
+        if (isForPerson(message.body.topic)) break;
         // Some chat templates refuse a user message straight after a tool result.
         if (last?.role === "tool" && message.turn === answeredIn) last.text += `\n\n${message.body.text}`;
         // What the person asks stays last, where a model looks for it.
@@ -56,7 +66,10 @@ export function toTranscript(messages: readonly Message[]): TranscriptEntry[] {
         else entries.push({ role: "user", text: message.body.text });
         break;
       case "prompt":
-        if (!message.body.retry) entries.push((prompt = { role: "user", text: promptText(message.body) }));
+        if (!message.body.retry)
+          entries.push(
+            (prompt = { role: "user", text: promptText(message.body), ...imagesOf(message.body) }),
+          );
         else if (last?.role === "assistant") entries.push({ role: "user", text: GO_ON });
         break;
       case "summary":
@@ -76,17 +89,51 @@ export function inContext(messages: readonly Message[]): readonly Message[] {
   if (summary?.kind !== "summary") return messages;
   const from = messages.findIndex(({ id }) => id === summary.body.keepFrom);
   const kept = from < 0 ? [] : messages.slice(from, at).filter(({ kind }) => kind !== "summary");
-  return [summary, ...kept.map(withoutResponseId), ...messages.slice(at + 1)];
+  return [summary, ...kept.map(unbound), ...messages.slice(at + 1)];
 }
 
 function promptText({ text, attachments = [] }: PromptBody): string {
   return [text || NO_PROMPT, ...attachments.map((each) => each.text)].join("\n\n");
 }
 
-/** Continuing from a response that came before the summary would bring back all that it replaced. */
-function withoutResponseId(message: Message): Message {
+function imagesOf({ images }: { images?: Image[] }): { images?: Image[] } {
+  return images?.length ? { images } : {};
+}
+
+/**
+ * Continuing from a response that came before the summary would bring back all that it replaced, and reasoning
+ * can be sealed to the messages that came before it.
+ */
+function unbound(message: Message): Message {
   if (message.kind !== "answer" || !message.body.native) return message;
-  return { ...message, body: { ...message.body, native: { ...message.body.native, responseId: undefined } } };
+  const native = { ...message.body.native, responseId: undefined, blocks: undefined };
+  return { ...message, body: { ...message.body, native } };
+}
+
+/** For an API whose tool results are text alone: their images follow the last of a batch, in a user message. */
+export function withImagesAfterResults<Picture>(
+  entries: TranscriptEntry<Picture>[],
+): TranscriptEntry<Picture>[] {
+  const waiting: Picture[] = [];
+  return entries.flatMap((entry, at): TranscriptEntry<Picture>[] => {
+    if (entry.role !== "tool") return [entry];
+    const { images = [], ...result } = entry;
+    waiting.push(...images);
+    if (waiting.length === 0 || entries[at + 1]?.role === "tool") return [result];
+    return [result, { role: "user", text: "The images of those results:", images: waiting.splice(0) }];
+  });
+}
+
+/** Nine letters and digits is the one form of call id that every provider accepts. A hash gives each request the same. */
+export function withPlainIds<Picture>(
+  entry: TranscriptEntry<Picture>,
+  accepted = /^[a-z\d]{9}$/i,
+): TranscriptEntry<Picture> {
+  const plain = (id: string): string =>
+    accepted.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 9);
+  if (entry.role === "user") return entry;
+  if (entry.role === "tool") return { ...entry, call: plain(entry.call) };
+  return { ...entry, calls: entry.calls.map((call) => ({ ...call, id: plain(call.id) })) };
 }
 
 /** Providers refuse a history with a call that they cannot parse, even one that they produced. */

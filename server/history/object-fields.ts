@@ -30,6 +30,7 @@ const IN_SNAPSHOT: Fields<Snapshot> = {
 
 const IN_BODIES: Fields<MessageBodies> = {
   prompt: { images: { id: () => blob("an image of a prompt") } },
+  tool: { images: { id: () => blob("an image that a tool gave") } },
 };
 
 const IN_KNOWLEDGE: Fields<KnowledgeRevision> = {

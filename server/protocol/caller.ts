@@ -1,9 +1,11 @@
 import * as z from "zod";
-import type { ToolCall, ToolSchema } from "./conversation.ts";
+import type { InlineImage, ToolCall, ToolSchema } from "./conversation.ts";
+import { efforts } from "./providers.ts";
 
 /** A place to reach models, with the key that may be sent there and nowhere else. */
 export const endpointSchema = z.object({
-  api: z.enum(["chat", "responses", "editor"]).default("chat"),
+  /** Unset, it is the one that suits the address, and else Chat Completions. */
+  api: z.enum(["chat", "responses", "anthropic", "editor"]).optional(),
   /** Empty for the editor's own models. */
   baseUrl: z.string().default(""),
   key: z.string().optional(),
@@ -11,7 +13,7 @@ export const endpointSchema = z.object({
   model: z.string().optional(),
   /** Whether to mark cache breakpoints. Unset, they are marked for Claude models. */
   cacheBreakpoints: z.boolean().optional(),
-  /** The model's context window. Unset, the context is compacted when the provider says that it is full. */
+  /** The model's context window. Unset, the provider is asked. */
   contextTokens: z.number().int().positive().optional(),
   /** How long a response may stay silent before it is asked for again. */
   stallSeconds: z.number().positive().optional(),
@@ -51,9 +53,12 @@ export const modelAccessSchema = z.object({
   fault: z.string().optional(),
   /** The person's standing instructions, for a thread's first turn. */
   instructions: z.string().optional(),
+  /** How hard a model is to reason. Unset, it is the model's own default. */
+  effort: z.enum(efforts).optional(),
 });
 
 export type Endpoint = z.output<typeof endpointSchema>;
+export type Effort = (typeof efforts)[number];
 export type AddedAgent = z.output<typeof programSchema>;
 export type McpServer = z.output<typeof mcpServerSchema>;
 export type ModelAccess = z.output<typeof modelAccessSchema>;
@@ -104,6 +109,8 @@ export interface ModelInfo {
   id: string;
   name?: string;
   contextTokens?: number;
+  /** Whether it sees images. Missing where the provider does not say. */
+  images?: boolean;
 }
 
 /** A request to one of the editor's models, which have no system role. */
@@ -116,6 +123,6 @@ export interface EditorRequest {
 }
 
 export type EditorMessage =
-  | { role: "user"; text: string }
+  | { role: "user"; text: string; images?: InlineImage[] }
   | { role: "assistant"; text: string; calls: ToolCall[] }
   | { role: "tool"; call: string; text: string };

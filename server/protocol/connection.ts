@@ -66,7 +66,8 @@ export const answerSchemas: { [Name in ClientRequestName]: z.ZodType<ClientReque
     z.object({
       id: z.string(),
       name: z.string().optional().catch(undefined),
-      contextTokens: z.number().optional().catch(undefined),
+      contextTokens: z.number().positive().optional().catch(undefined),
+      images: z.boolean().optional().catch(undefined),
     }),
   ),
   editorAnswer: z.object({

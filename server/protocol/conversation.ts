@@ -36,8 +36,10 @@ export interface Configuration {
 
 /** Where a model is served. It never holds a key. */
 export interface Provider {
-  /** Chat Completions, the Responses API, or the editor's own models. */
-  api: "chat" | "responses" | "editor";
+  /** Chat Completions, the Responses API, Anthropic's Messages API, or the editor's own models. */
+  api: "chat" | "responses" | "anthropic" | "editor";
+  /** Responses: the provider is to store nothing, so each request holds the whole conversation. */
+  stateless?: boolean;
   /** Without a trailing slash; empty for the editor. */
   baseUrl: string;
   /** The endpoint caches only up to the places that a request marks. */
@@ -68,6 +70,12 @@ export interface Image {
   path?: string;
 }
 
+/** An image on its way to a model. */
+export interface InlineImage {
+  type: string;
+  base64: string;
+}
+
 /** A mentioned file or a selection, as it was when the prompt was sent. */
 export interface Attachment extends FileUse {
   /** Set for a selection. */
@@ -86,6 +94,14 @@ export interface AnswerBody {
   native?: NativeAnswer;
   /** Why it stopped early: the model's output limit, or a cancel or a broken stream. */
   cut?: "length" | "interrupted";
+  context?: ContextUse;
+}
+
+/** How full the model's context is, in tokens. */
+export interface ContextUse {
+  /** As the provider counted them, or else as estimated. */
+  used: number;
+  window?: number;
 }
 
 export interface NativeAnswer {
@@ -99,6 +115,10 @@ export interface NativeAnswer {
   responseId?: string;
   /** Responses: the reasoning items, for when the whole history has to be sent. */
   items?: Record<string, unknown>[];
+  /** Messages and stateless Responses: the parts of the answer in order. One for a call only marks its place. */
+  blocks?: Record<string, unknown>[];
+  /** The provider refused the reasoning of earlier answers, so this one was given without it. */
+  afresh?: boolean;
 }
 
 export interface ToolCall {
@@ -123,6 +143,8 @@ export interface ToolResult {
   status: ToolStatus;
   /** What the model is told. */
   output: string;
+  /** What it is shown after that. */
+  images?: Image[];
   /** The files that the call wrote or that `output` quotes. */
   files?: FileUse[];
   /** It was an external operation that took place, so a stub fork can replay it. */
@@ -140,20 +162,26 @@ export interface FileUse {
   path: string;
   /** A hash of the bytes that the model now knows the file to have; null once it deleted the file. */
   version?: string | null;
+  /** Set when the model was shown only these of the file's `total` lines. */
+  part?: { start: number; end: number; total: number };
 }
 
 /** Something that Forkpoint told the model. */
 export interface NoticeBody {
   /**
    * Files changed under it, or the project's `AGENTS.md` or some notes are new to it.
-   * `memory` is for the person alone: why an outside agent was briefed.
+   * Two are for the person alone: `memory` says why an outside agent was briefed, and `warning` what the turn does without.
    */
-  topic: "files" | "instructions" | "notes" | "memory";
+  topic: "files" | "instructions" | "notes" | "memory" | "warning";
   text: string;
   /** The files that `text` quotes. */
   files?: FileUse[];
   /** The note revisions that `text` shows. */
   notes?: string[];
+}
+
+export function isForPerson(topic: NoticeBody["topic"]): topic is "memory" | "warning" {
+  return topic === "memory" || topic === "warning";
 }
 
 /** From here on it stands in for the earlier messages, which stay in the log. */

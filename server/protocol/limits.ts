@@ -14,10 +14,14 @@ export const limits = {
   answer: 2_000_000,
   /** Tool calls in one answer. */
   calls: 500,
-  /** Images that go with one prompt. */
+  /** Images that go with one prompt, or with one tool's result. */
   images: 10,
-  /** Bytes in an image that goes with a prompt. */
+  /** Bytes in an image. */
   imageBytes: 5 * MiB,
+  /** Pixels along either side of an image. */
+  imageSide: 8000,
+  /** Tools that a model is offered. */
+  tools: 128,
   /** Bytes in one message from a hosted agent. */
   agentMessageBytes: 64 * MiB,
   /** Characters in a text to purge. */

@@ -1,4 +1,6 @@
 /** The words and icons that the editor's views, its pages and the command line share. */
+import type { ContextUse } from "./conversation.ts";
+import type { ModelCheck } from "./operations/turns.ts";
 import type { Author, OperationRecord } from "./records.ts";
 import type { CaptureInfo, ThreadInfo } from "./views.ts";
 
@@ -137,4 +139,26 @@ export function inSentence(items: string[]): string {
 /** A command as a person would type it, for showing only. */
 export function shownCommand(words: readonly string[]): string {
   return words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(" ");
+}
+
+export function contextSummary({ used, window }: ContextUse): string {
+  if (window === undefined) return `Context: ${count(used, "token")}, of a window that is not known`;
+  return `Context: ${used.toLocaleString("en")} of ${count(window, "token")} (${Math.round((100 * used) / window)}%)`;
+}
+
+export function checkSummary({
+  model,
+  provider,
+  durationMs,
+  callsTools,
+  contextTokens,
+  images,
+}: ModelCheck): string {
+  return [
+    `${model}${provider.baseUrl && ` at ${provider.baseUrl}`} answered in ${durationMs} ms${callsTools ? ", and called a tool" : ""}.`,
+    contextTokens
+      ? `Its context window is ${count(contextTokens, "token")}.`
+      : "Its context window is not known.",
+    ...(images === undefined ? [] : [images ? "It sees images." : "It cannot see images."]),
+  ].join(" ");
 }

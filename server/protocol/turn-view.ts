@@ -1,5 +1,5 @@
 import type { Question } from "./caller.ts";
-import type { Attachment, NoticeBody, ToolAction, ToolCall, ToolStatus } from "./conversation.ts";
+import type { Attachment, ContextUse, NoticeBody, ToolAction, ToolCall, ToolStatus } from "./conversation.ts";
 import type { NoteInfo } from "./notes.ts";
 import type { Author, TurnOutcome, Usage } from "./records.ts";
 import type { Verdict } from "./views.ts";
@@ -47,7 +47,14 @@ export interface Alternatives {
 }
 
 export type TurnItem =
-  | { kind: "answer"; id: string; text: string; reasoning?: string; cut?: "length" | "interrupted" }
+  | {
+      kind: "answer";
+      id: string;
+      text: string;
+      reasoning?: string;
+      cut?: "length" | "interrupted";
+      context?: ContextUse;
+    }
   | ToolItem
   /** A capture inside the turn: a step, or the person's edits. `id` is the capture's. */
   | { kind: "capture"; id: string; author: Author; changed: number }
@@ -130,6 +137,12 @@ export function applyTurnEvent(view: TurnView, event: TurnEvent): TurnView {
     case "ended":
       return { ...view, live: undefined, capture: event.capture, outcome: event.outcome };
   }
+}
+
+/** How full the context was at the last answer among these turns. */
+export function contextAfter(turns: readonly TurnView[]): ContextUse | undefined {
+  const answers = turns.flatMap(({ items }) => items.filter((item) => item.kind === "answer"));
+  return answers.findLast(({ cut }) => cut !== "interrupted")?.context;
 }
 
 /** A count stays null only while no part reported it. */

@@ -42,6 +42,8 @@ export interface Runner {
   configuration?: Configuration;
   /** The name of a hosted agent. */
   hosted?: string;
+  /** Refuses a prompt with images, if it is known by now that they would not be seen. */
+  requireImages?(turn: ManagedTurn): Promise<void>;
   /** Drives the turn until the agent has answered. A cancel or a failure is thrown. */
   run(turn: ManagedTurn): Promise<void>;
 }
@@ -229,6 +231,7 @@ export class ManagedTurn extends Turn {
       eventsBetween(history, start?.id ?? thread.root, thread.head),
     );
     const body = workspace.secrets.hideInMessage(await request.makePrompt(this));
+    if (body.images?.length) await this.runner.requireImages?.(this);
     const configured = latestOn(history, thread, "configuration");
     const [inForce] = await readBodies(workspace, configured ? [configured] : [], "configuration");
     signal.throwIfAborted();

@@ -91,6 +91,7 @@ export function itemOf(event: Message | CaptureRecord): TurnItem | undefined {
         text: event.body.text,
         reasoning: event.body.reasoning,
         cut: event.body.cut,
+        context: event.body.context,
       };
     case "tool":
       return toolItem(event.body.call, event.body);

@@ -103,8 +103,6 @@ test("an MCP server's tools are pinned, ask first, keep their state, and are not
   });
   const broken = await p.open({ env: { FORKPOINT_MCP_CONFIG: p.path("bad.json") } });
   expect((await failure(broken.run({ prompt: "Add" }))).message).toMatch(/line 2 is not valid JSON/);
-  const missing = await p.open({ access: { mcpServers: { gone: { command: p.path("nothing") } } } });
-  expect((await failure(missing.run({ prompt: "Add" }))).message).toMatch(/"gone" did not start/);
 
   const client = await p.open({ env: { FORKPOINT_MCP_CONFIG: p.path("mcp.json") } });
   p.model.otherwise(

@@ -114,7 +114,7 @@ unixTest("a hosted agent's prompt waits for the first capture", async () => {
 unixTest("a prompt that is refused ends the first capture that it began", async () => {
   const p = await withSlowCapture(withModel);
   const images = [{ type: "image/png", base64: "AAAA" }];
-  expect((await failure(p.workspace.run({ prompt: "Look", images }))).message).toContain("no images");
+  expect((await failure(p.workspace.run({ prompt: "Look", images }))).message).toContain("is damaged");
   expect(await p.ok.timeline()).toEqual([]);
   expect(await p.ok.cancel()).toEqual({ cancelled: false });
 });

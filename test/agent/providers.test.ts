@@ -289,6 +289,7 @@ test("a server's own way to end a stream, to keep it alive or to fail is underst
   const replies: { status?: number; type?: string; body: unknown; open?: boolean }[] = [];
   let body;
   const answer = async (request, response) => {
+    if (request.method === "GET") return void response.writeHead(404).end();
     body = await json(request);
     const { status = 200, type = "text/event-stream", body: reply, open } = replies.shift();
     const isText = typeof reply === "string";

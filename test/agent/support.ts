@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { onTestFinished } from "vitest";
@@ -10,3 +11,14 @@ export async function listen(server: Server) {
   onTestFinished(() => server.close().closeAllConnections());
   return `127.0.0.1:${server.address().port}`;
 }
+
+export const awkwardServer = (...args: string[]) => ({
+  command: process.execPath,
+  args: [join(import.meta.dirname, "fixtures/awkward-mcp-server.mjs"), ...args],
+});
+
+/** What the person was warned of on the current thread. */
+export const warningsOf = async (p) =>
+  (await p.ok.conversation()).turns.flatMap(({ items }) =>
+    items.filter(({ topic }) => topic === "warning").map(({ text }) => text),
+  );

@@ -47,7 +47,7 @@ test("Enter sends, the answer streams in as Markdown, and a prompt typed meanwhi
   await finished("You are welcome.");
   expect(await chat.prompts()).toEqual(["Make it shout\nplease", "Thanks"]);
   expect(folder.read("shout.js")).toBe("HELLO\n");
-  const tokens = /\S+ in · \S+ cached · \S+ out/;
+  const tokens = /\S+ in · \S+ cached( \(\d+%\))? · \S+ out/;
   expect(await turn("Make it shout").locator("footer").innerText()).toMatch(tokens);
   expect(await page.locator("header").innerText()).toMatch(tokens);
   await chat.act("Make it shout", "1 file changed");

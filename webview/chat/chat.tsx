@@ -3,11 +3,12 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { ChatState } from "../../server/protocol/panels/chat-state.ts";
-import type { TurnView } from "../../server/protocol/turn-view.ts";
+import { contextAfter, type TurnView } from "../../server/protocol/turn-view.ts";
 import { ErrorBox, NextStepTitles } from "../page/error-box.tsx";
 import { useReported } from "../page/problems.ts";
 import { Composer } from "./composer.tsx";
 import { Header } from "./header.tsx";
+import { attachImages } from "./images.ts";
 import { QuestionCard } from "./question.tsx";
 import { PendingFiles } from "./review.tsx";
 import { Transcript } from "./transcript.tsx";
@@ -33,7 +34,11 @@ export function Chat(): VNode | null {
   };
   return (
     <NextStepTitles value={nextSteps}>
-      <main class="chat">
+      <main
+        class="chat"
+        onDragOver={(event) => event.dataTransfer?.types.includes("Files") && event.preventDefault()}
+        onDrop={(event) => attachImages(event, event.dataTransfer, outbox.attach)}
+      >
         {shown && <Header shown={shown} folderName={state.folderName} />}
         <Transcript
           key={`${shown?.thread.id} ${shown?.earlier && shown.capture}`}
@@ -48,7 +53,12 @@ export function Chat(): VNode | null {
           {!state.model && !state.hosted && turns.length > 0 && <ModelOffer />}
         </div>
         <PendingFiles files={state.pending} />
-        <Composer state={state} outbox={{ ...outbox, send }} running={isRunning(shown, turns.at(-1))} />
+        <Composer
+          state={state}
+          outbox={{ ...outbox, send }}
+          running={isRunning(shown, turns.at(-1))}
+          context={state.hosted ? undefined : contextAfter(turns)}
+        />
         <div class="unseen" role="status">
           {announcement(state, turns.at(-1))}
         </div>

@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { ContextUse } from "../../server/protocol/conversation.ts";
 import type { Attached } from "../../server/protocol/panels/chat.ts";
 import { type ChatState, type SendWay, sendWay } from "../../server/protocol/panels/chat-state.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Button, IconButton } from "../page/controls.tsx";
-import { report } from "../page/problems.ts";
 import { useSpareFocus } from "../page/use-spare-focus.ts";
 import { Chip } from "./chip.tsx";
-import { isComposing, isSendKey, mentionAt, pastedImage, useFittingHeight, withMention } from "./draft.ts";
+import { isComposing, isSendKey, mentionAt, useFittingHeight, withMention } from "./draft.ts";
+import { ContextGauge } from "./context-gauge.tsx";
+import { attachImages } from "./images.ts";
 import { extension } from "./extension.ts";
 import { Identity } from "./identity.tsx";
 import { commandsFor, SuggestionList, useMentions, useSuggestions } from "./suggestions.tsx";
@@ -17,6 +19,7 @@ interface ComposerProps {
   state: ChatState;
   outbox: Outbox;
   running: boolean;
+  context: ContextUse | undefined;
 }
 
 const sendTitles: Record<SendWay, string> = {
@@ -27,7 +30,7 @@ const sendTitles: Record<SendWay, string> = {
 };
 
 /** The text box, with what goes along with the prompt and who will answer it. */
-export function Composer({ state, outbox, running }: ComposerProps): VNode {
+export function Composer({ state, outbox, running, context }: ComposerProps): VNode {
   const { draft, starting, setDraft } = outbox;
   const box = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState<number>();
@@ -59,13 +62,6 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
   function pickCommand(text: string): void {
     setDraft({ ...draft, text });
     place(text, text.length);
-  }
-
-  function onPaste(event: ClipboardEvent): void {
-    const file = [...(event.clipboardData?.files ?? [])].find(({ type }) => type.startsWith("image/"));
-    if (!file) return;
-    event.preventDefault();
-    pastedImage(file, `Image ${new Date().toLocaleTimeString()}`).then(outbox.attach, report);
   }
 
   function beginMention(): void {
@@ -122,7 +118,7 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
             setCaret(selectionEnd);
           }}
           onKeyDown={onKeyDown}
-          onPaste={onPaste}
+          onPaste={(event) => attachImages(event, event.clipboardData, outbox.attach)}
           onPointerDown={() => setCaret(undefined)}
           onBlur={() => setCaret(undefined)}
         />
@@ -130,6 +126,7 @@ export function Composer({ state, outbox, running }: ComposerProps): VNode {
           <IconButton icon="mention" title="Mention a File or the Selection" run={beginMention} />
           <Identity state={state} />
           <span class="spacer" />
+          {context && <ContextGauge context={context} />}
           {running || starting ? (
             <IconButton
               icon="stop-circle"

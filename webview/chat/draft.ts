@@ -1,9 +1,6 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { Failure } from "../../server/protocol/errors.ts";
-import { imageTypes, limits } from "../../server/protocol/limits.ts";
 import type { Attached } from "../../server/protocol/panels/chat.ts";
-import { byteSize } from "../../server/protocol/phrases.ts";
 
 /** A prompt that is not in the store yet. */
 export interface Draft {
@@ -68,18 +65,4 @@ export function useFittingHeight(ref: RefObject<HTMLTextAreaElement | null>, tex
     window.addEventListener("resize", fit);
     return () => window.removeEventListener("resize", fit);
   }, [ref, text]);
-}
-
-/** Reads a pasted image, or says why it cannot be sent. */
-export async function pastedImage(file: File, name: string): Promise<Attached> {
-  const type = imageTypes.find((each) => each === file.type);
-  if (!type || file.size > limits.imageBytes) {
-    const hint = `Paste a PNG, JPEG, GIF or WebP of at most ${byteSize(limits.imageBytes)}.`;
-    throw new Failure("invalid_argument", "That image cannot be sent.", hint);
-  }
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return {
-    path: name,
-    image: { type, base64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) },
-  };
 }

@@ -11,7 +11,7 @@ import { extension } from "./extension.ts";
 const chooseAgent = { title: "Choose an Agent…", run: () => extension.act("chooseAgent", {}) };
 
 /** Who answers on this thread. Once that is pinned, any other means a fork. */
-export function Identity({ state: { model, hosted, shown } }: { state: ChatState }): VNode | null {
+export function Identity({ state: { model, effort, hosted, shown } }: { state: ChatState }): VNode | null {
   if (hosted) return <HostedIdentity hosted={hosted} shown={shown} />;
   if (!model) return null;
   const { provider, instructions } = (shown?.agent?.model === model && shown.agent) || {};
@@ -28,6 +28,10 @@ export function Identity({ state: { model, hosted, shown } }: { state: ChatState
         title: pinned ? "Fork with Another Model…" : "Choose a Model…",
         run: () => extension.act("chooseModel", {}),
       },
+      provider?.api !== "editor" && {
+        title: `Reasoning Effort: ${effort}`,
+        run: () => extension.act("chooseEffort", {}),
+      },
       shown && {
         title: "Fork with Other Instructions…",
         run: () => runCommand("forkWithInstructions", target),
@@ -39,7 +43,7 @@ export function Identity({ state: { model, hosted, shown } }: { state: ChatState
     <span class="identity">
       <MenuButton title={title} groups={groups}>
         {pinned && <Icon name="pinned" />}
-        <span class="clipped">{model}</span>
+        <span class="clipped">{joined(model, effort !== "default" && effort)}</span>
         <Icon name="chevron-down" />
       </MenuButton>
     </span>

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { memo } from "preact/compat";
+import { isForPerson } from "../../server/protocol/conversation.ts";
 import { count } from "../../server/protocol/phrases.ts";
 import type { TurnItem } from "../../server/protocol/turn-view.ts";
 import { runCommand } from "../page/bridge.ts";
@@ -18,11 +19,11 @@ export const Item = memo(function Item({ item, thread }: { item: TurnItem; threa
     case "capture":
       return <Step step={item} thread={thread} />;
     case "notice":
-      if (item.topic !== "memory")
+      if (!isForPerson(item.topic))
         return <Folded icon="info" title={noticeTitles[item.topic]} text={item.text} />;
       return (
         <p class="aside">
-          <Icon name="info" />
+          <Icon name={item.topic === "warning" ? "warning" : "info"} />
           {item.text}
         </p>
       );

@@ -3,16 +3,21 @@ import type { Usage } from "../../server/protocol/records.ts";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-/** `12.4K in · 11K cached · 310 out`, with only what the provider reported. */
+export function briefTokens(tokens: number): string {
+  return compact.format(tokens);
+}
+
+/** `12.4K in · 11K cached (89%) · 310 out`, with only what the provider reported. */
 export function briefUsage({ input, cached, output }: Usage): string {
   const part = (tokens: number | null, word: string): string | false =>
-    tokens !== null && `${compact.format(tokens)} ${word}`;
-  return joined(part(input, "in"), part(cached, "cached"), part(output, "out"));
+    tokens !== null && `${briefTokens(tokens)} ${word}`;
+  const share = input && cached ? ` (${Math.floor((100 * cached) / input)}%)` : "";
+  return joined(part(input, "in"), part(cached, `cached${share}`), part(output, "out"));
 }
 
 export function exactUsage({ input, cached, output }: Usage): string {
   const figure = (tokens: number | null): string => tokens?.toLocaleString("en") ?? "not reported";
-  return `Input tokens: ${figure(input)}\nOf those, cached: ${figure(cached)}\nOutput tokens: ${figure(output)}`;
+  return `Input tokens: ${figure(input)}\nOf those, saved by the provider's cache: ${figure(cached)}\nOutput tokens: ${figure(output)}`;
 }
 
 export function duration(ms: number): string {

@@ -7,6 +7,7 @@ import { pickModelOf } from "../../agents/pick.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { typedPath } from "../../folders/paths.ts";
 import { hasModel } from "../../models/access.ts";
+import { chooseEffort } from "../../models/pick.ts";
 import { move } from "../../navigation/move.ts";
 import type { Services } from "../../services.ts";
 import { commonHandlers, type Handlers, required } from "../bridge.ts";
@@ -87,6 +88,7 @@ export function chatHandlers(
     },
     answer: ({ question, approval }) => services.questions.answer(question, approval),
     chooseModel: () => chooseModel(presenter),
+    chooseEffort,
     chooseAgent: ({ name }) => chooseAgent(presenter, name),
     chooseOption: ({ id }) => chooseOption(presenter, id),
     mentions: ({ query }) => findMentions(folder(), query),

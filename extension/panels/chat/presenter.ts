@@ -119,6 +119,7 @@ export class Presenter {
       loading: folder?.loading ?? false,
       problem,
       model: hasModel() ? (this.choice.model ?? own ?? (setting("model") || "Default model")) : undefined,
+      effort: setting("effort"),
       hosted: this.#hosted,
       found: found.filter(({ state }) => state !== "absent"),
       shown: this.shown,

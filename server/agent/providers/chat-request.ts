@@ -1,18 +1,7 @@
-import { createHash } from "node:crypto";
-import type { Configuration } from "../../protocol/conversation.ts";
-import type { TranscriptEntry } from "../transcript.ts";
-import { originOf } from "./model.ts";
-
-/** What a server turned out not to accept: a field's name, or one of the {@link SHAPES}. */
-export type Unsupported = ReadonlySet<string>;
-
-/** What only some servers refuse in a history, with the words in which they do. */
-export const SHAPES = {
-  /** Two user messages in a row, or one straight after a tool result. */
-  unalternated: /alternate|role .user. after role .tool.|successive user/i,
-  /** The call ids of another provider, which a fork inherits. */
-  foreignIds: /tool.call.ids? (was|should|must)|tool_(calls\[\d+\]|use)\.id\b/i,
-};
+/** The body of a Chat Completions request. */
+import { withImagesAfterResults } from "../transcript.ts";
+import type { ApiRequest } from "./concessions.ts";
+import { cachedEnds, dataUrl, type SentEntry } from "./model.ts";
 
 interface ChatMessage {
   role: string;
@@ -20,91 +9,82 @@ interface ChatMessage {
   [field: string]: unknown;
 }
 
-/** The body of a Chat Completions request. The messages come last, so that a fork shares all bytes up to its own. */
-export function chatRequest(
-  configuration: Configuration,
-  entries: TranscriptEntry[],
-  unsupported: Unsupported,
-): object {
+/** What Gemini documents for a call that it did not make itself. */
+const NO_SIGNATURE = { extra_content: { google: { thought_signature: "skip_thought_signature_validator" } } };
+
+/** The messages come last, so that a fork shares all bytes up to its own. */
+export function chatRequest({ configuration, entries, conceded, effort, outputLimit }: ApiRequest): object {
   const { model, system, tools, cacheKey, provider } = configuration;
-  const origin = originOf(configuration);
-  const ordered = unsupported.has("unalternated") ? alternating(entries) : entries;
-  const sent = unsupported.has("foreignIds") ? ordered.map(withPlainIds) : ordered;
+  const sent = withImagesAfterResults(entries);
   const messages = [
     { role: "system", content: system },
-    ...sent.map((entry) => toMessage(entry, origin, unsupported)),
+    ...(conceded.has("alternating") ? alternating(sent) : sent).map((entry) => toMessage(entry, conceded)),
   ];
-  const marksCache = provider.cacheBreakpoints && !unsupported.has("cache_control");
+  const marksCache = provider.cacheBreakpoints && !conceded.has("cache_control");
   return {
     model,
     stream: true,
-    ...without(unsupported, { stream_options: { include_usage: true }, prompt_cache_key: cacheKey }),
+    ...without(conceded, { stream_options: { include_usage: true }, prompt_cache_key: cacheKey }),
+    reasoning_effort: effort,
+    max_tokens: outputLimit,
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", function: tool })) }),
     messages: marksCache ? withBreakpoints(messages) : messages,
   };
 }
 
-/** The fields of this request that a server could do without. */
-export function dispensable(entries: TranscriptEntry[]): string[] {
-  const native = entries.flatMap((entry) =>
-    entry.role === "assistant" ? [entry.native?.fields ?? {}, ...(entry.native?.callFields ?? [])] : [],
-  );
-  return ["stream_options", "prompt_cache_key", "cache_control", ...new Set(native.flatMap(Object.keys))];
-}
-
-function toMessage(entry: TranscriptEntry, origin: string, unsupported: Unsupported): ChatMessage {
-  if (entry.role === "user") return { role: "user", content: entry.text };
+function toMessage(entry: SentEntry, conceded: ReadonlySet<string>): ChatMessage {
   if (entry.role === "tool") return { role: "tool", tool_call_id: entry.call, content: entry.text };
-  const native = entry.native?.origin === origin ? entry.native : undefined;
+  if (entry.role === "user") {
+    const images = entry.images?.map((image) => ({ type: "image_url", image_url: { url: dataUrl(image) } }));
+    return { role: "user", content: images ? [...images, { type: "text", text: entry.text }] : entry.text };
+  }
+  const { native } = entry;
   const calls = entry.calls.map(({ id, name, arguments: args }, index) => ({
     id,
     type: "function",
     function: { name, arguments: args },
-    ...without(unsupported, native?.callFields?.[index]),
+    ...(conceded.has("signaturesEverywhere") && index === 0 && NO_SIGNATURE),
+    ...without(conceded, native?.callFields?.[index]),
   }));
+  const fields = without(conceded, native?.fields);
+  // Some take no empty one.
+  if (conceded.has("reasoningEverywhere")) fields.reasoning_content ||= " ";
   return {
     role: "assistant",
     content: entry.text.trim() === "" ? null : entry.text,
-    ...without(unsupported, native?.fields),
+    ...fields,
     ...(calls.length > 0 && { tool_calls: calls }),
   };
 }
 
-function without(unsupported: Unsupported, fields: Record<string, unknown> = {}): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(fields).filter(([name]) => !unsupported.has(name)));
+function without(
+  conceded: ReadonlySet<string>,
+  fields: Record<string, unknown> = {},
+): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !conceded.has(name)));
 }
 
-function alternating(entries: TranscriptEntry[]): TranscriptEntry[] {
-  const result: TranscriptEntry[] = [];
+function alternating(entries: SentEntry[]): SentEntry[] {
+  const result: SentEntry[] = [];
   for (const entry of entries) {
     const last = result.at(-1);
-    if (entry.role === "user" && last?.role === "user") last.text += `\n\n${entry.text}`;
-    else if (entry.role === "user" && last?.role === "tool") {
+    if (entry.role === "user" && last?.role === "user") {
+      last.text += `\n\n${entry.text}`;
+      if (entry.images) last.images = [...(last.images ?? []), ...entry.images];
+    } else if (entry.role === "user" && last?.role === "tool") {
       result.push({ role: "assistant", text: "(Interrupted.)", calls: [] }, { ...entry });
     } else result.push({ ...entry });
   }
   return result;
 }
 
-/** Nine letters and digits is the one form that every provider accepts. A hash gives each request the same. */
-function withPlainIds(entry: TranscriptEntry): TranscriptEntry {
-  const plain = (id: string): string =>
-    /^[a-z\d]{9}$/i.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 9);
-  if (entry.role === "user") return entry;
-  if (entry.role === "tool") return { ...entry, call: plain(entry.call) };
-  return { ...entry, calls: entry.calls.map((call) => ({ ...call, id: plain(call.id) })) };
-}
-
-/**
- * Marks the system prompt, the end of this request and the end of the one before: the first is shared by
- * every thread, the second is written to the cache, and the third is where a fork finds its parent's entry.
- */
 function withBreakpoints(messages: ChatMessage[]): ChatMessage[] {
-  const previousEnd = messages.findLastIndex(({ role }) => role === "assistant") - 1;
-  const marked = new Set([0, previousEnd, messages.length - 1]);
+  const marked = [0, ...cachedEnds(messages)];
   return messages.map((message, index) => {
-    if (message.role === "assistant") return message;
-    const mark = marked.has(index) && { cache_control: { type: "ephemeral" } };
-    return { ...message, content: [{ type: "text", text: message.content, ...mark }] };
+    const { role, content } = message;
+    if (role === "assistant") return message;
+    const parts = Array.isArray(content) ? content : [{ type: "text", text: content }];
+    const mark = marked.includes(index) && { cache_control: { type: "ephemeral" } };
+    return { ...message, content: parts.with(-1, { ...parts.at(-1), ...mark }) };
   });
 }

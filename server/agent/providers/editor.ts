@@ -1,8 +1,8 @@
 import type { ClientRequests, EditorMessage, EditorRequest } from "../../protocol/caller.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { noUsage } from "../../protocol/turn-view.ts";
-import type { TranscriptEntry } from "../transcript.ts";
-import { type Model, ProviderFailure } from "./model.ts";
+import { withImagesAfterResults } from "../transcript.ts";
+import { type Model, ProviderFailure, type SentEntry } from "./model.ts";
 
 /** Has the window that began the run ask one of its models. */
 export type AskEditor = (
@@ -15,7 +15,10 @@ export type AskEditor = (
 export function editorModel(ask: AskEditor): Model {
   return async (request) => {
     const { model, system, tools } = request.configuration;
-    const messages: EditorMessage[] = [{ role: "user", text: system }, ...request.entries.map(toMessage)];
+    const messages: EditorMessage[] = [
+      { role: "user", text: system },
+      ...withImagesAfterResults(request.entries).map(toMessage),
+    ];
     try {
       const onText = (delta: string): void => request.onProgress?.({ type: "text", delta });
       const { text, calls } = await ask({ model, messages, tools }, onText, request.signal);
@@ -25,7 +28,11 @@ export function editorModel(ask: AskEditor): Model {
       if (error instanceof ProviderFailure) throw error;
       const said = messageOf(error);
       throw new ProviderFailure(
-        /token limit|too (long|large)|context (length|window)/i.test(said) ? "overflow" : "fatal",
+        /token limit|too (long|large)|context (length|window)/i.test(said)
+          ? "overflow"
+          : /rate.?limit/i.test(said)
+            ? "busy"
+            : "fatal",
         `The editor's model ${model} failed: ${said}`,
         "Check in the editor that the model is available and that Forkpoint may use it, then retry.",
       );
@@ -33,6 +40,6 @@ export function editorModel(ask: AskEditor): Model {
   };
 }
 
-function toMessage(entry: TranscriptEntry): EditorMessage {
+function toMessage(entry: SentEntry): EditorMessage {
   return entry.role === "assistant" ? { role: "assistant", text: entry.text, calls: entry.calls } : entry;
 }

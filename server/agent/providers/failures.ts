@@ -1,36 +1,39 @@
-import { messageOf } from "../../protocol/errors.ts";
+import { Failure, messageOf } from "../../protocol/errors.ts";
 import { shorten } from "../shorten.ts";
 import { ProviderFailure } from "./model.ts";
-import type * as Sdk from "./openai-sdk.ts";
-import { type Refusal, refusalIn } from "./refusal.ts";
+import type { Refusal } from "./refusal.ts";
 
 const OVERFLOW =
-  /context[_ ](length|size|window)|(prompt|input|request) (is )?too (long|large)|too many (input )?tokens|maximum (prompt length|model length|number of tokens)|model token limit|reduce the length|>= n_ctx/i;
+  /context[_ ](length|size|window|limit)|many-image|too many images|(prompt|input|request) (is )?too (long|large)|too many (input )?tokens|maximum (prompt length|model length|number of tokens)|model token limit|reduce the length|>= n_ctx/i;
 
 const CHECK_THE_URL = "Check the base URL, which usually ends in /v1, and that the model can call tools.";
+const REWORD = "Reword the prompt.";
 const CHECK_THE_CONNECTION = "Nothing of it was applied. Check the connection and the server, then retry.";
 
 export interface FailureSource {
   baseUrl: string;
+  key?: string;
   /** Hides the keys in a text. A refusal can quote one, and is cut short. */
   hide: (text: string) => string;
 }
 
-/** Says what went wrong with a request, and what to do next. */
-export function explainFailure(sdk: typeof Sdk, error: unknown, server: FailureSource): ProviderFailure {
-  const { baseUrl } = server;
+export function unreachable(baseUrl: string, error: unknown): ProviderFailure {
+  const said = `Cannot reach ${baseUrl}: ${rootCause(error)}.`;
+  return /certificate/i.test(rootCause(error))
+    ? new ProviderFailure(
+        "fatal",
+        said,
+        "If your company has its own root certificate, add it to the system's, or name its file in NODE_EXTRA_CA_CERTS.",
+      )
+    : new ProviderFailure(
+        "transient",
+        said,
+        "Check that the server is running and that the base URL is right, then retry.",
+      );
+}
+
+export function brokeOff(baseUrl: string, error: unknown): ProviderFailure {
   if (error instanceof ProviderFailure) return error;
-  if (error instanceof sdk.APIConnectionError) {
-    return new ProviderFailure(
-      "transient",
-      `Cannot reach ${baseUrl}: ${rootCause(error)}.`,
-      "Check that the server is running and that the base URL is right, then retry.",
-    );
-  }
-  if (error instanceof sdk.APIError) {
-    const { status, headers, error: body } = error as Sdk.APIError;
-    return explainRefusal({ ...refusalIn(body), status, headers }, server);
-  }
   return new ProviderFailure(
     "transient",
     `The answer from ${baseUrl} broke off: ${rootCause(error)}.`,
@@ -38,33 +41,45 @@ export function explainFailure(sdk: typeof Sdk, error: unknown, server: FailureS
   );
 }
 
+/** Says what a refusal means, and what to do next. */
 export function explainRefusal(
-  { status, codes, message, headers }: Refusal,
-  { baseUrl, hide }: FailureSource,
+  { status, codes, message, headers, waitSeconds }: Refusal,
+  { baseUrl, key, hide }: FailureSource,
 ): ProviderFailure {
   const answer = [status, shorten(hide(message), 600)].filter(Boolean).join(" ");
   const said = `${baseUrl} answered: ${answer}${/[.!?]$/.test(answer) ? "" : "."}`;
   const details = `${codes} ${message}`;
-  if (status === 403 && !/key|auth|token/i.test(details)) {
+  const wait = retryAfterMs(headers) ?? (waitSeconds && waitSeconds * 1000);
+  if (status === 403 && !/key|auth|token/i.test(details))
     return new ProviderFailure(
       "fatal",
       said,
       "Check that the key may use this model for this prompt, then retry.",
     );
+  if (
+    status === 401 ||
+    status === 403 ||
+    (status === 400 && /valid API key|Authorization header/i.test(message))
+  ) {
+    const [problem, verb] = key
+      ? ["The key was refused.", "Check the key"]
+      : ["No key is stored for this endpoint.", "Give one"];
+    const hint = `${verb}: OPENAI_API_KEY, or the model set-up in the editor. Then retry.`;
+    return new ProviderFailure("fatal", `${problem} ${said}`, hint);
   }
-  if (status === 401 || status === 403) {
-    const hint = "Check the key: OPENAI_API_KEY, or the model set-up in the editor. Then retry.";
-    return new ProviderFailure("fatal", `The key was refused. ${said}`, hint);
-  }
-  if (status === 402 || /insufficient_quota/.test(details)) {
+  if (status === 402 || /insufficient_quota|credit.balance|spend_limit/.test(details))
     return new ProviderFailure("fatal", said, "Check the account's credit and limits, then retry.");
-  }
-  // A request that is over a rate limit all by itself gets 413, and no wait helps it.
-  if (status === 429 || status === 529 || (status !== 413 && /rate_limit|overloaded/i.test(details))) {
-    const hint = "The provider is limiting requests. Wait a little, then retry.";
-    return new ProviderFailure("busy", said, hint, retryAfterMs(headers));
-  }
-  if (status === 413 || OVERFLOW.test(details)) {
+  if (/content_filter/.test(codes ?? "")) return new ProviderFailure("fatal", said, REWORD);
+  // No wait helps a request that is over a rate limit all by itself.
+  const isTooLarge = status === 413 || /request too large/i.test(message);
+  if (!isTooLarge && (status === 429 || status === 529 || /rate_limit|overloaded/i.test(details)))
+    return new ProviderFailure(
+      "busy",
+      said,
+      "The provider is limiting requests. Wait a little, then retry.",
+      wait,
+    );
+  if (isTooLarge || OVERFLOW.test(details)) {
     const hint = "Shorten the prompt, start a new thread, or fork with a model that has a larger context.";
     return new ProviderFailure(
       "overflow",
@@ -76,7 +91,7 @@ export function explainRefusal(
   if (/unexpected endpoint/i.test(message)) return new ProviderFailure("fatal", said, CHECK_THE_URL);
   if (status === undefined || status === 408 || status >= 500) {
     const hint = "The provider has trouble of its own. Retry in a moment.";
-    return new ProviderFailure("transient", said, hint, retryAfterMs(headers));
+    return new ProviderFailure("transient", said, hint, wait);
   }
   if (status < 400) {
     const target = headers?.get("location") ?? "another address";
@@ -84,7 +99,7 @@ export function explainRefusal(
       "A key goes only to the address that it came with. Set the base URL to the new one if you trust it.";
     return new ProviderFailure("fatal", `${baseUrl} redirects to ${target}.`, hint);
   }
-  const hint = /model/i.test(details)
+  const hint = /model|deployment/i.test(details)
     ? "Check the model's name; `forkpoint models` lists them. To use another, regenerate the turn or fork with it."
     : CHECK_THE_URL;
   return new ProviderFailure("rejected", said, hint);
@@ -98,6 +113,18 @@ export function endedEarly(baseUrl: string): ProviderFailure {
   );
 }
 
+export function filtered(): ProviderFailure {
+  return new ProviderFailure("fatal", "The provider's content filter stopped the answer.", REWORD);
+}
+
+export function cannotSee(model: string): Failure {
+  return new Failure(
+    "invalid_argument",
+    `${model} cannot see images.`,
+    "Send the prompt without them, or use a model that can.",
+  );
+}
+
 export function stalled(baseUrl: string, seconds: number): ProviderFailure {
   return new ProviderFailure(
     "transient",
@@ -108,7 +135,7 @@ export function stalled(baseUrl: string, seconds: number): ProviderFailure {
 
 export function notAnApi(baseUrl: string): ProviderFailure {
   const hint = "Check the base URL, which usually ends in /v1.";
-  return new ProviderFailure("fatal", `${baseUrl} does not answer like an OpenAI-compatible API.`, hint);
+  return new ProviderFailure("fatal", `${baseUrl} does not answer like the API of a model.`, hint);
 }
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {

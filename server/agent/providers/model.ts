@@ -1,5 +1,7 @@
 /** A model as the loop sees it, whichever API serves it. */
-import type { AnswerBody, Configuration } from "../../protocol/conversation.ts";
+import type { Effort, ModelInfo } from "../../protocol/caller.ts";
+import type { Preset } from "../../protocol/providers.ts";
+import type { AnswerBody, Configuration, InlineImage } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { Usage } from "../../protocol/records.ts";
 import type { TurnChange } from "../../protocol/turn-view.ts";
@@ -10,9 +12,25 @@ export type Model = (request: ModelRequest) => Promise<ModelAnswer>;
 
 export interface ModelRequest {
   configuration: Configuration;
-  entries: TranscriptEntry[];
+  entries: SentEntry[];
+  facts: ModelFacts;
+  effort?: Effort;
   signal: AbortSignal;
+  /** Told of what the request had to do without. */
+  onWarning?(text: string): void;
   onProgress?(change: Extract<TurnChange, { type: "text" | "reasoning" | "drafting" }>): void;
+}
+
+export type SentEntry = TranscriptEntry<InlineImage>;
+
+/** What is known of a model. Any of it may be missing. */
+export interface ModelFacts
+  extends Pick<ModelInfo, "contextTokens" | "images">,
+    Pick<Preset, "truncates" | "raiseWindow"> {
+  /** The longest answer that may be asked for. */
+  outputTokens?: number;
+  /** Messages: whether it judges for itself how long to think, or takes a budget. */
+  thinking?: "adaptive" | "budget";
 }
 
 export interface ModelAnswer {
@@ -47,4 +65,16 @@ export class ProviderFailure extends Failure {
 /** Names who may be sent an answer's reasoning again. One address can serve the models of many makers. */
 export function originOf({ provider, model }: Configuration): string {
   return `${provider.api} ${provider.baseUrl} ${model}`;
+}
+
+export function dataUrl({ type, base64 }: InlineImage): string {
+  return `data:${type};base64,${base64}`;
+}
+
+/**
+ * Which messages to mark for a cache that needs marks, besides the system prompt that all threads share: the end of
+ * the request before, where a fork finds its parent's entry, and the end of this one, which is written.
+ */
+export function cachedEnds(messages: { role: string }[]): number[] {
+  return [messages.findLastIndex(({ role }) => role === "assistant") - 1, messages.length - 1];
 }

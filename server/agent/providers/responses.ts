@@ -4,70 +4,67 @@ import type {
   ResponseOutputItem,
   ResponseStreamEvent,
 } from "openai/resources/responses/responses";
-import type { AnswerBody } from "../../protocol/conversation.ts";
+import type { AnswerBody, Configuration, NativeAnswer } from "../../protocol/conversation.ts";
 import { limits } from "../../protocol/limits.ts";
-import type { TranscriptEntry } from "../transcript.ts";
 import { answerTooLong } from "./checked.ts";
-import { endedEarly, explainRefusal } from "./failures.ts";
+import type { ApiRequest } from "./concessions.ts";
+import { endedEarly, explainRefusal, filtered } from "./failures.ts";
 import { readEvents, type Server } from "./http.ts";
-import { type Model, type ModelAnswer, type ModelRequest, originOf, ProviderFailure } from "./model.ts";
+import { dataUrl, type ModelAnswer, originOf, ProviderFailure, type SentEntry } from "./model.ts";
 import { refusalIn } from "./refusal.ts";
 
 /**
- * The Responses API. A request continues from the latest response on the thread's line, which for a fork is
- * its fork point's. If the server refuses that or has forgotten it, the whole history is sent.
+ * The Responses API. Where the provider stores them, a request continues from the latest response on the thread's
+ * line, which for a fork is its fork point's. If the server refuses that or has forgotten it, the whole history is sent.
  */
-export function responses(endpoint: Server): Model {
-  return async (request) => {
-    const origin = originOf(request.configuration);
-    const ids = request.entries.map((entry) =>
-      entry.role === "assistant" && entry.native?.origin === origin ? entry.native.responseId : undefined,
-    );
-    const at = ids.findLastIndex((id) => id !== undefined);
-    if (at < 0) return streamWhole(endpoint, request);
-    try {
-      return await stream(endpoint, { ...request, entries: request.entries.slice(at + 1) }, ids[at]);
-    } catch (error) {
-      if (!(error instanceof ProviderFailure)) throw error;
-      if (error.trouble !== "rejected" && !/previous.response/i.test(error.message)) throw error;
-      return streamWhole(endpoint, request);
-    }
-  };
-}
-
-/** A server may refuse reasoning that it gave out itself, once it has lost the response or the key that sealed it. */
-async function streamWhole(endpoint: Server, request: ModelRequest): Promise<ModelAnswer> {
+export async function responses(endpoint: Server, request: ApiRequest): Promise<ModelAnswer> {
+  const ids = request.entries.map((entry) =>
+    entry.role === "assistant" ? entry.native?.responseId : undefined,
+  );
+  const at = ids.findLastIndex((id) => id !== undefined);
+  if (at < 0 || request.configuration.provider.stateless) return stream(endpoint, request);
   try {
-    return await stream(endpoint, request);
+    return await stream(endpoint, { ...request, entries: request.entries.slice(at + 1) }, ids[at]);
   } catch (error) {
-    const rejected = error instanceof ProviderFailure && error.trouble === "rejected";
-    const hasReasoning = request.entries.some(
-      (entry) => entry.role === "assistant" && entry.native?.items?.length,
-    );
-    if (!rejected || !hasReasoning) throw error;
-    const entries = request.entries.map((entry) => ({ ...entry, native: undefined }));
-    return stream(endpoint, { ...request, entries });
+    if (!(error instanceof ProviderFailure)) throw error;
+    if (error.trouble !== "rejected" && !/previous.response/i.test(error.message)) throw error;
+    return stream(endpoint, request);
   }
 }
 
-async function stream(endpoint: Server, request: ModelRequest, previous?: string): Promise<ModelAnswer> {
-  const { model, system, tools, cacheKey } = request.configuration;
-  const origin = originOf(request.configuration);
-  const body = {
+function bodyOf(
+  { configuration, entries, conceded, effort, outputLimit }: ApiRequest,
+  previous?: string,
+): object {
+  const { model, system, tools, cacheKey, provider } = configuration;
+  const { stateless = false } = provider;
+  const summary = stateless && !conceded.has("noSummary") ? "auto" : undefined;
+  return {
     model,
     stream: true,
-    store: true,
-    prompt_cache_key: cacheKey,
+    store: !stateless,
+    ...(!conceded.has("prompt_cache_key") && { prompt_cache_key: cacheKey }),
+    ...(stateless && !conceded.has("noInclude") && { include: ["reasoning.encrypted_content"] }),
+    ...((effort ?? summary) && { reasoning: { effort, summary } }),
+    max_output_tokens: outputLimit,
     instructions: system,
     ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", ...tool, strict: false })) }),
     previous_response_id: previous,
-    input: request.entries.flatMap((entry) => toItems(entry, origin)),
-  } as ResponseCreateParamsStreaming;
+    input: entries.flatMap(toItems),
+  };
+}
+
+async function stream(endpoint: Server, request: ApiRequest, previous?: string): Promise<ModelAnswer> {
+  const body = bodyOf(request, previous) as ResponseCreateParamsStreaming;
   const streamed: ResponseOutputItem[] = [];
   const ends: Response[] = [];
   let size = 0;
   await readEvents<ResponseStreamEvent>(endpoint, request.signal, {
-    send: (client, options) => client.responses.create(body, options),
+    send: async (way) =>
+      (await import("./openai-sdk.ts"))
+        .clientFor(way)
+        .responses.create(body, { signal: way.signal })
+        .asResponse(),
     onEvent(event) {
       if ("delta" in event && (size += event.delta.length) > limits.answer) throw answerTooLong();
       switch (event.type) {
@@ -87,7 +84,9 @@ async function stream(endpoint: Server, request: ModelRequest, previous?: string
         case "response.incomplete":
           return void ends.push(event.response);
         case "response.failed":
-          throw explainRefusal(refusalIn(event.response.error ?? "The response failed."), endpoint);
+          // Azure gives the reason in an event of its own, which follows.
+          if (!event.response.error) return;
+          throw explainRefusal(refusalIn(event.response.error), endpoint);
         case "error":
           throw explainRefusal(refusalIn(event), endpoint);
         default:
@@ -96,9 +95,10 @@ async function stream(endpoint: Server, request: ModelRequest, previous?: string
   });
   const [end] = ends;
   if (!end) throw endedEarly(endpoint.baseUrl);
+  if (end.incomplete_details?.reason === "content_filter") throw filtered();
   const { input_tokens = null, output_tokens = null, input_tokens_details } = end.usage ?? {};
   return {
-    body: toAnswer(end.output?.length > 0 ? end.output : streamed, end, origin),
+    body: toAnswer(end.output?.length > 0 ? end.output : streamed, end, request.configuration),
     usage: {
       input: input_tokens,
       cached: input_tokens_details?.cached_tokens ?? null,
@@ -107,36 +107,65 @@ async function stream(endpoint: Server, request: ModelRequest, previous?: string
   };
 }
 
-function toAnswer(output: ResponseOutputItem[], end: Response, origin: string): AnswerBody {
-  // A server that stores nothing may ignore `previous_response_id`, and answer without the history.
-  const responseId = "store" in end && end.store === false ? undefined : end.id;
+function toAnswer(output: ResponseOutputItem[], end: Response, configuration: Configuration): AnswerBody {
   const parts = output.flatMap((item) => (item.type === "message" ? item.content : []));
-  const thoughts = output.filter((item) => item.type === "reasoning");
-  const reasoning = thoughts
-    .flatMap((item) => [...(item.summary ?? []), ...(item.content ?? [])])
+  const reasoning = output
+    .flatMap((item) => (item.type === "reasoning" ? [...(item.summary ?? []), ...(item.content ?? [])] : []))
     .map(({ text }) => text);
-  // A reasoning item without its content is only a reference, which fails once the server has forgotten it.
-  const items = thoughts
-    .filter((item) => item.encrypted_content || item.content?.length)
-    .map((item) => ({ ...item }));
   return {
     text: parts.map((part) => (part.type === "refusal" ? part.refusal : part.text)).join(""),
     calls: output
       .filter((item) => item.type === "function_call")
       .map((item) => ({ id: item.call_id, name: item.name, arguments: item.arguments })),
     ...(reasoning.length > 0 && { reasoning: reasoning.join("\n\n") }),
-    ...(end.status === "incomplete" ? { cut: "length" } : { native: { origin, responseId, items } }),
+    ...(end.status === "incomplete" ? { cut: "length" } : { native: nativeOf(output, end, configuration) }),
   };
 }
 
-function toItems(entry: TranscriptEntry, origin: string): object[] {
-  if (entry.role === "user") return [{ role: "user", content: entry.text }];
-  if (entry.role === "tool")
-    return [{ type: "function_call_output", call_id: entry.call, output: entry.text }];
-  const content = [{ type: "output_text", text: entry.text }];
-  return [
-    ...((entry.native?.origin === origin && entry.native.items) || []),
-    ...(entry.text.trim() === "" ? [] : [{ type: "message", role: "assistant", content }]),
-    ...entry.calls.map(({ id, ...call }) => ({ type: "function_call", call_id: id, ...call })),
-  ];
+function nativeOf(output: ResponseOutputItem[], end: Response, configuration: Configuration): NativeAnswer {
+  const origin = originOf(configuration);
+  const thoughts = output.filter((item) => item.type === "reasoning");
+  // A reasoning item without its content is only a reference, which fails once the server has forgotten it.
+  const items = thoughts
+    .filter((item) => item.encrypted_content || item.content?.length)
+    .map((item) => ({ ...item }));
+  if (!configuration.provider.stateless) {
+    // A server that stores nothing may ignore `previous_response_id`, and answer without the history.
+    return { origin, responseId: "store" in end && end.store === false ? undefined : end.id, items };
+  }
+  // Items are tied to each other by their ids, so they go back all together or not at all.
+  if (items.length < thoughts.length) return { origin };
+  return {
+    origin,
+    blocks: output.map((item) =>
+      item.type === "function_call" ? { type: item.type, id: item.id } : { ...item },
+    ),
+  };
+}
+
+function toItems(entry: SentEntry): object[] {
+  if (entry.role !== "assistant") {
+    const images = entry.images?.map((image) => ({
+      type: "input_image",
+      image_url: dataUrl(image),
+      detail: "auto",
+    }));
+    const content = images ? [...images, { type: "input_text", text: entry.text }] : entry.text;
+    return [
+      entry.role === "user"
+        ? { role: "user", content }
+        : { type: "function_call_output", call_id: entry.call, output: content },
+    ];
+  }
+  const { text, native } = entry;
+  const calls = entry.calls.map(({ id, ...call }) => ({ type: "function_call", call_id: id, ...call }));
+  if (native?.blocks)
+    return native.blocks.map((block) =>
+      block.type === "function_call" ? { ...block, ...calls.shift() } : block,
+    );
+  const said =
+    text.trim() === ""
+      ? []
+      : [{ type: "message", role: "assistant", content: [{ type: "output_text", text }] }];
+  return [...(native?.items ?? []), ...said, ...calls];
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { wholeCharacters } from "../shorten.ts";
 import type { FileNote } from "../tool-environment.ts";
 import { holdForNotes, notUtf8, preserve, replaceFile, requireChangeable } from "./files/changing.ts";
+import { nearMiss } from "./files/near-miss.ts";
 import { pathParameter, resolveToWrite } from "./files/paths.ts";
 import { lineAt, readText, withPlainEndings } from "./files/reading.ts";
 import { editedBytes, findAll, type Span } from "./files/replace.ts";
@@ -42,23 +43,20 @@ export const editFile = defineTool({
     await holdForNotes(context, place, (note) => touches(note, file.text, spans));
     const known = await knownVersion(context, path);
     await preserve(context, place, file.bytes);
-    replaceFile(context, place, file.bytes, bytes);
+    const remark = replaceFile(context, place, file.bytes, bytes);
 
     // An edit shows the model nothing of what others changed elsewhere in the file.
     const upToDate = known === undefined || known === versionOf(file.bytes);
     const warning = upToDate ? "" : " Other parts of the file have changed since you read it.";
     return {
-      output: `Edited ${path} ${atLines(file.text, spans)}.${warning}`,
+      output: `Edited ${path} ${atLines(file.text, spans)}.${warning}${remark}`,
       files: [upToDate ? { path, version: versionOf(bytes) } : { path }],
     };
   },
 });
 
 function notFound(path: string, text: string, old: string): ToolError {
-  const squeeze = (part: string): string => withPlainEndings(part).replace(/\s+/g, "");
-  const advice = squeeze(text).includes(squeeze(old))
-    ? "It differs from the file only in spaces, tabs or blank lines: copy those exactly."
-    : "Read the file again and copy the text exactly.";
+  const advice = nearMiss(withPlainEndings(text), old) ?? "Read the file again and copy the text exactly.";
   return new ToolError("failed", `\`old\` was not found in ${path}. Nothing was changed. ${advice}`);
 }
 

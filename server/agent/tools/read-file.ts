@@ -1,14 +1,16 @@
 import * as z from "zod";
+import { roomFor } from "../context-window.ts";
+import { isImagePath } from "../images.ts";
 import { describeNotes } from "../notices.ts";
 import { pathParameter, resolveToRead } from "./files/paths.ts";
-import { encodingWarning, excerpt, readText } from "./files/reading.ts";
+import { encodingWarning, excerpt, readExisting, readText } from "./files/reading.ts";
 import { versionOf } from "./files/seen.ts";
-import { defineTool, requireApproval } from "./tool.ts";
+import { defineTool, requireApproval, showImage } from "./tool.ts";
 
 export const readFile = defineTool({
   name: "read_file",
   description:
-    "Read a text file, with any notes that are attached to its code. A long file comes in parts, and the " +
+    "Read a text file or look at an image, with any notes that are attached to its code. A long file comes in parts, and the " +
     "result says which line to go on from. Reading a file that git ignores needs the user's approval.",
   parameters: {
     path: pathParameter,
@@ -21,12 +23,26 @@ export const readFile = defineTool({
       const title = "Send this ignored file to the model? It may hold secrets.";
       await requireApproval(context, { title, subject: place.path });
     }
+    if (isImagePath(place.path)) {
+      const bytes = await readExisting(place);
+      const images = [showImage(context, bytes, place.path)];
+      return {
+        output: `The image ${place.path}.`,
+        images,
+        files: [{ path: place.path, version: versionOf(bytes) }],
+      };
+    }
     const file = await readText(place);
-    const shown = excerpt(context.sandbox.hide(file.text), start_line, end_line) + encodingWarning(file);
+    const { text, part } = excerpt(context.sandbox.hide(file.text), {
+      start: start_line,
+      end: end_line,
+      room: roomFor(context.facts),
+    });
+    const shown = text + encodingWarning(file);
     const notes = await context.notes.inFile(place.path);
     return {
       output: notes.length > 0 ? `${shown}\n${describeNotes(notes)}` : shown,
-      files: [{ path: place.path, version: versionOf(file.bytes) }],
+      files: [{ path: place.path, version: versionOf(file.bytes), part }],
       ...(notes.length > 0 && { notes: notes.map(({ revision }) => revision) }),
     };
   },

@@ -1,5 +1,7 @@
 import * as z from "zod";
-import type { Message, ToolCall, ToolResult, ToolSchema } from "../../protocol/conversation.ts";
+import type { Image, Message, ToolCall, ToolResult, ToolSchema } from "../../protocol/conversation.ts";
+import { storeImage } from "../images.ts";
+import type { ModelFacts } from "../providers/model.ts";
 import type { ApprovalRequest, ToolEnvironment } from "../tool-environment.ts";
 
 export interface Tool {
@@ -10,6 +12,7 @@ export interface Tool {
 
 export interface ToolContext extends ToolEnvironment {
   call: ToolCall;
+  facts: ModelFacts;
   /** The thread's messages so far, but for `earlierMessages`. */
   messages: readonly Message[];
   signal: AbortSignal;
@@ -49,10 +52,7 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: {
       return { name, description, parameters: schema };
     },
     async run(args, context) {
-      // Models write null for a parameter that they mean to leave out.
-      const parsed = parameters.safeParse(
-        Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)),
-      );
+      const parsed = parameters.safeParse(asMeant(args, parameters));
       if (!parsed.success)
         throw new ToolError("failed", `Invalid arguments.\n${z.prettifyError(parsed.error)}`);
       const result = await tool.run(parsed.data, context);
@@ -82,6 +82,12 @@ export async function requireApproval(
   );
 }
 
+export function showImage({ facts, images }: ToolContext, bytes: Buffer, path?: string): Image {
+  if (facts.images === false)
+    throw new ToolError("failed", "That is an image, and you cannot be shown images.");
+  return storeImage(images, bytes, path);
+}
+
 /** Answers an external operation from the record on a stub thread. Elsewhere it asks, then goes live. */
 export async function external(
   context: ToolContext,
@@ -92,6 +98,22 @@ export async function external(
   await requireApproval(context, request);
   const result = await live();
   return result.status === "cancelled" ? result : { ...result, external: true };
+}
+
+/** Models write null for a parameter that they mean to leave out, and put numbers and booleans in quotes. */
+function asMeant(args: Record<string, unknown>, parameters: z.ZodType): Record<string, unknown> {
+  const meant = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+  for (const { code, path } of parameters.safeParse(meant).error?.issues ?? []) {
+    const name = String(path[0]);
+    const value = meant[name];
+    if (
+      code === "invalid_type" &&
+      typeof value === "string" &&
+      /^((0|[1-9]\d*)(\.\d+)?|true|false)$/i.test(value)
+    )
+      meant[name] = JSON.parse(value.toLowerCase());
+  }
+  return meant;
 }
 
 function dropIntegerBounds({ jsonSchema }: { jsonSchema: { maximum?: number } }): void {

@@ -1,6 +1,7 @@
 /** The built-in agent's tools: their schemas, and the running of one call. */
 import type { ToolCall, ToolResult, ToolSchema } from "../../protocol/conversation.ts";
 import { Failure, messageOf } from "../../protocol/errors.ts";
+import { roomFor } from "../context-window.ts";
 import { shorten } from "../shorten.ts";
 import { parseArguments } from "../tool-call.ts";
 import { addNote } from "./add-note.ts";
@@ -88,6 +89,8 @@ function resultOf(error: unknown, { signal, sandbox }: ToolContext): ToolResult 
   return { status: "failed", output: messageOf(error).replaceAll(sandbox.root, ".") + hint };
 }
 
-function capped(result: ToolResult, { sandbox }: ToolContext): ToolResult {
-  return result.stub ? result : { ...result, output: shorten(sandbox.hide(result.output), MAX_OUTPUT) };
+/** A tool that keeps to its room adds a marker, and notes, which must not cost it the middle of its text. */
+function capped(result: ToolResult, { sandbox, facts }: ToolContext): ToolResult {
+  const room = Math.min(MAX_OUTPUT, roomFor(facts) * 1.25);
+  return result.stub ? result : { ...result, output: shorten(sandbox.hide(result.output), Math.floor(room)) };
 }

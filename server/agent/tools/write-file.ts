@@ -13,7 +13,7 @@ import {
 import { pathParameter, type ResolvedPath, resolveToWrite } from "./files/paths.ts";
 import { readBytes } from "./files/reading.ts";
 import { replaceSpans } from "./files/replace.ts";
-import { versionOf, wasShown } from "./files/seen.ts";
+import { firstUnreadLine, versionOf, wasShown } from "./files/seen.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 export const writeFile = defineTool({
@@ -34,6 +34,11 @@ export const writeFile = defineTool({
     if (present?.equals(bytes)) return { output: `${place.path} already holds that text.`, files };
     if (present) {
       await refuseIfChangedSinceRead(context, place, present);
+      const unread = await firstUnreadLine(context, place.path);
+      if (unread !== undefined) {
+        const problem = `Refused: you have read only part of ${place.path}, and this would erase the rest.`;
+        throw new ToolError("refused", `${problem} Use edit_file, or first read on from line ${unread}.`);
+      }
       const mark = [HIDDEN, PURGED].find((each) => content.includes(each) && !present.includes(each));
       if (mark) {
         const problem = `Refused: ${mark} stands for text that you were not shown, which this would erase.`;
@@ -42,8 +47,8 @@ export const writeFile = defineTool({
       await holdForNotes(context, place);
       await preserve(context, place, present);
     }
-    replaceFile(context, place, present, bytes);
-    return { output: `${present ? "Replaced" : "Created"} ${place.path}.`, files };
+    const remark = replaceFile(context, place, present, bytes);
+    return { output: `${present ? "Replaced" : "Created"} ${place.path}.${remark}`, files };
   },
 });
 

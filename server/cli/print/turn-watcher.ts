@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import type { Approval, Question } from "../../protocol/caller.ts";
+import { isForPerson } from "../../protocol/conversation.ts";
 import { parseObject } from "../../protocol/json.ts";
 import type { TurnResult } from "../../protocol/operations/turns.ts";
 import { count } from "../../protocol/phrases.ts";
@@ -81,7 +82,7 @@ function show(screen: Screen, event: TurnEvent): void {
   if (event.type === "pause" && event.pause) showPause(screen, event.pause);
   if (event.type !== "item") return;
   const { item } = event;
-  if (item.kind === "notice" && item.topic === "memory")
+  if (item.kind === "notice" && isForPerson(item.topic))
     screen.note(stderrStyle.yellow(line(item.text, 500)));
   if (item.kind === "answer" && item.cut === "length")
     screen.note(stderrStyle.yellow("The model reached its output limit."));

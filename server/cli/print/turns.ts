@@ -1,8 +1,9 @@
 import type { ApprovalRule } from "../../protocol/caller.ts";
+import { isForPerson } from "../../protocol/conversation.ts";
 import { agentTitle } from "../../protocol/hosted-agents.ts";
 import type { Conversation, turnOperations } from "../../protocol/operations/turns.ts";
-import { count } from "../../protocol/phrases.ts";
-import type { TurnItem, TurnView } from "../../protocol/turn-view.ts";
+import { checkSummary, contextSummary, count } from "../../protocol/phrases.ts";
+import { contextAfter, type TurnItem, type TurnView } from "../../protocol/turn-view.ts";
 import { arrivalLines, authorName, id, threadName, when } from "./phrases.ts";
 import type { Printers } from "./printer.ts";
 import { columns, indent, line, lines, plain, style } from "./style.ts";
@@ -35,8 +36,8 @@ export const turnPrinters: Printers<typeof turnOperations> = {
       commands.length > 0 && `Commands: ${line(commands.map(({ name }) => `/${name}`).join(" "), 2000)}`,
     ) || "The agent offers no options.",
   resume: arrivalLines,
-  checkModel: ({ model, provider, durationMs }) =>
-    `${line(model)} at ${line(provider.baseUrl)} answered in ${durationMs} ms.`,
+  checkModel: (check) =>
+    lines(line(checkSummary(check), 1000), ...check.warnings.map((text) => style.yellow(line(text, 1000)))),
   approvalRules: printRules,
   addApprovalRule: printRules,
   removeApprovalRule: printRules,
@@ -50,7 +51,11 @@ function printConversation({ name, turns, usage, agent, outside }: Conversation)
       ? `, ${agent.pinned ? "pinned to" : "going on with"} ${line(agent.model)}`
       : "";
   const total = `${count(turns.length, "turn")} on ${threadName(name)}${model}. ${style.dim(usageLine(usage))}`;
-  return [...turns.map(printTurn), total.trimEnd()].join("\n\n");
+  const context = contextAfter(turns);
+  return [
+    ...turns.map(printTurn),
+    lines(total.trimEnd(), context && style.dim(contextSummary(context))),
+  ].join("\n\n");
 }
 
 function printTurn(turn: TurnView): string {
@@ -83,7 +88,7 @@ function printItem(item: TurnItem): string {
     case "summary":
       return style.dim("  The context was compacted here.");
     case "notice":
-      return item.topic === "memory" ? style.dim(indented(item.text)) : "";
+      return isForPerson(item.topic) ? style.dim(indented(item.text)) : "";
   }
 }
 

@@ -3,7 +3,7 @@
 import { runLoop } from "../../agent/loop.ts";
 import { fetchOf } from "../../agent/network.ts";
 import { notesNotice } from "../../agent/notices.ts";
-import { connect } from "../../agent/providers/endpoint.ts";
+import { cannotSee } from "../../agent/providers/failures.ts";
 import { withRetries } from "../../agent/providers/retry.ts";
 import { instructionNotices } from "../../agent/system-prompt.ts";
 import type { FileNote, Notes, ToolEnvironment, ToolFiles } from "../../agent/tool-environment.ts";
@@ -25,7 +25,7 @@ import { locate } from "../notes/locate.ts";
 import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts";
 import { AgentForks } from "./agent-forks.ts";
 import { addApprovalRule, approvalRules } from "./approvals.ts";
-import { askEditor } from "./models.ts";
+import { reachModel } from "./models.ts";
 import { changesNotice, placedNotes } from "./news.ts";
 import { chooseConfiguration, type ModelChoice, mcpToolsOf } from "./pinning.ts";
 import { stubsFor } from "./stubs.ts";
@@ -37,25 +37,28 @@ export async function builtInRunner(context: Context, thread: Thread, request: R
   const choice = await chooseConfiguration(context, thread, request.model);
   const { configuration } = choice;
   const author = { type: "agent", name: agentTitle(OWN_AGENT), model: configuration.model } as const;
-  return { author, configuration, run: (turn) => drive(turn, choice, request) };
+  return {
+    author,
+    configuration,
+    async requireImages(turn) {
+      const { images } = await reachModel(turn.context, turn.client, choice).describe();
+      if (images === false) throw cannotSee(configuration.model);
+    },
+    run: (turn) => drive(turn, choice, request),
+  };
 }
 
-async function drive(
-  turn: ManagedTurn,
-  { configuration, endpoint }: ModelChoice,
-  request: RunOptions,
-): Promise<void> {
+async function drive(turn: ManagedTurn, choice: ModelChoice, request: RunOptions): Promise<void> {
   const { workspace, thread, author, context } = turn;
   const forks = new AgentForks(workspace, thread, author);
   const environment = await toolEnvironment(turn, forks, request);
-  const model = connect(
-    { ...endpoint, fetch: environment.fetch, hide: workspace.secrets.hide },
-    askEditor(context, turn.client),
-  );
+  const { ask, describe } = reachModel(context, turn.client, choice);
   await runLoop({
-    configuration,
-    model: withRetries(model, (pause) => turn.emit({ type: "pause", pause })),
-    contextTokens: endpoint.contextTokens,
+    configuration: choice.configuration,
+    model: withRetries(ask, (pause) => turn.emit({ type: "pause", pause })),
+    describeModel: describe,
+    effort: context.client.access.effort,
+    warnings: choice.warnings ?? [],
     environment,
     signal: context.signal,
     messages: () => turn.messages,
@@ -66,7 +69,7 @@ async function drive(
     emit: (change) => turn.emit(change),
     async recordNotices() {
       const notices = [
-        ...(await instructionNotices(environment.sandbox, turn.messages)),
+        ...(await instructionNotices(environment.sandbox, turn.messages, workspace.repository.layout()?.top)),
         notesNotice(await notesUpFront(turn), turn.messages),
         await changesNotice(workspace, thread),
       ];
@@ -93,6 +96,7 @@ async function toolEnvironment(
   return {
     sandbox: toolFiles(turn),
     notes: toolNotes(turn),
+    images: workspace.objects,
     earlierMessages: () => turn.earlierMessages(),
     search: searchFor(workspace, thread),
     stubs: await stubsFor(workspace, thread),

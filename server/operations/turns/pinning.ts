@@ -1,13 +1,19 @@
 import { createHash } from "node:crypto";
 import { type McpTools, readMcpFile } from "../../agent/mcp-servers.ts";
 import { fetchOf } from "../../agent/network.ts";
-import { checkedEndpoint, plainBaseUrl } from "../../agent/providers/endpoint.ts";
+import {
+  type CheckedEndpoint,
+  checkedEndpoint,
+  plainBaseUrl,
+  providerOf,
+} from "../../agent/providers/endpoint.ts";
 import { systemPrompt } from "../../agent/system-prompt.ts";
+import { portableTools } from "../../agent/tool-schemas.ts";
 import { builtInSchemas } from "../../agent/tools/toolbox.ts";
 import { latestOn, timelineOf } from "../../history/lineage.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { Endpoint, ModelAccess } from "../../protocol/caller.ts";
-import type { Configuration, Provider, ToolSchema } from "../../protocol/conversation.ts";
+import type { Configuration, Provider } from "../../protocol/conversation.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { keysOf } from "../../protocol/keys.ts";
 import type { EventRecord } from "../../protocol/records.ts";
@@ -18,7 +24,9 @@ import type { Workspace } from "../../workspace/workspace.ts";
 
 export interface ModelChoice {
   configuration: Configuration;
-  endpoint: Endpoint;
+  endpoint: CheckedEndpoint;
+  /** What a new configuration has to do without. */
+  warnings?: string[];
 }
 
 /**
@@ -60,22 +68,24 @@ export async function chooseConfiguration(
 
   const endpoint = relativeEndpoint ?? defaultEndpoint(access, named);
   const model = named ?? (relativeEndpoint ? undefined : endpoint.model) ?? inherited?.model ?? noModel();
+  // Listing an MCP server's tools would start it, and nothing may go live on a stub thread.
+  const offered = thread.settings.stub
+    ? { tools: (inherited ?? parents)?.tools ?? builtInSchemas(), warnings: [] }
+    : await allTools(context);
+  const { tools, warnings } = portableTools(offered.tools);
   const configuration = {
     provider: providerOf(endpoint, model),
     model,
     instructions,
     system: systemPrompt(instructions),
-    // Listing an MCP server's tools would start it, and nothing may go live on a stub thread.
-    tools: thread.settings.stub
-      ? ((inherited ?? parents)?.tools ?? builtInSchemas())
-      : await allTools(context),
+    tools,
     cacheKey: cacheKeyOf(workspace, thread),
   };
-  return { configuration, endpoint };
+  return { configuration, endpoint, warnings: [...offered.warnings, ...warnings] };
 }
 
 /** The caller's endpoint for a model if it brought one, and else its first. */
-export function defaultEndpoint(access: ModelAccess, model?: string): Endpoint {
+export function defaultEndpoint(access: ModelAccess, model?: string): CheckedEndpoint {
   const { endpoints } = access;
   const endpoint = endpoints.find((each) => model !== undefined && each.model === model) ?? endpoints[0];
   if (!endpoint) throw noEndpoint(access);
@@ -90,11 +100,6 @@ export function noModel(): never {
   );
 }
 
-export function providerOf({ api, baseUrl, cacheBreakpoints }: Endpoint, model: string): Provider {
-  const marks = api === "chat" && (cacheBreakpoints ?? /claude/i.test(model));
-  return { api, baseUrl, ...(marks && { cacheBreakpoints: true }) };
-}
-
 function configurationOf(workspace: Workspace, thread: Thread | undefined): ReturnType<typeof answeredUnder> {
   const { history } = workspace;
   if (!thread) return answeredUnder(workspace, []);
@@ -106,9 +111,9 @@ function configurationOf(workspace: Workspace, thread: Thread | undefined): Retu
   return answeredUnder(workspace, isAnswered ? [configured, answer] : timelineOf(history, thread));
 }
 
-async function allTools(context: Context): Promise<ToolSchema[]> {
-  const mcp = await mcpToolsOf(context);
-  return [...builtInSchemas(), ...(await mcp.schemas(context.signal))];
+async function allTools(context: Context): ReturnType<McpTools["schemas"]> {
+  const { tools, warnings } = await (await mcpToolsOf(context)).schemas(context.signal);
+  return { tools: [...builtInSchemas(), ...tools], warnings };
 }
 
 function pinned(
@@ -140,10 +145,13 @@ function pinned(
 }
 
 /** The caller's endpoint at a provider's address. A key belongs to an address, whichever API is spoken there. */
-function endpointFor({ api, baseUrl }: Provider, endpoints: Endpoint[]): Endpoint | undefined {
+function endpointFor(
+  { api, stateless, baseUrl }: Provider,
+  endpoints: Endpoint[],
+): CheckedEndpoint | undefined {
   for (const given of endpoints) {
-    if ((given.api === "editor" ? "" : plainBaseUrl(given.baseUrl)) === baseUrl)
-      return checkedEndpoint({ ...given, api });
+    if ((given.api === "editor" ? "" : plainBaseUrl(given.baseUrl, api)) === baseUrl)
+      return { ...checkedEndpoint({ ...given, api }), stateless };
   }
   return undefined;
 }

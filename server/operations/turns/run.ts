@@ -1,4 +1,4 @@
-import { attachmentsFor, imagesAmong } from "../../agent/attachments.ts";
+import { attachmentsFor, imagesFor } from "../../agent/attachments.ts";
 import { timelineOf } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
 import { agentOf } from "../../history/memory.ts";
@@ -40,15 +40,7 @@ export async function runAgent(caller: Context, request: AgentRequest): Promise<
           : new HostedRunner(agent, request);
       return runner;
     },
-    async makePrompt(turn) {
-      const prompt = await request.prompt(turn);
-      if (!prompt.images || runner?.hosted) return prompt;
-      throw new Failure(
-        "invalid_argument",
-        "Forkpoint's own agent takes no images.",
-        "Leave them out, or use a hosted agent.",
-      );
-    },
+    makePrompt: (turn) => request.prompt(turn),
   });
   const stubs = (await recordingOf(caller.workspace, thread))?.report();
   const constraints = await constraintsTouchedBy(caller.workspace, thread, result.turn);
@@ -81,16 +73,7 @@ export async function promptFrom(
 ): Promise<PromptBody> {
   const files = toolFiles(turn);
   const attachments = await attachmentsFor(files, params);
-  const pasted = (params.images ?? []).map(({ type, base64 }) => ({
-    type,
-    bytes: Buffer.from(base64, "base64"),
-  }));
-  const images = [...(await imagesAmong(files, params.files ?? [])), ...pasted].map(
-    ({ bytes, ...image }) => ({
-      ...image,
-      id: turn.workspace.objects.putBlob(bytes),
-    }),
-  );
+  const images = await imagesFor(files, turn.workspace.objects, params);
   return {
     text: params.prompt,
     ...(attachments.length > 0 && { attachments }),

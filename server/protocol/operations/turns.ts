@@ -41,7 +41,7 @@ const promptParams = {
       z.object({ type: z.enum(imageTypes), base64: z.base64().max(Math.ceil(limits.imageBytes / 3) * 4) }),
     )
     .max(limits.images)
-    .describe("images to send along to a hosted agent")
+    .describe("images to send along")
     .optional(),
 };
 
@@ -155,13 +155,13 @@ export const turnOperations = {
   }),
 
   checkModel: operation({
-    summary: "Check the endpoint, the key and the model with one small request.",
+    summary: "Check the endpoint, the key and the model with a tool call, and report the context window.",
     effect: "reads",
     params: {
       endpoint: endpointParam,
       model: modelParam.describe("the model; by default, the endpoint's").optional(),
     },
-    value: answers<{ provider: Provider; model: string; durationMs: number }>(),
+    value: answers<ModelCheck>(),
     cli: { verb: "check-model", arguments: ["model"], flags: { endpoint: null } },
   }),
   approvalRules: operation({
@@ -217,6 +217,16 @@ export interface TurnResult {
   stubs?: StubReport;
   /** With an outside agent, on a fork's first turn and wherever it had to be briefed. */
   memory?: Memory;
+}
+
+export interface ModelCheck extends Pick<ModelInfo, "contextTokens" | "images"> {
+  provider: Provider;
+  model: string;
+  /** Of its first answer. */
+  durationMs: number;
+  /** It called the tool that it was asked to, and the provider took the result. */
+  callsTools: boolean;
+  warnings: string[];
 }
 
 export interface Resumed extends Arrival {

@@ -31,6 +31,8 @@ export interface ChatState {
   problem?: ErrorValue;
   /** The model that would answer. Without one, the chat offers to set one up. */
   model?: string;
+  /** The setting for its reasoning effort. */
+  effort?: string;
   /** The hosted agent that would answer, in place of a model. */
   hosted?: AgentOptions & { name: string };
   /** The agents on this machine, while the chat is empty. */

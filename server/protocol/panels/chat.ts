@@ -43,6 +43,7 @@ export const chatRequests = {
   forkChatOnly: z.strictObject({ thread: idSchema, capture: idSchema }),
   answer: z.strictObject({ question: idSchema, approval: z.enum(["allow", "always", "deny"]) }),
   chooseModel: z.strictObject({}),
+  chooseEffort: z.strictObject({}),
   /** Without a name, the person is asked. */
   chooseAgent: z.strictObject({ name: z.optional(idSchema) }),
   chooseOption: z.strictObject({ id: idSchema }),

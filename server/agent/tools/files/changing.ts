@@ -81,14 +81,14 @@ export async function preserve(context: ToolContext, place: ResolvedPath, presen
 
 /**
  * Replaces a file by rename, so that it is never seen half written, and only if it still holds `expected`.
- * It is synchronous to leave no gap between that check and the rename.
+ * It is synchronous to leave no gap between that check and the rename. Returns a remark for the model, or "".
  */
 export function replaceFile(
   { sandbox }: ToolContext,
   place: ResolvedPath,
   expected: Buffer | undefined,
   bytes: Buffer,
-): void {
+): string {
   const stats = fs.statSync(place.absolute, { throwIfNoEntry: false });
   if (stats) fs.accessSync(place.absolute, fs.constants.W_OK);
   else fs.mkdirSync(dirname(place.absolute), { recursive: true });
@@ -102,6 +102,7 @@ export function replaceFile(
   } finally {
     fs.rmSync(temporary, { force: true });
   }
+  return stats && stats.nlink > 1 ? " It was hard-linked, and its other names keep the old text." : "";
 }
 
 /** The last check before a file is touched. */

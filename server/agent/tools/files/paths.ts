@@ -30,7 +30,7 @@ export function resolveToWrite(sandbox: ToolFiles, given: string): Promise<Resol
   return follow(sandbox, sandbox.root, given, realPath);
 }
 
-export function resolveToRead(sandbox: ToolFiles, given: string): Promise<ResolvedPath> {
+export async function resolveToRead(sandbox: ToolFiles, given: string): Promise<ResolvedPath> {
   return follow(sandbox, sandbox.readRoot(inFolder(sandbox, given)), given, realPath);
 }
 
@@ -110,7 +110,10 @@ export async function filesIn(
   if (files.length === 0 && folder !== "") await explainEmpty(sandbox, folder);
   if (scope.glob === undefined) return files;
   const { default: picomatch } = await import("picomatch");
-  const matches = picomatch(scope.glob, { dot: true, basename: !scope.glob.includes("/") });
+  const { glob } = scope;
+  // Folders such as (shop), [...slug] and {{name}} are spelled as they are, so each reading of those marks counts.
+  const readings = [glob, glob.replace(/[()[\]]/g, "\\$&"), glob.replace(/[()[\]{}+@!|]/g, "\\$&")];
+  const matches = picomatch(readings, { dot: true, basename: !glob.includes("/") });
   return files.filter((path) => matches(path) || (folder !== "" && matches(path.slice(folder.length + 1))));
 }
 

@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { decodeText, roundTrips } from "../../../base/text.ts";
+import type { FileUse } from "../../../protocol/conversation.ts";
 import { systemCode } from "../../../protocol/errors.ts";
 import { limits } from "../../../protocol/limits.ts";
 import { ToolError } from "../tool.ts";
@@ -29,10 +30,15 @@ export async function readBytes({ path, absolute }: ResolvedPath): Promise<Buffe
   }
 }
 
-export async function readText(place: ResolvedPath): Promise<TextFile> {
+export async function readExisting(place: ResolvedPath): Promise<Buffer> {
   const bytes = await readBytes(place);
   if (!bytes)
     throw new ToolError("failed", `${place.path} does not exist. Use list_files to find the right path.`);
+  return bytes;
+}
+
+export async function readText(place: ResolvedPath): Promise<TextFile> {
+  const bytes = await readExisting(place);
   const text = decodeText(bytes);
   if (text === undefined)
     throw new ToolError("failed", `${place.path} is a binary file of ${bytes.length} bytes.`);
@@ -47,24 +53,27 @@ export function encodingWarning({ bytes, text }: TextFile): string {
 }
 
 /** As many of the asked lines as one result can hold, with a marker that says what is missing. */
-export function excerpt(text: string, start = 1, end = Number.POSITIVE_INFINITY): string {
-  if (text === "") return "[The file is empty.]";
+export function excerpt(
+  text: string,
+  { start = 1, end = Number.POSITIVE_INFINITY, room = MAX_CHARACTERS } = {},
+): { text: string } & Pick<FileUse, "part"> {
+  if (text === "") return { text: "[The file is empty.]" };
   const lines = withPlainEndings(text).split(/(?<=\n)/);
-  if (start > Math.min(end, lines.length)) {
-    throw new ToolError("failed", `That range is empty: the file has ${lines.length} lines.`);
-  }
+  const [total, limit] = [lines.length, Math.min(room, MAX_CHARACTERS)];
+  if (start > Math.min(end, total))
+    throw new ToolError("failed", `That range is empty: the file has ${total} lines.`);
   const asked = lines.slice(start - 1, Math.min(end, start - 1 + MAX_LINES));
   let size = 0;
-  const shown = asked.filter((line) => (size += line.length) <= MAX_CHARACTERS);
-  if (shown.length === lines.length) return shown.join("");
+  const shown = asked.filter((line) => (size += line.length) <= limit);
+  if (shown.length === total) return { text: shown.join("") };
+  const part = { start, end: start + shown.length - 1, total };
   if (shown.length === 0) {
     const [line = ""] = asked;
-    const marker = `[Truncated: line ${start} of ${lines.length} has ${line.length} characters.]`;
-    return `${line.slice(0, MAX_CHARACTERS)}\n${marker}`;
+    const marker = `[Truncated: line ${start} of ${total} has ${line.length} characters.]`;
+    return { text: `${line.slice(0, limit)}\n${marker}`, part };
   }
-  const last = start + shown.length - 1;
-  const more = last < Math.min(end, lines.length) ? ` Truncated: go on with start_line ${last + 1}.` : "";
-  return `${shown.join("")}\n[Lines ${start} to ${last} of ${lines.length}.${more}]`;
+  const more = part.end < Math.min(end, total) ? ` Truncated: go on with start_line ${part.end + 1}.` : "";
+  return { text: `${shown.join("")}\n[Lines ${start} to ${part.end} of ${total}.${more}]`, part };
 }
 
 /** The text with each line ending as LF. A lone CR counts as one only in a file that has no LF. */

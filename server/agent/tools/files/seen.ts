@@ -25,6 +25,25 @@ export async function wasShown(context: Seen, path: string): Promise<boolean> {
   return (await knownVersion(context, path, isRead)) !== undefined;
 }
 
+/** The first line that the model has yet to see of a file that it has read only in part. */
+export async function firstUnreadLine(context: Seen, path: string): Promise<number | undefined> {
+  let parts: NonNullable<FileUse["part"]>[] = [];
+  let known: FileUse["version"];
+  for (const message of [...(await context.earlierMessages()), ...context.messages]) {
+    const isEdit = message.kind === "tool" && message.body.call.name === "edit_file";
+    for (const { part, version } of filesSeen([message]).filter((use) => use.path === path)) {
+      if (part && version !== known) parts = [part];
+      else if (part && parts.length > 0) parts.push(part);
+      else if (!part && !isEdit) parts = [];
+      known = version;
+    }
+  }
+  const next = parts
+    .toSorted((a, b) => a.start - b.start)
+    .reduce((line, { start, end }) => (start <= line ? Math.max(line, end + 1) : line), 1);
+  return next <= (parts.at(-1)?.total ?? 0) ? next : undefined;
+}
+
 /** Each time that the model was shown a file or changed one, oldest first. A search's lines do not count. */
 export function filesSeen(messages: readonly Message[]): FileUse[] {
   const uses = messages.flatMap(({ kind, body }) => {
