@@ -40,6 +40,9 @@ jobs:
         run: |
           sudo apt-get update -qq
           sudo apt-get install -y -qq --no-install-recommends bubblewrap watchman python3 python3-venv xvfb xauth fonts-dejavu-core
+      - name: Install micromamba, with which the tests get llama.cpp and Ollama
+        if: runner.os == 'Linux' && matrix.suite == 'host'
+        uses: mamba-org/setup-micromamba@v2
       # Ubuntu's AppArmor denies these to bubblewrap, and to the tests that call unshare.
       - name: Allow user namespaces
         if: runner.os == 'Linux'

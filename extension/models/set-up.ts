@@ -43,7 +43,9 @@ export async function setUpModel(invocation: Invocation): Promise<string | undef
   if (!place || baseUrl === undefined) return undefined;
   // An API that was chosen in the settings stays with its address, unless it is the one that all endpoints once had.
   const chosen =
-    baseUrl === normalAddress(setting("baseUrl")) && chosenApi() !== "chat" ? chosenApi() : undefined;
+    baseUrl === normalAddress(setting("baseUrl")) && /responses|anthropic/.test(setting("api"))
+      ? chosenApi()
+      : undefined;
   return setUpAt(invocation, { api: place.speaks?.api === "editor" ? "editor" : chosen, baseUrl }, place);
 }
 

@@ -16,6 +16,7 @@ const PIECE = { characters: 5, ms: 10 };
 /** A Chat Completions endpoint on loopback that streams at about 100 pieces a second. */
 export async function startEndpoint(): Promise<{ url: string; env: NodeJS.ProcessEnv; close: () => void }> {
   const server = createServer((request, response) => {
+    if (request.method !== "POST") return void response.writeHead(404).end();
     const send = (delta: object, finish: string | null = null): void =>
       void response.write(
         `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`,

@@ -44,6 +44,8 @@ async function benchmark(source: string, options: Options): Promise<void> {
       tree.sample(EDITED_FILES).forEach((path) => appendFileSync(join(folder, path), "\n"));
     const times = await measure(host, git, edit, {
       worktree: join(realpathSync(work), "worktree"),
+      // Git reads its pack from the system's cache in all rounds but the first.
+      warm: () => tree.readCopy(folder),
       ...options,
     });
     const row = (name: string, ms: number): string[] => [
@@ -75,12 +77,13 @@ async function measure(
   host: RpcClient,
   git: Git,
   edit: () => void,
-  { worktree, rounds }: { worktree: string; rounds: number },
+  { worktree, rounds, warm }: { worktree: string; rounds: number; warm: () => void },
 ): Promise<Record<"cold" | "pooled" | "command" | "tidying" | "worktree", number>> {
   const { store } = await host.call("status", {});
   await host.call("sandboxes", {});
   rmSync(join(store, "cache", "scratch"), { recursive: true });
   await run("sync", [], ".");
+  warm();
   const cold = await timed(() => host.call("fork", { sandbox: "scratch" }));
 
   const samples: Record<"pooled" | "command" | "tidying" | "worktree", number>[] = [];

@@ -23,6 +23,8 @@ const STEPS_AT_ONCE = 32;
 export const STEPS_FOR_A_THREAD = 2000;
 /** Each takes about 10 MB, and the file system's own locks leave little to gain from more. */
 const MAX_THREADS = 8;
+/** Slow steps mostly wait for the disk, which serves several at once. */
+const WAITING_THREADS_PER_CORE = 3;
 const PROGRESS_MS = 20;
 const IDLE_MS = 120_000;
 const [NEXT, DONE] = [0, 1];
@@ -53,7 +55,7 @@ export class SharedLoop<Job> {
       worker.ref();
       worker.postMessage(null);
     }
-    if (this.steps === "quick") await this.#takePart(signal);
+    if (this.steps === "quick") await this.#takePart(signal, onProgress);
     while (!signal?.aborted && !this.#failure && Atomics.load(counters, NEXT) < length) {
       onProgress?.(Atomics.load(counters, DONE));
       await delay(PROGRESS_MS);
@@ -73,7 +75,7 @@ export class SharedLoop<Job> {
     this.#failure = undefined;
   }
 
-  async #takePart(signal: AbortSignal | undefined): Promise<void> {
+  async #takePart(signal?: AbortSignal, onProgress?: (done: number) => void): Promise<void> {
     const [counters, length] = [this.#counters, this.length];
     const [step, pace] = [this.task({ fs, crypto }, this.job), pacer()];
     for (let from; !signal?.aborted && (from = Atomics.add(counters, NEXT, STEPS_AT_ONCE)) < length; ) {
@@ -83,18 +85,19 @@ export class SharedLoop<Job> {
         const pause = pace();
         if (pause) await pause;
       }
-      Atomics.add(counters, DONE, to - from);
+      const done = Atomics.add(counters, DONE, to - from);
+      onProgress?.(done);
     }
   }
 
   #startWorkers(): Worker[] {
     const { job, length } = this;
-    const threads = Math.min(
-      availableParallelism(),
-      MAX_THREADS,
-      Math.floor(length / STEPS_FOR_A_THREAD) + 1,
-    );
-    const wanted = this.steps === "quick" ? threads - 1 : threads;
+    const worthStarting = Math.min(MAX_THREADS, Math.floor(length / STEPS_FOR_A_THREAD) + 1);
+    const cores = availableParallelism();
+    const wanted =
+      this.steps === "quick"
+        ? Math.min(cores, worthStarting) - 1
+        : Math.min(WAITING_THREADS_PER_CORE * cores, worthStarting);
     while (this.#workers.length < wanted) {
       const source = `(${serve.toString()})(require, ${this.task.toString()})`;
       const workerData: Shared<Job> = { job, length, counters: this.#counters, stepsAtOnce: STEPS_AT_ONCE };

@@ -43,7 +43,7 @@ export async function hashFiles(
     job.executable[row] = Number(mode === "executable");
   }
   const began = Date.now();
-  const loop = new SharedLoop(hashFile, job, paths.length, "slow");
+  const loop = new SharedLoop(hashFile, job, paths.length, copying ? "slow" : "quick");
   await loop.run(signal, (done) => onProgress?.({ done, total: paths.length })).finally(() => loop.stop());
   const [states, pace] = [new Map<string, FileState>(), pacer(signal)];
   for (const [row, path] of paths.entries()) {

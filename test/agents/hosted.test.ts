@@ -1,4 +1,5 @@
 import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { png } from "../support/png.ts";
 import { expect, test } from "vitest";
 import { withAgents } from "../support/hosted.ts";
 import { linuxTest, unixTest } from "../support/platform.ts";
@@ -44,7 +45,7 @@ unixTest(
 );
 
 test("a prompt carries files, the selection, images, new notes and news of changed files, each once", async () => {
-  const p = await withAgents({ "a.ts": "function one() {}\n", "shot.PNG": "png" });
+  const p = await withAgents({ "a.ts": "function one() {}\n", "shot.PNG": png() });
   await p.run("Hello", claude);
   await p.ok.addNote({ path: "a.ts", line: 1, text: "Keep it." });
   p.write({ "b.txt": "by hand" });
@@ -52,15 +53,15 @@ test("a prompt carries files, the selection, images, new notes and news of chang
   const { text } = await p.run("See @b.txt", {
     files: ["shot.PNG"],
     selection,
-    images: [{ type: "image/gif", base64: "Z2lm" }],
+    images: [{ type: "image/gif", base64: Buffer.from("GIF89a\x01\0\x01\0\0\0\0;").toString("base64") }],
   });
   for (const part of [
     "by hand",
     "<selection",
     "Keep it.",
     'added: "b.txt"',
-    "image/png cG5n",
-    "image/gif Z2lm",
+    "image/png iVBOR",
+    "image/gif R0lG",
   ])
     expect(text).toContain(part);
   expect((await p.run("Again")).text).toBe("I remember: Hello | See @b.txt.");
@@ -69,7 +70,7 @@ test("a prompt carries files, the selection, images, new notes and news of chang
   await p.ok.purge({ path: "shot.PNG", yes: true });
   await p.ok.storage({ repack: true });
   const again = await p.ok.regenerate({ turn: second.id });
-  expect([again.text.includes("image/gif Z2lm"), again.text.includes("cG5n")]).toEqual([true, false]);
+  expect([again.text.includes("image/gif R0lG"), again.text.includes("cG5n")]).toEqual([true, false]);
 });
 
 unixTest("its questions go to the person, whose edits meanwhile are their own", async () => {

@@ -1,5 +1,6 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
+import { png } from "../support/png.ts";
 import { expect, inject, test } from "vitest";
 import { scriptedAgents } from "../support/hosted.ts";
 import { unixTest } from "../support/platform.ts";
@@ -54,14 +55,10 @@ test("a prompt takes a slash command and a pasted image, and a fork can go on wi
   await box.pressSequentially("/re");
   await page.getByRole("option", { name: /Review the changes/ }).click();
   expect(await box.inputValue()).toBe("/review ");
-  await box.evaluate((element) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.items.add(new File(["png"], "image.png", { type: "image/png" }));
-    element.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
-  });
+  await chat.give("paste", png());
   await chat.button(/^Remove Image/).waitFor();
   await chat.ask("Second");
-  expect(await turn("Second").innerText()).toMatch(/1 image[^]*image\/png cG5n/);
+  expect(await turn("Second").innerText()).toMatch(/1 image[^]*image\/png iVBOR/);
 
   await chat.actFromMenu("Second", "Fork with Another Agent…");
   await ui.pick("other");

@@ -2,14 +2,20 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import type { Workbench } from "../../scripts/editor/workbench.ts";
-import { startModel } from "../support/model.ts";
+import { call, startModel } from "../support/model.ts";
 import { openEditor } from "./support/editor.ts";
+
+/** Passes the connection check. */
+const answering =
+  (text: string) =>
+  ({ prompt, results }) =>
+    prompt.includes("confirm") && results.length === 0 ? { calls: [call("confirm", { word: "OK" })] } : text;
 
 /** A window with no model chosen, and a provider that wants a key. */
 async function openWithoutModel() {
   const provider = await startModel();
   onTestFinished(() => provider.close());
-  provider.otherwise("Hello.");
+  provider.otherwise(answering("Hello."));
   return {
     ...(await openEditor({ settings: { "forkpoint.baseUrl": "", "forkpoint.model": "" } })),
     provider,
@@ -60,7 +66,7 @@ test("a model is set up from its endpoint's list, and its key is written nowhere
   await ui.choose("Try Another Key");
   await ui.answer(provider.key, "The API key");
   await ui.pick("other");
-  await ui.toast("The connection works").waitFor();
+  await ui.toast("and called a tool").waitFor();
   await chat.button(/^Model: other/).waitFor();
 
   await chat.ask("Say hello");
@@ -86,7 +92,7 @@ test("another model on a pinned thread is offered as a fork", async () => {
 
 test("another endpoint never gets the key, and older threads keep their own", async () => {
   const { ui, chat, provider, model: second } = await openPinned();
-  second.otherwise("From the second.");
+  second.otherwise(answering("From the second."));
   await ui.command("Forkpoint: Set Up a Model…");
   await chooseEndpoint(ui, second.url, "");
   await ui.pick("scripted");
@@ -112,4 +118,15 @@ test("the tour ticks the steps that were done, by whichever command", async () =
   await expect
     .poll(() => ticked.allInnerTexts())
     .toEqual(expect.arrayContaining(["Choose an agent", "Fork, and come back"]));
+});
+
+test("a model that calls no tool is kept only if the person insists", async () => {
+  const { ui, chat, provider } = await openWithoutModel();
+  provider.otherwise("I cannot.");
+  await ui.command("Forkpoint: Set Up a Model…");
+  await chooseEndpoint(ui, provider.url, provider.key);
+  await ui.pick("other");
+  expect(await ui.dialog().innerText()).toMatch(/did not call the tool/);
+  await ui.choose("Use It Anyway");
+  await chat.button(/^Model: other/).waitFor();
 });

@@ -26,6 +26,20 @@ export function chatOf(ui: Workbench) {
     turn,
     send,
     finished,
+    /** Pastes or drops a PNG on the text box. */
+    give: (how: "paste" | "drop", bytes: Buffer) =>
+      box.evaluate(
+        (element, [type, numbers]) => {
+          const data = new DataTransfer();
+          data.items.add(new File([new Uint8Array(numbers)], "image.png", { type: "image/png" }));
+          element.dispatchEvent(
+            type === "paste"
+              ? new ClipboardEvent(type, { clipboardData: data })
+              : new DragEvent(type, { dataTransfer: data, bubbles: true }),
+          );
+        },
+        [how, [...bytes]] as const,
+      ),
     /** The heading that names the thread. */
     heading: (name: string) => page.getByRole("heading", { name }),
     prompts: () => page.locator("article .prompt > p").allInnerTexts(),
