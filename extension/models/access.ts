@@ -111,15 +111,15 @@ export function chosenApi(): Endpoint["api"] {
   return api === "auto" ? undefined : api;
 }
 
-/** Only the setting has the provider store the conversation, whatever a terminal was told. */
+/** The setting comes first, and only it has the provider store the conversation. */
 function environmentEndpoints(): Endpoint[] {
-  const chosen = chosenApi() === "editor" ? undefined : chosenApi();
-  const { endpoints = [] } = accessFrom(process.env);
-  return endpoints.map(({ api, baseUrl = "", ...endpoint }) => ({
-    ...endpoint,
-    api: chosen ?? (api === "responses" ? undefined : api),
-    baseUrl: normalAddress(baseUrl),
-  }));
+  const given = process.env.FORKPOINT_API?.trim();
+  const api = chosenApi() === "editor" ? undefined : chosenApi();
+  const { endpoints = [] } = accessFrom({
+    ...process.env,
+    FORKPOINT_API: api ?? (given === "responses" ? undefined : given),
+  });
+  return endpoints.map(({ baseUrl = "", ...endpoint }) => ({ ...endpoint, baseUrl: normalAddress(baseUrl) }));
 }
 
 function tuned(endpoint: Endpoint): Endpoint {

@@ -17,7 +17,7 @@ import { toTranscript } from "./transcript.ts";
 export interface LoopTurn {
   configuration: Configuration;
   model: Model;
-  /** Asked before each request, since a local server settles its window only when it loads the model. */
+  /** Asked before each request, since a local server can load the model anew with another window. */
   describeModel(): Promise<ModelFacts>;
   effort: Effort | undefined;
   /** What the person should know from the start. */

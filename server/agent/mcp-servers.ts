@@ -32,7 +32,7 @@ export class McpServers {
             const { tools } = await this.#connect(name, server, launch);
             return tools.map((tool) => ({ ...tool, name: toolName(name, tool.name) }));
           } catch (error) {
-            return `${messageOf(error)}\nThis thread goes on without its tools. Correct its entry, and a new thread will have them.`;
+            return `${messageOf(error).replace(/\.?$/, ".")} This thread goes on without its tools. Correct its entry, and a new thread will have them.`;
           }
         });
         const listed = (await untilAborted(Promise.all(lists), signal)).flat();

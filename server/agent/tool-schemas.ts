@@ -11,8 +11,8 @@ const PLAIN_KEYWORDS = new Set(
     " ",
   ),
 );
-/** References are followed this deep, since they can go round in a circle. */
-const MAX_REFERENCES = 3;
+/** References are written out, which could double a schema's size at each level. */
+const MAX_REFERENCES = 200;
 
 export function portableTools(all: ToolSchema[]): { tools: ToolSchema[]; warnings: string[] } {
   const tools = all.slice(0, limits.tools).map((tool) => {
@@ -20,7 +20,7 @@ export function portableTools(all: ToolSchema[]): { tools: ToolSchema[]; warning
       properties = {},
       required,
       description,
-    } = flattened(portable(tool.parameters, tool.parameters, 0));
+    } = flattened(portable(tool.parameters, { root: tool.parameters, followed: 0 }, []));
     return { ...tool, parameters: { type: "object", description, properties, required } };
   });
   const rest = all.slice(limits.tools);
@@ -28,18 +28,22 @@ export function portableTools(all: ToolSchema[]): { tools: ToolSchema[]; warning
   return { tools, warnings: rest.length > 0 ? [warning] : [] };
 }
 
-function portable(given: unknown, root: Schema, references: number): Schema {
+function portable(given: unknown, whole: { root: Schema; followed: number }, above: string[]): Schema {
   if (!isRecord(given)) return {};
   if (typeof given.$ref === "string") {
     const { $ref, ...own } = given;
     const target = $ref
       .split("/")
       .slice(1)
-      .reduce<unknown>((at, name) => (isRecord(at) ? at[name] : undefined), root);
-    const isFollowed = $ref.startsWith("#") && isRecord(target) && references < MAX_REFERENCES;
-    return portable({ ...(isFollowed ? target : { type: "object" }), ...own }, root, references + 1);
+      .reduce<unknown>((at, name) => (isRecord(at) ? at[name] : undefined), whole.root);
+    const found = $ref.startsWith("#") && isRecord(target) ? target : {};
+    const isFollowed = !above.includes($ref) && whole.followed++ < MAX_REFERENCES;
+    return portable({ ...(isFollowed ? found : { type: found.type, enum: found.enum }), ...own }, whole, [
+      ...above,
+      $ref,
+    ]);
   }
-  const inner = (each: unknown): Schema => portable(each, root, references);
+  const inner = (each: unknown): Schema => portable(each, whole, above);
   const schema = Object.fromEntries(Object.entries(given).filter(([keyword]) => PLAIN_KEYWORDS.has(keyword)));
   if ("const" in given) schema.enum = [given.const];
   const step = given.type === "integer" ? 1 : 0;

@@ -117,8 +117,8 @@ export interface NativeAnswer {
   items?: Record<string, unknown>[];
   /** Messages and stateless Responses: the parts of the answer in order. One for a call only marks its place. */
   blocks?: Record<string, unknown>[];
-  /** The provider refused the reasoning of earlier answers, so this one was given without it. */
-  afresh?: boolean;
+  /** What the provider refused of the earlier messages, so that this answer was given without it. */
+  without?: ("reasoning" | "images")[];
 }
 
 export interface ToolCall {

@@ -31,7 +31,7 @@ export interface Preset {
 }
 
 /** The most input that each takes, which is less than the window that it shares with the answer. */
-const openAiFamilies: Preset["families"] = [
+const openAiFamilies: NonNullable<Preset["families"]> = [
   [/^gpt-5(\.[1-3])?-chat/, { contextTokens: 111_000, images: true }],
   [/^gpt-5(\.[1-3])?(-|$)|^gpt-5\.\d+-(mini|nano)/, { contextTokens: 272_000, images: true }],
   [/^gpt-(5\.|6)/, { contextTokens: 922_000, images: true }],
@@ -93,7 +93,7 @@ export const presets: Preset[] = [
     host: /\.(openai|services\.ai|cognitiveservices)\.azure\.com$/,
     speaks: { api: "responses", stateless: true },
     key: "required",
-    families: openAiFamilies,
+    families: [[/^gpt-4\.1/, { contextTokens: 300_000, images: true }], ...openAiFamilies],
     modelName: "The deployment's name",
   },
   {

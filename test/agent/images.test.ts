@@ -88,11 +88,20 @@ test("a model that turns out not to see says so, and its thread goes on", async 
   ]);
 });
 
-test("an image that the provider cannot read does not end its thread", async () => {
-  const p = await withModel();
-  p.model.otherwise((request) =>
-    imagesIn(request).length > 0 ? { status: 400, error: { message: "Could not process image" } } : "Done.",
-  );
-  expect((await p.ok.run({ prompt: "Look", images: pasted(png()) })).text).toBe("Done.");
-  expect(await warningsOf(p)).toEqual([expect.stringMatching(/refused an image/)]);
-});
+test.each([
+  [400, "Output of tool call should be 'Input text'"],
+  [500, "failed to process inputs: image: unknown format"],
+])(
+  "an image that is refused with %i ends neither its thread nor the use of later ones",
+  async (status, message) => {
+    const p = await withModel();
+    const [bad, good] = [png(4, 4, 1), png(4, 4, 2)];
+    p.model.otherwise(({ raw }) =>
+      raw.includes(bad.toString("base64")) ? { status, error: { message } } : "Done.",
+    );
+    expect((await p.ok.run({ prompt: "Look", images: pasted(bad) })).text).toBe("Done.");
+    expect(await warningsOf(p)).toEqual([expect.stringMatching(/refused an image/)]);
+    await p.ok.run({ prompt: "And this", images: pasted(good) });
+    expect([p.model.requests.length, imagesIn(p.last())]).toEqual([3, [["image/png", good]]]);
+  },
+);

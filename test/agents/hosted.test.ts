@@ -70,7 +70,7 @@ test("a prompt carries files, the selection, images, new notes and news of chang
   await p.ok.purge({ path: "shot.PNG", yes: true });
   await p.ok.storage({ repack: true });
   const again = await p.ok.regenerate({ turn: second.id });
-  expect([again.text.includes("image/gif R0lG"), again.text.includes("cG5n")]).toEqual([true, false]);
+  expect([again.text.includes("image/gif R0lG"), again.text.includes("iVBOR")]).toEqual([true, false]);
 });
 
 unixTest("its questions go to the person, whose edits meanwhile are their own", async () => {

@@ -8,6 +8,7 @@ import { eventOf, foldersOf } from "../../server/cli/hook/formats.ts";
 import { attach } from "../../server/client/attach.ts";
 import { toResult, unwrap } from "../../server/protocol/errors.ts";
 import { frame, readFrames } from "../../server/protocol/framing.ts";
+import { messagesRoute } from "../providers/makers/anthropic.ts";
 import { limits } from "../../server/protocol/limits.ts";
 import { operationNames } from "../../server/protocol/table.ts";
 import { formats } from "../agents/events.ts";
@@ -183,18 +184,20 @@ test("no hook event throws more than a failure with its cause, or breaks a threa
 });
 
 /** A provider that sends each of `streams` once, and after that a plain answer. */
-async function providerOf(api: "chat" | "responses") {
+async function providerOf(api: "chat" | "responses" | "anthropic") {
   const events = (reply) =>
-    Object.values(
-      api === "chat"
-        ? chatEvents(reply, { stream_options: { include_usage: true } })
-        : responsesEvents(reply, "r"),
-    ).flat();
+    ({
+      chat: () => Object.values(chatEvents(reply, { stream_options: { include_usage: true } })).flat(),
+      responses: () => Object.values(responsesEvents(reply, "r")).flat(),
+      anthropic: () =>
+        messagesRoute().events({ calls: [], ...reply }, { thinking: {}, system: [], messages: [] }),
+    })[api]();
   const [streams, faults] = [[], []];
   const server = createServer((request, response) => {
+    if (request.method !== "POST") return void response.writeHead(404).end();
     void readText(request).then((raw) => {
       const { messages, tools } = JSON.parse(raw);
-      faults.push(messages && chatFault(messages, tools));
+      faults.push(api === "chat" && chatFault(messages, tools));
       response
         .writeHead(200, { "content-type": "text/event-stream" })
         .end((streams.shift() ?? events({ text: "Fine." })).join(""));
@@ -210,7 +213,7 @@ async function providerOf(api: "chat" | "responses") {
   return { events, streams, faults, p: await project({ "a.txt": "one" }, { env }) };
 }
 
-test.for(["chat", "responses"] as const)(
+test.for(["chat", "responses", "anthropic"] as const)(
   "no %s stream breaks a thread",
   { timeout: 120_000 * rounds },
   async (api) => {
@@ -247,7 +250,7 @@ test.for(["chat", "responses"] as const)(
   },
 );
 
-test.for(["chat", "responses"] as const)(
+test.for(["chat", "responses", "anthropic"] as const)(
   "a %s answer over the limit is refused, and the thread goes on",
   async (api) => {
     const { events, streams, p } = await providerOf(api);

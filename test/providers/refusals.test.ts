@@ -135,3 +135,36 @@ test("the editor's models are kept under their listed maxInputTokens, tools incl
     parent,
   );
 });
+
+test("a gateway that passes on the advice to use Responses, and has no such route, is asked without the effort", async () => {
+  const p = await withModel({}, { env: { FORKPOINT_EFFORT: "high" } });
+  const refusal = {
+    status: 400,
+    error: { message: "Function tools with reasoning_effort are not supported. Use /v1/responses." },
+  };
+  p.model.otherwise(({ api, body }) =>
+    api === "responses" ? { status: 404 } : body.reasoning_effort ? refusal : "Done.",
+  );
+  for (const prompt of ["One", "Two"]) expect((await p.ok.run({ prompt })).text).toBe("Done.");
+  expect(p.model.requests.map(({ api }) => api)).toEqual(["chat", "responses", "chat", "chat"]);
+});
+
+test("signed reasoning that a gateway refuses is left out, and a concession that did not help is not kept", async () => {
+  const p = await withModel({}, { env: { FORKPOINT_EFFORT: "high" } });
+  p.model.script({
+    deltas: [
+      { content: "Yes.", reasoning_details: [{ type: "reasoning.text", text: "", signature: "sealed" }] },
+    ],
+  });
+  p.model.otherwise(({ raw }) =>
+    raw.includes("sealed")
+      ? { status: 400, error: { message: "each thinking block must contain thinking" } }
+      : "Done.",
+  );
+  for (const prompt of ["One", "Two", "Three"]) await p.ok.run({ prompt });
+  expect([p.model.requests.length, p.last().body.reasoning_effort, await warningsOf(p)]).toEqual([
+    5,
+    "high",
+    [],
+  ]);
+});

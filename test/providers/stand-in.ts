@@ -33,6 +33,7 @@ export async function withStandIn(maker, files = {}, options = {}) {
       refused.push(JSON.stringify(refusal.json));
       return send(refusal);
     }
+    if (!body.stream) return send({ json: { choices: [] } });
     const serial = requests.push({ path, raw, body, time: Date.now() });
     const next = queue.shift() ?? (body.tools ? "Done." : "A summary.");
     if (next.json) return send(next);

@@ -97,15 +97,23 @@ const probes: Record<NonNullable<Preset["probe"]>, (ask: Ask, model: string) => 
     return { images, contextTokens: loaded?.context_length };
   },
 
-  /** A model has no window until its first request has loaded it. */
+  /** A model has no window until a request has loaded it, and is unloaded when it is idle. */
   async lmStudio(ask, model) {
-    const { data } = z
-      .object({
-        data: z.array(z.object({ id: z.string(), type: maybe(z.string()), loaded_context_length: tokens })),
-      })
-      .parse(await ask("../api/v0/models"));
-    const about = data.find(({ id }) => id === model);
-    return { contextTokens: about?.loaded_context_length, images: about && about.type === "vlm" };
+    const listSchema = z.object({
+      data: z.array(z.object({ id: z.string(), type: maybe(z.string()), loaded_context_length: tokens })),
+    });
+    const look = async (): Promise<ModelFacts | undefined> => {
+      const about = listSchema.parse(await ask("../api/v0/models")).data.find(({ id }) => id === model);
+      return about && { contextTokens: about.loaded_context_length, images: about.type === "vlm" };
+    };
+    const facts = await look();
+    if (!facts || facts.contextTokens) return facts ?? {};
+    await ask(
+      "chat/completions",
+      { model, max_tokens: 1, messages: [{ role: "user", content: "Hi" }] },
+      { stallSeconds: undefined },
+    );
+    return (await look()) ?? facts;
   },
 
   async llamaCpp(ask, model) {

@@ -37,9 +37,12 @@ const isStateless = ({ configuration }: ApiRequest): boolean => configuration.pr
 const hasImages = ({ entries }: ApiRequest): boolean =>
   entries.some((entry) => "images" in entry && entry.images);
 const hasSealedReasoning = ({ entries }: ApiRequest): boolean =>
-  entries.some(
-    (entry) => entry.role === "assistant" && (entry.native?.blocks ?? entry.native?.items)?.length,
-  );
+  entries.some((entry) => {
+    const { blocks, items, fields, callFields } = (entry.role === "assistant" && entry.native) || {};
+    return (
+      Boolean((blocks ?? items)?.length) || /signature|encrypted/.test(JSON.stringify([fields, callFields]))
+    );
+  });
 
 /** The first that fits is made. */
 const CONCESSIONS = {
@@ -73,9 +76,9 @@ const CONCESSIONS = {
   blind: {
     words:
       /(not|that) support (\w+ )?(image|multimodal|vision)|image(_url| input)?s? (is|are) (not|only) supported|unknown variant .image_url/i,
-    applies: hasImages,
+    applies: (request) => hasImages(request) && request.facts.images !== true,
   },
-  /** One that the provider cannot read would otherwise end its thread. */
+  /** The provider cannot read one of them. */
   noImages: { words: /image/i, applies: hasImages, isForOneRequest: true },
 } satisfies Record<string, Concession>;
 
@@ -93,21 +96,13 @@ export function conceding(apis: Record<Provider["api"], Api>): Model {
     const { configuration, effort } = wanted;
     const lasting = lastingFor(configuration);
     const conceded = new Set([...lasting, ...(lasting.has(`noEffort ${effort}`) ? ["noEffort"] : [])]);
-    for (let outputLimit: number | undefined; ; ) {
+    const tried = new Set(conceded);
+    let outputLimit: number | undefined;
+    let last: { name: string; refusal: ProviderFailure } | undefined;
+    for (;;) {
       const request = withConcessions({ ...wanted, conceded, outputLimit });
       try {
-        const answer = await apis[request.configuration.provider.api](request);
-        for (const name of conceded)
-          if (!concessionNamed(name)?.isForOneRequest)
-            lasting.add(name === "noEffort" ? `noEffort ${effort}` : name);
-        warnOf(conceded, wanted);
-        if (conceded.has("noEarlierReasoning"))
-          answer.body.native = {
-            ...answer.body.native,
-            origin: originOf(request.configuration),
-            afresh: true,
-          };
-        return answer;
+        return settle(wanted, request, await apis[request.configuration.provider.api](request));
       } catch (error) {
         if (!(error instanceof ProviderFailure)) throw error;
         const allowed = Number(OUTPUT_LIMIT.exec(error.message)?.[1]);
@@ -115,16 +110,53 @@ export function conceding(apis: Record<Provider["api"], Api>): Model {
           outputLimit = allowed;
           continue;
         }
-        const asked = askedFor(error, request).find((name) => !conceded.has(name));
-        if (asked === undefined) throw error;
-        conceded.add(asked);
-        if (asked !== "blind") continue;
-        lasting.add(asked);
-        const last = request.entries.at(-1);
-        if (last?.role === "user" && last.images) throw cannotSee(configuration.model);
+        // A concession is taken back if it changed nothing, or led to an API that the server lacks.
+        const failed =
+          last && (error.message === last.refusal.message || (last.name === "responses" && error.isNoRoute))
+            ? last
+            : undefined;
+        if (failed) conceded.delete(failed.name);
+        const refusal = failed?.refusal ?? error;
+        const name = askedFor(refusal, withConcessions({ ...wanted, conceded })).find(
+          (each) => !tried.has(each),
+        );
+        if (name === undefined) throw refusal;
+        last = { name, refusal };
+        for (const names of [conceded, tried]) names.add(name);
+        const prompt = request.entries.at(-1);
+        if (name === "blind" && prompt?.role === "user" && prompt.images) {
+          lasting.add(name);
+          throw cannotSee(configuration.model);
+        }
       }
     }
   };
+}
+
+/** Learns from a request that went through. What it left out stays out, so that later ones begin with its bytes. */
+function settle(
+  wanted: ModelRequest,
+  { conceded, configuration }: ApiRequest,
+  { body, usage }: ModelAnswer,
+): ModelAnswer {
+  const lasting = lastingFor(wanted.configuration);
+  for (const name of conceded)
+    if (!concessionNamed(name)?.isForOneRequest)
+      lasting.add(name === "noEffort" ? `noEffort ${wanted.effort}` : name);
+  if (conceded.has("noEffort"))
+    wanted.onWarning?.(
+      `${configuration.model} does not take the reasoning effort "${wanted.effort}", so it uses its default.`,
+    );
+  if (conceded.has("noImages"))
+    wanted.onWarning?.(
+      "The provider refused an image, so the model goes on without those that were sent so far.",
+    );
+  const without = [
+    ...(conceded.has("noEarlierReasoning") ? (["reasoning"] as const) : []),
+    ...(conceded.has("noImages") ? (["images"] as const) : []),
+  ];
+  if (without.length === 0) return { body, usage };
+  return { body: { ...body, native: { ...body.native, origin: originOf(configuration), without } }, usage };
 }
 
 /** The API that is really spoken, which a refusal may have changed. */
@@ -153,7 +185,7 @@ function askedFor({ message, trouble }: ProviderFailure, request: ApiRequest): s
     trouble === "rejected"
       ? Object.keys(CONCESSIONS)
       : trouble === "transient"
-        ? ["alternating", "plainIds", "blind"]
+        ? ["alternating", "plainIds", "blind", "noImages"]
         : [];
   // The address and the model's name can hold any word.
   const { provider, model } = request.configuration;
@@ -172,7 +204,9 @@ function askedFor({ message, trouble }: ProviderFailure, request: ApiRequest): s
   return [
     ...named,
     ...[...OPTIONAL_FIELDS, ...fields].filter((name) => said.includes(name)),
+    // Whatever the words, either of these would otherwise end the thread.
     ...(hasSealedReasoning(request) ? ["noEarlierReasoning"] : []),
+    ...(hasImages(request) ? ["noImages"] : []),
   ];
 }
 
@@ -184,18 +218,26 @@ function withConcessions(request: ApiRequest): ApiRequest {
     provider: providerUnder(conceded, request.configuration.provider),
   };
   const origin = originOf(configuration);
-  const firstWithReasoning = conceded.has("noEarlierReasoning")
-    ? request.entries.length
-    : request.entries.findLastIndex(
-        (entry) => entry.role === "assistant" && entry.native?.origin === origin && entry.native.afresh,
-      );
-  const isBlind = facts.images === false || conceded.has("blind") || conceded.has("noImages");
+  const firstWith = (part: "reasoning" | "images", isLeftOut: boolean): number =>
+    isLeftOut
+      ? request.entries.length
+      : request.entries.findLastIndex(
+          (entry) =>
+            entry.role === "assistant" &&
+            entry.native?.origin === origin &&
+            entry.native.without?.includes(part),
+        );
+  const firstWithReasoning = firstWith("reasoning", conceded.has("noEarlierReasoning"));
+  const firstWithImages = firstWith(
+    "images",
+    facts.images === false || conceded.has("blind") || conceded.has("noImages"),
+  );
   const entries = request.entries.map((entry, at): SentEntry => {
     if (entry.role === "assistant")
       return entry.native?.origin === origin && at >= firstWithReasoning
         ? entry
         : { ...entry, native: undefined };
-    if (!isBlind || !entry.images) return entry;
+    if (at >= firstWithImages || !entry.images) return entry;
     return {
       ...entry,
       images: undefined,
@@ -215,16 +257,4 @@ function providerUnder(conceded: ReadonlySet<string>, provider: Provider): Provi
   if (provider.api === "chat" && conceded.has("responses"))
     return { api: "responses", stateless: true, baseUrl };
   return provider.stateless && conceded.has("chat") ? { api: "chat", baseUrl } : provider;
-}
-
-function warnOf(conceded: ReadonlySet<string>, request: ModelRequest): void {
-  const { model } = request.configuration;
-  if (conceded.has("noEffort"))
-    request.onWarning?.(
-      `${model} does not take the reasoning effort "${request.effort}", so it uses its default.`,
-    );
-  if (conceded.has("noImages"))
-    request.onWarning?.(
-      "The provider refused an image, so the model sees none on this thread. Rewind to before that image to send others.",
-    );
 }

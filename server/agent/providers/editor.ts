@@ -2,7 +2,7 @@ import type { ClientRequests, EditorMessage, EditorRequest } from "../../protoco
 import { messageOf } from "../../protocol/errors.ts";
 import { noUsage } from "../../protocol/turn-view.ts";
 import { withImagesAfterResults } from "../transcript.ts";
-import { type Model, ProviderFailure, type SentEntry } from "./model.ts";
+import { type Model, ProviderFailure, type SentEntry, type Trouble } from "./model.ts";
 
 /** Has the window that began the run ask one of its models. */
 export type AskEditor = (
@@ -10,6 +10,13 @@ export type AskEditor = (
   onText: (delta: string) => void,
   signal: AbortSignal,
 ) => Promise<ClientRequests["editorAnswer"]["result"]>;
+
+/** Its errors come as text alone. */
+const TROUBLES: [RegExp, Trouble][] = [
+  [/image/i, "rejected"],
+  [/token limit|too (long|large)|context (length|window)/i, "overflow"],
+  [/rate.?limit/i, "busy"],
+];
 
 /** The editor's own models, which have no system role and report no usage. */
 export function editorModel(ask: AskEditor): Model {
@@ -28,11 +35,7 @@ export function editorModel(ask: AskEditor): Model {
       if (error instanceof ProviderFailure) throw error;
       const said = messageOf(error);
       throw new ProviderFailure(
-        /token limit|too (long|large)|context (length|window)/i.test(said)
-          ? "overflow"
-          : /rate.?limit/i.test(said)
-            ? "busy"
-            : "fatal",
+        TROUBLES.find(([words]) => words.test(said))?.[1] ?? "fatal",
         `The editor's model ${model} failed: ${said}`,
         "Check in the editor that the model is available and that Forkpoint may use it, then retry.",
       );

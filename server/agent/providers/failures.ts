@@ -102,7 +102,9 @@ export function explainRefusal(
   const hint = /model|deployment/i.test(details)
     ? "Check the model's name; `forkpoint models` lists them. To use another, regenerate the turn or fork with it."
     : CHECK_THE_URL;
-  return new ProviderFailure("rejected", said, hint);
+  return Object.assign(new ProviderFailure("rejected", said, hint), {
+    isNoRoute: status === 404 || status === 405,
+  });
 }
 
 export function endedEarly(baseUrl: string): ProviderFailure {

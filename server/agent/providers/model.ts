@@ -52,6 +52,9 @@ export type Trouble =
   | "fatal";
 
 export class ProviderFailure extends Failure {
+  /** The server may have no such route. */
+  isNoRoute = false;
+
   constructor(
     readonly trouble: Trouble,
     message: string,

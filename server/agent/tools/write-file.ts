@@ -37,7 +37,7 @@ export const writeFile = defineTool({
       const unread = await firstUnreadLine(context, place.path);
       if (unread !== undefined) {
         const problem = `Refused: you have read only part of ${place.path}, and this would erase the rest.`;
-        throw new ToolError("refused", `${problem} Use edit_file, or first read on from line ${unread}.`);
+        throw new ToolError("refused", `${problem} Use edit_file. You have not seen all of line ${unread}.`);
       }
       const mark = [HIDDEN, PURGED].find((each) => content.includes(each) && !present.includes(each));
       if (mark) {

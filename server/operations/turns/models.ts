@@ -53,11 +53,12 @@ export async function checkModel(
     cacheKey: "check",
   };
   const { ask, describe } = reachModel(context, new TurnClient(context), { configuration, endpoint });
+  const facts = await describe();
   const warnings = new Set<string>();
   const onWarning = (text: string): void => void warnings.add(text);
   const request = {
     configuration,
-    facts: await describe(),
+    facts,
     effort: context.client.access.effort,
     signal,
     onWarning,
@@ -79,7 +80,6 @@ export async function checkModel(
     warnings.add(
       `${model} did not call the tool that it was asked to, so it may not be able to read or change files.`,
     );
-  const facts = await describe();
   const { contextTokens, images } = facts;
   const all = [...warnings, smallWindowWarning(facts) ?? []].flat();
   return {
