@@ -140,6 +140,20 @@ async function scenario(): Promise<void> {
     await passed(`a new host goes on after one is ${how}`);
   }
 
+  write({ "tool.cmd": Buffer.from("@echo first\r\n") });
+  forkpoint("capture");
+  const script = [
+    "tool",
+    "if exist nothing echo skipped",
+    "if exist tool.cmd (",
+    "  echo second",
+    ")",
+    "exit 7",
+  ];
+  const [checked] = forkpoint<{ exitCode: number; output: string }[]>("check", script.join("\n"), "main");
+  assert.deepEqual([checked?.exitCode, checked?.output.split("\n", 2)], [7, ["first", "second"]]);
+  await passed("every line of a command runs, also after a batch file");
+
   const { records, objects, notices } = forkpoint<Verified>("verify");
   assert.ok(records > 0 && objects > 0);
   assert.deepEqual(notices, []);
