@@ -1,7 +1,7 @@
 import type { Attachment, Image, InlineImage } from "../protocol/conversation.ts";
 import { Failure, messageOf } from "../protocol/errors.ts";
-import { limitExceeded, limits } from "../protocol/limits.ts";
-import { type ImageStore, isImagePath, storeImage } from "./images.ts";
+import { isImagePath, limitExceeded, limits } from "../protocol/limits.ts";
+import { type ImageStore, storeImage } from "./images.ts";
 import { shorten } from "./shorten.ts";
 import type { ToolFiles } from "./tool-environment.ts";
 import { inFolder, type ResolvedPath, resolveToRead } from "./tools/files/paths.ts";
@@ -34,7 +34,7 @@ export async function attachmentsFor(
         .catch((error: unknown) => {
           throw new Failure(
             "invalid_argument",
-            `Cannot attach ${path}: ${messageOf(error)}`,
+            cannotAttach(path, error),
             "Attach a text file inside the folder.",
           );
         }),
@@ -67,17 +67,18 @@ export async function imagesFor(
       const place = await resolveToRead(sandbox, given);
       return { bytes: await readExisting(place), path: place.path };
     } catch (error) {
-      throw new Failure(
-        "invalid_argument",
-        `Cannot attach ${given}: ${messageOf(error)}`,
-        "Attach another image.",
-      );
+      throw new Failure("invalid_argument", cannotAttach(given, error), "Attach another image.");
     }
   };
   return [
     ...(await Promise.all(picked.map(read))).map(({ bytes, path }) => storeImage(store, bytes, path)),
     ...pasted.map(({ base64 }) => storeImage(store, Buffer.from(base64, "base64"))),
   ];
+}
+
+/** Without the advice that is meant for a model. */
+function cannotAttach(path: string, error: unknown): string {
+  return `Cannot attach ${path}: ${messageOf(error).replace(/ Use list_files.*/, "")}`;
 }
 
 async function attachFile(sandbox: ToolFiles, place: ResolvedPath): Promise<Attachment> {

@@ -51,7 +51,8 @@ export function refuseSilentLoss(
   throw new ProviderFailure(
     "overflow",
     `The conversation does not fit the model's context of ${contextTokens.toLocaleString("en")} tokens, and its start would be dropped.`,
-    raiseWindow ?? "Shorten the prompt, start a new thread, or fork with a model that has a larger context.",
+    raiseWindow ??
+      "Shorten the prompt or attach less, start a new thread, or fork with a model that has a larger context.",
   );
 }
 

@@ -14,10 +14,6 @@ export interface ImageStore {
   readBlob(id: ObjectId): Promise<Buffer>;
 }
 
-export function isImagePath(path: string): boolean {
-  return /\.(png|jpe?g|gif|webp)$/i.test(path);
-}
-
 /** Its type is read from its bytes, since names and clipboards are often wrong. */
 export function storeImage(store: ImageStore, bytes: Buffer, path?: string): Image {
   const refusal = (problem: string): Failure =>

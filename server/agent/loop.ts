@@ -74,6 +74,9 @@ export async function runLoop(turn: LoopTurn): Promise<void> {
 
 async function askWithinContext(turn: LoopTurn, facts: ModelFacts): Promise<ModelAnswer> {
   const tokens = (): number => tokensInUse(turn.configuration, turn.messages());
+  // No summary makes room for a prompt that does not fit by itself.
+  const last = turn.messages().findLast(({ kind }) => kind === "prompt" || kind === "answer");
+  if (last?.kind === "prompt") refuseSilentLoss(tokensInUse(turn.configuration, [last]), facts);
   if (isNearLimit(tokens(), facts) && canCompact(turn.messages())) await compact(turn, facts);
   for (let compactions = 0; ; compactions++) {
     await turn.recordNotices();

@@ -61,7 +61,7 @@ export async function connectMcp(
     };
   } catch (error) {
     await client.close();
-    throw new Error(`${messageOf(error)}\n${complaint}`.trim());
+    throw new Error([messageOf(error), complaint.replace(/\s+/g, " ").trim()].filter(Boolean).join(": "));
   }
 }
 

@@ -1,7 +1,10 @@
+import { readFile } from "node:fs/promises";
+import { isAbsolute } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { type CallOptions, openWorkspace, type Workspace } from "../client/library.ts";
-import type { Result } from "../protocol/errors.ts";
+import { Failure, messageOf, type Result, toResult } from "../protocol/errors.ts";
+import { isImagePath } from "../protocol/limits.ts";
 import type { CommandLine, Operation } from "../protocol/operation.ts";
 import type { Resumed } from "../protocol/operations/turns.ts";
 import { features, type OperationName } from "../protocol/table.ts";
@@ -23,11 +26,9 @@ export function addOperationVerbs(program: Command): void {
       if (cli.failed) command.option("--exit-code", "exit with 1 if the answer is a failure");
       command.action(async () => {
         const params = grammar.read(command.processedArgs, command.opts());
-        const result = await invoke(
-          invocationOf(command),
-          name as OperationName,
-          await withInput(params, cli),
-        );
+        const given = await toResult(async () => withOutsideImages(await withInput(params, cli)));
+        if (!given.ok) return report(invocationOf(command), given, String);
+        const result = await invoke(invocationOf(command), name as OperationName, given.value);
         if (result.ok && command.opts().exitCode && cli.failed?.(result.value)) process.exitCode = 1;
       });
     }
@@ -45,6 +46,22 @@ async function withInput(
   if (input === undefined) return params;
   const isUnsaid = [input, ...positional].every((name) => params[name] === undefined) && !process.stdin.isTTY;
   return isUnsaid || params[input] === "-" ? { ...params, [input]: await text(process.stdin) } : params;
+}
+
+/** A screenshot is rarely in the project. One that is named by an absolute path, or by way of `..`, goes as if pasted. */
+async function withOutsideImages(params: Record<string, unknown>): Promise<Record<string, unknown>> {
+  const files = (params.files ?? []) as string[];
+  const outside = files.filter((path) => isImagePath(path) && (isAbsolute(path) || path.startsWith("..")));
+  if (outside.length === 0) return params;
+  // The host reads the type from the bytes.
+  const read = async (path: string): Promise<object> => ({
+    type: "image/png",
+    base64: await readFile(path, "base64"),
+  });
+  const images = await Promise.all(outside.map(read)).catch((error: unknown) => {
+    throw new Failure("invalid_argument", `Cannot attach an image: ${messageOf(error)}`, "Check its path.");
+  });
+  return { ...params, files: files.filter((path) => !outside.includes(path)), images };
 }
 
 function commandFor(program: Command, verb: string): Command {

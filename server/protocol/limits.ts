@@ -43,3 +43,7 @@ export function limitExceeded(what: string, limit: number, hint: string): Failur
 }
 
 export const imageTypes = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
+
+export function isImagePath(path: string): boolean {
+  return /\.(png|jpe?g|gif|webp)$/i.test(path);
+}

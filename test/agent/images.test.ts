@@ -105,3 +105,15 @@ test.each([
     expect([p.model.requests.length, imagesIn(p.last())]).toEqual([3, [["image/png", good]]]);
   },
 );
+
+test("the command line takes a screenshot from outside the folder", async () => {
+  const p = await withModel();
+  p.write({ "../shot.png": png() });
+  p.model.otherwise("Done.");
+  await p.cli("run", "Look", "--file", p.path("../shot.png"));
+  expect(imagesIn(p.last())).toEqual([["image/png", png()]]);
+  expect(await p.cli("run", "Look", "--file", "../gone.png")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Cannot attach"),
+  });
+});

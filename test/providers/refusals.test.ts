@@ -101,7 +101,7 @@ test("in Ollama's default window the task is never dropped, and the person is to
     message: expect.stringMatching(/does not fit.*4,096/),
     hint: expect.stringContaining("OLLAMA_CONTEXT_LENGTH"),
   });
-  expect(p.refused).toEqual([]);
+  expect([p.refused, (await p.ok.conversation()).turns.at(-1).items]).toEqual([[], []]);
 });
 
 /** https://code.visualstudio.com/api/references/vscode-api#LanguageModelChat */

@@ -80,7 +80,8 @@ export function explainRefusal(
       wait,
     );
   if (isTooLarge || OVERFLOW.test(details)) {
-    const hint = "Shorten the prompt, start a new thread, or fork with a model that has a larger context.";
+    const hint =
+      "Shorten the prompt or attach less, start a new thread, or fork with a model that has a larger context.";
     return new ProviderFailure(
       "overflow",
       `The conversation does not fit the model's context. ${said}`,

@@ -24,10 +24,12 @@ export function refusalIn(body: unknown): Refusal {
   if (Array.isArray(body)) return refusalIn(body[0]);
   if (!isRecord(body)) return { message: textOf(body) };
   if (isRecord(body.error)) return refusalIn(body.error);
-  const { message, error, detail, code, type, metadata, details } = body;
+  const { message, error, detail, code, type, metadata, details, param } = body;
   // OpenRouter says only that the provider behind it failed, and puts that one's words here.
   const upstream = isRecord(metadata) ? metadata.raw : undefined;
   const said = [error, message, detail, upstream].map(textOf).filter(Boolean);
+  // OpenAI may name the field that it refuses nowhere else.
+  if (typeof param === "string" && !said.join().includes(param)) said.unshift(param);
   return {
     message: (said.length > 0 || "message" in body ? said : [textOf(body)]).join(": "),
     status: typeof code === "number" && code >= 400 && code < 600 ? code : undefined,

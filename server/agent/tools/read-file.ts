@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { isImagePath } from "../../protocol/limits.ts";
 import { roomFor } from "../context-window.ts";
-import { isImagePath } from "../images.ts";
 import { describeNotes } from "../notices.ts";
 import { pathParameter, resolveToRead } from "./files/paths.ts";
 import { encodingWarning, excerpt, readExisting, readText } from "./files/reading.ts";

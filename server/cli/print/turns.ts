@@ -71,6 +71,12 @@ function printTurn(turn: TurnView): string {
   return lines(
     `${id(turn.capture ?? turn.id)}  ${style.dim(facts.filter(Boolean).join("  "))}`,
     style.bold(turn.retry ? "(Retry)" : plain(turn.prompt.trim())),
+    style.dim(
+      [
+        ...turn.attachments.map(({ path }) => line(path)),
+        ...(turn.images ? [count(turn.images, "image")] : []),
+      ].join(", "),
+    ),
     ...turn.items.map(printItem),
     outcome?.error && style.red(indented(outcome.error.message)),
     style.dim(usageLine(turn.usage)),
@@ -80,7 +86,10 @@ function printTurn(turn: TurnView): string {
 function printItem(item: TurnItem): string {
   switch (item.kind) {
     case "answer":
-      return indented(item.text);
+      return lines(
+        indented(item.text),
+        item.cut === "length" && style.yellow("  The model reached its output limit."),
+      );
     case "tool":
       return `  ${style.cyan(toolLine(item))}${item.status === "ok" ? "" : style.yellow(` (${item.status})`)}`;
     case "capture":

@@ -31,7 +31,9 @@ export function responsesRoute() {
       if (!reasons(model) && reasoning)
         return error(400, "Unsupported parameter: 'reasoning.effort' is not supported with this model.");
       if (reasoning?.effort === "minimal")
-        return error(400, "Unsupported value: 'minimal' is not supported for 'reasoning.effort'.");
+        return error(400, `Unsupported value: 'minimal' is not supported with the '${model}' model.`, {
+          param: "reasoning.effort",
+        });
       if (tools.some(({ strict }) => strict !== false))
         return error(400, "Invalid schema: strict needs additionalProperties.");
       for (const [at, item] of input.entries()) {
