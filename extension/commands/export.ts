@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { newBranchFault } from "../../server/protocol/branch-names.ts";
 import type { Exported } from "../../server/protocol/operations/git.ts";
 import { count, inSentence } from "../../server/protocol/phrases.ts";
 import { pick } from "../ask.ts";
@@ -13,11 +14,13 @@ async function exportBranch(invocation: Invocation): Promise<void> {
   const title = "Export to a Git Branch";
   const thread = await threadOf(invocation, title);
   if (!thread) return;
+  const { turns, branches } = await invocation.folder.call("previewExport", { thread: thread.id });
   const prompt = "The new branch. HEAD, the index and the folder stay as they are";
   const branch = await vscode.window.showInputBox({
     title,
     prompt,
     value: `forkpoint/${slugOf(thread.name)}`,
+    validateInput: (name) => newBranchFault(name, branches),
   });
   if (!branch) return;
   const commits = await pick(
@@ -28,13 +31,27 @@ async function exportBranch(invocation: Invocation): Promise<void> {
     { title },
   );
   if (!commits) return;
-  const message = await vscode.window.showInputBox({
-    title,
-    prompt: "The commit message",
-    value: thread.name,
-  });
+  // A prompt is private until its author has seen it as a subject.
+  const subjects: typeof turns = [];
+  for (const [at, turn] of commits === "turns" ? turns.entries() : []) {
+    const subject = await vscode.window.showInputBox({
+      title,
+      prompt: `The subject for turn ${at + 1} of ${turns.length}`,
+      value: turn.subject,
+    });
+    if (subject === undefined) return;
+    if (subject.trim()) subjects.push({ ...turn, subject });
+  }
+  const message =
+    subjects.length > 0
+      ? ""
+      : await vscode.window.showInputBox({
+          title,
+          prompt: "The commit message",
+          value: turns[0]?.subject || thread.name,
+        });
   if (message === undefined) return;
-  const params = { thread: thread.id, branch, commits, message: message.trim() || undefined };
+  const params = { thread: thread.id, branch, commits, subjects, message: message.trim() || undefined };
   const exported = await whileWorking(`Writing ${branch}`, (signal) =>
     invocation.folder.call("exportBranch", params, signal),
   );

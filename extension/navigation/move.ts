@@ -26,10 +26,11 @@ export async function move<Name extends Move>(
   const { title }: Manner = moves[name];
   const { chatOnly, thread = folder.status?.threadId } = params as Params<"rewind">;
   const left = chatOnly ? undefined : thread;
+  const sent = asksAboutCommits(name, params) ? { ...params, git: (params as Way).git ?? "ask" } : params;
   try {
     const value = await (title
-      ? whileWorking(title, (signal) => folder.call(name, params, signal))
-      : redoTurn(folder, left, () => folder.call(name, params)));
+      ? whileWorking(title, (signal) => folder.call(name, sent, signal))
+      : redoTurn(folder, left, () => folder.call(name, sent)));
     await folder.refresh();
     if (name === "fork" || name === "goto") tick("fork");
     if (title && !quiet) await announce(folder, value as Outcome);
@@ -45,6 +46,12 @@ export async function move<Name extends Move>(
       showError(error, folder);
     return undefined;
   }
+}
+
+/** Whoever undoes a move, or names the files to restore, has said what they want. */
+function asksAboutCommits(name: Move, params: object): boolean {
+  const isWhole = !(params as Params<"restore">).paths?.length;
+  return moves[name].git.length > 0 && name !== "undo" && name !== "redo" && isWhole;
 }
 
 /** The folder moves as such a turn begins, long before its operation answers. */
@@ -69,7 +76,7 @@ interface Manner {
   git: GitWay[];
 }
 
-type GitWay = GitChoice | "chatOnly";
+type GitWay = Exclude<GitChoice, "ask"> | "chatOnly";
 
 /** What to add to the parameters for another try. */
 type Way = { git?: GitChoice; chatOnly?: true; sandbox?: "scratch"; conflicts?: "markers" };

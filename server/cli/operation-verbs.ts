@@ -9,6 +9,7 @@ import type { CommandLine, Operation } from "../protocol/operation.ts";
 import type { Resumed } from "../protocol/operations/turns.ts";
 import { features, type OperationName } from "../protocol/table.ts";
 import { grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
+import { onlyLooking } from "./looking.ts";
 import { printers } from "./print/index.ts";
 import type { Printer } from "./print/printer.ts";
 
@@ -28,7 +29,11 @@ export function addOperationVerbs(program: Command): void {
         const params = grammar.read(command.processedArgs, command.opts());
         const given = await toResult(async () => withOutsideImages(await withInput(params, cli)));
         if (!given.ok) return report(invocationOf(command), given, String);
-        const result = await invoke(invocationOf(command), name as OperationName, given.value);
+        const invocation = invocationOf(command);
+        const run = (env?: NodeJS.ProcessEnv): Promise<Result<unknown>> =>
+          invoke(invocation, name as OperationName, given.value, env);
+        const isLooking = row.effect === "reads" && command.optsWithGlobals().C === undefined;
+        const result = await (isLooking ? onlyLooking(invocation.folder, run) : run());
         if (result.ok && command.opts().exitCode && cli.failed?.(result.value)) process.exitCode = 1;
       });
     }
@@ -77,10 +82,11 @@ async function invoke(
   invocation: Invocation,
   name: OperationName,
   params: Record<string, unknown>,
+  env: NodeJS.ProcessEnv | undefined,
 ): Promise<Result<unknown>> {
   const printer = (printers as Record<string, Printer<unknown, unknown> | undefined>)[name];
   const watcher = invocation.json || typeof printer !== "object" ? undefined : printer.watch(params);
-  const workspace = await openWorkspace(invocation.folder, { respond: watcher?.respond });
+  const workspace = await openWorkspace(invocation.folder, { env, respond: watcher?.respond });
   watcher?.start?.(workspace);
   const clearProgress = showProgress(workspace);
 

@@ -16,6 +16,15 @@ import { type ObjectHolders, replaceObjects } from "./object-fields.ts";
 import { Sessions } from "./sessions.ts";
 import { type Thread, Threads } from "./thread.ts";
 
+/** HEAD moved while the folder was at this capture. */
+export interface HeadMove {
+  capture: string;
+  /** Those that were made here on that occasion, from its files or from edits on top of them. */
+  commits: string[];
+  /** After a commit: the next capture there that is not git's, which is the first to hold such edits. */
+  after?: string;
+}
+
 /**
  * The fold invents no record, and only a purge changes one. A record may name an event or a thread that comes
  * later or never, as in a history from elsewhere. `repair.ts` closes the gaps that damage leaves in the local log.
@@ -31,6 +40,7 @@ export class History {
   readonly checks: CheckRecord[] = [];
   readonly statuses: StatusRecord[] = [];
   readonly purges: PurgeRecord[] = [];
+  readonly headMoves: HeadMove[] = [];
 
   /** By the capture that they were made at. */
   readonly keeps = new Map<string, KeepRecord[]>();
@@ -47,6 +57,7 @@ export class History {
   readonly #checksByTree = new Map<ObjectId, CheckRecord[]>();
   readonly #threadRecords = new Map<string, LogRecord>();
   readonly #order = new WeakMap<LogRecord, number>();
+  #lastCommit: HeadMove | undefined;
   #length = 0;
 
   apply(record: LogRecord): void {
@@ -75,6 +86,15 @@ export class History {
         return this.sessions.apply(record);
       case "purge":
         return this.#purge(record);
+      case "head": {
+        const capture = this.journal.position && this.thread(this.journal.position.thread) && this.present;
+        const commits = record.steps.flatMap(({ kind, commit }) => (kind === "commit" && commit) || []);
+        if (capture && record.steps.length > 0) {
+          this.headMoves.push({ capture: capture.id, commits });
+          if (commits.length > 0) this.#lastCommit = this.headMoves.at(-1);
+        }
+        return this.journal.apply(record);
+      }
       case "position": {
         this.#use(record.capture);
         const thread = this.thread(record.thread);
@@ -88,7 +108,15 @@ export class History {
 
   /** For folding the log again, after a purge has rewritten it. */
   clear(): void {
-    const lists = [this.captures, this.autoCaptures, this.knowledge, this.checks, this.statuses, this.purges];
+    const lists = [
+      this.captures,
+      this.autoCaptures,
+      this.knowledge,
+      this.checks,
+      this.statuses,
+      this.purges,
+      this.headMoves,
+    ];
     const indexes = [
       this.keeps,
       this.#checksByTree,
@@ -211,10 +239,19 @@ export class History {
     } else if (event.type === "capture") {
       this.#use(event.parent);
       this.captures.push(event);
+      this.#noteCaptureAfterCommit(event);
     } else {
       this.sessions.apply(event);
     }
     this.#threads.apply(event);
+  }
+
+  #noteCaptureAfterCommit(capture: CaptureRecord): void {
+    const move = this.#lastCommit;
+    if (!move || move.after !== undefined || capture.kind === "git" || capture.kind === "carry") return;
+    let before = this.captureBefore(capture);
+    while (before?.kind === "git" && before.id !== move.capture) before = this.captureBefore(before);
+    if (before?.id === move.capture) move.after = capture.id;
   }
 
   #indexCheck(check: CheckRecord): void {

@@ -9,6 +9,8 @@ import type {
 /** What this folder did with its history: where it is, and what can be undone. */
 export class Journal {
   position: PositionRecord | undefined;
+  /** It holds for as long as the folder stays at one capture. */
+  oldFilesUnder: PositionRecord["oldFilesUnder"];
   /** A rewrite of the folder that began and has not ended. */
   intent: IntentRecord | undefined;
   readonly protectedPaths = new Set<string>();
@@ -24,6 +26,8 @@ export class Journal {
   apply(record: JournalRecord): void {
     switch (record.type) {
       case "position":
+        if (record.oldFilesUnder ?? record.capture !== this.position?.capture)
+          this.oldFilesUnder = record.oldFilesUnder;
         this.position = record;
         // Even if damage took the record that settled it, an intent cannot outlive the next move.
         this.intent = undefined;

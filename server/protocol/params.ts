@@ -42,8 +42,10 @@ export const pathParam = z
   .describe("a path, relative to the workspace");
 
 export const gitParam = z
-  .enum(["carry", "exact"])
-  .describe("if git moved since: carry the thread's changes onto today's HEAD, or bring its exact files");
+  .enum(["carry", "exact", "ask"])
+  .describe(
+    "if git moved since: carry the thread's changes onto today's HEAD, or bring its exact files; ask also refuses to undo your own commit",
+  );
 
 export const chatOnlyParam = z
   .boolean()

@@ -162,3 +162,12 @@ export function checkSummary({
     ...(images === undefined ? [] : [images ? "It sees images." : "It cannot see images."]),
   ].join(" ");
 }
+
+/** The start of a prompt, as the subject of a commit or the title of a pull request. */
+export function subjectFrom(prompt: string): string {
+  const [first = ""] = prompt.trim().split(/\r?\n|(?<=[.!?])\s/);
+  return oneLine(
+    first.replace(/\.$/, "").replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()),
+    72,
+  );
+}

@@ -292,6 +292,8 @@ export interface PositionRecord {
   capture: string | null;
   /** The manifest that the folder had when it came here: what it lists is not news. */
   arrivedWith?: ObjectId;
+  /** HEAD's commit, if the capture's files were put under it although they lack some of its work. */
+  oldFilesUnder?: string;
 }
 
 /** Logged before the folder is rewritten, so that work cut short can be finished. */

@@ -66,6 +66,8 @@ export interface Arrival {
   conflicts?: string[];
   /** What a person should know about where the folder now is. */
   notice?: string;
+  /** Those of `status` that are about these files. */
+  warnings?: Warning[];
 }
 
 export interface Warning {

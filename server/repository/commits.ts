@@ -1,5 +1,6 @@
 /** Questions about the user's commits. Paths are those in the folder where `git` runs, and relative to it. */
 import { pace } from "../base/pace.ts";
+import { newBranchFault } from "../protocol/branch-names.ts";
 import { Failure } from "../protocol/errors.ts";
 import { gitModes, type Mode } from "../store/objects.ts";
 import type { Git } from "./git.ts";
@@ -58,6 +59,24 @@ export async function committedFiles(git: Git, commit: string | null): Promise<M
   return new Map(additions.flatMap(({ path, after }) => (after ? [[path, after]] : [])));
 }
 
+/** Some paths as a commit has them. Undefined stands for one that it lacks. */
+export async function committedAt(
+  git: Git,
+  commit: string | null,
+  paths: string[],
+): Promise<Map<string, CommittedFile | undefined>> {
+  const files = new Map<string, CommittedFile | undefined>(paths.map((path) => [path, undefined]));
+  // Windows takes a command line of 32,000 characters.
+  const named = paths.join().length < 16_000 ? paths : [];
+  for (const entry of commit && paths.length > 0
+    ? await git.fields(["ls-tree", "-r", "-z", commit, "--", ...named])
+    : []) {
+    const [, mode, id, path = ""] = /^(\d+) \w+ (\w+)\t([^]*)$/.exec(entry) ?? [];
+    if (files.has(path)) files.set(path, fileOf(mode, id));
+  }
+  return files;
+}
+
 export async function treeish(git: Git, commit: string | null): Promise<string> {
   return commit ?? git.text(["hash-object", "-t", "tree", "--stdin"]);
 }
@@ -108,25 +127,19 @@ function fileOf(octal: string | undefined, id = ""): CommittedFile | undefined {
 
 /** Fails unless a branch of this name can be made without changing what HEAD means. */
 export async function requireNewBranch(git: Git, branch: string, current: string | null): Promise<void> {
-  const ref = `refs/heads/${branch}`;
-  if (/^(-|(HEAD|@)$)/.test(branch) || (await git.ask(["check-ref-format", ref])) === undefined) {
+  const fault = newBranchFault(branch, await branchesOf(git, current));
+  if (fault)
     throw new Failure(
       "invalid_argument",
-      `Git does not allow "${branch}" as the name of a branch.`,
-      "Use a name such as fix/retry-limit, without spaces.",
+      fault,
+      "Choose another name, such as fix/retry-limit, without spaces.",
     );
-  }
-  const existing = await git.text(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]);
-  const clash = [...existing.split("\n"), current].find(
-    (other) => other && (`${branch}/`.startsWith(`${other}/`) || other.startsWith(`${branch}/`)),
-  );
-  if (clash) {
-    throw new Failure(
-      "invalid_argument",
-      `The repository already has a branch "${clash}".`,
-      "Choose another name.",
-    );
-  }
+}
+
+/** With the current one, which has no ref before its first commit. */
+export async function branchesOf(git: Git, current: string | null): Promise<string[]> {
+  const listed = await git.text(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]);
+  return [...new Set([...listed.split("\n"), current ?? ""])].filter(Boolean);
 }
 
 /** Commits as the user, or as Forkpoint where git does not know who they are. */

@@ -1,7 +1,7 @@
 import type { CaptureRecord, PositionRecord, Reversal } from "../protocol/records.ts";
 import type { Snapshot } from "../protocol/snapshot.ts";
 import type { Arrival } from "../protocol/views.ts";
-import { gitOfFolder } from "./git/heads.ts";
+import { gitOfFolder, gitWarnings } from "./git/heads.ts";
 import { type CaptureDetails, newCapture } from "./records.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -46,7 +46,9 @@ export function arrival(
   effect: Partial<Pick<Arrival, "saved" | "changes" | "kept" | "conflicts">> = {},
 ): Arrival {
   const { current, present } = workspace.history;
+  const warnings = gitWarnings(workspace);
   return {
+    ...(warnings.length > 0 && { warnings }),
     thread: current.name,
     capture: present?.id ?? "",
     visiting: isVisiting(workspace),

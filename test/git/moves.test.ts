@@ -56,7 +56,7 @@ test("commits, amends, soft resets and stashes of one's own are no moves, and ra
   expect(await p.story()).toEqual(Array(3).fill("manual a.txt b.txt"));
   expect(await p.ok.goto({ target: p.first })).toMatchObject({ thread: "main", visiting: true });
   expect(p.files()).toEqual(files);
-  expect((await p.ok.status()).warnings).toEqual([]);
+  expect((await p.ok.status()).warnings).toMatchObject([{ code: "git_moved" }]);
 });
 
 test("a hard reset is git's, and a rebase holds only the commits that it brought in", async () => {

@@ -11,7 +11,17 @@ import { captureTitle, count } from "../../protocol/phrases.ts";
 import { isRoutine } from "../../protocol/snapshot.ts";
 import { checkFailure, checkVerdict } from "./comparison.ts";
 import { drawGraph } from "./graph.ts";
-import { authorName, changeLine, id, section, skipLine, threadName, when, whereabouts } from "./phrases.ts";
+import {
+  authorName,
+  changeLine,
+  id,
+  section,
+  skipLine,
+  threadName,
+  when,
+  whereabouts,
+  warningLine,
+} from "./phrases.ts";
 import type { Printers } from "./printer.ts";
 import { columns, line, lines, plain, style } from "./style.ts";
 
@@ -20,7 +30,7 @@ const TITLE_WIDTH = 72;
 
 export const capturePrinters: Printers<typeof captureOperations> = {
   status: printStatus,
-  capture: ({ id: captured, created, changed, skipped }) =>
+  capture: ({ id: captured, created, changed, skipped, notice }) =>
     lines(
       created
         ? `Captured ${id(captured)}: ${count(changed, "file")} changed.`
@@ -31,6 +41,7 @@ export const capturePrinters: Printers<typeof captureOperations> = {
         skipped.filter((skip) => !isRoutine(skip)),
         skipLine,
       ),
+      notice && plain(notice),
     ),
   timeline: (entries) => columns(entries.map(timelineRow)) || NO_CAPTURES,
   forkPoints: (points) => columns(points.flatMap(forkPointRows)) || NO_CAPTURES,
@@ -53,9 +64,7 @@ function printStatus(status: Status): string {
     Boolean(status.pending) &&
       `Pending edits in ${count(status.pending ?? 0, "file")}. \`forkpoint recover\` lists their automatic captures.`,
     status.running.length > 0 && `${count(status.running.length, "turn")} running.`,
-    ...status.warnings.map(
-      ({ message, hint = "" }) => `${style.yellow("warning:")} ${plain(`${message} ${hint}`).trim()}`,
-    ),
+    ...status.warnings.map(warningLine),
     section("Protected, until `forkpoint release PATH`:", status.protected, line),
     watching.mode === "scan" &&
       watching.reason &&

@@ -2,8 +2,8 @@
 import { count, shortId } from "../../protocol/phrases.ts";
 import type { Author } from "../../protocol/records.ts";
 import { type FileChange, type SkippedPath, skipReasons } from "../../protocol/snapshot.ts";
-import type { Arrival } from "../../protocol/views.ts";
-import { line, lines, style } from "./style.ts";
+import type { Arrival, Warning } from "../../protocol/views.ts";
+import { line, lines, plain, style } from "./style.ts";
 
 const LISTED = 20;
 
@@ -70,5 +70,10 @@ export function arrivalLines(arrival: Arrival): string {
     ),
     arrival.capture && whereabouts(arrival),
     arrival.notice && line(arrival.notice),
+    ...(arrival.warnings ?? []).map(warningLine),
   );
+}
+
+export function warningLine({ message, hint = "" }: Warning): string {
+  return `${style.yellow("warning:")} ${plain(`${message} ${hint}`).trim()}`;
 }

@@ -16,9 +16,13 @@ export function capture(
     hasNewSkips(workspace, scan);
 
   return workspace.lock(async (folder) => {
+    const layout = workspace.history.present ? undefined : workspace.repository.layout();
+    const notice = layout?.prefix
+      ? `This history is of ${workspace.root} alone, and the top of its repository is ${layout.top}. To cover all of it, capture there.`
+      : undefined;
     await saveUnsavedText(folder, signal);
     const details = { kind: "manual", author: client.author, label: label || undefined } as const;
     const { capture, created, scan } = await folder.capture(details, { signal, when: worthIt });
-    return { id: capture.id, created, changed: created ? capture.changed : 0, skipped: scan.skipped };
+    return { id: capture.id, created, changed: created ? capture.changed : 0, skipped: scan.skipped, notice };
   });
 }

@@ -4,7 +4,7 @@ import { version } from "../../protocol/version.ts";
 import type { Warning } from "../../protocol/views.ts";
 import { isWindow } from "../../workspace/clients.ts";
 import type { Context } from "../../workspace/context.ts";
-import { describeCommit, describeHead, gitOfFolder } from "../../workspace/git/heads.ts";
+import { gitWarnings } from "../../workspace/git/heads.ts";
 import { isVisiting } from "../../workspace/position.ts";
 import { protectedNow } from "../../workspace/protection.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -49,20 +49,6 @@ function damageWarnings({ store }: Workspace): Warning[] {
     message,
     hint: "Run `forkpoint verify` to see what it affects.",
   }));
-}
-
-/** Warns for as long as the folder holds files from before git moved. */
-function gitWarnings(workspace: Workspace): Warning[] {
-  const git = gitOfFolder(workspace);
-  if (!git?.filesFrom) return [];
-  const old = describeCommit(git.filesFrom.commit);
-  return [
-    {
-      code: "git_moved",
-      message: `The files are based on ${old}, but HEAD is ${describeHead(git)}. Committing them would revert what came between.`,
-      hint: `Undo the goto, go to this thread again and choose carry, or bring HEAD to ${old}.`,
-    },
-  ];
 }
 
 function purgeWarnings({ files }: Workspace): Warning[] {

@@ -1,8 +1,11 @@
 /** What a branch and a patch have in common. */
 import { filterPaced } from "../../base/pace.ts";
 import { readManifest } from "../../files/manifest.ts";
-import { listFiles } from "../../files/trees.ts";
-import { findCapture } from "../../history/lookup.ts";
+import { diffTrees, listFiles } from "../../files/trees.ts";
+import { ancestry } from "../../history/lineage.ts";
+import { findTarget, onThread, type ThreadCapture } from "../../history/lookup.ts";
+import { Failure } from "../../protocol/errors.ts";
+import { inSentence } from "../../protocol/phrases.ts";
 import type { Exported, ExportedPatch } from "../../protocol/operations/git.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
@@ -15,7 +18,37 @@ import type { Staging } from "../../repository/staging.ts";
 import type { Context } from "../../workspace/context.ts";
 import { commitUnder } from "../../workspace/git/heads.ts";
 import { inStaging, workingFile } from "../../workspace/git/versions.ts";
+import { isAtTipOf } from "../../workspace/position.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+
+/** What is exported. If that is the thread that the folder is on, it has the edits that were saved until now. */
+export async function placeToExport({ workspace, signal }: Context, name: string): Promise<ThreadCapture> {
+  const { history, turns } = workspace;
+  const target = findTarget(history, name);
+  if (target.type === "thread" && isAtTipOf(workspace, target.thread) && turns.inFolder().length === 0)
+    await workspace.lock((folder) => folder.saveAndCapture(signal));
+  const place = onThread(history, target);
+  const marked = await filesWithMarkers(workspace, place.capture);
+  if (marked.length === 0) return place;
+  throw new Failure(
+    "conflict",
+    `"${name}" has conflict markers in ${inSentence(marked)}, so it was not exported.`,
+    "Go there, resolve them, and export it again.",
+  );
+}
+
+/** Only markers that came with a capture count, since a project may have files that hold some on purpose. */
+async function filesWithMarkers({ history, objects }: Workspace, tip: CaptureRecord): Promise<string[]> {
+  const line = [...ancestry(history, tip)];
+  const marked: string[] = [];
+  const hasMarkers = async (file: FileVersion | undefined): Promise<boolean> =>
+    file !== undefined &&
+    /^<{7} [^]*^={7}\r?$[^]*^>{7} /m.test((await objects.readBlob(file.id)).toString("latin1"));
+  const start = line.find((capture) => commitUnder(capture) !== commitUnder(tip)) ?? line.at(-1) ?? tip;
+  for (const { path, before, after } of await diffTrees(objects, start.tree, tip.tree))
+    if ((await hasMarkers(after)) && !(await hasMarkers(before))) marked.push(path);
+  return marked;
+}
 
 /** A capture from before there was a repository has only today's HEAD to be based on. */
 export function baseOf({ repository }: Workspace, tip: CaptureRecord): string | null {
@@ -85,11 +118,12 @@ export async function describeExport(
   return { base, files, untracked: untracked.map(({ path }) => path) };
 }
 
-export function exportPatch(
-  { workspace }: Context,
+export async function exportPatch(
+  context: Context,
   { thread }: Parsed<"exportPatch">,
 ): Promise<ExportedPatch> {
-  const tip = findCapture(workspace.history, thread);
+  const { workspace } = context;
+  const { capture: tip } = await placeToExport(context, thread);
   const base = baseOf(workspace, tip);
   return inStaging(workspace, base, async (staging) => {
     staging.keepObjectsApart();

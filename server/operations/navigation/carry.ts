@@ -1,24 +1,23 @@
-import type { History } from "../../history/history.ts";
-import { ancestry, homeOf } from "../../history/lineage.ts";
+import { homeOf } from "../../history/lineage.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { GitChoice } from "../../protocol/params.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { CaptureRecord, GitHead } from "../../protocol/records.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
-import { commitsMissingFrom } from "../../repository/commits.ts";
 import { commandInProgress } from "../../repository/head.ts";
-import { applyMove } from "../../workspace/git/apply-move.ts";
 import {
   commitUnder,
   describeCommit,
   describeHead,
-  headOver,
+  headOverOldFiles,
+  ownCommitsSince,
   knownHead,
   movesSince,
   stepsOf,
 } from "../../workspace/git/heads.ts";
 import type { CaptureDetails } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { ownChangesOn } from "./own-changes.ts";
 
 /** The files that the folder gets. With `carried` they are not the destination's own, and become a capture. */
 export interface IncomingFiles {
@@ -40,16 +39,29 @@ export async function filesUnderHead(
 ): Promise<IncomingFiles> {
   const head = knownHead(workspace);
   if (!head) return { snapshot: capture };
-  const steps = stepsOf(workspace.history);
   if (choice !== "exact") requireGitAtRest(workspace);
-  if (choice === "exact" || movesSince(steps, commitUnder(capture)).length === 0) {
-    return { snapshot: capture, git: headOver(head, capture, steps) };
+  const [steps, since] = [stepsOf(workspace.history), commitUnder(capture)];
+  const asTheyWere = { snapshot: capture, git: headOverOldFiles(head, capture) };
+  const carried = (): Promise<IncomingFiles> => carry(workspace, { capture, scan }, head);
+  if (movesSince(steps, since).length > 0) {
+    if (choice === "exact") return asTheyWere;
+    if (choice === "carry") return carried();
+    throw needsChoice(
+      `Git has moved since ${mention(capture)}, from ${describeCommit(since)} to ${describeHead(head)}.`,
+    );
   }
-  if (choice === "carry") return carry(workspace, { capture, scan }, head);
-  throw new Failure(
+  // The files lack the work of one's own commits if carrying them would change them.
+  const withCommits = ownCommitsSince(steps, since).length > 0 && (await carried().catch(() => undefined));
+  if (!withCommits || withCommits.snapshot.tree === capture.tree) return { snapshot: capture, git: head };
+  if (choice === "ask")
+    throw needsChoice(`You have committed since ${mention(capture)}, and HEAD is now ${describeHead(head)}.`);
+  return choice === "carry" ? withCommits : asTheyWere;
+}
+
+function needsChoice(cause: string): Failure {
+  return new Failure(
     "git_moved",
-    `Git has moved since ${mention(capture)}, from ${describeCommit(commitUnder(capture))} to ${describeHead(head)}. ` +
-      "With its files in the folder, your next commit would revert what came between. Nothing was written.",
+    `${cause} With its files in the folder, your next commit would revert what came between. Nothing was written.`,
     "Choose `--git carry` for its own changes on top of today's HEAD, or `--git exact` for its files as they were. " +
       "A goto, a fork or a rewind also takes `--chat-only`, to keep today's files.",
   );
@@ -74,8 +86,7 @@ async function carry(
 ): Promise<IncomingFiles> {
   const labels = { ours: homeOf(workspace.history, capture).name, theirs: describeHead(head) };
   try {
-    const move = { from: await startOfOwnChanges(workspace, capture, head), to: head.commit };
-    const { snapshot, conflicts } = await applyMove(workspace, { move, files: capture, scan }, labels);
+    const { snapshot, conflicts } = await ownChangesOn(workspace, { capture, scan }, head, labels);
     workspace.objects.keepTree(snapshot.tree);
     const conflicted = conflicts.length > 0 || undefined;
     const label = `Carried onto ${describeHead(head)}${conflicted ? ", with conflicts" : ""}`;
@@ -94,32 +105,4 @@ async function carry(
       `If the repository no longer has ${describeCommit(commitUnder(capture))}, use \`--git exact\`.`,
     );
   }
-}
-
-/** A thread's own changes include what was committed along it, as far as today's HEAD lacks those commits. */
-async function startOfOwnChanges(
-  { history, repository }: Workspace,
-  capture: CaptureRecord,
-  head: GitHead,
-): Promise<string | null> {
-  let start = commitUnder(capture) ?? null;
-  const own = new Set(stepsOf(history).flatMap(({ commit, kind }) => (kind === "commit" ? [commit] : [])));
-  if (!start || !head.commit || !own.has(start)) return start;
-  const parents = await commitsMissingFrom(repository.git, head.commit, start);
-  const passed = commitsAlong(history, capture);
-  for (let at: string | undefined = start; at && own.has(at); at = parents.get(at)) {
-    const parent = parents.get(at);
-    if (parent && passed.has(parent)) start = parent;
-  }
-  return start;
-}
-
-function commitsAlong(history: History, last: CaptureRecord): Set<string | null | undefined> {
-  const { root } = homeOf(history, last);
-  const commits = new Set<string | null | undefined>();
-  for (const capture of ancestry(history, last)) {
-    commits.add(commitUnder(capture));
-    if (capture.id === root) break;
-  }
-  return commits;
 }

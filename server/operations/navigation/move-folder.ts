@@ -59,7 +59,7 @@ export async function moveFolder(
 ): Promise<Arrival> {
   const { workspace, client, signal } = from.context;
   const { thread, capture } = destination;
-  const { snapshot, carried, conflicts } = await filesAt(workspace, from, destination);
+  const { snapshot, carried, conflicts, git } = await filesAt(workspace, from, destination);
   if (carried) await countAhead(workspace, capture, snapshot);
   const onThread = thread.tip === capture.id && !workspace.turns.onThread(thread.id);
   const carry =
@@ -80,7 +80,13 @@ export async function moveFolder(
   const rewritten = await from.folder.rewrite(from, edited?.snapshot ?? snapshot, [
     ...records,
     ...[carry, edits].filter((made) => made !== undefined),
-    { type: "position", thread: thread.id, capture: (edits ?? carry ?? capture).id, arrivedWith },
+    {
+      type: "position",
+      thread: thread.id,
+      capture: (edits ?? carry ?? capture).id,
+      arrivedWith,
+      oldFilesUnder: (git?.filesFrom && git.commit) ?? undefined,
+    },
   ]);
   return {
     ...arrival(workspace, {

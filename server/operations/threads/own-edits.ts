@@ -10,10 +10,14 @@ import type { Snapshot } from "../../protocol/snapshot.ts";
 import { isOwnEdit } from "../../protocol/views.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
-/** On the fork's parent and on the thread that the folder is on, oldest first. */
-export function editsSinceFork(history: History, fork: Thread): CaptureRecord[] {
+/** On the thread that the fork replaces and on the thread that the folder is on, oldest first. */
+export function editsSinceFork(
+  history: History,
+  fork: Thread,
+  replaced: Thread | undefined,
+): CaptureRecord[] {
   const tip = tipOf(history, fork);
-  const ends = [history.capture(history.thread(fork.parent)?.tip), history.present];
+  const ends = [history.capture(replaced?.tip), history.present];
   const later = ends.flatMap((end) =>
     end ? capturesSince(history, commonAncestor(history, tip, end), end) : [],
   );

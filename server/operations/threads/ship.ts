@@ -27,7 +27,7 @@ export async function ship(context: Context, params: Parsed<"ship">): Promise<Sh
   const { workspace } = context;
   const { history, turns } = workspace;
   const thread = findThread(history, params.thread);
-  const parent = history.thread(thread.parent);
+  const parent = replacedBy(history, thread);
   // Outside agents' threads are rival attempts in one folder, as forks are, although they have no parent.
   if (!parent && !thread.settings.external) return workspace.lock(() => markShipped(context, thread));
 
@@ -54,6 +54,22 @@ export function siblingsOf(history: History, thread: Thread): Thread[] {
     .filter(({ parent, settings }) => parent !== null || settings.external);
 }
 
+/** What shipping a fork replaces: its parent, or the fork that was last shipped in that one's place. */
+function replacedBy(history: History, thread: Thread): Thread | undefined {
+  const heirOf = (former: Thread): Thread | undefined =>
+    former.status === "abandoned"
+      ? history
+          .threads()
+          .findLast(
+            (other) =>
+              other !== thread && other.parent === former.id && (other.status === "shipped" || heirOf(other)),
+          )
+      : undefined;
+  let replaced = history.thread(thread.parent);
+  for (let heir; replaced && (heir = heirOf(replaced)); ) replaced = heir;
+  return replaced;
+}
+
 async function markShipped({ workspace, client }: Context, thread: Thread): Promise<Shipped> {
   await workspace.record(() => [
     newStatus(thread.id, client.author, "shipped"),
@@ -73,7 +89,7 @@ async function replaceParent(
   const capture = reconciled ?? tipOf(workspace.history, thread);
   // A parent that was dropped earlier keeps the reason that it was given then.
   const losers = [...(parent ? [parent] : []), ...siblings].filter(({ status }) => status !== "abandoned");
-  const edits = editsSinceFork(workspace.history, thread);
+  const edits = editsSinceFork(workspace.history, thread, parent);
   const destination: Destination = { thread: { id: thread.id, tip: capture.id }, capture, git };
   if (keepEdits) destination.withEdits = (files) => withEdits(workspace, files, edits, thread.name);
   const leftBehind = keepEdits ? undefined : await pathsChangedBy(workspace, edits);
@@ -135,7 +151,7 @@ export async function previewShip(
 ): Promise<ShipPreview> {
   const { history } = workspace;
   const thread = findThread(history, params.thread);
-  const parent = history.thread(thread.parent);
+  const parent = replacedBy(history, thread);
   if (!parent)
     return { parent: null, laterWork: { captures: [], pending: [] }, siblings: [], noteConflicts: [] };
 

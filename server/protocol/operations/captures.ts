@@ -139,6 +139,8 @@ export interface Status {
 }
 
 export interface Captured {
+  /** Set on a first capture in a subfolder of a repository. */
+  notice?: string;
   id: string;
   /** False when nothing was new, and `id` is the present capture. */
   created: boolean;

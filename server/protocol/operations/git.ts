@@ -16,13 +16,23 @@ export const gitOperations = {
         .min(1)
         .describe("the commit message, instead of the thread's name")
         .optional(),
+      subjects: z
+        .array(z.object({ capture: z.string(), subject: labelParam.trim().min(1).regex(/^.*$/) }))
+        .describe("for each turn's commit, by the capture that ended it")
+        .optional(),
     },
     value: answers<ExportedBranch>(),
-    cli: { verb: "export", arguments: ["thread"], flags: { message: "-m, --message" } },
+    cli: { verb: "export", arguments: ["thread"], flags: { message: "-m, --message", subjects: null } },
+  }),
+  previewExport: operation({
+    summary: "Propose a subject for each turn that an export would commit, and list the branches that exist.",
+    effect: "reads",
+    params: { thread: targetParam },
+    value: answers<{ turns: { capture: string; subject: string }[]; branches: string[] }>(),
   }),
   exportPatch: operation({
     summary: "Give a thread's changes as a patch for `git apply`.",
-    effect: "reads",
+    effect: "adds",
     params: { thread: targetParam },
     value: answers<ExportedPatch>(),
     cli: { verb: "patch", arguments: ["thread"] },

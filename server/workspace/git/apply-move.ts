@@ -4,7 +4,7 @@ import type { SideLabels } from "../../files/merge-lines.ts";
 import { editTree, fileAt } from "../../files/trees.ts";
 import { isCoveredBy } from "../../protocol/paths.ts";
 import type { FileVersion, ObjectId, Snapshot } from "../../protocol/snapshot.ts";
-import { type CommittedChange, changesBetween, sparsePaths } from "../../repository/commits.ts";
+import { type CommittedChange, changesBetween, committedAt, sparsePaths } from "../../repository/commits.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Move } from "./heads.ts";
 import { type CommitSide, importFiles, pathsAsCommitted } from "./versions.ts";
@@ -15,7 +15,11 @@ export interface MoveInput {
   files: Snapshot;
   /** The folder now, which mostly has what git wrote and saves asking git for it. */
   scan: Snapshot;
+  bases?: LaterBases;
 }
+
+/** Files whose changes count from these versions, and not from the commit that the move began at. */
+export type LaterBases = Map<string, FileVersion | undefined>;
 
 /** The files from just before a move are not known where HEAD took other steps first. */
 export type MoveEvidence = Omit<MoveInput, "files"> & Partial<Pick<MoveInput, "files">>;
@@ -23,18 +27,31 @@ export type MoveEvidence = Omit<MoveInput, "files"> & Partial<Pick<MoveInput, "f
 /** `files` with a move's changes merged in, three-way. It writes to the store only. */
 export async function applyMove(
   workspace: Workspace,
-  { move, files, scan }: MoveInput,
+  { move, files, scan, bases = new Map() }: MoveInput,
   labels?: SideLabels,
 ): Promise<{ snapshot: Snapshot; conflicts: string[] }> {
   const { objects, repository } = workspace;
   const all = await changesBetween(repository.git, move.from, move.to);
-  const changes = await capturable(workspace, all, [files, scan]);
-  const untouched = await pathsAsCommitted(workspace, files.tree, sideOf(move, changes, "before"));
+  const moved = new Set(all.map(({ path }) => path));
+  const unmoved = await committedAt(
+    repository.git,
+    move.to,
+    [...bases.keys()].filter((path) => !moved.has(path)),
+  );
+  const rebased = Array.from(unmoved, ([path, file]) => ({ path, before: file, after: file }));
+  const changes = await capturable(workspace, [...all, ...rebased], [files, scan]);
+  const fromCommit = sideOf(
+    move,
+    changes.filter(({ path }) => !bases.has(path)),
+    "before",
+  );
+  const untouched = await pathsAsCommitted(workspace, files.tree, fromCommit);
   const asChecked = await pathsAsCommitted(workspace, scan.tree, sideOf(move, changes, "after"));
-  const base = await versionsOf(workspace, sideOf(move, changes, "before"), {
-    tree: files.tree,
-    paths: untouched,
-  });
+  const base = await versionsOf(workspace, fromCommit, { tree: files.tree, paths: untouched });
+  for (const { path } of changes) {
+    const version = bases.get(path);
+    if (version) base.set(path, version);
+  }
   const theirs = await versionsOf(workspace, sideOf(move, changes, "after"), {
     tree: scan.tree,
     paths: asChecked,

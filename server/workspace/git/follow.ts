@@ -12,7 +12,15 @@ import { type CaptureDetails, chooseName, countAhead, freshThread, newCapture } 
 import type { Workspace } from "../workspace.ts";
 import { applyMove, tookEffect } from "./apply-move.ts";
 import { decide } from "./decide.ts";
-import { commitUnder, describeHead, gitOfFolder, headOver, type Move, movesSince, stepsOf } from "./heads.ts";
+import {
+  commitUnder,
+  describeHead,
+  gitOfFolder,
+  headOverPresent,
+  type Move,
+  movesSince,
+  stepsOf,
+} from "./heads.ts";
 import { type GitState, readGitState, stepsAndMoves } from "./state.ts";
 
 /** How often a scan is repeated because git was at work during it. */
@@ -104,7 +112,7 @@ async function follow(folder: LockedFolder, state: GitState, scan: Scan): Promis
     turnRunning: turns.inFolder().length > 0,
   });
 
-  const git = old && !replaced ? headOver(head, present, now.steps) : head;
+  const git = old && !replaced ? headOverPresent(history, head, now.steps) : head;
   const work = files === "unchanged" ? undefined : gitWork(snapshot, git);
   if (work) await countAhead(workspace, present, work.snapshot);
   if (switchesThread && branch && switchedFrom) {

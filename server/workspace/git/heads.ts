@@ -1,6 +1,7 @@
 /** What the log says about the user's HEAD. Nothing here starts a process. */
 import type { History } from "../../history/history.ts";
 import type { CaptureRecord, GitHead, HeadStep } from "../../protocol/records.ts";
+import type { Warning } from "../../protocol/views.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** Git rewrote the folder from one commit's files to another's. Null is the time before the first commit. */
@@ -17,13 +18,43 @@ export function knownHead({ history, repository }: Workspace): GitHead | undefin
 /** What a capture of the folder records about git. */
 export function gitOfFolder(workspace: Workspace): GitHead | undefined {
   const head = knownHead(workspace);
-  return head && headOver(head, workspace.history.present, stepsOf(workspace.history));
+  return head && headOverPresent(workspace.history, head, stepsOf(workspace.history));
 }
 
-/** What a capture records when it has the files of `source`, as they are, under `head`. */
-export function headOver(head: GitHead, source: CaptureRecord | undefined, steps: HeadStep[]): GitHead {
-  const commit = commitUnder(source);
-  return movesSince(steps, commit).length > 0 ? { ...head, filesFrom: { commit: commit ?? null } } : head;
+/** Files that were put under a later HEAD are old until it is back at their commit, or they are committed. */
+export function headOverPresent({ present, journal }: History, head: GitHead, steps: HeadStep[]): GitHead {
+  const commit = commitUnder(present);
+  const under = journal.oldFilesUnder ?? (present?.git?.filesFrom && present.git.commit);
+  const isOld =
+    under === undefined
+      ? movesSince(steps, commit).length > 0
+      : wayFrom(steps, commit ?? null).some(({ kind }) => kind !== "other") &&
+        ownCommitsSince(steps, under).length === 0;
+  return isOld ? headOverOldFiles(head, present) : head;
+}
+
+export function headOverOldFiles(head: GitHead, source: CaptureRecord | undefined): GitHead {
+  return { ...head, filesFrom: { commit: commitUnder(source) ?? null } };
+}
+
+/** Warns for as long as the folder holds files from before git moved. */
+export function gitWarnings(workspace: Workspace): Warning[] {
+  const git = gitOfFolder(workspace);
+  if (!git?.filesFrom) return [];
+  const old = describeCommit(git.filesFrom.commit);
+  return [
+    {
+      code: "git_moved",
+      message: `The files are based on ${old}, but HEAD is ${describeHead(git)}. Committing them would revert what came between.`,
+      hint: `Undo the goto, go to this thread again and choose carry, or bring HEAD to ${old}.`,
+    },
+  ];
+}
+
+export function ownCommitsSince(steps: HeadStep[], since: string | null | undefined): string[] {
+  return since === undefined
+    ? []
+    : wayFrom(steps, since).flatMap(({ kind, commit }) => (kind === "commit" && commit) || []);
 }
 
 /** The commit that a capture's files are based on. Undefined when it was made outside a repository. */

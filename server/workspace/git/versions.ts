@@ -1,4 +1,5 @@
 /** Between captured files and committed ones, whose bytes differ wherever git converts line endings or filters. */
+import { pace } from "../../base/pace.ts";
 import { fileAt } from "../../files/trees.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { FileVersion, ObjectId } from "../../protocol/snapshot.ts";
@@ -23,6 +24,7 @@ export async function pathsAsCommitted(
   const same = new Set<string>();
   const unsure: WorkingFile[] = [];
   for (const [path, committed] of files) {
+    await pace();
     const captured = fileAt(workspace.objects, tree, path);
     if (captured?.id === committed?.id) same.add(path);
     else if (captured && committed && captured.mode !== "symlink")
