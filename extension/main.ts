@@ -15,6 +15,7 @@ import { modelCommands } from "./commands/models.ts";
 import { navigationCommands } from "./commands/navigation.ts";
 import { recoverCommands, reportSaves } from "./commands/recover.ts";
 import { registerCommand, registerCommands } from "./commands/register.ts";
+import { sharingCommands } from "./commands/sharing.ts";
 import { shipCommands } from "./commands/ship.ts";
 import { storageCommands, upkeepCommands } from "./commands/storage.ts";
 import { threadCommands } from "./commands/threads.ts";
@@ -95,6 +96,7 @@ export function activate(context: vscode.ExtensionContext): Api {
       ...shipCommands,
       ...knowledgeCommands,
       ...exportCommands,
+      ...sharingCommands,
       ...agentCommands,
       ...storageCommands,
       ...upkeepCommands,

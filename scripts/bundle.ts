@@ -15,6 +15,7 @@ const serverEntries = {
   "mcp-client": "server/agent/mcp-connection.ts",
   "openai-sdk": "server/agent/providers/openai-sdk.ts",
   "anthropic-sdk": "server/agent/providers/anthropic-sdk.ts",
+  "secret-scan": "server/sharing/secret-scan.ts",
   proxy: "server/agent/proxy.ts",
   library: "server/client/library.ts",
 };

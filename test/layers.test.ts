@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 /** The use cases, from the top down. Each may import those after it. */
 const features = [
   "storage",
+  "sharing",
   "sandboxes",
   "turns",
   "threads",
@@ -28,6 +29,7 @@ const parts = [
   "acp",
   "sandbox",
   "knowledge",
+  "sharing",
   "store",
   ...bottom,
 ];
@@ -47,6 +49,7 @@ const layers = {
   history: bottom,
   acp: ["sandbox", ...bottom],
   sandbox: ["files", "store", ...bottom],
+  sharing: ["files", "repository", "store", ...bottom],
   files: ["store", ...bottom],
   repository: ["store", ...bottom],
   notes: ["store", ...bottom],

@@ -2,7 +2,13 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
-import { changeTitle, type CodeChange, type Provenance, spotTitle } from "../../server/protocol/notes.ts";
+import {
+  changeTitle,
+  type CodeChange,
+  type CommitInfo,
+  type Provenance,
+  spotTitle,
+} from "../../server/protocol/notes.ts";
 import { ago, authorName, captureTitle, joined, oneLine } from "../../server/protocol/phrases.ts";
 import { registerCommand } from "../commands/register.ts";
 import { openDiff, type Side } from "../diffs/open.ts";
@@ -113,6 +119,7 @@ async function lineRows({ folder, path, line, document }: Cursor): Promise<Histo
   const origin = await folder
     .call("why", { path, line, unsaved: unsavedText(document) })
     .catch(unlessMissing);
+  if (origin?.commit) return commitRows(origin.commit);
   const written = origin?.written;
   if (!written) return [message("Not captured yet")];
   const before = { capture: written.capture.parent ?? undefined, path: written.path };
@@ -123,6 +130,22 @@ async function lineRows({ folder, path, line, document }: Cursor): Promise<Histo
       line: written.line,
     }),
     authorRow(written),
+  ];
+}
+
+function commitRows({ id, author, time, subject }: CommitInfo): HistoryRow[] {
+  const icon = (name: string): vscode.ThemeIcon => new vscode.ThemeIcon(name);
+  return [
+    {
+      type: "message",
+      id,
+      item: { label: subject, description: id.slice(0, 7), iconPath: icon("git-commit") },
+    },
+    {
+      type: "message",
+      id: "author",
+      item: { label: `By ${author}`, description: ago(time), iconPath: icon("account") },
+    },
   ];
 }
 

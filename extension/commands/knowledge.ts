@@ -94,7 +94,7 @@ async function searchKnowledge({ folder }: Invocation): Promise<void> {
 async function searchHistory({ folder }: Invocation): Promise<void> {
   const thread = await search(
     "Search History",
-    "Prompts, answers, notes and reasons for dropping",
+    "Prompts, answers, notes, code and reasons for dropping",
     async (query) =>
       (await folder.call("searchHistory", { query, limit: 30 })).map(
         ({ thread, decided, matches: [match], files }) => ({
@@ -108,10 +108,11 @@ async function searchHistory({ folder }: Invocation): Promise<void> {
             ),
           ),
           detail: match && withoutIcons(`${match.kind}: ${match.excerpt}`),
-          value: thread.id,
+          value: thread,
         }),
       ),
   );
-  if (thread !== undefined)
-    await vscode.commands.executeCommand("forkpoint.showThread", { folder: folder.id, thread });
+  if (!thread) return;
+  if (thread.owner) await folder.threadsOf(thread.owner);
+  await vscode.commands.executeCommand("forkpoint.showThread", { folder: folder.id, thread: thread.id });
 }

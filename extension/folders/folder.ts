@@ -4,6 +4,7 @@ import type { Caller, Progress } from "../../server/protocol/connection.ts";
 import { pathInside } from "../../server/protocol/containment.ts";
 import { type ErrorValue, toErrorValue, unwrap } from "../../server/protocol/errors.ts";
 import type { Status } from "../../server/protocol/operations/captures.ts";
+import type { Owner } from "../../server/protocol/operations/sharing.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
 import type { TurnEvent } from "../../server/protocol/turn-view.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
@@ -31,6 +32,10 @@ export class Folder implements vscode.Disposable {
   status: Status | undefined;
   /** Every thread, abandoned ones and alternatives too, latest first. */
   threads: ThreadInfo[] = [];
+  /** The other worktrees, and the teammates whose threads were fetched. */
+  owners: Owner[] = [];
+  /** Those of their threads that were asked for, by id. There can be thousands. */
+  readonly elsewhere = new Map<string, ThreadInfo>();
   /** Where each of the ways being tried stands. */
   attempts: AttemptStatus[] = [];
   /** The command that the settings name, and whether this host may run it. */
@@ -92,8 +97,16 @@ export class Folder implements vscode.Disposable {
 
   thread(idOrName: string | null | undefined): ThreadInfo | undefined {
     return (
-      this.threads.find(({ id }) => id === idOrName) ?? this.threads.find(({ name }) => name === idOrName)
+      this.threads.find(({ id }) => id === idOrName) ??
+      this.threads.find(({ name }) => name === idOrName) ??
+      this.elsewhere.get(idOrName ?? "")
     );
+  }
+
+  async threadsOf(owner: string): Promise<ThreadInfo[]> {
+    const threads = await this.call("threads", { all: true, owner });
+    for (const thread of threads) this.elsewhere.set(thread.id, thread);
+    return threads;
   }
 
   uriOf(path: string): vscode.Uri {
@@ -123,10 +136,11 @@ export class Folder implements vscode.Disposable {
   async #read(): Promise<void> {
     const before = this.status;
     try {
-      [this.status, this.threads, this.attempts] = await Promise.all([
+      [this.status, this.threads, this.attempts, this.owners] = await Promise.all([
         this.call("status", {}),
-        this.call("threads", { all: true }),
+        this.call("threads", { all: true, owner: "" }),
         this.call("attempts", {}),
+        this.call("owners", {}),
       ]);
     } catch (error) {
       return this.#forget(toErrorValue(error));
@@ -140,6 +154,7 @@ export class Folder implements vscode.Disposable {
     this.status = undefined;
     this.threads = [];
     this.attempts = [];
+    this.owners = [];
     this.problem = problem;
     this.owner.changed(this);
   }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Diagnostic } from "../../server/protocol/caller.ts";
+import { confirm } from "../ask.ts";
 import type { Answers } from "../connection/connection.ts";
 import type { Folder } from "../folders/folder.ts";
 import { editorAnswer, editorModels } from "./editor-models.ts";
@@ -10,6 +11,7 @@ import { saveFiles, unsavedFiles } from "./unsaved.ts";
 export function answerHost(folder: Folder, questions: Questions): Answers {
   return {
     approve: (question, token) => questions.ask(folder, question, token),
+    admitFiles: ({ message }) => confirm("Use a teammate's files?", message, "Use Them"),
     diagnostics: ({ path }) => diagnosticsOf(folder, path),
     editorModels,
     editorAnswer: (request, token) =>

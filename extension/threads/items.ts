@@ -56,6 +56,13 @@ function look(row: Row, folder: Folder): vscode.TreeItem {
         iconPath: new vscode.ThemeIcon("archive"),
         collapsibleState: Collapsed,
       };
+    case "owner":
+      return {
+        label: row.owner.name,
+        description: joined(!row.owner.fetched && "worktree", count(row.owner.threads, "thread")),
+        iconPath: new vscode.ThemeIcon(row.owner.fetched ? "account" : "folder-library"),
+        collapsibleState: Collapsed,
+      };
     case "thread":
       return threadItem(row, folder);
     case "capture":
@@ -73,7 +80,7 @@ function look(row: Row, folder: Folder): vscode.TreeItem {
   }
 }
 
-function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeItem {
+function threadItem({ info, attempt, parent }: ThreadRow, folder: Folder): vscode.TreeItem {
   const busy = Boolean(info.running ?? (attempt && isUnderway(attempt)));
   const position = info.current && (folder.status?.visiting ? "visiting" : "current");
   const flags = [
@@ -81,10 +88,11 @@ function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeIt
     position,
     busy && "running",
     info.settings.stub && "stub",
+    info.owner && "foreign",
     ...checkFlags(info.check),
   ];
   return {
-    label: info.name,
+    label: parent?.type === "owner" ? info.name.slice(parent.owner.name.length + 1) : info.name,
     description: joined(
       position,
       activity(info, attempt),
@@ -108,7 +116,7 @@ function threadItem({ info, attempt }: ThreadRow, folder: Folder): vscode.TreeIt
       (attempt && !info.current && info.status === "active" && attemptIcon(attempt, info)) ||
       threadIcon(info),
     contextValue: ["thread", ...flags].filter(Boolean).join(" "),
-    collapsibleState: info.current ? Expanded : Collapsed,
+    collapsibleState: info.current && parent?.type !== "owner" ? Expanded : Collapsed,
   };
 }
 

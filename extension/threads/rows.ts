@@ -1,12 +1,13 @@
 import type { AttemptStatus } from "../../server/protocol/comparison.ts";
 import type { ForkPoint } from "../../server/protocol/operations/captures.ts";
+import type { Owner } from "../../server/protocol/operations/sharing.ts";
 import { joined, oneLine } from "../../server/protocol/phrases.ts";
 import type { FileChange } from "../../server/protocol/snapshot.ts";
 import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
 import type { Target } from "../folders/selection.ts";
 
 /** A row of the Threads tree. Each is also the target of the commands that it offers. */
-export type Row = FolderRow | IdleRow | ThreadRow | CaptureRow | FileRow | LinkRow | MoreRow;
+export type Row = FolderRow | IdleRow | OwnerRow | ThreadRow | CaptureRow | FileRow | LinkRow | MoreRow;
 
 export interface Placed extends Target {
   /** The same for as long as the row means the same, so that it stays open and selected. */
@@ -22,6 +23,12 @@ export interface FolderRow extends Placed {
 export interface IdleRow extends Placed {
   type: "idle";
   threads: ThreadInfo[];
+}
+
+/** Holds the threads of another worktree, or of a teammate. */
+export interface OwnerRow extends Placed {
+  type: "owner";
+  owner: Owner;
 }
 
 export interface ThreadRow extends Placed {

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import type { Owner } from "../../server/protocol/operations/sharing.ts";
 import { DAY_MS } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -33,6 +34,16 @@ export class ThreadRows implements TreeSource<Row> {
   /** A thread's row, on a page that is shown. Undefined if the view hides it. */
   locate(folder: Folder, thread: string): ThreadRow | undefined {
     const top = this.folders.all.length > 1 ? folderRow(folder) : undefined;
+    const foreign = folder.threads.some(({ id }) => id === thread) ? undefined : folder.elsewhere.get(thread);
+    const owner = folder.owners.find(({ name }) => name === foreign?.owner);
+    if (foreign && owner) {
+      const group = ownerRow(folder, top, owner);
+      const later = [...folder.elsewhere.values()].filter(
+        (other) => other.owner === owner.name && other.updated >= foreign.updated,
+      );
+      while (later.length > this.#limit(group.id)) this.showMore(group.id);
+      return threadRow(folder, group, foreign);
+    }
     const { recent, idle } = this.#shownThreads(folder);
     const parent = idle.some(({ id }) => id === thread) ? idleRow(folder, top, idle) : top;
     const list = parent?.type === "idle" ? idle : recent;
@@ -56,9 +67,20 @@ export class ThreadRows implements TreeSource<Row> {
       case undefined:
       case "folder": {
         const { recent, idle } = this.#shownThreads(folder);
-        const rows = this.#threadRows(folder, row, recent);
-        return idle.length > 0 ? [...rows, idleRow(folder, row, idle)] : rows;
+        const owners = folder.owners.map((owner) => ownerRow(folder, row, owner));
+        return [
+          ...this.#threadRows(folder, row, recent),
+          ...(idle.length > 0 ? [idleRow(folder, row, idle)] : []),
+          ...this.#paged(owners, { id: `${folder.id}/owners`, folder: folder.id }, "Show more people"),
+        ];
       }
+      // What was dropped is a large part of why a thread is shared, so it always shows.
+      case "owner":
+        return this.#threadRows(
+          folder,
+          row,
+          (await folder.threadsOf(row.owner.name)).filter(({ folded }) => !folded),
+        );
       case "idle":
         return this.#threadRows(folder, row, row.threads);
       case "thread":
@@ -138,9 +160,13 @@ function idleRow({ id }: Folder, parent: Row | undefined, threads: ThreadInfo[])
   return { type: "idle", id: `${id}/idle`, folder: id, parent, threads };
 }
 
+function ownerRow({ id }: Folder, parent: Row | undefined, owner: Owner): Row {
+  return { type: "owner", id: `${id}/owner/${owner.name}`, folder: id, parent, owner };
+}
+
 function threadRow(folder: Folder, parent: Row | undefined, info: ThreadInfo): ThreadRow {
   // A new id on becoming current makes the view open the row, and close the one that was.
-  const id = `${folder.id}/${info.id}${info.current ? "/current" : ""}`;
+  const id = `${parent?.type === "owner" ? parent.id : folder.id}/${info.id}${info.current ? "/current" : ""}`;
   const attempt = folder.attempts.find(({ thread }) => thread === info.id);
   return { type: "thread", id, parent, folder: folder.id, thread: info.id, info, attempt };
 }

@@ -50,7 +50,8 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
   const showThread = async ({ folder, thread }: Invocation): Promise<void> => {
     const info = folder.thread(thread);
     if (!info) return;
-    if (info.status === "abandoned") showAbandoned(true);
+    if (info.owner) await folder.threadsOf(info.owner);
+    else if (info.status === "abandoned") showAbandoned(true);
     selection.set({ folder: folder.id, thread: info.id });
     const row = rows.locate(folder, info.id);
     if (row) await tree.reveal(row, { expand: true, focus: true });
@@ -65,6 +66,11 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     if (selection.current || !view.visible || !row || !marked || marked.id === row.id) return;
     returning = row.id;
     reveal(row);
+  };
+
+  // Nothing tells this window of what happens in another worktree.
+  const lookElsewhere = (): void => {
+    for (const folder of folders.all) if (folder.status) void folder.refresh();
   };
 
   update();
@@ -84,19 +90,24 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
       rows.showMore(list);
       tree.refresh();
     }),
-    registerCommand(services, "refresh", () => tree.refresh()),
+    registerCommand(services, "refresh", () => {
+      lookElsewhere();
+      tree.refresh();
+    }),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && lookElsewhere()),
     ...registerCommands(services, { showThread }),
   ];
 }
 
 function fingerprintOf(folders: Folders): string {
-  const facts = folders.all.map(({ id, problem, status, threads, attempts }) => [
+  const facts = folders.all.map(({ id, problem, status, threads, attempts, owners }) => [
     id,
     problem,
     status?.capture,
     status?.visiting,
     status?.checking,
     attempts,
+    owners,
     threads.map((thread) => ({ ...thread, updated: undefined })),
   ]);
   return JSON.stringify([stateOf(folders), facts]);

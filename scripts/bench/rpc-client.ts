@@ -10,7 +10,7 @@ import { timed } from "./measure.ts";
 
 export interface RpcClient {
   /** It throws on an error value. */
-  call<Name extends OperationName>(name: Name, params: Params<Name>): Promise<Value<Name>>;
+  call: <Name extends OperationName>(name: Name, params: Params<Name>) => Promise<Value<Name>>;
   leave(): Promise<void>;
   /** Leaves, and stops the host. */
   stop(): Promise<void>;

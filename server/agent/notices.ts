@@ -62,7 +62,10 @@ const NOTE_CHARACTERS = 4000;
 export function describeNotes(notes: readonly FileNote[]): string {
   const lines = notes.map(({ path, symbol, kind, author, origin, text }) => {
     const place = symbol ? `${symbol.name} (${path}:${symbol.startLine})` : path;
-    const by = author.type === "agent" ? `the agent ${author.name}` : "a person";
+    const writer = author.type === "agent" ? `the agent ${author.name}` : "a person";
+    const by = author.owner
+      ? `${writer} in the history that ${JSON.stringify(author.owner)} shared (not by the user)`
+      : writer;
     return `- ${kind} on ${place}, by ${by} on thread "${origin}": ${shorten(text, NOTE_CHARACTERS)}`;
   });
   return `<notes>\n${lines.join("\n")}\n</notes>`;

@@ -12,6 +12,7 @@ import { grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
 import { onlyLooking } from "./looking.ts";
 import { printers } from "./print/index.ts";
 import type { Printer } from "./print/printer.ts";
+import { plain, style } from "./print/style.ts";
 
 /** Gives each operation of the table its verb. */
 export function addOperationVerbs(program: Command): void {
@@ -86,7 +87,10 @@ async function invoke(
 ): Promise<Result<unknown>> {
   const printer = (printers as Record<string, Printer<unknown, unknown> | undefined>)[name];
   const watcher = invocation.json || typeof printer !== "object" ? undefined : printer.watch(params);
-  const workspace = await openWorkspace(invocation.folder, { env, respond: watcher?.respond });
+  const workspace = await openWorkspace(invocation.folder, {
+    env,
+    respond: { ...watcher?.respond, admitFiles },
+  });
   watcher?.start?.(workspace);
   const clearProgress = showProgress(workspace);
 
@@ -105,6 +109,12 @@ async function invoke(
   const { openTerminal } = await import("./terminal.ts");
   await openTerminal(result.value as Resumed, invocation.folder);
   return result;
+}
+
+/** Naming the thread in a command is consent enough. */
+function admitFiles({ message }: { message: string }): boolean {
+  process.stderr.write(`${style.yellow("warning:")} ${plain(message)}\n`);
+  return true;
 }
 
 const CLEAR_LINE = "\r\x1b[K";

@@ -77,7 +77,7 @@ export function onThread(history: History, target: Target): ThreadCapture {
 
 /** An abandoned thread with no capture of its own, such as an undone fork, does not claim the one it began at. */
 function drawsVisitors(thread: Thread): boolean {
-  return thread.status !== "abandoned";
+  return thread.status !== "abandoned" && !thread.owner;
 }
 
 /** A shorter one is more likely a mistyped name, which must not drop or ship some other thread. */

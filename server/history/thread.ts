@@ -142,6 +142,8 @@ export class Threads {
     thread.worked ||= event.kind !== "carry";
     if (event.kind === "answer" || event.kind === "turn") thread.agent = event.author;
     if (event.kind === "manual") thread.title ??= event.label;
+    // A thread from elsewhere holds the turns that it inherited, and they give it no title.
+    if (thread.owner && event.id === thread.base) thread.turns = 0;
     if (event.kind !== "prompt") return;
     thread.superseded = false;
     if (thread.turns++ === 0) thread.title = event.label;

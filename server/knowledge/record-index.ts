@@ -18,7 +18,7 @@ export interface ThreadMatch<Entry> {
 }
 
 /** What a person wrote to sum a thread up says more than a mention in an answer. */
-const weights = { reason: 3, name: 2, prompt: 1.5, note: 1.5, label: 1.5, answer: 1 };
+const weights = { reason: 3, name: 2, prompt: 1.5, note: 1.5, label: 1.5, answer: 1, code: 0.5 };
 
 /** Words with which one asks about a decision, and which the record of it need not contain. */
 const asking = new Set(
@@ -73,4 +73,17 @@ function toMatch<Entry>(thread: string, { byTerm, byEntry, terms }: Tally<Entry>
   const score = [...byTerm.values()].reduce((sum, best) => sum + best, 0) * byTerm.size;
   const entries = [...byEntry].sort((a, b) => b[1] - a[1]).map(([entry]) => entry);
   return { thread, score, entries, terms };
+}
+
+/** Those that have any term of a query, the ones with its rarest first. `termsIn` gives each term with a space on either side. */
+export function likeliest<Item>(items: Item[], query: string, termsIn: (item: Item) => string): Item[] {
+  const scores = new Map<Item, number>();
+  for (const term of queryTerms(query, asking)) {
+    const having = (text: string): Item[] => items.filter((item) => termsIn(item).includes(text));
+    const exact = having(` ${term} `);
+    const found = exact.length > 0 ? exact : having(` ${term}`);
+    for (const item of found)
+      scores.set(item, (scores.get(item) ?? 0) + Math.log(1 + items.length / found.length));
+  }
+  return [...scores].sort((a, b) => b[1] - a[1]).map(([item]) => item);
 }

@@ -31,7 +31,7 @@ export class NoteCache {
   constructor(
     private readonly sources: Sources,
     private readonly lineage: Lineage,
-    private readonly checkpoints: Checkpoints<Note>,
+    private readonly checkpoints: Checkpoints<Note> | undefined,
     private readonly stopping: AbortSignal,
   ) {}
 
@@ -53,7 +53,7 @@ export class NoteCache {
     let start: Derived | undefined;
     for (let at: CaptureRecord | undefined = target; at; at = this.lineage.parentOf(at)) {
       start = this.#derived.get(at.id);
-      if (!start && this.checkpoints.has(at.id)) start = await this.#restore(at);
+      if (!start && this.checkpoints?.has(at.id)) start = await this.#restore(at);
       if (start) break;
       chain.push(at);
     }
@@ -73,7 +73,7 @@ export class NoteCache {
       if (notes.size > 0) replayCost += moved.length > 0 ? REANCHORING_COST : 1;
       // Many notes make a large checkpoint, which is worth writing less often.
       if (replayCost >= MAX_REPLAY_COST + notes.size / 10) {
-        await this.checkpoints.save(capture.id, notes);
+        await this.checkpoints?.save(capture.id, notes);
         replayCost = 0;
       }
       // An undo further down takes notes from here, and would otherwise derive them all over again.
@@ -86,7 +86,7 @@ export class NoteCache {
   }
 
   async #restore(capture: CaptureRecord): Promise<Derived | undefined> {
-    const notes = await this.checkpoints.load(capture.id);
+    const notes = await this.checkpoints?.load(capture.id);
     return notes && this.#remember(capture, { notes, replayCost: 0 });
   }
 

@@ -48,3 +48,7 @@ export function spotOf({ path, symbol }: Place): Spot {
 export async function textOf(sources: Sources, { blob, symbol }: Place): Promise<string> {
   return (await sources.text(blob)).slice(symbol?.start, symbol?.end);
 }
+
+export function anchorOn({ path, symbol }: Place): NoteRevision["anchor"] {
+  return { path, line: symbol?.line, column: symbol?.column, symbol: symbol?.name };
+}

@@ -66,6 +66,8 @@ export type ModelAccess = z.output<typeof modelAccessSchema>;
 /** What the host asks of the client that began a run. A client may serve any of them, or none. */
 export interface ClientRequests {
   approve: { params: Question; result: Approval };
+  /** Before a fetched thread's files first enter the folder or a sandbox. False refuses them. */
+  admitFiles: { params: { message: string }; result: boolean };
   diagnostics: { params: { path?: string }; result: Diagnostic[] };
   editorModels: { params: Record<string, never>; result: ModelInfo[] };
   /** Its text streams back through the `editorText` operation, before the result. */

@@ -53,6 +53,7 @@ export type ClientRequestName = keyof ClientRequests;
 /** A client can be any program, so its answers are checked like its requests. */
 export const answerSchemas: { [Name in ClientRequestName]: z.ZodType<ClientRequests[Name]["result"]> } = {
   approve: z.enum(["allow", "always", "deny"]).catch("deny"),
+  admitFiles: z.boolean().catch(false),
   diagnostics: z.array(
     z.object({
       path: z.string(),

@@ -12,6 +12,7 @@ export const errorCodes = [
   "git_busy",
   "git_failed",
   "git_missing",
+  "remote_failed",
   "git_moved",
   "host_outdated",
   "host_unavailable",

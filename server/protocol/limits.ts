@@ -24,6 +24,10 @@ export const limits = {
   tools: 128,
   /** Bytes in one message from a hosted agent. */
   agentMessageBytes: 64 * MiB,
+  /** Bytes in the record of one shared thread, without its files and messages. */
+  sharedRecordBytes: 32 * MiB,
+  /** Threads that one store shares. */
+  sharedThreads: 10_000,
   /** Characters in a text to purge. */
   secret: 4096,
   /** Characters in a prompt or in instructions. */

@@ -118,6 +118,16 @@ export interface LineOrigin {
   text: string;
   /** Null when no capture holds the line yet. */
   written: (Provenance & { path: string; line: number }) | null;
+  /** For a line that git brought, or that was there from the start: the commit that added it. */
+  commit?: CommitInfo;
+}
+
+export interface CommitInfo {
+  id: string;
+  /** The person's name, as git has it. */
+  author: string;
+  time: number;
+  subject: string;
 }
 
 export interface SymbolChange {

@@ -72,8 +72,8 @@ export function joined(...parts: (string | false | null | undefined)[]): string 
 }
 
 export function authorName(author: Author): string {
-  if (author.type !== "agent") return author.type === "git" ? "Git" : "You";
-  return author.model ? `${author.name} (${author.model})` : author.name;
+  if (author.type !== "agent") return author.type === "git" ? "Git" : (author.owner ?? "You");
+  return `${author.owner ? `${author.owner}'s ` : ""}${author.name}${author.model ? ` (${author.model})` : ""}`;
 }
 
 export function ago(time: number): string {

@@ -28,7 +28,14 @@ export type JournalRecord =
 /** Captures and messages form one tree: each names the event before it. */
 export type EventRecord = CaptureRecord | MessageRecord;
 
-export type Author = { type: "person" } | { type: "git" } | { type: "agent"; name: string; model?: string };
+export type Author = (
+  | { type: "person" }
+  | { type: "git" }
+  | { type: "agent"; name: string; model?: string }
+) & {
+  /** In history that was fetched: who shared it. The person is then that one, and the agent theirs. */
+  owner?: string;
+};
 
 export type CaptureKind =
   /** The files as Forkpoint first saw them. */
@@ -148,6 +155,8 @@ export interface NoteRevision {
   anchor?: { path: string; line?: number; column?: number; symbol?: string };
   /** The capture that this revision was taken from, when it is adopted, reconciled or put back by undo. */
   from?: string;
+  /** On a note that landed: the name of the thread that it came from. */
+  origin?: string;
 }
 
 export interface ThreadRecord {
@@ -164,6 +173,10 @@ export interface ThreadRecord {
   parent: string | null;
   /** The turn that it is another version of. */
   alternativeOf?: string;
+  /** On a copy of a thread from elsewhere, which cannot be extended: the person who shared it, or its worktree. */
+  owner?: string;
+  /** It came from a remote, so nothing in it is trusted. */
+  fetched?: true;
   settings: ThreadSettings;
 }
 

@@ -10,6 +10,7 @@ import { navigationOperations } from "./operations/navigation.ts";
 import { noteOperations } from "./operations/notes.ts";
 import { reviewOperations } from "./operations/review.ts";
 import { sandboxOperations } from "./operations/sandboxes.ts";
+import { sharingOperations } from "./operations/sharing.ts";
 import { storageOperations } from "./operations/storage.ts";
 import { threadOperations } from "./operations/threads.ts";
 import { turnOperations } from "./operations/turns.ts";
@@ -25,6 +26,7 @@ export const features = {
   "Side by side": sandboxOperations,
   Knowledge: knowledgeOperations,
   Git: gitOperations,
+  Sharing: sharingOperations,
   "Other agents": agentOperations,
   Storage: storageOperations,
 } satisfies Record<string, Record<string, Operation>>;

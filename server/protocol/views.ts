@@ -27,7 +27,10 @@ export function isOwnEdit({
 export type Verdict = Pick<CheckRecord, "command" | "exitCode">;
 
 export interface ThreadInfo
-  extends Pick<ThreadRecord, "id" | "name" | "author" | "base" | "parent" | "alternativeOf" | "settings"> {
+  extends Pick<
+    ThreadRecord,
+    "id" | "name" | "author" | "base" | "parent" | "alternativeOf" | "owner" | "fetched" | "settings"
+  > {
   status: ThreadStatus;
   reason?: string;
   current: boolean;

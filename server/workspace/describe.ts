@@ -38,6 +38,8 @@ export function describeThread({ history, turns }: Workspace, thread: Thread): T
     base,
     parent,
     alternativeOf,
+    owner: thread.owner,
+    fetched: thread.fetched,
     folded: history.isFolded(thread),
     author,
     agent,

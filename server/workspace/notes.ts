@@ -56,7 +56,10 @@ export function openNotes(workspace: Workspace): NoteIndex {
   // A note outlives a damaged file as an orphan at worst. `verify` is what names the damage.
   const sources = new Sources((blob) => unlessLost(() => objects.readBlob(blob)));
   const lineage = lineageOf(workspace);
-  const checkpoints = new Checkpoints<Note>(store.cachePath("notes"), `${version} ${history.purges.length}`);
+  // What another store purges must not stay here.
+  const checkpoints = workspace.isForeign
+    ? undefined
+    : new Checkpoints<Note>(store.cachePath("notes"), `${version} ${history.purges.length}`);
   const cache = new NoteCache(sources, lineage, checkpoints, activity.stopping);
   return { sources, lineage, cache, revisions: new Revisions(history) };
 }

@@ -6,6 +6,7 @@ import { Failure } from "../protocol/errors.ts";
 import { limits } from "../protocol/limits.ts";
 import { openRepository } from "../repository/repository.ts";
 import { openStore } from "../store/store.ts";
+import { markWorktree } from "./elsewhere/worktrees.ts";
 import type { LockedFolder } from "./locked-folder.ts";
 import { newId, person } from "./records.ts";
 import { Secrets } from "./secrets.ts";
@@ -27,6 +28,7 @@ export async function loadWorkspace({ root, home, env }: WorkspaceLocation): Pro
   const history = new History();
   for (const record of records) repairAndApply(history, record);
   const repository = openRepository(root, env);
+  markWorktree(store.directory, repository.layout());
   const secrets = new Secrets(history);
   const directory = openDirectory({
     root,

@@ -8,7 +8,11 @@ import type { Workspace } from "./workspace.ts";
 /** Whether the folder shows something other than the end of its thread. */
 export function isVisiting({ history, turns }: Workspace): boolean {
   const { current, present } = history;
-  return (present?.id ?? null) !== current.tip || turns.onThread(current.id)?.sandbox === "scratch";
+  return (
+    (present?.id ?? null) !== current.tip ||
+    current.owner !== undefined ||
+    turns.onThread(current.id)?.sandbox === "scratch"
+  );
 }
 
 export function isAtTipOf(workspace: Workspace, thread: { id: string | null }): boolean {

@@ -17,6 +17,7 @@ import { Attempts } from "./attempts.ts";
 import { AutoCapturer } from "./auto-capture.ts";
 import { Checks } from "./checks.ts";
 import { Clients } from "./clients.ts";
+import { type Elsewhere, openElsewhere } from "./elsewhere/elsewhere.ts";
 import { GitFollower } from "./git/follow.ts";
 import { type KnowledgeBase, openKnowledge } from "./knowledge.ts";
 import { type FolderAccess, LockedFolder } from "./locked-folder.ts";
@@ -37,6 +38,8 @@ export interface WorkspaceParts {
   directory: Directory;
   repository: Repository;
   secrets: Secrets;
+  /** Its history is from elsewhere, and can only be read. */
+  isForeign?: boolean;
 }
 
 export class Workspace {
@@ -50,6 +53,8 @@ export class Workspace {
   readonly secrets: Secrets;
   /** The questions about the files that need no lock. */
   readonly files: Pick<Directory, "leftOut" | "lastSkipped" | "watching" | "onChange">;
+
+  readonly isForeign: boolean;
 
   readonly #directory: Directory;
   readonly #lockQueue = new Queue();
@@ -79,6 +84,7 @@ export class Workspace {
     this.history = parts.history;
     this.repository = parts.repository;
     this.secrets = parts.secrets;
+    this.isForeign = parts.isForeign ?? false;
     this.files = this.#directory = parts.directory;
   }
 
@@ -98,8 +104,31 @@ export class Workspace {
     return this.cached(openKnowledge);
   }
 
+  /** The threads of other worktrees, and those that were fetched. */
+  get elsewhere(): Elsewhere {
+    return this.cached(openElsewhere);
+  }
+
+  /** A workspace over a history from elsewhere, so that all that reads this one can read that one too. */
+  over(history: History, objects: ObjectStore): Workspace {
+    const { root, home, maxFileBytes, repository, secrets } = this;
+    const store = { ...this.store, objects };
+    return new Workspace({
+      root,
+      home,
+      maxFileBytes,
+      repository,
+      secrets,
+      store,
+      history,
+      directory: this.#directory,
+      isForeign: true,
+    });
+  }
+
   /** Runs `work` with the folder to itself, after all work that asked earlier. It must not ask for the lock again. */
   lock<Value>(work: (folder: LockedFolder) => Value | Promise<Value>): Promise<Value> {
+    if (this.isForeign) throw new Error("A history from elsewhere has no folder.");
     const access: FolderAccess = {
       directory: this.#directory,
       append: (build) => this.#append(build),
@@ -183,6 +212,7 @@ export class Workspace {
   }
 
   async #append<const Records extends LogRecord[]>(build: () => Records): Promise<Records> {
+    if (this.isForeign) throw new Error("A history from elsewhere cannot be written.");
     await this.objects.flush();
     const records = build().map((record) => this.secrets.hideInRecord(record)) as Records;
     if (records.length === 0) return records;

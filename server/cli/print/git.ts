@@ -12,6 +12,7 @@ export const gitPrinters: Printers<typeof gitOperations> = {
       section(`It changes ${count(files.length, "file")}:`, files, changeLine),
       section("Git did not track these, so check that they belong:", untracked, line),
     ),
+  describe: ({ title, body }) => plain(`# ${title}\n\n${body}`).trimEnd(),
   exportPatch({ base64 }) {
     const bytes = Buffer.from(base64, "base64");
     return process.stdout.isTTY ? plain(bytes.toString()).trimEnd() : bytes;

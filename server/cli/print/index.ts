@@ -10,6 +10,7 @@ import { notePrinters } from "./notes.ts";
 import type { Printers } from "./printer.ts";
 import { reviewPrinters } from "./review.ts";
 import { sandboxPrinters } from "./sandboxes.ts";
+import { sharingPrinters } from "./sharing.ts";
 import { storagePrinters } from "./storage.ts";
 import { threadPrinters } from "./threads.ts";
 import { turnPrinters } from "./turns.ts";
@@ -24,6 +25,7 @@ export const printers: Printers<typeof operations> = {
   ...sandboxPrinters,
   ...knowledgePrinters,
   ...gitPrinters,
+  ...sharingPrinters,
   ...agentPrinters,
   ...storagePrinters,
 };

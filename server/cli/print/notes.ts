@@ -1,6 +1,8 @@
 import {
   type CodeHistory,
+  type CommitInfo,
   foundBy,
+  type LineOrigin,
   type NoteDetails,
   type NoteInfo,
   type Provenance,
@@ -27,15 +29,25 @@ export const notePrinters: Printers<typeof noteOperations> = {
   adoptNote: confirmation("Adopted"),
   symbolHistory: history,
   fileHistory: history,
-  why: ({ text, written }) =>
-    lines(
-      style.dim(line(text.trim(), 120)),
-      written
-        ? `${verbOf(written)} in ${id(written.capture.id)} on ${threadName(written.thread)}, ${when(written.capture.time)}.`
-        : "No capture holds this line yet.",
-      written && indented(written.prompt ?? written.capture.label ?? ""),
-    ),
+  why: ({ text, written, commit }) =>
+    lines(style.dim(line(text.trim(), 120)), commit ? committed(commit) : captured(written)),
 };
+
+function committed({ id: commit, author, time, subject }: CommitInfo): string {
+  return lines(
+    `Committed by ${line(author)} in ${style.yellow(commit.slice(0, 7))}, ${when(time)}.`,
+    indented(subject),
+  );
+}
+
+function captured(written: LineOrigin["written"]): string {
+  if (!written) return "No capture holds this line yet.";
+  const { capture, thread, prompt } = written;
+  return lines(
+    `${verbOf(written)} in ${id(capture.id)} on ${threadName(thread)}, ${when(capture.time)}.`,
+    indented(prompt ?? capture.label ?? ""),
+  );
+}
 
 function confirmation(verb: string): (note: NoteInfo) => string {
   return (note) =>

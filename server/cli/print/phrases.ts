@@ -1,5 +1,5 @@
 /** Pieces of output that several verbs share. */
-import { count, shortId } from "../../protocol/phrases.ts";
+import { authorName as fullName, count, shortId } from "../../protocol/phrases.ts";
 import type { Author } from "../../protocol/records.ts";
 import { type FileChange, type SkippedPath, skipReasons } from "../../protocol/snapshot.ts";
 import type { Arrival, Warning } from "../../protocol/views.ts";
@@ -16,8 +16,8 @@ export function threadName(name: string): string {
 }
 
 export function authorName(author: Author): string {
-  if (author.type !== "agent") return author.type === "git" ? "git" : "you";
-  return line(author.model ? `${author.name} (${author.model})` : author.name);
+  if (author.type === "git") return "git";
+  return author.type === "person" && !author.owner ? "you" : line(fullName(author));
 }
 
 /** In local time: `2026-03-01 14:05`. */
@@ -70,7 +70,8 @@ export function arrivalLines(arrival: Arrival): string {
     ),
     arrival.capture && whereabouts(arrival),
     arrival.notice && line(arrival.notice),
-    ...(arrival.warnings ?? []).map(warningLine),
+    // That of fetched files was given before they came.
+    ...(arrival.warnings ?? []).filter(({ code }) => code !== "fetched_files").map(warningLine),
   );
 }
 

@@ -4,7 +4,7 @@ import type { Thread } from "../../history/thread.ts";
 import type { ThreadHit } from "../../protocol/operations/knowledge.ts";
 import type { Author } from "../../protocol/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { SearchScope } from "./search-history.ts";
+import type { SearchScope } from "./record-entries.ts";
 import { searchThreads } from "./search-history.ts";
 import { searchDocuments } from "./search-knowledge.ts";
 
@@ -40,6 +40,7 @@ function searchScopeOf({ history, turns }: Workspace, thread: Thread): SearchSco
       if (!forkPoint || ("thread" in record && record.thread === thread.id)) return true;
       return !history.precedes(forkPoint, record) || (pinnedAt !== undefined && record.time <= pinnedAt);
     },
+    seesElsewhere: !forkPoint,
     // A note from another line would read as a rule for this one.
     seesNotesOf: (capture) => line.has(capture),
   };
@@ -63,6 +64,7 @@ function toSearchHit({ thread, decided, matches, files }: ThreadHit): SearchHit 
 }
 
 function nameOf(author: Author): string {
-  if (author.type === "agent") return `the agent ${author.name}`;
-  return author.type === "person" ? "the user" : "git";
+  const teammate = author.owner && `the teammate ${JSON.stringify(author.owner)}`;
+  if (author.type === "agent") return `the agent ${author.name}${teammate ? ` of ${teammate}` : ""}`;
+  return author.type === "person" ? (teammate ?? "the user") : "git";
 }

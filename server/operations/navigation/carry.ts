@@ -102,7 +102,7 @@ async function carry(
     throw new Failure(
       "git_failed",
       `${mention(capture)} cannot be carried, because ${error.message}`,
-      `If the repository no longer has ${describeCommit(commitUnder(capture))}, use \`--git exact\`.`,
+      `If the repository lacks ${describeCommit(commitUnder(capture))}, run \`git fetch\`, or use \`--git exact\`.`,
     );
   }
 }

@@ -61,7 +61,10 @@ export async function moveFolder(
   const { thread, capture } = destination;
   const { snapshot, carried, conflicts, git } = await filesAt(workspace, from, destination);
   if (carried) await countAhead(workspace, capture, snapshot);
-  const onThread = thread.tip === capture.id && !workspace.turns.onThread(thread.id);
+  const onThread =
+    thread.tip === capture.id &&
+    !workspace.history.thread(thread.id)?.owner &&
+    !workspace.turns.onThread(thread.id);
   const carry =
     carried &&
     newCapture(workspace, { thread: onThread ? thread.id : null, parent: capture.id }, snapshot, {

@@ -30,8 +30,11 @@ export function describeNote(workspace: Workspace, { revision, anchor }: Note): 
     extracted: anchor.extracted,
     author: first?.revision.author ?? revision.author,
     time: first?.capture.time ?? 0,
-    origin: (first ? homeOf(history, first.capture) : history.current).name,
-    editor: first?.revision.revision === revision.revision ? undefined : revision.author,
+    origin: first?.revision.origin ?? (first ? homeOf(history, first.capture) : history.current).name,
+    editor:
+      first?.revision.revision === revision.revision && first.revision.text === revision.text
+        ? undefined
+        : revision.author,
   };
 }
 
@@ -48,7 +51,9 @@ export function notesForAgent(workspace: Workspace, notes: Note[]): FileNote[] {
     workspace,
     notes.filter(({ anchor }) => !anchor.lost),
   ).map((note) => {
-    const { path, revision, text, kind, author, origin, range } = note;
+    const { path, revision, text, kind, editor, origin, range } = note;
+    // Words from a remote must not pass for the user's.
+    const author = editor?.owner ? editor : note.author;
     const symbol = range && { name: spotTitle(note), startLine: range.start, endLine: range.end };
     return { path, revision, text, kind, author, origin, symbol };
   });

@@ -10,7 +10,8 @@ import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { latestVersion, type NoteVersion } from "./list.ts";
 import { locate, requireSaved } from "./locate.ts";
-import { anchorOn, findNote, firstRevision, nextRevision, revise, takenFrom } from "./revise.ts";
+import { anchorOn } from "../../notes/place.ts";
+import { findNote, firstRevision, nextRevision, revise, takenFrom } from "./revise.ts";
 
 export function addNote(context: Context, params: Parsed<"addNote">): Promise<NoteInfo> {
   return revise(context, "add", async ({ tree, unsaved }) => {

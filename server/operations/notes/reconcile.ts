@@ -76,7 +76,7 @@ function areEqual({ revision: a, anchor }: Note, { revision: b, anchor: other }:
   );
 }
 
-function revisionsSeen(workspace: Workspace, tip: CaptureRecord): Set<string> {
+export function revisionsSeen(workspace: Workspace, tip: CaptureRecord): Set<string> {
   const { lineage } = workspace.notes;
   const seen = new Set<string>();
   for (let at: CaptureRecord | undefined = tip; at; at = lineage.parentOf(at)) {

@@ -1,5 +1,5 @@
 import type { Note, NoteView } from "../../notes/anchor.ts";
-import { type Place, spotOf } from "../../notes/place.ts";
+import { anchorOn, type Place, spotOf } from "../../notes/place.ts";
 import { Failure } from "../../protocol/errors.ts";
 import { type NoteInfo, spotTitle } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
@@ -70,10 +70,6 @@ export function nextRevision(
 /** Copies the revision that another capture has. `from` makes the note take its anchor from there too. */
 export function takenFrom(capture: CaptureRecord, { revision }: Note): NoteRevision {
   return { ...revision, anchor: undefined, from: capture.id };
-}
-
-export function anchorOn({ path, symbol }: Place): NoteRevision["anchor"] {
-  return { path, line: symbol?.line, column: symbol?.column, symbol: symbol?.name };
 }
 
 export async function findNote(workspace: Workspace, capture: CaptureRecord, prefix: string): Promise<Note> {

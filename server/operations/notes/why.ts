@@ -1,5 +1,5 @@
 import { homeOf, turnUpTo } from "../../history/lineage.ts";
-import { blame, lineAfter } from "../../notes/blame.ts";
+import { lineAfter } from "../../notes/blame.ts";
 import { reversed } from "../../notes/sources.ts";
 import type { LineOrigin, Provenance } from "../../protocol/notes.ts";
 import type { CaptureRecord } from "../../protocol/records.ts";
@@ -10,12 +10,13 @@ import { describeCapture } from "../../workspace/describe.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { scanFolder, stepToEditor } from "./folder.ts";
 import { locateFile } from "./locate.ts";
+import { originOf } from "./origin.ts";
 
 const MAX_SHOWN = 1000;
 
 export async function why(context: Context, position: Parsed<"why">): Promise<LineOrigin> {
   const { workspace } = context;
-  const { sources, lineage } = workspace.notes;
+  const { sources } = workspace.notes;
   const { line } = position;
   const folder = await scanFolder(context);
   const file = await locateFile(workspace, folder.tree, position);
@@ -26,8 +27,9 @@ export async function why(context: Context, position: Parsed<"why">): Promise<Li
   const pending = await stepToEditor(workspace, capture.tree, folder, position).changesSince(capture.tree);
   const captured = await lineAfter(sources, reversed(pending), { ...file, line });
   if (!captured) return { text, written: null };
-  const { capture: writer, at } = await blame(sources, lineage, { capture, at: captured });
-  return { text, written: { ...(await provenanceOf(workspace, writer)), path: at.path, line: at.line } };
+  const { at, commit, ...writer } = await originOf(workspace, { capture, at: captured });
+  const provenance = await provenanceOf(writer.workspace, writer.capture);
+  return { text, written: { ...provenance, path: at.path, line: at.line }, commit };
 }
 
 export async function provenanceOf(workspace: Workspace, capture: CaptureRecord): Promise<Provenance> {

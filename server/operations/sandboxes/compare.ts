@@ -43,16 +43,22 @@ export async function compareThreads(workspace: Workspace, threads: Thread[]): P
   const { history } = workspace;
   const tips: (CaptureRecord | undefined)[] = threads.map((thread) => tipOf(history, thread));
   const base = tips.reduce((first, second) => commonAncestor(history, first, second));
-  if (!base) {
-    throw new Failure(
-      "store_damaged",
-      "These threads have lost the capture that they share.",
-      "Run `forkpoint verify`.",
+  // A thread from elsewhere shares no capture with others, so each is then taken from its own start.
+  const starts = threads.map(
+    (thread) => base ?? history.capture(thread.base) ?? history.captures[0] ?? tipOf(history, thread),
+  );
+  const compared: ComparedThread[] = [];
+  for (const [at, thread] of threads.entries()) {
+    const [start, to] = [starts[at] as CaptureRecord, tipOf(history, thread).id];
+    const described = await describeSince(workspace, start, thread);
+    const isApart = !base && described.spans.length === 0;
+    compared.push(
+      isApart
+        ? { ...described, spans: described.files.map(({ path }) => ({ path, from: start.id, to })) }
+        : described,
     );
   }
-  const compared: ComparedThread[] = [];
-  for (const thread of threads) compared.push(await describeSince(workspace, base, thread));
-  return { base: describeCapture(history, base), threads: compared };
+  return { base: describeCapture(history, starts[0] as CaptureRecord), threads: compared };
 }
 
 function lastWays(history: History): Thread[] {

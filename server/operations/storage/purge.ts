@@ -11,6 +11,7 @@ import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { newOperation } from "../../workspace/records.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { sharingState } from "../sharing/state.ts";
 import { finishErasing, type PurgePlan } from "./erase.ts";
 import { planPathPurge } from "./purge-path.ts";
 import { planTextPurge } from "./purge-text.ts";
@@ -66,7 +67,14 @@ function confirmationRequired(
 }
 
 /** The places outside the store where a copy may be. */
-async function outOfReach({ history, repository, store }: Workspace): Promise<string[]> {
+async function outOfReach(workspace: Workspace): Promise<string[]> {
+  const { history, repository, store } = workspace;
+  const shares = Object.values((await sharingState(workspace)).data.remotes).filter(
+    ({ threads }) => threads.length > 0,
+  );
+  const worktrees = new Set(
+    (await workspace.elsewhere.all()).flatMap(({ info }) => (info.fetched ? [] : info.owner)),
+  );
   const messages = [...history.events()].filter((event) => event.type === "message");
   const sessions = history.sessions.all().map(({ agent, id }) => `${agentTitle(agent)} ${id}`);
   const remotes =
@@ -80,12 +88,20 @@ async function outOfReach({ history, repository, store }: Workspace): Promise<st
     remotes && `git's history${remotes.length > 0 ? ` and its remotes (${inSentence(remotes)})` : ""}`,
     earlierStores.length > 0 &&
       `the history of an earlier folder at this path (${inSentence(earlierStores)})`,
+    worktrees.size > 0 &&
+      `the stores of other worktrees (${inSentence([...worktrees])}), with what landed or was forked there`,
     "backups",
   ];
   const listed = new Intl.ListFormat("en", { type: "disjunction" }).format(
     places.filter((place) => typeof place === "string"),
   );
-  return [`A purge cannot reach ${listed}. If this is a key, revoke it.`];
+  return [
+    ...shares.map(({ title, threads }) => {
+      const names = inSentence(threads.map((id) => history.thread(id)?.name ?? id));
+      return `A purge does not change the threads shared on ${title}: ${names}. Share them again or withdraw them. What teammates have fetched cannot be called back.`;
+    }),
+    `A purge cannot reach ${listed}. If this is a key, revoke it.`,
+  ];
 }
 
 /** Erasing deletes all that history does not name, which is only safe while the log and the packs are whole. */

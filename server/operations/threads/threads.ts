@@ -27,12 +27,28 @@ export function rename(
   });
 }
 
-export function threads({ workspace }: Context, { all }: Parsed<"threads">): ThreadInfo[] {
-  const { history } = workspace;
-  return history
+export async function threads(
+  { workspace }: Context,
+  { all, owner }: Parsed<"threads">,
+): Promise<ThreadInfo[]> {
+  const { history, elsewhere } = workspace;
+  const foreign = new Map((await elsewhere.all()).map((thread) => [thread.info.id, thread]));
+  const isListed = ({ status, folded }: ThreadInfo): boolean =>
+    all === true || (status !== "abandoned" && !folded);
+  const latestFirst = (a: ThreadInfo, b: ThreadInfo): number => b.updated - a.updated;
+  // A copy counts as this folder's while the folder is on it, and once it is all that is left.
+  const own = history
     .threads()
-    .filter((thread) => all || (thread.status !== "abandoned" && !history.isFolded(thread)))
-    .reverse()
-    .sort((a, b) => b.updated - a.updated)
-    .map((thread) => describeThread(workspace, thread));
+    .filter((thread) => (owner === "" && thread === history.current) || !foreign.has(thread.id));
+  const theirs = [...foreign.values()].filter(
+    ({ info }) => info.owner === (owner ?? info.owner) && isListed(info),
+  );
+  return [
+    ...(owner ? [] : own)
+      .map((thread) => describeThread(workspace, thread))
+      .filter(isListed)
+      .reverse()
+      .sort(latestFirst),
+    ...theirs.map((thread) => elsewhere.describe(thread)).sort(latestFirst),
+  ];
 }

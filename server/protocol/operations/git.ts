@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { answers, operation } from "../operation.ts";
-import { labelParam, nameParam, targetParam } from "../params.ts";
+import { labelParam, nameParam, targetParam, threadParam } from "../params.ts";
 import type { FileChange } from "../snapshot.ts";
 
 export const gitOperations = {
@@ -29,6 +29,14 @@ export const gitOperations = {
     effect: "reads",
     params: { thread: targetParam },
     value: answers<{ turns: { capture: string; subject: string }[]; branches: string[] }>(),
+  }),
+  describe: operation({
+    summary: "Write a pull request's description from a thread's record, in Markdown.",
+    effect: "reads",
+    params: { thread: threadParam.optional() },
+    value: answers<{ title: string; body: string }>(),
+    cli: { verb: "describe", arguments: ["thread"] },
+    mcp: true,
   }),
   exportPatch: operation({
     summary: "Give a thread's changes as a patch for `git apply`.",

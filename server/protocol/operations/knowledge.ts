@@ -50,7 +50,8 @@ export const knowledgeOperations = {
     mcp: true,
   }),
   searchHistory: operation({
-    summary: "Search the prompts, answers, notes and drop reasons of all threads, abandoned ones included.",
+    summary:
+      "Search the prompts, answers, notes, code and drop reasons of all threads, abandoned ones included.",
     effect: "reads",
     params: searchParams,
     value: answers<ThreadHit[]>(),
@@ -91,7 +92,7 @@ export interface ThreadHit {
 }
 
 export interface RecordMatch {
-  kind: "reason" | "name" | "prompt" | "note" | "label" | "answer";
+  kind: "reason" | "name" | "prompt" | "note" | "label" | "answer" | "code";
   /** One line of plain text. */
   excerpt: string;
   author: Author;

@@ -21,7 +21,13 @@ export const threadOperations = {
   threads: operation({
     summary: "List the threads, latest first.",
     effect: "reads",
-    params: { all: z.boolean().describe("include abandoned threads and alternatives").optional() },
+    params: {
+      all: z.boolean().describe("include abandoned threads and alternatives").optional(),
+      owner: z
+        .string()
+        .describe("only those of this teammate or worktree; empty for this folder's")
+        .optional(),
+    },
     value: answers<ThreadInfo[]>(),
     cli: { verb: "threads" },
     mcp: true,

@@ -170,7 +170,8 @@ function whereBranchWasLeft(
   const tip = history.capture(thread?.tip);
   if (!leaving || !thread || !tip || thread === history.current) return undefined;
   const wentElsewhere = history.precedes(leaving, tip) && tip.git?.branch !== branch;
-  if (wentElsewhere || thread.status === "abandoned" || turns.onThread(thread.id)) return undefined;
+  if (wentElsewhere || thread.owner || thread.status === "abandoned" || turns.onThread(thread.id))
+    return undefined;
   // Turns that ran in the background since then are not in the files that git brings back.
   let tipThen: CaptureRecord | undefined = tip;
   while (tipThen && !history.precedes(tipThen, leaving)) tipThen = history.captureBefore(tipThen);
