@@ -36,7 +36,7 @@ async function share(invocation: Invocation): Promise<void> {
   )
     return;
   const shared = await whileWorking("Sharing", (signal) =>
-    folder.call("share", { thread, remote, yes: true }, signal),
+    folder.call("share", { thread, remote, head: preview.head, yes: true }, signal),
   );
   offer("info", `Shared "${shared.thread}" on ${shared.remote}.`, [
     { title: "Withdraw", command: "forkpoint.unshare", argument: { folder: folder.id, thread } },

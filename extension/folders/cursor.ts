@@ -10,6 +10,8 @@ export interface Cursor {
   path: string;
   line: number;
   column: number;
+  /** The last line of a selection that is more than some words of one line. */
+  endLine?: number;
 }
 
 /** Where the active editor's selection starts, blank space aside. */
@@ -20,7 +22,11 @@ export function cursorIn(folders: Folders): Cursor | undefined {
   if (!document || !selection || !folder || path === undefined) return undefined;
   const blank = Math.max(0, document.getText(selection).search(/\S/));
   const { line, character } = document.positionAt(document.offsetAt(selection.start) + blank);
-  return { folder, document, path, line: line + 1, column: character + 1 };
+  const selected = document.getText(selection).trim();
+  const isLines =
+    selected.includes("\n") || (selected !== "" && selected === document.lineAt(line).text.trim());
+  const endLine = isLines ? line + selected.split("\n").length : undefined;
+  return { folder, document, path, line: line + 1, column: character + 1, endLine };
 }
 
 export function requireCursor(folders: Folders): Cursor {

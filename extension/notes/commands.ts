@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
 import { type NoteInfo, type Spot, spotTitle } from "../../server/protocol/notes.ts";
@@ -5,10 +6,11 @@ import { joined, noteTitle } from "../../server/protocol/phrases.ts";
 import { type Choice, pick } from "../ask.ts";
 import type { Commands, Invocation } from "../commands/register.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
-import { cursorIn, openAt, requireCursor } from "../folders/cursor.ts";
+import { cursorIn, openAt, requireCursor, unsavedText } from "../folders/cursor.ts";
 import { reversal } from "../navigation/announce.ts";
 import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
+import { openReport } from "../reports.ts";
 import { withoutIcons } from "../text.ts";
 import { tick } from "../walkthrough.ts";
 import type { NoteComments } from "./comments.ts";
@@ -35,11 +37,13 @@ export function noteCommands(comments: NoteComments): Commands {
       ({ state, thread }) => state !== "open" && thread === undefined,
       ({ folder }, { id }) => folder.call("reopenNote", { note: id }),
     ),
-    adoptNote: onNote(
-      "Adopt Note",
-      ({ thread }) => thread !== undefined,
-      ({ folder }, { id, thread }) => folder.call("adoptNote", { note: id, from: thread }),
-    ),
+    adoptNote: (invocation) => {
+      const { folder, note, thread } = invocation;
+      if (note !== undefined && thread !== undefined) return folder.call("adoptNote", { note, from: thread });
+      const adopt: NoteAction = (_, picked) =>
+        folder.call("adoptNote", { note: picked.id, from: picked.thread });
+      return onNote("Adopt Note", (each) => each.thread !== undefined, adopt)(invocation);
+    },
     showNote: onNote("Go to Note", isOpen, (invocation, note) => showNote(comments, invocation, note)),
   };
 }
@@ -66,11 +70,12 @@ function onNote(title: string, fits: (note: NoteInfo) => boolean, act: NoteActio
 }
 
 async function addNote({ services }: Invocation): Promise<void> {
-  const { folder, path, line, column } = requireCursor(services.folders);
-  const draft = await askForNote();
+  const { folder, document, ...place } = requireCursor(services.folders);
+  const target = await folder.call("previewNote", { ...place, unsaved: unsavedText(document) });
+  const draft = await askForNote(spotTitle(target));
   if (!draft) return;
   const note = await whileWorking("Adding the note", (signal) =>
-    folder.call("addNote", { ...draft, path, line, column }, signal),
+    folder.call("addNote", { ...draft, ...place }, signal),
   );
   tick("notes");
   flash("check", `Note added to ${spotTitle(note)}`);
@@ -87,15 +92,11 @@ async function showNote(comments: NoteComments, invocation: Invocation, note: No
 async function editNote(comments: NoteComments, invocation: Invocation, note: NoteInfo): Promise<void> {
   if (note.status === "anchored") await showNote(comments, invocation, note);
   if (comments.setMode(note.id, vscode.CommentMode.Editing)) return;
-  if (note.text.includes("\n")) {
-    throw new Failure(
-      "invalid_argument",
-      "A note of several lines is edited beside its code.",
-      "Re-attach it first.",
-    );
-  }
-  const text = await vscode.window.showInputBox({ title: "Edit Note", value: note.text });
-  if (text?.trim()) await invocation.folder.call("editNote", { note: note.id, text });
+  await openReport(`Note on ${posix.basename(note.path)}.txt`, [
+    `Its code is gone. It was last seen on ${spotTitle(note)}.`,
+  ]);
+  const { document } = vscode.window.activeTextEditor ?? {};
+  if (document) comments.editIn(document, invocation.folder, note);
 }
 
 async function changeKind({ folder }: Invocation, { id }: NoteInfo): Promise<void> {
@@ -110,14 +111,16 @@ async function changeKind({ folder }: Invocation, { id }: NoteInfo): Promise<voi
 
 async function attach({ folder, services }: Invocation, note: NoteInfo): Promise<void> {
   const cursor = cursorIn(services.folders);
-  const choices: Choice<Pick<Spot, "path" | "line" | "column">>[] = (note.candidates ?? []).map((spot) => ({
-    label: withoutIcons(spotTitle(spot)),
-    description: withoutIcons(joined(spot.path, spot.line !== null && `line ${spot.line}`)),
-    value: spot,
-  }));
+  const choices: Choice<Pick<Spot, "path" | "line" | "endLine" | "column">>[] = (note.candidates ?? []).map(
+    (spot) => ({
+      label: withoutIcons(spotTitle(spot)),
+      description: withoutIcons(joined(spot.path, spot.line !== null && `line ${spot.line}`)),
+      value: spot,
+    }),
+  );
   if (cursor?.folder === folder) {
     choices.push({
-      label: "The symbol at the cursor",
+      label: cursor.endLine === undefined ? "The symbol at the cursor" : "The selected lines",
       description: withoutIcons(`${cursor.path}:${cursor.line}`),
       value: cursor,
     });
@@ -132,6 +135,7 @@ async function attach({ folder, services }: Invocation, note: NoteInfo): Promise
     note: note.id,
     path: spot.path,
     line: spot.line ?? undefined,
+    endLine: spot.endLine,
     column: spot.column,
   });
 }
@@ -155,7 +159,7 @@ function choiceOf(note: NoteInfo): Choice<NoteInfo> {
 type NewNote = Pick<NoteInfo, "text" | "kind">;
 
 /** Asks for a new note's text. Buttons beside the title choose its kind. */
-export function askForNote(): Promise<NewNote | undefined> {
+function askForNote(target: string): Promise<NewNote | undefined> {
   const box = vscode.window.createInputBox();
   const buttons = Object.entries(noteKinds).map(([name, { title, meaning, icon }]) => ({
     kind: name as NewNote["kind"],
@@ -165,7 +169,7 @@ export function askForNote(): Promise<NewNote | undefined> {
   let kind: NewNote["kind"] = "rationale";
   const choose = (chosen: NewNote["kind"]): void => {
     kind = chosen;
-    box.title = `Add Note: ${noteKinds[kind].title}`;
+    box.title = `Add Note: ${noteKinds[kind].title} on ${target}`;
     box.placeholder = `Say ${noteKinds[kind].meaning}, in Markdown`;
   };
   choose(kind);

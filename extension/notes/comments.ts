@@ -34,10 +34,22 @@ export class NoteComments implements vscode.Disposable {
   }
 
   /** Turns a note that is shown into a text box, or back. False if it is not shown. */
-  setMode(note: string, mode: vscode.CommentMode): boolean {
+  setMode(note: string, mode: vscode.CommentMode, text?: string): boolean {
     const shown = this.#find(note);
-    shown?.setMode(mode);
+    shown?.setMode(mode, text);
+    if (mode === vscode.CommentMode.Preview && shown?.info.status === "orphaned") {
+      shown.dispose();
+      for (const notes of this.#shown.values()) notes.delete(note);
+    }
     return shown !== undefined;
+  }
+
+  /** For an orphan, which has no code to be edited beside. */
+  editIn(document: vscode.TextDocument, folder: Folder, info: NoteInfo): void {
+    const shown = new ShownNote(this.#controller, document, folder.id, info);
+    this.#shown.set(document.uri.toString(), new Map([[info.id, shown]]));
+    shown.open();
+    shown.setMode(vscode.CommentMode.Editing);
   }
 
   dispose(): void {

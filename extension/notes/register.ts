@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Failure } from "../../server/protocol/errors.ts";
 import { registerCommand, registerCommands, setContext } from "../commands/register.ts";
 import type { Services } from "../services.ts";
 import { Tree } from "../tree-view.ts";
@@ -25,7 +26,19 @@ export function registerNotes(services: Services): vscode.Disposable[] {
   };
   const save = async (comment: NoteComment): Promise<void> => {
     const text = typeof comment.body === "string" ? comment.body : comment.body.value;
-    await folders.get(comment.folder)?.call("editNote", { note: comment.note, text });
+    try {
+      if (text.trim() === "")
+        throw new Failure(
+          "invalid_argument",
+          "A note needs some text.",
+          "Type some, or cancel and remove the note.",
+        );
+      await folders.get(comment.folder)?.call("editNote", { note: comment.note, text });
+    } catch (error) {
+      // The editor has closed its text box by now.
+      comments.setMode(comment.note, vscode.CommentMode.Editing, text);
+      throw error;
+    }
     await stopEditing(comment);
   };
 

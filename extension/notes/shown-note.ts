@@ -23,7 +23,7 @@ export class ShownNote implements vscode.Disposable {
     controller: vscode.CommentController,
     document: vscode.TextDocument,
     folder: string,
-    private readonly info: NoteInfo,
+    readonly info: NoteInfo,
   ) {
     const { label, author, origin, time, flags } = looksOf(info);
     this.#comment = {
@@ -68,8 +68,8 @@ export class ShownNote implements vscode.Disposable {
   }
 
   /** Turns it into a text box, or back. */
-  setMode(mode: vscode.CommentMode): void {
-    const body = mode === vscode.CommentMode.Editing ? this.info.text : markdownOf(this.info);
+  setMode(mode: vscode.CommentMode, text = this.info.text): void {
+    const body = mode === vscode.CommentMode.Editing ? text : markdownOf(this.info);
     this.#thread.comments = [Object.assign(this.#comment, { mode, body })];
   }
 

@@ -110,26 +110,33 @@ function noteRow(folder: Folder, note: NoteInfo): NoteRow {
       collapsibleState: folder.threads.length > 1 ? Collapsed : undefined,
       command: { title: "Show Note", command: "forkpoint.showNote", arguments: [target] },
     },
-    children: () => threadRows(folder, id, note.id),
+    children: () => threadRows(folder, id, note),
   };
 }
 
 /** Where one note sits on each thread that has it. */
-async function threadRows(folder: Folder, parentId: string, noteId: string): Promise<NoteRow[]> {
-  const { threads } = await folder.call("showNote", { note: noteId });
-  return threads.map(({ name, current, status, tip, note }) => {
+async function threadRows(folder: Folder, parentId: string, shown: NoteInfo): Promise<NoteRow[]> {
+  const { threads } = await folder.call("showNote", { note: shown.id });
+  return threads.map(({ id, name, current, status, tip, note }) => {
     const start = new vscode.Position((note.line ?? 1) - 1, 0);
-    const uri = current ? folder.uriOf(note.path) : capturedUri(folder, tip, note.path);
+    const differs = !current && note.revision !== shown.revision && note.state !== "removed";
+    const uri =
+      current && !folder.status?.visiting ? folder.uriOf(note.path) : capturedUri(folder, tip, note.path);
     const place = note.line === null ? note.path : `${note.path}:${note.line}`;
     const description = joined(
       status === "abandoned" && status,
+      differs && `reads "${noteTitle(note, 40)}"`,
       note.symbol && spotTitle(note),
       place,
       conditionOf(note),
     );
     return {
       id: `${parentId} on ${name}`,
+      folder: folder.id,
+      note: shown.id,
+      thread: id,
       item: {
+        contextValue: differs ? "note elsewhere" : undefined,
         label: name,
         description,
         accessibilityInformation: { label: `On ${name}: ${description}` },

@@ -1,7 +1,8 @@
 import { Command } from "commander";
 import { groupBy } from "../../server/notes/groups.ts";
 import type { Spot } from "../../server/protocol/notes.ts";
-import { type Case, commitOf, isHeldOut, readCases } from "./anchors/cases.ts";
+import { type Case, type Commit, commitOf, readCases } from "./anchors/cases.ts";
+import { generate } from "./anchors/generate.ts";
 import { inProcess, throughHost } from "./anchors/solvers.ts";
 import { markdownTable } from "./measure.ts";
 
@@ -12,20 +13,20 @@ interface Scored extends Case {
 const verdicts = ["right", "wrong", "lost"] as const;
 
 const program = new Command("bench:anchors")
-  .description("Scores re-anchoring on labelled cases from real histories.")
-  .argument("<cases>", "a file with one case in JSON per line")
-  .argument("<repositories>", "a folder that holds their repositories, as OWNER/NAME")
+  .description("Scores re-anchoring on real histories.")
+  .argument(
+    "<repositories...>",
+    "those to make cases from; with --labelled, one folder that holds them as OWNER/NAME",
+  )
+  .option("--count <n>", "cases to make from each", Number, 140)
+  .option("--labelled <file>", "take the cases from a file with one in JSON on each line")
   .option("--host", "go through the built host, which is slower")
-  .option("--every <n>", "take only every nth commit", Number, 1)
   .parse();
-const [file = "", repositories = ""] = program.args;
-const { host, every } = program.opts<{ host?: true; every: number }>();
+const { count, labelled, host } = program.opts<{ count: number; labelled?: string; host?: true }>();
 
 const scored: Scored[] = [];
-const commits = groupBy(readCases(file), (one) => `${one.before_commit} ${one.after_commit}`);
-for (const cases of [...commits.values()].filter((_, index) => index % every === 0)) {
-  const [first] = cases;
-  const spots = first ? await (host ? throughHost : inProcess)(commitOf(first, repositories), cases) : [];
+for await (const [commit, cases] of commits(program.args)) {
+  const spots = await (host ? throughHost : inProcess)(commit, cases);
   scored.push(...cases.map((one, index) => ({ ...one, verdict: verdictOn(one, spots[index]) })));
 }
 
@@ -33,18 +34,23 @@ console.log(
   markdownTable([
     ["Cases", "Count", "Right", "Wrong", "Lost"],
     row("All", scored),
-    row(
-      "Used for tuning",
-      scored.filter((one) => !isHeldOut(one)),
-    ),
-    row("Held out", scored.filter(isHeldOut)),
-    row("Moves between files", scored.filter(isMoveBetweenFiles)),
     ...rowsBy("kind"),
     ...rowsBy("language"),
   ]),
 );
-for (const { id, kind, verdict } of scored.filter((one) => one.verdict !== "right" && !isHeldOut(one))) {
+for (const { id, kind, verdict } of scored.filter((one) => one.verdict !== "right"))
   console.error(`${verdict}: ${id} (${kind})`);
+
+async function* commits(repositories: string[]): AsyncGenerator<[Commit, Case[]]> {
+  for (const repository of repositories) {
+    if (labelled === undefined)
+      for await (const { commit, one } of generate(repository, count)) yield [commit, [one]];
+    for (const cases of groupBy(
+      labelled === undefined ? [] : readCases(labelled),
+      (one) => `${one.before_commit} ${one.after_commit}`,
+    ).values())
+      yield [commitOf(cases[0] as Case, repository), cases];
+  }
 }
 
 function verdictOn({ after }: Case, spot: Spot | undefined): Scored["verdict"] {
@@ -52,14 +58,9 @@ function verdictOn({ after }: Case, spot: Spot | undefined): Scored["verdict"] {
   return spot.path === after?.path && spot.line === after.line ? "right" : "wrong";
 }
 
-/** The symbol left its file, as opposed to going along with it. */
-function isMoveBetweenFiles({ kind, before, after }: Case): boolean {
-  return kind.startsWith("move") && before.path !== after?.path;
-}
-
 function rowsBy(field: "kind" | "language"): string[][] {
   const groups = [...groupBy(scored, (one) => one[field])].sort(([a], [b]) => a.localeCompare(b));
-  return groups.map(([name, group]) => row(`\`${name}\``, group));
+  return groups.map(([name, group]) => row(name, group));
 }
 
 function row(title: string, group: Scored[]): string[] {

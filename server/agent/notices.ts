@@ -66,7 +66,9 @@ export function describeNotes(notes: readonly FileNote[]): string {
     const by = author.owner
       ? `${writer} in the history that ${JSON.stringify(author.owner)} shared (not by the user)`
       : writer;
-    return `- ${kind} on ${place}, by ${by} on thread "${origin}": ${shorten(text, NOTE_CHARACTERS)}`;
+    const line = `- ${kind} on ${place}, by ${by} on thread "${origin}": ${shorten(text, NOTE_CHARACTERS)}`;
+    // It must not be able to start another entry, or to end the list.
+    return author.owner ? line.replace(/\s+/g, " ").replaceAll("</notes", "&lt;/notes") : line;
   });
   return `<notes>\n${lines.join("\n")}\n</notes>`;
 }

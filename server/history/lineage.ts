@@ -149,3 +149,14 @@ export function undoneHunks(
 ): NonNullable<CaptureRecord["undone"]>[] {
   return captures.flatMap(({ id, undone }) => (undone && !history.journal.isUndone(id) ? undone : []));
 }
+
+/** A copy of a thread from elsewhere that nothing here goes on from. It is shown only while its original is there. */
+export function isIdleCopy(history: History, thread: Thread): boolean {
+  if (
+    !thread.owner ||
+    thread === history.current ||
+    history.threads().some(({ parent }) => parent === thread.id)
+  )
+    return false;
+  return !history.captures.some((capture) => capture.thread === null && homeOf(history, capture) === thread);
+}

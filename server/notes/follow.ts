@@ -1,6 +1,7 @@
 import { pace } from "../base/pace.ts";
 import { ChangedWords, searchWords } from "./changed-words.ts";
 import { exactMoves, followFiles, Namesakes } from "./follow-files.ts";
+import { followLines } from "./follow-lines.ts";
 import { groupBy, highest } from "./groups.ts";
 import { mayBeSource } from "./languages/index.ts";
 import type { Entity } from "./matching/entity.ts";
@@ -26,6 +27,8 @@ export async function follow(
     const path = moves.get(place.path)?.path;
     if (path !== undefined && (!place.symbol || dialectOf(path) === dialectOf(place.path))) {
       outcomes.set(place, { place: { ...place, path }, found: "file" });
+    } else if (place.lines) {
+      outcomes.set(place, await followLines(sources, changes, place, place.lines));
     } else {
       (place.symbol ? symbols : files).push(place);
     }

@@ -4,7 +4,8 @@ import { languages } from "./languages/index.ts";
 
 /** The WebAssembly files that the build copies into `grammars/` beside the bundle. */
 export function grammarSources(): string[] {
-  return [RUNTIME, ...languages.map(({ grammar }) => packaged(grammar))].map(installed);
+  const files = languages.flatMap((language) => ("grammar" in language ? packaged(language.grammar) : []));
+  return [...new Set([RUNTIME, ...files])].map(installed);
 }
 
 export function runtimeFile(): string {
@@ -17,8 +18,17 @@ export function grammarFile(grammar: string): string {
 
 const RUNTIME = "web-tree-sitter/web-tree-sitter.wasm";
 
+/** The grammars that come from their makers' packages. The others come from the one that VS Code itself uses. */
+const PACKAGES: Record<string, string> = {
+  c: "tree-sitter-c",
+  json: "tree-sitter-json",
+  kotlin: "@tree-sitter-grammars/tree-sitter-kotlin",
+  toml: "@tree-sitter-grammars/tree-sitter-toml",
+  yaml: "@tree-sitter-grammars/tree-sitter-yaml",
+};
+
 function packaged(grammar: string): string {
-  return `${grammar === "c" ? "tree-sitter-c" : "@vscode/tree-sitter-wasm/wasm"}/tree-sitter-${grammar}.wasm`;
+  return `${PACKAGES[grammar] ?? "@vscode/tree-sitter-wasm/wasm"}/tree-sitter-${grammar}.wasm`;
 }
 
 /** Tests and scripts run from the source, where nothing is copied. */

@@ -166,11 +166,12 @@ export class NoteCache {
   }
 
   async #authored(at: NonNullable<NoteRevision["anchor"]>, { id, tree }: CaptureRecord): Promise<Anchor> {
-    const { path, line, column } = at;
+    const { path, line, column, endLine } = at;
     const blob = this.lineage.blobAt(tree, path);
     // A purge can take the file out of the capture.
     if (blob === undefined) return { ...attachedAt(unreadable(at), id), lost: { tree, candidates: [] } };
     if (line === undefined) return attachedAt({ path, blob }, id);
+    if (endLine !== undefined) return attachedAt({ path, blob, lines: { start: line, end: endLine } }, id);
     const symbol = symbolAt(await this.sources.outline({ path, blob }), line, column);
     return attachedAt(placeIn({ path, blob }, symbol), id);
   }

@@ -1,7 +1,7 @@
 import type { Node, Tree } from "web-tree-sitter";
 import type { SymbolInfo } from "../protocol/notes.ts";
 import { languageOf } from "./languages/index.ts";
-import type { Declaration, Language } from "./languages/language.ts";
+import { type Declared, type Language, type Parsed, unquoted } from "./languages/language.ts";
 import { withTree } from "./parser.ts";
 import { countLines } from "./text.ts";
 
@@ -38,14 +38,17 @@ const MAX_WRAPPED = 64;
 
 export async function outlineOf(path: string, text: string): Promise<Outline> {
   const language = isWorthParsing(text) ? languageOf(path, text) : undefined;
-  const outline =
-    language &&
-    (await withTree(language.grammar, language.simplify?.(text) ?? text, (tree) => ({
-      text,
-      language,
-      symbols: definitionsIn(tree, language, text),
-    })));
-  return outline ?? { text, symbols: [] };
+  if (!language) return { text, symbols: [] };
+  const found =
+    "scan" in language
+      ? { declared: await language.scan(text), broken: false }
+      : await withTree(language.grammar, language.simplify?.(text) ?? text, (tree) => ({
+          declared: declaredIn(tree, language, text),
+          broken: tree.rootNode.hasError,
+        }));
+  return found
+    ? { text, language, symbols: definitionsOf(found.declared, text, found.broken) }
+    : { text, symbols: [] };
 }
 
 /** The symbol whose name is on a line, else the innermost one around it. */
@@ -73,57 +76,92 @@ function isWorthParsing(text: string): boolean {
   return text.length < SHORT_TEXT || text.length / countLines(text) < MAX_MEAN_LINE;
 }
 
-function definitionsIn(tree: Tree, language: Language, text: string): Definition[] {
+function declaredIn(tree: Tree, language: Parsed, text: string): Declared[] {
+  const declared: Declared[] = [];
+  const ends: number[] = [];
+  for (const node of tree.rootNode.descendantsOfType(Object.keys(language.rules))) {
+    while ((ends.at(-1) ?? Infinity) <= node.startIndex) ends.pop();
+    // A keyword can have the same type as the node that it begins.
+    if (ends.length >= MAX_DEPTH || !node.isNamed) continue;
+    const { kind, name, spelling, body, owner, first, isLocal } = language.rules[node.type]?.(node) ?? {};
+    if (!kind || !name || name.endIndex === name.startIndex) continue;
+    const extent = extentOf(node, language);
+    const [start, end] = [(first ?? extent.first).startIndex, extent.last.endIndex];
+    const written = text.slice(name.startIndex, name.endIndex);
+    declared.push({
+      kind,
+      name: spelling ?? (kind === "block" ? unquoted(written) : written),
+      owner,
+      isLocal,
+      start,
+      nameStart: name.startIndex,
+      bodyStart: body?.startIndex ?? end,
+      end,
+    });
+    if (!first) ends.push(end);
+  }
+  return declared.sort((a, b) => a.start - b.start);
+}
+
+function definitionsOf(declared: Declared[], text: string, broken: boolean): Definition[] {
   const definitions: Definition[] = [];
   const open: Definition[] = [];
-  const source = { text, broken: tree.rootNode.hasError };
-  for (const node of tree.rootNode.descendantsOfType(Object.keys(language.rules))) {
-    while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
-    // A keyword can have the same type as the node that it begins.
-    if (open.length >= MAX_DEPTH || !node.isNamed) continue;
-    const declaration = language.rules[node.type]?.(node);
-    if (!declaration || (declaration.kind === "constant" && open.some(holdsLocals))) continue;
-    const definition = define(declaration, extentOf(node, language), open.at(-1), source);
-    if (!definition) continue;
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  const lineAt = (offset: number): number => partitionPoint(starts, offset);
+  for (const { kind, name, owner, isLocal, start, nameStart, bodyStart, end } of declared) {
+    while ((open.at(-1)?.end ?? Infinity) <= start) open.pop();
+    if (
+      open.length >= MAX_DEPTH ||
+      ((kind === "constant" || isLocal) && open.some(isLocal ? holdsCode : holdsLocals))
+    )
+      continue;
+    const parent = open.at(-1);
+    const isMember = owner !== undefined || parent?.kind === "class" || parent?.kind === "type";
+    const line = lineAt(nameStart);
+    // A preprocessor line, and the last value of a table, take in their line ends.
+    const last = start + text.slice(start, end).trimEnd().length;
+    const definition: Definition = {
+      name: copy(name.slice(0, MAX_NAME)),
+      container: [parent?.container, parent?.name, owner && copy(owner)].filter(Boolean).join("."),
+      kind: kind === "function" && isMember ? "method" : kind,
+      line,
+      column: nameStart - (starts[line - 1] ?? 0) + 1,
+      startLine: lineAt(start),
+      endLine: lineAt(last - 1),
+      start,
+      nameStart,
+      bodyStart,
+      end,
+      parent,
+      broken,
+    };
     definitions.push(definition);
     open.push(definition);
   }
   return definitions;
 }
 
+/** How many of the sorted numbers are at most `value`. */
+function partitionPoint(sorted: number[], value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] ?? 0) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 function holdsLocals(symbol: Definition): boolean {
   return isCallable(symbol) || symbol.kind === "constant";
 }
 
-function define(
-  { kind, name, spelling, body, owner }: Declaration,
-  extent: { first: Node; last: Node },
-  parent: Definition | undefined,
-  { text, broken }: { text: string; broken: boolean },
-): Definition | undefined {
-  if (!name || name.endIndex === name.startIndex) return undefined;
-  const isMember = owner !== undefined || parent?.kind === "class" || parent?.kind === "type";
-  const { startIndex: start, startPosition } = extent.first;
-  const { endIndex: end, endPosition } = extent.last;
-  return {
-    name: copy((spelling ?? text.slice(name.startIndex, name.endIndex)).slice(0, MAX_NAME)),
-    container: [parent?.container, parent?.name, owner && copy(owner)].filter(Boolean).join("."),
-    kind: kind === "function" && isMember ? "method" : kind,
-    line: name.startPosition.row + 1,
-    column: name.startPosition.column + 1,
-    startLine: startPosition.row + 1,
-    // A preprocessor line takes in its line ending.
-    endLine: endPosition.column === 0 ? endPosition.row : endPosition.row + 1,
-    start,
-    nameStart: name.startIndex,
-    bodyStart: body?.startIndex ?? end,
-    end,
-    parent,
-    broken,
-  };
+function holdsCode(symbol: Definition): boolean {
+  return holdsLocals(symbol) || symbol.kind === "block";
 }
 
-function extentOf(node: Node, { wrappers, prefix }: Language): { first: Node; last: Node } {
+function extentOf(node: Node, { wrappers, prefix }: Parsed): { first: Node; last: Node } {
   const last = wrapped(node, wrappers);
   let first = last;
   // A comment can stand between two attributes.

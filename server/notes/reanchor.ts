@@ -78,7 +78,7 @@ async function anchorAfter(
 ): Promise<Anchor> {
   if (!outcome.place) return { ...anchor, lost: { tree, candidates: outcome.candidates } };
   const { place, found, extracted = [] } = outcome;
-  const isSameCode = place.blob === anchor.place.blob || (place.symbol && !found);
+  const isSameCode = place.blob === anchor.place.blob || ((place.symbol ?? place.lines) && !found);
   return {
     place,
     found: found ?? anchor.found,

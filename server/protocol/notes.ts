@@ -2,7 +2,8 @@
 import type { Author, NoteRevision, ThreadStatus } from "./records.ts";
 import type { CaptureInfo } from "./views.ts";
 
-export type SymbolKind = "function" | "method" | "class" | "type" | "constant" | "module";
+export type SymbolKind =
+  "function" | "method" | "class" | "type" | "constant" | "module" | "block" | "heading" | "key" | "rule";
 
 export interface SymbolInfo {
   name: string;
@@ -16,11 +17,13 @@ export interface SymbolInfo {
   endLine: number;
 }
 
-/** A symbol, or a whole file when `symbol` is null. */
+/** A symbol. Where `symbol` is null, some lines or a whole file. */
 export interface Spot {
   path: string;
-  /** The line of the symbol's name. */
+  /** The line of the symbol's name, or the first of some lines. */
   line: number | null;
+  /** Only for lines: the last of them. */
+  endLine?: number;
   symbol: string | null;
   container?: string;
   column?: number;
@@ -68,7 +71,7 @@ export interface NoteDetails {
     capture: CaptureInfo;
     thread: string;
   })[];
-  /** The note as each thread that has it sees it, folded alternatives aside. */
+  /** The note as each thread that has it sees it, folded alternatives aside. The folder's thread sees it in the folder. */
   threads: {
     id: string;
     name: string;
@@ -139,9 +142,10 @@ export interface SymbolChange {
   from?: Spot;
 }
 
-/** `Outer.name`, or the path of a whole file. */
-export function spotTitle({ path, symbol, container }: Spot): string {
-  if (symbol === null) return path;
+/** `Outer.name`, `PATH:3-5`, or the path of a whole file. */
+export function spotTitle({ path, symbol, container, line, endLine }: Spot): string {
+  if (symbol === null)
+    return line === null ? path : `${path}:${line}${endLine && endLine > line ? `-${endLine}` : ""}`;
   return container ? `${container}.${symbol}` : symbol;
 }
 

@@ -151,8 +151,8 @@ export interface NoteRevision {
   kind: "constraint" | "rationale" | "todo";
   state: "open" | "resolved" | "removed";
   author: Author;
-  /** Where the author attached it, in this capture's files. Without it the note stays where it is. */
-  anchor?: { path: string; line?: number; column?: number; symbol?: string };
+  /** Where the author attached it, in this capture's files; with `endLine`, to those lines. Without it the note stays where it is. */
+  anchor?: { path: string; line?: number; endLine?: number; column?: number; symbol?: string };
   /** The capture that this revision was taken from, when it is adopted, reconciled or put back by undo. */
   from?: string;
   /** On a note that landed: the name of the thread that it came from. */

@@ -31,7 +31,7 @@ export function shareSummary(preview: SharePreview, most = Infinity): string {
       turns.map(({ prompt, inherited }) => `${oneLine(prompt, 80)}${inherited ? " (inherited)" : ""}`),
     ),
     ...section(
-      "Files in a version that is not committed:",
+      "Files that leave in another version than HEAD's:",
       uncommitted.map((path) => oneLine(path, 200)),
     ),
   ].join("\n");

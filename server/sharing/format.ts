@@ -26,7 +26,7 @@ export const insidePath = z
   .min(1)
   .max(limits.path)
   .refine(
-    (path) => !/^([\\/]|\w:[\\/])|(^|[\\/])\.\.([\\/]|$)/.test(path) && !path.includes("\0"),
+    (path) => !/^[\\/]|(^|[\\/])\.\.([\\/]|$)/.test(path) && !path.includes("\0"),
     "a path leads out of the folder",
   );
 
@@ -49,6 +49,7 @@ const note = z.object({
   anchor: z.object({
     path: insidePath,
     line: tally.min(1).optional(),
+    endLine: tally.min(1).optional(),
     column: tally.optional(),
     symbol: words.optional(),
   }),

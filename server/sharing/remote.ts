@@ -14,8 +14,7 @@ export interface Remote {
   title: string;
   /** Names it in files and refs. */
   key: string;
-  fetchUrl: string;
-  pushUrl: string;
+  url: string;
   /** The user's name, as git has it. */
   user: string | undefined;
   env: NodeJS.ProcessEnv;
@@ -38,8 +37,10 @@ export async function findRemote(
   top: string,
   caller: NodeJS.ProcessEnv,
   given: string | undefined,
+  way: "fetch" | "push",
 ): Promise<Remote> {
-  const settings = (await gitIn(top, caller).fields(["config", "--list", "-z"])).map((entry) => {
+  const git = gitIn(top, caller);
+  const settings = (await git.fields(["config", "--list", "-z"])).map((entry) => {
     const [key = "", ...value] = entry.split("\n");
     return [key, value.length > 0 ? value.join("\n") : "true"] as const;
   });
@@ -47,7 +48,10 @@ export async function findRemote(
   const names = [...new Set(settings.flatMap(([key]) => /^remote\.(.+)\.url$/.exec(key)?.slice(1) ?? []))];
   const name = given ?? (names.includes("origin") ? "origin" : names.length === 1 ? names[0] : undefined);
   const located = (url: string): string => (existsSync(resolve(top, url)) ? resolve(top, url) : url);
-  const url = name && (valueOf(`remote.${name}.url`) ?? (/[:/\\]/.test(name) ? name : undefined));
+  const isNamed = name !== undefined && names.includes(name);
+  const url = isNamed
+    ? await git.text(["remote", "get-url", ...(way === "push" ? ["--push"] : []), "--", name])
+    : /[:/\\]/.test(name ?? "") && name;
   if (!url) {
     const hint =
       names.length > 0
@@ -56,15 +60,18 @@ export async function findRemote(
     if (name) throw new Failure("remote_failed", `Git has no remote "${name}".`, hint);
     throw new Failure("invalid_argument", "Git has no remote named origin.", hint);
   }
-  const passed = [...settings.filter(([key]) => NETWORK_SETTING.test(key)), ...Object.entries(OWN_SETTINGS)];
+  // Git has applied its rewriting rules to the address of a named remote already.
+  const passed = [
+    ...settings.filter(([key]) => NETWORK_SETTING.test(key) && !(isNamed && key.startsWith("url."))),
+    ...Object.entries(OWN_SETTINGS),
+  ];
   return {
     title: name === url ? withoutPassword(url) : `${name} (${withoutPassword(url)})`,
     key: createHash("sha256")
       .update(withoutPassword(located(url)))
       .digest("hex")
       .slice(0, 12),
-    fetchUrl: located(url),
-    pushUrl: located(valueOf(`remote.${name}.pushurl`) ?? url),
+    url: located(url),
     user: valueOf("user.name") ?? caller.GIT_AUTHOR_NAME,
     env: {
       ...Object.fromEntries(

@@ -62,6 +62,8 @@ export class Workspace {
   #backgroundWork: AbortController | undefined;
   readonly #listeners = new Set<(records: LogRecord[]) => void>();
   readonly #caches = new Map<unknown, object>();
+  /** For one that is over a history from elsewhere: the folder's own. */
+  #local: Workspace | undefined;
   #scratch: ScratchAdapter | undefined;
   #mcpServers: McpServers | undefined;
 
@@ -89,7 +91,7 @@ export class Workspace {
   }
 
   get scratch(): ScratchAdapter {
-    return (this.#scratch ??= openScratch(this));
+    return this.#local?.scratch ?? (this.#scratch ??= openScratch(this));
   }
 
   get mcpServers(): McpServers {
@@ -113,7 +115,7 @@ export class Workspace {
   over(history: History, objects: ObjectStore): Workspace {
     const { root, home, maxFileBytes, repository, secrets } = this;
     const store = { ...this.store, objects };
-    return new Workspace({
+    const workspace = new Workspace({
       root,
       home,
       maxFileBytes,
@@ -124,6 +126,8 @@ export class Workspace {
       directory: this.#directory,
       isForeign: true,
     });
+    workspace.#local = this;
+    return workspace;
   }
 
   /** Runs `work` with the folder to itself, after all work that asked earlier. It must not ask for the lock again. */

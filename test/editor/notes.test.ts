@@ -136,6 +136,10 @@ test("the Notes view shows where a note sits on each thread, and a note is edite
   await ui.clickAction(note, "Edit Note");
   await ui.page.locator(".review-widget .edit-textarea .monaco-editor").click();
   await ui.page.keyboard.press("ControlOrMeta+A");
+  await ui.page.keyboard.press("Delete");
+  await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
+  await ui.toast("A note needs some text").waitFor();
+  await ui.page.locator(".review-widget .edit-textarea .monaco-editor").click();
   await ui.page.keyboard.insertText("No early return");
   await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
   await expect.poll(async () => (await folder.ok.notes())[0].text).toBe("No early return");
@@ -234,4 +238,41 @@ test("an orphaned note comes to the top, and is attached again", async () => {
   );
   await ui.pick("The symbol at the cursor");
   await expect.poll(() => notedLine(ui)).toBe("def greet(name):");
+});
+
+test("the input box names the selected lines, and an orphan of several lines can be edited", async () => {
+  const { ui, folder } = await openEditor({ files: { "a.conf": "listen 80;\ngzip on;\nsendfile on;\n" } });
+  await ui.openFile("a.conf");
+  await ui.goToLine(2);
+  for (const key of ["Shift+ArrowDown", "Shift+End"]) await ui.page.keyboard.press(key);
+  await ui.command("Forkpoint: Add Note…");
+  await ui.answer("Both or neither", "Rationale on a.conf:2-3");
+  await expect.poll(() => folder.ok.notes()).toMatchObject([{ line: 2, endLine: 3 }]);
+
+  await folder.ok.editNote({ note: (await folder.ok.notes())[0].id, text: "One\nTwo" });
+  folder.write("a.conf", "listen 80;\n");
+  await folder.ok.capture();
+  await ui.command("Forkpoint: Edit Note");
+  await ui.pick("One");
+  await ui.page.locator(".review-widget .edit-textarea .monaco-editor").click();
+  await ui.page.keyboard.press("ControlOrMeta+End");
+  await ui.page.keyboard.insertText(" more");
+  await ui.page.screenshot({ path: "/tmp/wt/s1.png" });
+  await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
+  await expect.poll(async () => (await folder.ok.notes())[0].text).toBe("One\nTwo more");
+});
+
+test("another thread's text of a shared note can be adopted, and a saved rename shows in all rows", async () => {
+  const { ui, folder } = await openWithNote();
+  const [{ id, text }] = await folder.ok.notes();
+  await folder.ok.fork({ name: "other" });
+  await folder.ok.editNote({ note: id, text: "Said otherwise" });
+  await folder.ok.goto({ target: "main" });
+  folder.write("auth.py", `\n\n${folder.read("auth.py")?.replaceAll("same_token", "equal")}`);
+  await ui.command("Forkpoint: Focus on Notes View");
+  const rows = ui.pane("Notes").locator(".monaco-list-row");
+  await ui.expand(rows.filter({ hasText: text.slice(0, 8) }));
+  await ui.pane("Notes").getByText("equal · auth.py:7").waitFor();
+  await ui.clickAction(rows.filter({ hasText: 'reads "Said otherwise"' }), "Adopt Note");
+  await expect.poll(async () => (await folder.ok.notes())[0].text).toBe("Said otherwise");
 });

@@ -139,6 +139,7 @@ test("the symbols that changed between two trees", async () => {
     "deleted a.ts Old",
     "moved b.ts slug",
     "added b.ts Till",
+    "added readme.md Shop",
   ]);
 });
 

@@ -32,6 +32,49 @@ test.each([
     "class A { static MAX = 3; save = debounce(() => {}); }",
     "class A, constant A.MAX, method A.save",
   ],
+  [
+    "a.ts",
+    'describe.each([1])("cart", () => { it.skip(`adds`, async () => { on("x", () => {}); }); });',
+    "block cart, block cart.adds",
+  ],
+  [
+    "a.js",
+    'router.get("/a", auth, list).post("/a", (r) => {}); await http.get("/b", params); http.get("/c", {});',
+    "block GET /a, block POST /a",
+  ],
+  [
+    "a.js",
+    'bus.on("saved", () => {}); function f() { bus.on("local", () => {}); }',
+    "block saved, function f",
+  ],
+  [
+    "a.go",
+    'package a\nfunc T(t *T) { t.Run("empty", func(t *T) {}); mux.HandleFunc("GET /a", list) }',
+    "function T, block T.empty, block T.GET /a",
+  ],
+  [
+    "a.rb",
+    'RSpec.describe Cart do\n  MAX = 1\n  it "adds" do\n  end\nend\nget("/a") { 1 }',
+    "block Cart, constant Cart.MAX, block Cart.adds, block GET /a",
+  ],
+  [
+    "a.php",
+    `<?php it('adds', function () {}); Route::get('/a', [A::class, 'b']);`,
+    "block adds, block GET /a",
+  ],
+  ["a.cs", 'app.MapGet("/a", () => 1);', "block GET /a"],
+  ["A.java", 'class A { void f() { app.get("/a", c -> c.ok()); } }', "class A, method A.f, block A.f.GET /a"],
+  [
+    "a.rs",
+    'fn app() { Router::new().route("/a", get(list)).route("/b", post(add)); }',
+    "function app, block app./a, block app./b",
+  ],
+  [
+    "a.cpp",
+    'TEST_CASE("adds", "[cart]") {\n  SECTION("twice") { add(); }\n}',
+    "block adds, block adds.twice",
+  ],
+  ["a.bats", '@test "adds one" {\n  run add\n}', "function adds one"],
   ["a.py", "class A:\n  _MAX = 1\n  数 = 2", "class A, constant A._MAX"],
   [
     "A.java",

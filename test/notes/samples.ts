@@ -47,7 +47,7 @@ app.get("/", () => { const local = 1; });
 for (let i = 0; i < 3; i++) {}
 `,
     symbols: `1 function items, 2 function Cart, 3 method Cart.save, 4 function load, 6 function add,
-      7 function remove, 9 class Till, 9 method Till.#open, 9 method Till.close`,
+      7 function remove, 9 class Till, 9 method Till.#open, 9 method Till.close, 10 block GET /`,
   },
   "shop.py": {
     text: `LIMIT = 3
@@ -210,5 +210,115 @@ function parse-all {
 }
 `,
     symbols: "2 constant LIMIT, 4 function save, 7 function parse-all, 8 function parse-all.inner",
+  },
+  "Shop.kt": {
+    text: `const val LIMIT = 3
+interface Priced {
+  fun price(): Int
+}
+class Cart(val id: Int) {
+  constructor() : this(1) {}
+  val total: Int get() = 0
+  fun \`adds an item\`() {
+    val local = 1
+  }
+  companion object {
+    val MAX = 2
+  }
+}
+class CartSpec : StringSpec({
+  "is empty" { check() }
+  test("is full") { check() }
+})
+`,
+    symbols: `1 constant LIMIT, 2 type Priced, 3 method Priced.price, 5 class Cart, 6 method Cart.constructor,
+      7 method Cart.total, 8 method Cart.adds an item, 11 class Cart.companion, 12 constant Cart.companion.MAX,
+      15 class CartSpec, 16 block CartSpec.is empty, 17 block CartSpec.is full`,
+  },
+  "Shop.swift": {
+    text: `let limit = 3
+protocol Priced { func price() -> Int }
+@MainActor
+public final class Cart<T>: Priced where T: Equatable {
+  static let max = 2
+  private var items: [T] = []
+  var total: Int { items.count }
+  init(id: Int = 1) { let text = "func hidden() { \\(id) " }
+  // func gone() {}
+  class func make(then: () -> Void = {})
+    -> Cart { fatalError() }
+  static func == (a: Cart, b: Cart) -> Bool { true }
+}
+extension Cart { subscript(at: Int) -> T { items[at] } }
+describe("Cart") {
+  it("is empty") { check() }
+}
+`,
+    symbols: `1 constant limit, 2 type Priced, 2 method Priced.price, 4 class Cart, 5 constant Cart.max,
+      7 method Cart.total, 8 method Cart.init, 10 method Cart.make, 12 method Cart.==, 14 class Cart,
+      14 method Cart.subscript, 15 block Cart, 16 block Cart.is empty`,
+  },
+  "Shop.vue": {
+    text: `<template><p @click="function fake() {}">a < b</p></template>
+<script setup lang="ts" generic="T extends Item<T>">
+const LIMIT = 3;
+function add(item: T) {}
+</script>
+<style>p { color: red }</style>
+`,
+    symbols: "3 constant LIMIT, 4 function add",
+  },
+  "shop.css": {
+    text: `.cart > a:hover { color: red }
+@media (width < 40em) {
+  .cart { display: none }
+}
+`,
+    symbols: "1 rule .cart > a:hover, 2 rule @media (width < 40em), 3 rule @media (width < 40em)..cart",
+  },
+  "shop.json": {
+    text: `{
+  // A comment
+  "scripts": { "test": "vitest", },
+  "tasks": [
+    { "type": "shell", "label": "Build" }
+  ]
+}
+`,
+    symbols:
+      "3 key scripts, 3 key scripts.test, 4 key tasks, 5 key tasks.[Build], 5 key tasks.[Build].type, 5 key tasks.[Build].label",
+  },
+  "shop.yml": {
+    text: `"on": push
+steps:
+  - name: Build
+    run: make
+  - plain
+`,
+    symbols: "1 key on, 2 key steps, 3 key steps.[Build], 3 key steps.[Build].name, 4 key steps.[Build].run",
+  },
+  "shop.toml": {
+    text: `title = "Shop"
+[tool.lint]
+strict = true
+
+[[bin]]
+name = "till"
+`,
+    symbols: "1 key title, 2 key tool.lint, 3 key tool.lint.strict, 5 key bin[till], 6 key bin[till].name",
+  },
+  "shop.md": {
+    text: `---
+title: Shop
+---
+# Shop
+## Cart
+\`\`\`sh
+# no heading
+\`\`\`
+Till
+----
+`,
+    symbols: "4 heading Shop, 5 heading Shop.Cart, 9 heading Shop.Till",
   },
 };

@@ -143,6 +143,7 @@ test("a thread gains a note only with its commit, and its own edit or removal st
   await ada.ok.fork({ name: "older", sandbox: "scratch" });
   ada.git("merge", "--no-edit", "feature");
   const [{ id }] = await ada.ok.notes();
+  expect((await ada.ok.show({ target: "HEAD" })).capture.label).toBe(PROMPT);
   expect(await ada.ok.notes({ thread: "older" })).toEqual([]);
 
   const reworkOnFeature = async (text: string, line: string) => {
@@ -234,4 +235,20 @@ test("worktrees see, search and fork each other's threads and get their landed n
   expect(await succeeding(await ada.open({}, third)).notes()).toMatchObject([{ text: NOTE }]);
   expect((await ada.ok.fork({ from: "second/main", name: "again", git: "carry" })).warnings).toBeUndefined();
   expect(ada.git("status", "--short")).toBe("");
+});
+
+test("a note that lands on a carry with conflicts does not keep undo from taking the carry back", async () => {
+  const { ada } = await onBranch();
+  ada.commit();
+  await toMain(ada);
+  const { thread } = await ada.ok.status();
+  await ada.ok.fork({ name: "side" });
+  const own = `${ada.read("cart.js")}// The end.\n`;
+  await ada.change({ "cart.js": own });
+  await ada.ok.goto({ target: thread });
+  ada.git("merge", "--no-edit", "feature");
+  expect((await ada.ok.goto({ target: "side", git: "carry" })).conflicts).toEqual(["cart.js"]);
+  expect(await ada.noteTexts()).toEqual([NOTE]);
+  await ada.ok.undo();
+  expect(await ada.captured("side", "cart.js")).toBe(own);
 });

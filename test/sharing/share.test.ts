@@ -202,3 +202,86 @@ test.for(["ahead", "behind"])("a fetched thread is carried onto a clone that is 
   await bob.ok.fork({ from: "Ada/idea", git: "carry" });
   expect(bob.git("status", "--short")).toBe(" M cart.js\n");
 });
+
+test("a purged file is gone from the remote once each thread that had it is shared again", async () => {
+  const { ada, server } = await withIdea();
+  await ada.change({ "secret.txt": "walrus\n", ".gitignore": "layoffs.txt\n", "layoffs.txt": "" });
+  await ada.ok.fork({ name: "second" });
+  const shareAll = async () => {
+    for (const thread of ["idea", "second"]) await ada.ok.share({ thread, yes: true });
+    return server(["cat-file", "--batch"], server(["rev-list", "--objects", "--no-object-names", "--all"]));
+  };
+  expect(await shareAll()).not.toContain('"path":"layoffs.txt"');
+  await ada.ok.purge({ path: "secret.txt", yes: true });
+  expect(await shareAll()).not.toContain("walrus");
+});
+
+test("what is sent is what was previewed, and goes where the preview says", async () => {
+  const { ada, refs } = await withIdea();
+  const other = `${ada.base}/other.git`;
+  ada.git("init", "--bare", other);
+  ada.git("remote", "set-url", "--push", "origin", other);
+  const { head, remote } = await ada.ok.previewShare({ thread: "idea" });
+  expect(remote).toContain("other.git");
+  ada.write({ "late.txt": "late" });
+  expect((await failure(ada.workspace.share({ thread: "idea", head, yes: true }))).code).toBe("conflict");
+  await ada.ok.share({ thread: "idea", yes: true });
+  expect([refs(), ada.git("ls-remote", other)]).toEqual([[], expect.stringContaining("refs/forkpoint/")]);
+});
+
+test("reading a fetched thread beside one's own keeps no copy, and a lost cache is fetched again", async () => {
+  const { ada, bob } = await withIdea();
+  await ada.ok.share({ thread: "idea", yes: true });
+  await bob.change({ "mine.txt": "mine\n" });
+  await bob.ok.fetch();
+  await bob.stopHost();
+  const packs = `${(await bob.ok.status()).store}/cache/shared/objects.git/objects/pack`;
+  for (const name of fs.readdirSync(packs)) fs.rmSync(`${packs}/${name}`, { force: true });
+  expect((await bob.ok.fetch()).threads).toHaveLength(1);
+  expect(
+    (await bob.ok.diff({ from: "main", to: "Ada/idea", patch: true })).files.map(({ path }) => path),
+  ).toEqual(["cart.js", "mine.txt"]);
+  expect((await bob.ok.compare({ threads: ["main", "Ada/idea"] })).threads).toHaveLength(2);
+  expect((await bob.cli("patch", "Ada/idea")).stdout).toContain("+export function applyLoyaltyDiscount");
+  await ada.ok.unshare({ thread: "idea" });
+  await bob.ok.fetch();
+  expect((await bob.ok.threads({ all: true })).map(({ name }) => name)).toEqual(["main"]);
+});
+
+test("a carry of a fetched thread brings what was committed along it, and a refused fork leaves nothing to list", async () => {
+  const { ada, bob } = await withIdea();
+  ada.commit();
+  await ada.turn("More", { "more.js": "more\n" });
+  ada.git("push", "origin", "HEAD:feature");
+  for (const thread of ["idea", "main"]) await ada.ok.share({ thread, yes: true });
+  bob.write({ "own.txt": "own\n" });
+  bob.commit();
+  bob.git("fetch");
+  await bob.ok.fetch();
+  expect((await failure(bob.workspace.fork({ from: "Ada/main" }))).code).toBe("git_moved");
+  await bob.ok.fork({ from: "Ada/idea", git: "carry", name: "mine" });
+  expect(bob.git("status", "--short")).toBe(" M cart.js\n?? more.js\n");
+  expect((await bob.ok.ship({ thread: "mine" })).abandoned).toEqual([]);
+  await ada.ok.unshare({ thread: "main" });
+  await bob.ok.fetch();
+  expect((await bob.ok.threads({ all: true })).map(({ name }) => name).sort()).toEqual([
+    "Ada/idea",
+    "main",
+    "mine",
+  ]);
+});
+
+test("work lands though many other threads have the same files", async () => {
+  const { ada, bob, squash } = await withIdea();
+  await ada.ok.share({ thread: "idea", yes: true });
+  ada.commit();
+  ada.git("push", "origin", "HEAD:feature");
+  squash("feature");
+  bob.git("pull");
+  for (let fork = 0; fork < 10; fork++) {
+    await bob.ok.fork({ from: fork === 0 ? undefined : "main" });
+    await bob.change({ "other.txt": `${fork}\n` });
+  }
+  await bob.ok.fetch();
+  expect(await bob.who("Math.min")).toBe(PROMPT);
+});

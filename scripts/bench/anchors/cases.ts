@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -37,11 +36,6 @@ export function readCases(file: string): Case[] {
   return lines.filter((line) => line.trim()).map((line) => caseSchema.parse(JSON.parse(line)));
 }
 
-/** A third of the commits, chosen by hash, are kept out of sight while the weights are tuned. */
-export function isHeldOut({ after_commit }: Case): boolean {
-  return createHash("sha1").update(after_commit).digest().readUInt32BE() % 3 === 0;
-}
-
 export function commitOf(one: Case, repositories: string): Commit {
   const cached = join(CACHE, `${one.before_commit}-${one.after_commit}.json`);
   if (!existsSync(cached)) {
@@ -60,7 +54,10 @@ function findRepository(repositories: string, repo: string): string {
   return found;
 }
 
-function extract({ before_commit, after_commit }: Case, repository: string): Commit {
+export function extract(
+  { before_commit, after_commit }: Pick<Case, "before_commit" | "after_commit">,
+  repository: string,
+): Commit {
   const git = (args: string[], input = ""): Buffer =>
     execFileSync("git", ["-C", repository, ...args], { input, maxBuffer: MAX_OUTPUT });
   const raw = git(["diff-tree", "-r", "-z", "--no-renames", before_commit, after_commit]).toString();

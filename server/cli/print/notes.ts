@@ -115,7 +115,7 @@ function anchorLine(note: NoteInfo): string {
 }
 
 function spotLine(spot: Spot): string {
-  if (spot.symbol === null) return line(spot.path);
+  if (spot.symbol === null) return line(spotTitle(spot));
   return line(`${spotTitle(spot)} (${spot.path}${spot.line === null ? "" : `:${spot.line}`})`);
 }
 

@@ -1,11 +1,18 @@
-import { type Language, named, when } from "./language.ts";
+import { type Parsed, named, when } from "./language.ts";
 
-export const bash: Language = {
+export const bash: Parsed = {
   grammar: "bash",
+  family: "bash",
   files: /\.(sh|bash|zsh|ksh|bats)$|^\.(bashrc|bash_profile|zshrc|profile)$/,
   interpreter: /\b(ba|da|k|z)?sh\b/,
   // Inside a word, as in `$#`, the sign starts no comment.
   comment: /(?<!\S)#.*/,
+  // A Bats test, `@test "adds" {`, reads as a function.
+  simplify: (text) =>
+    text.replace(
+      /^@test (["'])(.+)\1 \{/gm,
+      (_, _quote, name: string) => `       ${"_".repeat(name.length)}(){`,
+    ),
   wrappers: ["declaration_command"],
   rules: {
     function_definition: named("function"),

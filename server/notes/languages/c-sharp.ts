@@ -1,9 +1,11 @@
 import type { Node } from "web-tree-sitter";
-import { type Declaration, type Language, named, slashComment } from "./language.ts";
+import { namedCall } from "./blocks.ts";
+import { type Declaration, type Parsed, named, slashComment } from "./language.ts";
 import { withoutConditionals } from "./preprocessor.ts";
 
-export const cSharp: Language = {
+export const cSharp: Parsed = {
   grammar: "c-sharp",
+  family: "c-sharp",
   files: /\.csx?$/,
   comment: slashComment,
   simplify: withoutConditionals,
@@ -28,6 +30,7 @@ export const cSharp: Language = {
     delegate_declaration: named("type"),
     namespace_declaration: named("module"),
     variable_declarator: variable,
+    invocation_expression: namedCall(),
   },
 };
 

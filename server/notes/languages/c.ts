@@ -1,9 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import { withoutMacros } from "./c-macros.ts";
 import {
+  blank,
   type Declaration,
   hasBody,
-  type Language,
+  type Parsed,
   named,
   type Rule,
   slashComment,
@@ -11,11 +12,12 @@ import {
 } from "./language.ts";
 import { withoutConditionals } from "./preprocessor.ts";
 
-export const c: Language = {
+export const c: Parsed = {
   grammar: "c",
+  family: "c",
   files: /\.c$/,
   comment: slashComment,
-  simplify: (text) => withoutConditionals(withoutMacros(text)),
+  simplify: (text) => withoutConditionals(withoutMacros(withPlainTestNames(text))),
   rules: {
     function_definition: (node) => testCase(node) ?? declarator("function")(node),
     declaration: declarator("constant"),
@@ -28,10 +30,9 @@ export const c: Language = {
   },
 };
 
-export const cpp: Language = {
+export const cpp: Parsed = {
   ...c,
   grammar: "cpp",
-  family: "c",
   // A header may be in either language, and this grammar reads both.
   files: /\.(cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|ipp|inl|tpp|cu|cuh|ino)$/,
   wrappers: ["template_declaration"],
@@ -62,9 +63,21 @@ function declarator(kind: Declaration["kind"]): Rule {
 /** `TEST(Suite, Name) { … }` goes by its arguments, or all the tests of a file would have one name. */
 function testCase(node: Node): Declaration | undefined {
   const head = node.childForFieldName("type") ? null : node.childForFieldName("declarator");
+  const quoted =
+    /^[A-Z_]+\( *_+\)$/.test(head?.text ?? "") && head?.childForFieldName("parameters")?.firstNamedChild;
+  if (quoted) return { kind: "block", name: quoted, body: node.childForFieldName("body") };
   if (!/^[A-Z_]*(TEST|BENCH)[A-Z_]*\(\w+(,\s*\w+)?\)$/.test(head?.text ?? "")) return undefined;
   const [name, suite] = head?.childForFieldName("parameters")?.namedChildren.toReversed() ?? [];
   return { kind: "function", name, owner: suite?.text, body: node.childForFieldName("body") };
+}
+
+/** `TEST_CASE("adds", "[cart]") {` reads as a function once its strings are one word. */
+function withPlainTestNames(text: string): string {
+  return text.replace(
+    /^([ \t]*(?:TEST_CASE|SCENARIO|SECTION|SUBCASE|GIVEN|WHEN|THEN))(\( *)("(?:\\.|[^"\\\n])+")([^\n{]*\))(?=\s*\{)/gm,
+    (_, macro: string, open: string, name: string, rest: string) =>
+      `${macro}${open}${"_".repeat(name.length)})${blank(rest.slice(1))}`,
+  );
 }
 
 function isFunctionOrConstant(field: Node): boolean {

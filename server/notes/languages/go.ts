@@ -1,8 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import { type Declaration, type Language, named, slashComment } from "./language.ts";
+import { namedCall } from "./blocks.ts";
+import { type Declaration, type Parsed, named, slashComment } from "./language.ts";
 
-export const go: Language = {
+export const go: Parsed = {
   grammar: "go",
+  family: "go",
   files: /\.go$/,
   comment: slashComment,
   rules: {
@@ -16,6 +18,7 @@ export const go: Language = {
       literal(node.childForFieldName("name"), node.childForFieldName("value")) ?? variable(node),
     short_var_declaration: assignment,
     assignment_statement: assignment,
+    call_expression: namedCall(),
   },
 };
 

@@ -3,16 +3,20 @@ import { posix } from "node:path";
 import { bash } from "./bash.ts";
 import { c, cpp } from "./c.ts";
 import { cSharp } from "./c-sharp.ts";
+import { css, json, toml, yaml } from "./data.ts";
 import { go } from "./go.ts";
 import { java } from "./java.ts";
-import { javascript, tsx, typescript } from "./javascript.ts";
+import { component, javascript, tsx, typescript } from "./javascript.ts";
+import { kotlin } from "./kotlin.ts";
 import type { Language } from "./language.ts";
+import { markdown } from "./markdown.ts";
 import { php } from "./php.ts";
 import { python } from "./python.ts";
 import { ruby } from "./ruby.ts";
 import { rust } from "./rust.ts";
+import { swift } from "./swift.ts";
 
-export const languages = [
+export const languages: Language[] = [
   typescript,
   tsx,
   javascript,
@@ -26,6 +30,14 @@ export const languages = [
   ruby,
   php,
   bash,
+  kotlin,
+  swift,
+  component,
+  css,
+  json,
+  yaml,
+  toml,
+  markdown,
 ];
 
 export function languageOf(path: string, text: string): Language | undefined {
@@ -36,10 +48,6 @@ export function languageOf(path: string, text: string): Language | undefined {
 /** Whether a file's name leaves it possible that it holds symbols. */
 export function mayBeSource(path: string): boolean {
   return languageNamed(path) !== undefined || posix.extname(path) === "";
-}
-
-export function familyOf(language: Language): string {
-  return language.family ?? language.grammar;
 }
 
 function languageNamed(path: string): Language | undefined {

@@ -1,16 +1,18 @@
 import type { Node } from "web-tree-sitter";
+import { namedCall } from "./blocks.ts";
 import {
   childOfType,
   type Declaration,
   hasBody,
-  type Language,
+  type Parsed,
   named,
   slashComment,
   when,
 } from "./language.ts";
 
-export const java: Language = {
+export const java: Parsed = {
   grammar: "java",
+  family: "java",
   files: /\.java$/,
   comment: slashComment,
   wrappers: ["field_declaration", "constant_declaration"],
@@ -26,6 +28,7 @@ export const java: Language = {
     annotation_type_declaration: named("type"),
     enum_constant: when(hasBody, named("class")),
     variable_declarator: variable,
+    method_invocation: namedCall(),
   },
 };
 

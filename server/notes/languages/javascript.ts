@@ -1,8 +1,10 @@
 import type { Node } from "web-tree-sitter";
+import { namedCall } from "./blocks.ts";
 import {
+  blank,
   type Declaration,
   hasBody,
-  type Language,
+  type Parsed,
   named,
   type Rule,
   slashComment,
@@ -12,8 +14,9 @@ import {
 const FUNCTIONS = new Set(["arrow_function", "function_expression", "generator_function"]);
 const TRANSPARENT = new Set(["parenthesized_expression", "as_expression", "satisfies_expression"]);
 
-export const javascript: Language = {
+export const javascript: Parsed = {
   grammar: "javascript",
+  family: "javascript",
   files: /\.([cm]?js|jsx)$/,
   interpreter: /\bnode\b/,
   comment: slashComment,
@@ -29,13 +32,13 @@ export const javascript: Language = {
     field_definition: field("property"),
     pair: (node) => bound(node.childForFieldName("key"), node.childForFieldName("value")),
     assignment_expression: assignment,
+    call_expression: namedCall(),
   },
 };
 
-export const typescript: Language = {
+export const typescript: Parsed = {
   ...javascript,
   grammar: "typescript",
-  family: "javascript",
   files: /\.[cm]?ts$/,
   interpreter: /\b(tsx|ts-node|deno|bun)\b/,
   prefix: "decorator",
@@ -54,7 +57,19 @@ export const typescript: Language = {
   },
 };
 
-export const tsx: Language = { ...typescript, grammar: "tsx", files: /\.tsx$/ };
+export const tsx: Parsed = { ...typescript, grammar: "tsx", files: /\.tsx$/ };
+
+/** Of a Vue or Svelte file, only the scripts are read. */
+export const component: Parsed = {
+  ...typescript,
+  files: /\.(vue|svelte)$/,
+  interpreter: undefined,
+  simplify: (text) =>
+    text.replace(
+      /(<script\b(?:"[^"]*"|[^">])*>)([^]*?)(?=<\/script>|$)|[^<]+|</g,
+      (all, tag?: string, script?: string) => (tag === undefined ? blank(all) : blank(tag) + (script ?? "")),
+    ),
+};
 
 function variable(node: Node): Declaration | undefined {
   const name = node.childForFieldName("name");

@@ -1,16 +1,20 @@
 import type { Node } from "web-tree-sitter";
+import { namedCall } from "./blocks.ts";
 import {
   childOfType,
   type Declaration,
   hasBody,
-  type Language,
+  type Parsed,
   named,
   slashComment,
   when,
 } from "./language.ts";
 
-export const php: Language = {
+const block = namedCall();
+
+export const php: Parsed = {
   grammar: "php",
+  family: "php",
   files: /\.(php\d?|phtml)$/,
   interpreter: /\bphp/,
   comment: new RegExp(`${slashComment.source}|#(?!\\[).*`),
@@ -19,12 +23,14 @@ export const php: Language = {
     function_definition: named("function"),
     method_declaration: named("function"),
     assignment_expression: closure,
+    member_call_expression: block,
+    scoped_call_expression: block,
     class_declaration: named("class"),
     trait_declaration: named("class"),
     interface_declaration: named("type"),
     enum_declaration: named("type"),
     namespace_definition: when(hasBody, named("module")),
-    function_call_expression: defined,
+    function_call_expression: (node) => defined(node) ?? block(node),
     const_element: (node) => ({
       kind: "constant",
       name: childOfType(node, "name"),

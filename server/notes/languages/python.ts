@@ -1,8 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import { type Declaration, type Language, named } from "./language.ts";
+import { type Declaration, type Parsed, named } from "./language.ts";
 
-export const python: Language = {
+export const python: Parsed = {
   grammar: "python",
+  family: "python",
   files: /\.py[iw]?$/,
   interpreter: /\bpython/,
   comment: /#.*|"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)/,

@@ -1,8 +1,12 @@
 import type { Node } from "web-tree-sitter";
-import { type Declaration, type Language, named } from "./language.ts";
+import { namedCall } from "./blocks.ts";
+import { type Declaration, type Parsed, named } from "./language.ts";
 
-export const ruby: Language = {
+const block = namedCall((call) => call.childForFieldName("block"));
+
+export const ruby: Parsed = {
   grammar: "ruby",
+  family: "ruby",
   files: /\.(rb|rake|gemspec|ru)$|^(rakefile|gemfile)$/,
   interpreter: /\bruby/,
   comment: /#.*|\n=begin[\s\S]*?(?:\n=end|$)/,
@@ -12,7 +16,8 @@ export const ruby: Language = {
     class: scoped,
     module: scoped,
     assignment,
-    call: definedMethod,
+
+    call: (node) => definedMethod(node) ?? subject(node) ?? block(node),
   },
 };
 
@@ -50,4 +55,16 @@ function definedMethod(node: Node): Declaration | undefined {
   const body = node.childForFieldName("block") ?? lambda;
   if (name?.type !== "simple_symbol" || !body) return undefined;
   return { kind: "function", name, spelling: name.text.slice(1), body };
+}
+
+/** `RSpec.describe Cart do`, and `task :build do`. */
+function subject(node: Node): Declaration | undefined {
+  if (!/^(describe|context|task|namespace)$/.test(node.childForFieldName("method")?.text ?? ""))
+    return undefined;
+  const [name, body] = [
+    node.childForFieldName("arguments")?.firstNamedChild,
+    node.childForFieldName("block"),
+  ];
+  if (!body || !name || !/^(constant|scope_resolution|simple_symbol)$/.test(name.type)) return undefined;
+  return { kind: "block", name, spelling: name.text.replace(/^:/, ""), body };
 }

@@ -1,8 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import { type Declaration, hasBody, type Language, named, slashComment, when } from "./language.ts";
+import { namedCall } from "./blocks.ts";
+import { type Declaration, hasBody, type Parsed, named, slashComment, when } from "./language.ts";
 
-export const rust: Language = {
+export const rust: Parsed = {
   grammar: "rust",
+  family: "rust",
   files: /\.rs$/,
   comment: slashComment,
   // The grammar does not look into macros, and these two hold ordinary statics.
@@ -23,6 +25,7 @@ export const rust: Language = {
     mod_item: when(hasBody, named("module")),
     const_item: named("constant", "name", "value"),
     static_item: named("constant", "name", "value"),
+    call_expression: namedCall(),
   },
 };
 

@@ -1,4 +1,3 @@
-import { familyOf } from "../languages/index.ts";
 import type { Language } from "../languages/language.ts";
 import { type Definition, isCallable } from "../outline.ts";
 import type { SourceFile } from "../sources.ts";
@@ -46,16 +45,20 @@ export class Entity {
   }
 
   get family(): string {
-    return familyOf(this.language);
+    return this.language.family;
   }
 
   get role(): "callable" | "constant" | "container" {
     if (isCallable(this.symbol)) return "callable";
-    return this.symbol.kind === "constant" ? "constant" : "container";
+    const { kind } = this.symbol;
+    if (kind === "class" || kind === "type" || kind === "module") return "container";
+    // A suite, a chapter and a table hold others of their kind.
+    if (this.children.some(({ symbol }) => symbol.kind === kind)) return "container";
+    return kind === "block" ? "callable" : "constant";
   }
 
   get isConstructor(): boolean {
-    return this.role === "callable" && this.symbol.container.split(".").at(-1) === this.name;
+    return isCallable(this.symbol) && this.symbol.container.split(".").at(-1) === this.name;
   }
 
   encloses(other: Entity): boolean {
@@ -102,7 +105,10 @@ export class Profile {
     text: string,
     language: Language,
   ) {
-    const header = tokenize(text.slice(symbol.start, symbol.bodyStart), language);
+    const header = tokenize(
+      text.slice(symbol.start, symbol.bodyStart).replace(isCallable(symbol) ? "" : symbol.name, ""),
+      language,
+    );
     const bodyText = text.slice(symbol.bodyStart, symbol.end);
     const body = tokenize(bodyText, language);
     const above = tokenize(commentAbove(text, symbol.start), language);

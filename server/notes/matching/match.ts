@@ -9,6 +9,7 @@ import { isOnlyReformatted, matchLightlyEdited, matchUntouched } from "./evident
 import { resemblance, type Resemblance } from "./resemblance.ts";
 import { Shortlist } from "./shortlist.ts";
 import { type Context, Surroundings } from "./surroundings.ts";
+import { isSame } from "./tokens.ts";
 
 export interface Matching {
   fates: Fate[];
@@ -136,12 +137,17 @@ async function rarityAmong(entities: Entity[]): Promise<Weigh> {
 
 async function pairUp(departures: Entity[], shortlist: Shortlist, weigh: Weigh): Promise<Pair[]> {
   const pairs: Pair[] = [];
+  const byName = groupBy(departures, ({ name }) => name);
   for (const before of departures) {
     await pace();
+    const [namesakes, isSoleDeparture] = [
+      shortlist.namesakesOf(before),
+      byName.get(before.name)?.length === 1,
+    ];
     for (const after of shortlist.for(before)) {
       const wrapper = shortlist.wrapperOf(before, after);
       const alike = resemblance(before, after, shortlist.helpersOf(after), weigh);
-      pairs.push({ before, after, wrapper, resemblance: alike, score: 0 });
+      pairs.push({ before, after, wrapper, namesakes, isSoleDeparture, resemblance: alike, score: 0 });
     }
   }
   return pairs;
@@ -167,6 +173,10 @@ function candidatesAmong(options: Pair[]): Entity[] {
 export interface Evidence extends Resemblance, Context {
   /** The old symbol's namesake uses this one, so it was split off and is not the part that carries on. */
   extracted: number;
+  /** Another symbol is there to be had that has the old name (a half), or also its place and signature (1). */
+  passesOver: number;
+  /** No other symbol that left or arrived has the name that the two share. */
+  soleName: number;
 }
 
 /**
@@ -174,7 +184,16 @@ export interface Evidence extends Resemblance, Context {
  * Measures on which unrelated symbols agree a little are squared. The weights are rounded from a fit.
  */
 export function scoreOf(is: Evidence): number {
-  const name = 2 * is.name ** 2 + 1.2 * is.sameName * is.home;
+  const name =
+    2 * is.name ** 2 +
+    1.2 * is.sameName * is.home +
+    4 * is.soleName * (1 - is.home) * is.header * is.headerSubstance;
+  // A name that lives on is given up only for much the same code, and that of a small value, or of a small function that moved, only for its users.
+  const forsaken =
+    4 * is.passesOver * (1 - is.body ** 2 * Math.max(is.home, is.substance ** 3) * (1 - is.extracted));
+  const newName =
+    forsaken +
+    4 * Math.max(is.value, 1 - is.home) * (1 - is.callers) * (1 - is.name ** 2) * (1 - is.substance) ** 2;
   const signature = 1.1 * is.header * is.headerSubstance + 1.2 * is.sameHeader;
   const likeness =
     (1.8 * is.body + 3.7 * is.vocabulary ** 2 + 0.9 * is.shape ** 2) * (0.4 + 0.6 * is.substance);
@@ -182,7 +201,7 @@ export function scoreOf(is: Evidence): number {
   const unlikeness = 5.2 * (1 - Math.max(is.body, is.contained)) ** 2 * is.substance;
   const place = 0.5 * is.home + 0.5 * is.neighbours + 1.6 * is.path;
   const relations = 3.3 * is.callers + 2 * is.members - 6 * is.extracted;
-  return name + signature + likeness + identity - unlikeness + is.prose + place + relations;
+  return name - newName + signature + likeness + identity - unlikeness + is.prose + place + relations;
 }
 
 /** A symbol, and one that it may have become. */
@@ -191,6 +210,9 @@ export interface Pair {
   after: Entity;
   /** What stands at the address of `before` now, if it uses `after`. */
   wrapper?: Entity;
+  /** Those that arrived under the name of `before`. */
+  namesakes: Entity[];
+  isSoleDeparture: boolean;
   resemblance: Resemblance;
   /** As of the last round that weighed it. */
   evidence?: Evidence;
@@ -201,6 +223,8 @@ export interface Pair {
 const ROUNDS = [9, 6, 3, 1.5, 0, 0].map((margin) => CONVINCING + margin);
 /** Two targets this close in points cannot be told apart. */
 const TIE = 0.02;
+/** Nor can two with new names and changed code, which were written from one pattern. */
+const TIE_OF_TWINS = 0.3;
 
 /** Joins the pairs that convince, one to one, best first. In each round containers go before their members. */
 export async function settle(pairs: Pair[], surroundings: Surroundings): Promise<void> {
@@ -226,11 +250,12 @@ async function settleRound(pairs: Pair[], needed: number, surroundings: Surround
     surroundings,
   );
   const options = groupBy(open, (pair) => pair.before);
-  for (const { before, after, score } of open) {
+  for (const { before, after, score, resemblance: alike } of open) {
     if (score < needed) return;
     if (!isOpen(before) || !isOpen(after)) continue;
+    const tie = alike.sameName || alike.sameBody ? TIE : TIE_OF_TWINS;
     const isRival = (other: Pair): boolean =>
-      other.after !== after && isOpen(other.after) && other.score > score - TIE;
+      other.after !== after && isOpen(other.after) && other.score > score - tie;
     if (options.get(before)?.some(isRival)) continue;
     join(before, after);
     surroundings.learn(before, after);
@@ -244,8 +269,21 @@ async function rank(pairs: Pair[], surroundings: Surroundings): Promise<Pair[]> 
     const extracted = Number(pair.wrapper !== undefined && isOpen(pair.wrapper));
     pair.evidence = Object.assign(pair.resemblance, surroundings.contextOf(pair.before, pair.after), {
       extracted,
+      passesOver: passesOver(pair),
+      soleName: Number(
+        pair.isSoleDeparture && pair.namesakes.length === 1 && pair.namesakes[0] === pair.after,
+      ),
     });
     pair.score = scoreOf(pair.evidence);
   }
   return pairs.sort((a, b) => b.score - a.score);
+}
+
+function passesOver({ before, after, namesakes, resemblance: { sameName } }: Pair): number {
+  const open = namesakes.filter(isOpen);
+  const heirs = open.filter(
+    ({ address, profile }) => address === before.address && isSame(profile.header, before.profile.header),
+  );
+  if (heirs.length > 0) return Number(!heirs.includes(after));
+  return open.length > 0 && !sameName ? 0.5 : 0;
 }

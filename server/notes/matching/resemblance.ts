@@ -22,6 +22,8 @@ export interface Resemblance {
   substance: number;
   /** The same for the signatures. */
   headerSubstance: number;
+  /** It is a constant, a key or the like, and no code. */
+  value: number;
 }
 
 /** The weight of terms at which a body counts as half substantial. */
@@ -54,6 +56,7 @@ export function resemblance(before: Entity, after: Entity, helpers: Entity[], we
     prose: alike("prose"),
     path: pathLikeness(before.file.path, after.file.path),
     substance: size / (size + HALF_SUBSTANCE),
+    value: Number(before.role === "constant"),
     headerSubstance: old.header.length / (old.header.length + HALF_SUBSTANCE / 2),
   };
 }

@@ -1,7 +1,6 @@
 import { append, groupBy, highest } from "../groups.ts";
-import type { Weigh } from "./bag.ts";
+import { dice, overlap, type Weigh } from "./bag.ts";
 import type { Entity } from "./entity.ts";
-import { isSame } from "./tokens.ts";
 
 /** Up to this many symbols are all compared; among more, only the likeliest. */
 const FEW = 12;
@@ -51,13 +50,24 @@ export class Shortlist {
     return [...listed].filter((after) => canBecome(before, after));
   }
 
-  /** What has the address of `before` now, if it hands work to `after`. */
+  namesakesOf(before: Entity): Entity[] {
+    return nearest(before, this.#byName.get(before.name)).filter((after) => canBecome(before, after));
+  }
+
+  /** What has the name of `before` now, if it hands work to `after`. */
   wrapperOf(before: Entity, after: Entity): Entity | undefined {
-    return nearest(before, this.#byAddress.get(before.address)).find(
+    const likeness = ({ profile }: Entity): number =>
+      dice(overlap(before.profile.bags.header, profile.bags.header));
+    const handsOn = (from: Entity): boolean => this.helpersOf(from).includes(after);
+    const namesakes = this.namesakesOf(before);
+    return namesakes.find(
       (namesake) =>
-        this.helpersOf(namesake).includes(after) &&
+        namesake !== after &&
+        (namesake.address === before.address ||
+          (namesakes.length === 1 && namesake.file === after.file && before.role === "callable")) &&
+        (handsOn(namesake) || (after.name !== before.name && this.helpersOf(namesake).some(handsOn))) &&
         // An overload mentions its namesakes when it calls them, and when it calls itself.
-        (after.name !== before.name || isSame(namesake.profile.header, before.profile.header)),
+        (after.name !== before.name || likeness(namesake) > likeness(after)),
     );
   }
 
@@ -65,7 +75,9 @@ export class Shortlist {
   helpersOf(after: Entity): Entity[] {
     const helpers =
       this.#helpers.get(after) ??
+      // A constructor calls another as `this`.
       [...after.profile.mentions]
+        .map((name) => (name === "this" && after.isConstructor ? after.name : name))
         .flatMap((name) => nearest(after, this.#byName.get(name)))
         .filter((other) => other !== after && other.role === after.role)
         .filter((other) => !after.encloses(other) && !other.encloses(after))

@@ -96,10 +96,10 @@ async function constraints(
     )
       continue;
     const was = await sources.text(lineage.blobAt(before, place.path));
-    if (!lost && place.symbol && was.includes(await textOf(sources, place))) continue;
+    if (!lost && (place.symbol ?? place.lines) && was.includes(await textOf(sources, place))) continue;
     const where = place.symbol
       ? `${code(spotTitle(spotOf(place)))} in ${code(place.path)}`
-      : code(place.path);
+      : code(spotTitle(spotOf(place)));
     touched.push(`${where}${lost ? ", which is gone" : ""}: ${text(revision.text, 600)}`);
   }
   return touched;

@@ -1,4 +1,5 @@
 import { pace } from "../../base/pace.ts";
+import { isIdleCopy } from "../../history/lineage.ts";
 import { excerptOf } from "../../knowledge/passages.ts";
 import { likeliest, RecordIndex } from "../../knowledge/record-index.ts";
 import type { RecordMatch, ThreadHit } from "../../protocol/operations/knowledge.ts";
@@ -35,7 +36,12 @@ export async function searchThreads(
   const homes = scope.seesElsewhere
     ? await homesElsewhere(local, query, limit + SPARE_THREADS)
     : new Map<string, Workspace>();
-  const entries = recordEntries(local.history, scope).filter(({ thread }) => !homes.has(thread));
+  const idle = new Set(
+    local.history.threads().flatMap((thread) => (isIdleCopy(local.history, thread) ? thread.id : [])),
+  );
+  const entries = recordEntries(local.history, scope).filter(
+    ({ thread }) => !homes.has(thread) && !idle.has(thread),
+  );
   for (const home of homes.values()) entries.push(...entriesElsewhere(home));
   for (const entry of entries) {
     if (index.has(entry.id)) continue;

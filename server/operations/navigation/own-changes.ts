@@ -117,22 +117,26 @@ async function startOfOwnChanges(
 ): Promise<string | null> {
   let start = commitUnder(capture) ?? null;
   const own = new Set(stepsOf(history).flatMap(({ commit, kind }) => (kind === "commit" ? [commit] : [])));
-  if (!start || !head.commit || !own.has(start)) return start;
+  const line = lineTo(history, capture);
+  // No step was seen of commits that were made elsewhere. There, all are the thread's that git did not bring.
+  const isCopied = line.some(({ thread }) => history.thread(thread)?.owner);
+  const brought = new Set(
+    line.filter(({ kind, author }) => kind === "start" || author.type === "git").map(commitUnder),
+  );
+  const isOwn = (commit: string): boolean => own.has(commit) || (isCopied && !brought.has(commit));
+  if (!start || !head.commit || !isOwn(start)) return start;
   const parents = await commitsMissingFrom(repository.git, head.commit, start);
-  const passed = commitsAlong(history, capture);
-  for (let at: string | undefined = start; at && own.has(at); at = parents.get(at)) {
+  const passed = new Set(line.map(commitUnder));
+  for (let at: string | undefined = start; at && isOwn(at); at = parents.get(at)) {
     const parent = parents.get(at);
     if (parent && passed.has(parent)) start = parent;
   }
   return start;
 }
 
-function commitsAlong(history: History, last: CaptureRecord): Set<string | null | undefined> {
+/** From a capture up to its thread's root. */
+function lineTo(history: History, last: CaptureRecord): CaptureRecord[] {
   const { root } = homeOf(history, last);
-  const commits = new Set<string | null | undefined>();
-  for (const capture of ancestry(history, last)) {
-    commits.add(commitUnder(capture));
-    if (capture.id === root) break;
-  }
-  return commits;
+  const line = [...ancestry(history, last)];
+  return line.slice(0, line.findIndex(({ id }) => id === root) + 1 || undefined);
 }

@@ -1,4 +1,6 @@
 import { isAncestor } from "../../history/lineage.ts";
+import type { History } from "../../history/history.ts";
+import { ancestry } from "../../history/lineage.ts";
 import { tipOf } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { OperationEntry, Reversed } from "../../protocol/operations/navigation.ts";
@@ -85,7 +87,9 @@ async function reverseMove(
   const isInPlace = thread === history.current && position.capture === null;
   // A carry is taken back too, unless notes are (one capture fits at the tip) or it is clean and its thread is left.
   const uncarried =
-    !notes && (isInPlace || history.present?.conflicted) ? carryRevertCapture(reversing) : undefined;
+    !notes && (isInPlace || beforeLandedNotes(history)?.conflicted)
+      ? carryRevertCapture(reversing)
+      : undefined;
   const added = notes ?? uncarried;
   const tip = added?.thread === thread.id ? added : tipOf(history, thread);
   const destination = {
@@ -112,10 +116,11 @@ function carryRevertCapture({
   label,
 }: Reversing): CaptureRecord | undefined {
   const { history } = workspace;
-  const { current, present } = history;
+  const [{ current }, present] = [history, beforeLandedNotes(history)];
   const entry = history.journal.next(direction);
   const source = present && history.captureBefore(present);
-  if (!entry || !source || present.id !== current.tip || !history.precedes(entry, present)) return undefined;
+  if (!entry || !source || history.present?.id !== current.tip || !history.precedes(entry, present))
+    return undefined;
   if (present.kind !== "carry" || present.author.type !== "git") return undefined;
   const details = {
     kind: "carry",
@@ -125,6 +130,13 @@ function carryRevertCapture({
     notesFrom: source.id,
   } as const;
   return nextCapture(workspace, current, source, details);
+}
+
+/** Notes that landed are nobody's work. */
+function beforeLandedNotes(history: History): CaptureRecord | undefined {
+  for (const capture of ancestry(history, history.present))
+    if (capture.kind !== "note" || capture.author.type !== "git") return capture;
+  return undefined;
 }
 
 async function reverseFiles(

@@ -1,19 +1,20 @@
 import type { FileNote } from "../../agent/tool-environment.ts";
 import { homeOf } from "../../history/lineage.ts";
 import type { Note } from "../../notes/anchor.ts";
-import { spotOf } from "../../notes/place.ts";
+import { rangeOf, spotOf } from "../../notes/place.ts";
 import { type NoteDetails, type NoteInfo, spotTitle } from "../../protocol/notes.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture } from "../../workspace/describe.ts";
 import { notesAt } from "../../workspace/notes.ts";
+import { isAtTipOf } from "../../workspace/position.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { notesInFolder, scanFolder } from "./folder.ts";
 
 export function describeNote(workspace: Workspace, { revision, anchor }: Note): NoteInfo {
   const { history } = workspace;
   const [first] = workspace.notes.revisions.of(revision.note);
   const { place, lost } = anchor;
-  const { symbol } = place;
   return {
     id: revision.note,
     revision: revision.revision,
@@ -23,8 +24,8 @@ export function describeNote(workspace: Workspace, { revision, anchor }: Note): 
     status: lost ? "orphaned" : "anchored",
     ...spotOf(place),
     ...(lost
-      ? { line: null, column: undefined, candidates: lost.candidates.map(spotOf) }
-      : { range: symbol && { start: symbol.startLine, end: symbol.endLine } }),
+      ? { line: null, endLine: undefined, column: undefined, candidates: lost.candidates.map(spotOf) }
+      : { range: rangeOf(place) }),
     found: anchor.found,
     review: anchor.review && !lost,
     extracted: anchor.extracted,
@@ -59,10 +60,8 @@ export function notesForAgent(workspace: Workspace, notes: Note[]): FileNote[] {
   });
 }
 
-export async function showNote(
-  { workspace }: Context,
-  { note: prefix }: Parsed<"showNote">,
-): Promise<NoteDetails> {
+export async function showNote(context: Context, { note: prefix }: Parsed<"showNote">): Promise<NoteDetails> {
+  const { workspace } = context;
   const { history } = workspace;
   const { revisions } = workspace.notes;
   const id = revisions.find(prefix);
@@ -70,7 +69,10 @@ export async function showNote(
   for (const thread of history.threads()) {
     if (history.isFolded(thread)) continue;
     const tip = history.capture(thread.tip);
-    const note = (await notesAt(workspace, tip)).get(id);
+    const view = isAtTipOf(workspace, thread)
+      ? notesInFolder(workspace, await scanFolder(context))
+      : notesAt(workspace, tip);
+    const note = (await view).get(id);
     if (!tip || !note) continue;
     const current = thread === history.current;
     threads.push({

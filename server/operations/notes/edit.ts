@@ -1,24 +1,29 @@
 import { findCapture } from "../../history/lookup.ts";
 import type { Note } from "../../notes/anchor.ts";
+import { anchorOn, spotOf } from "../../notes/place.ts";
 import { Failure } from "../../protocol/errors.ts";
-import type { NoteInfo } from "../../protocol/notes.ts";
+import type { NoteInfo, Spot } from "../../protocol/notes.ts";
 import { shortId } from "../../protocol/phrases.ts";
 import type { NoteRevision } from "../../protocol/records.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { Context } from "../../workspace/context.ts";
 import { notesAt } from "../../workspace/notes.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { scanFolder } from "./folder.ts";
 import { latestVersion, type NoteVersion } from "./list.ts";
-import { locate, requireSaved } from "./locate.ts";
-import { anchorOn } from "../../notes/place.ts";
+import { locateTarget, requireSaved } from "./locate.ts";
 import { findNote, firstRevision, nextRevision, revise, takenFrom } from "./revise.ts";
 
 export function addNote(context: Context, params: Parsed<"addNote">): Promise<NoteInfo> {
   return revise(context, "add", async ({ tree, unsaved }) => {
     requireSaved(params, unsaved);
-    const place = await locate(context.workspace, tree, params);
+    const place = await locateTarget(context.workspace, tree, params);
     return { revision: firstRevision(context.client.author, params, place), place };
   });
+}
+
+export async function previewNote(context: Context, position: Parsed<"previewNote">): Promise<Spot> {
+  return spotOf(await locateTarget(context.workspace, (await scanFolder(context)).tree, position));
 }
 
 export function editNote(context: Context, { note, text, kind }: Parsed<"editNote">): Promise<NoteInfo> {
@@ -65,7 +70,7 @@ export function attachNote(context: Context, { note, ...position }: Parsed<"atta
   return revise(context, "attach", async ({ present, tree, unsaved }) => {
     requireSaved(position, unsaved);
     const { revision } = requireNotRemoved(await findNote(workspace, present, note));
-    const place = await locate(workspace, tree, position);
+    const place = await locateTarget(workspace, tree, position);
     return { revision: nextRevision(revision, client.author, { anchor: anchorOn(place) }), place };
   });
 }

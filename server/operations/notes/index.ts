@@ -8,6 +8,7 @@ import {
   attachNote,
   confirmNote,
   editNote,
+  previewNote,
   removeNote,
   reopenNote,
   resolveNote,
@@ -18,6 +19,7 @@ import { why } from "./why.ts";
 /** Notes on code, and the history of a symbol, a file or a line. */
 export const noteHandlers: Handlers<typeof noteOperations> = {
   addNote,
+  previewNote,
   notes,
   fileNotes,
   showNote,

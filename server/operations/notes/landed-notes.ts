@@ -156,10 +156,10 @@ async function workBeside(
   { anchor }: Note,
 ): Promise<CaptureRecord[]> {
   const { sources, lineage } = workspace.notes;
-  const { path, blob, symbol } = anchor.place;
+  const { path, blob, symbol, lines } = anchor.place;
   const under = anchor.lost
     ? undefined
-    : await blame(sources, lineage, { capture, at: { path, blob, line: symbol?.line ?? 1 } });
+    : await blame(sources, lineage, { capture, at: { path, blob, line: symbol?.line ?? lines?.start ?? 1 } });
   const at = captures.indexOf(capture);
   const isWriter = (each: CaptureRecord): boolean => isWork(each) && each.changed > 0;
   const last = captures.slice(0, at + 1).findLast(isWriter);

@@ -47,7 +47,8 @@ const TELLING = 120;
 const SHARE_IN_COMMIT = 0.5;
 /** A person who takes lines from an earlier version rarely takes them all. A stash does. */
 const SHARE_IN_EDITS = 0.8;
-const SOURCES_TRIED = 8;
+const SOURCES_TRIED = 50;
+const PASTS_OF_A_FILE = 20;
 const EARLIER_EDITS = 200;
 
 /**
@@ -159,16 +160,12 @@ async function closest(
     const same = byVersion.get(version);
     if (same) {
       // The same file can have another past, as when the same prompt was run twice.
-      if (
-        same[0] &&
-        !same.some(
-          (other) =>
-            other.source.workspace === workspace &&
-            isAncestor(workspace.history, other.source.capture, capture),
-        ) &&
-        same.length < 3
-      )
-        same.push({ source, likeness: same[0].likeness });
+      const near = same
+        .filter((other) => other.source.workspace === workspace)
+        .map((other) => other.source.capture);
+      const isKnown =
+        near.length >= PASTS_OF_A_FILE || near.some((other) => isAncestor(workspace.history, other, capture));
+      if (same[0] && !isKnown) same.push({ source, likeness: same[0].likeness });
       continue;
     }
     const theirs = new Set((await capturedLines(workspace, capture, path)).lines);

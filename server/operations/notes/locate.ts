@@ -14,6 +14,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 export interface CodePosition {
   path: string;
   line?: number;
+  endLine?: number;
   column?: number;
   unsaved?: string;
 }
@@ -23,6 +24,35 @@ export async function locate(workspace: Workspace, tree: ObjectId, position: Cod
   const file = await locateFile(workspace, tree, position);
   if (position.line === undefined) return file;
   return placeIn(file, symbolAt(await workspace.notes.sources.outline(file), position.line, position.column));
+}
+
+/** What a note goes on: a selection, unless it is just one symbol; else the symbol at the line; else that line. */
+export async function locateTarget(
+  workspace: Workspace,
+  tree: ObjectId,
+  position: CodePosition,
+): Promise<Place> {
+  const { line, endLine } = position;
+  if (endLine !== undefined && (line === undefined || endLine < line))
+    throw new Failure(
+      "invalid_argument",
+      "A range needs a first line, no later than its last.",
+      "Give it as PATH:3-5.",
+    );
+  const file = await locateFile(workspace, tree, { ...position, line: endLine ?? line });
+  if (line === undefined) return file;
+  const outline = await workspace.notes.sources.outline(file);
+  const selected = outline.text
+    .split("\n")
+    .slice(line - 1, endLine ?? line)
+    .map((text) => text.trim() !== "");
+  const lines = { start: line + selected.indexOf(true), end: line + selected.lastIndexOf(true) };
+  const isBlank = !selected.includes(true);
+  const symbol =
+    endLine === undefined || isBlank
+      ? symbolAt(outline, line, position.column)
+      : outline.symbols.find((each) => each.startLine === lines.start && each.endLine === lines.end);
+  return symbol || isBlank ? placeIn(file, symbol) : { ...file, lines };
 }
 
 /** Checks that the file is captured and has the line. */

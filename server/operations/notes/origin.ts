@@ -53,12 +53,15 @@ function landedAs(writer: Writer, found: Writer): Origin {
 
 /** The end of the last turn, or else the last edits, whose work a commit holds. Undefined if the name is no commit's. */
 export async function captureInCommit(
-  { workspace, signal }: Context,
+  context: Context,
   name: string,
 ): Promise<Pick<Writer, "workspace" | "capture"> | undefined> {
+  const { workspace, signal } = context;
   const { git } = workspace.repository;
   const commit = workspace.repository.layout() && (await findCommit(git, name));
   if (!commit) return undefined;
+  const merged = await findCommit(git, `${commit.id}^2`);
+  if (merged) return captureInCommit(context, merged.id);
   const parent = await findCommit(git, `${commit.id}^`);
   const writers: Writer[] = [];
   for (const { path } of (await changesBetween(git, parent?.id ?? null, commit.id)).slice(0, MAX_FILES)) {

@@ -27,14 +27,14 @@ export async function fetchThreads(context: Context, params: Parsed<"fetch">): P
   const { workspace, signal } = context;
   const { elsewhere } = workspace;
   const { fetched } = elsewhere;
-  const remote = await remoteOf(context, params.remote);
+  const remote = await remoteOf(context, params.remote, "fetch");
   const own = (await sharingState(workspace)).data.store;
   return fetched.queue.run(async () => {
     await fetched.prepare();
     const listing = await exchange(
       remote,
       fetched.repository,
-      ["ls-remote", "--", remote.fetchUrl, `${REFS}*`],
+      ["ls-remote", "--", remote.url, `${REFS}*`],
       signal,
     );
     const latest = new Map<string, StoreRef>(
@@ -115,7 +115,7 @@ async function download(context: Context, remote: Remote, refs: StoreRef[]): Pro
       "--progress",
       "--no-tags",
       "--",
-      remote.fetchUrl,
+      remote.url,
       ...refs.map(({ ref, store }) => `+${ref}:${localRef(remote, store)}`),
     ];
     try {

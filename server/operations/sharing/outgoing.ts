@@ -1,5 +1,7 @@
 /** A thread as it would leave, and the account of it that a person sees first. */
+import { posix } from "node:path";
 import { pace } from "../../base/pace.ts";
+import { putManifest, readManifest } from "../../files/manifest.ts";
 import { changesBetween } from "../../files/trees.ts";
 import type { Thread } from "../../history/thread.ts";
 import { editorText } from "../../notes/text.ts";
@@ -9,6 +11,7 @@ import type { SharePreview } from "../../protocol/operations/sharing.ts";
 import { oneLine } from "../../protocol/phrases.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { committedFiles } from "../../repository/commits.ts";
+import { isSecretName } from "../../sandbox/scratch/secret-files.ts";
 import { bodySchemas, type SharedThread } from "../../sharing/format.ts";
 import { BorrowedObjects } from "../../store/borrowed-objects.ts";
 import { lineOf } from "../../workspace/elsewhere/line.ts";
@@ -23,8 +26,16 @@ export interface Outgoing {
   objects: BorrowedObjects;
 }
 
-/** Their results quote knowledge documents and other threads, which do not leave. */
-const QUOTES_OTHERS = /search_?(knowledge|history)|forkpoint/i;
+/** Forkpoint's own tools and commands quote knowledge documents and other threads, which do not leave. */
+function quotesOthers({ call, action }: Partial<ToolBody>): boolean {
+  const isTool = /search_?(knowledge|history)|forkpoint/i;
+  const isCommand =
+    /\bforkpoint(\.cjs)?\W+(-C \S+ )?(search|knowledge|chat|threads|timeline|show|diff|cat|notes?|why|describe)\b/;
+  const { name = "", arguments: given = "" } = call ?? {};
+  if (action === "execute" || /^(run_command|bash|shell)/i.test(name)) return isCommand.test(given);
+  // A hosted agent may give a tool's name only among its arguments.
+  return isTool.test(name) || (action === "other" && isTool.test(given));
+}
 
 export async function outgoing(workspace: Workspace, thread: Thread): Promise<Outgoing> {
   const shared = await lineOf(workspace, thread);
@@ -36,18 +47,22 @@ export async function outgoing(workspace: Workspace, thread: Thread): Promise<Ou
     );
   const objects = new BorrowedObjects(workspace.objects.repository);
   const named: Outgoing["named"] = new Map(shared.checks.map(({ output }) => [output, "file"]));
+  const tracked = new Set(await workspace.repository.git.fields(["ls-files", "-z"]));
   for (const event of shared.events) {
     await pace();
     if (event.type === "capture") {
       named.set(event.tree, "tree");
+      // The names of files that were left out stay here, unless git has them. Those must not seem deleted.
+      const { skipped, modes } = await readManifest(objects, event.manifest);
+      event.manifest = putManifest(objects, {
+        skipped: skipped.filter(({ path }) => tracked.has(path)),
+        modes,
+      });
       if (event.manifest) named.set(event.manifest, "file");
       continue;
     }
     const given = JSON.parse((await objects.readBlob(event.body)).toString()) as Partial<ToolBody>;
-    const isQuote =
-      event.kind === "tool" &&
-      QUOTES_OTHERS.test(given.call?.name ?? "") &&
-      !["edit", "read", "execute"].includes(given.action ?? "");
+    const isQuote = event.kind === "tool" && quotesOthers(given);
     const body = bodySchemas[event.kind].parse(isQuote ? { ...given, output: "(Not shared.)" } : given);
     event.body = objects.putBlob(JSON.stringify(body));
     for (const id of [event.body, ...((body as { images?: Image[] }).images ?? []).map((image) => image.id)])
@@ -56,7 +71,7 @@ export async function outgoing(workspace: Workspace, thread: Thread): Promise<Ou
   return { shared, named, objects };
 }
 
-type Account = Omit<SharePreview, "thread" | "remote" | "owner">;
+type Account = Omit<SharePreview, "thread" | "head" | "remote" | "owner">;
 
 export async function accountOf(
   workspace: Workspace,
@@ -124,6 +139,8 @@ export async function accountOf(
       await pace();
       if (same.has(path)) continue;
       uncommitted.add(path);
+      if (isSecretName(posix.basename(path), "file"))
+        secrets.set(path, { place: path, kind: "private settings" });
       await scan(path, editorText(contents) ?? "", path);
     }
     if (before === null) files = changed.length;

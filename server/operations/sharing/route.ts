@@ -6,9 +6,10 @@ import type { Thread } from "../../history/thread.ts";
 import { Failure, toResult } from "../../protocol/errors.ts";
 import { fetchedFilesWarning } from "../../protocol/sharing-phrases.ts";
 import type { OperationName } from "../../protocol/table.ts";
-import type { Arrival } from "../../protocol/views.ts";
+import type { Arrival, Warning } from "../../protocol/views.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { ForeignThread } from "../../workspace/elsewhere/source.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { captureInCommit } from "../notes/origin.ts";
 import { copyThread } from "./copy-thread.ts";
 import { sharingState } from "./state.ts";
@@ -16,7 +17,7 @@ import { sharingState } from "./state.ts";
 type Params = Record<string, unknown>;
 type Handler = (context: Context, params: Params) => unknown;
 
-const NAMING = ["target", "thread", "threads", "from", "to", "parent"];
+const NAMING = ["target", "thread", "threads", "from", "to", "parent", "turn"];
 /** These only read history, and do so where it lies. All others work on a copy. */
 const READERS = new Set<OperationName>([
   "show",
@@ -27,6 +28,8 @@ const READERS = new Set<OperationName>([
   "forkPoints",
   "notes",
   "describe",
+  "compare",
+  "exportPatch",
 ]);
 const EXTENDERS = new Set<OperationName>([
   "run",
@@ -46,6 +49,7 @@ const ADMITTERS = new Set<OperationName>([
   "goto",
   "fork",
   "restore",
+  "revert",
   "edit",
   "regenerate",
   "rewind",
@@ -64,6 +68,7 @@ export async function route(
   const { history, elsewhere } = workspace;
   const names = NAMING.flatMap((key) => params[key]).filter((value) => typeof value === "string");
   const foreign = new Set<ForeignThread>();
+  const copies = new Set<Thread>();
   let hasLocal = false;
   for (const given of names) {
     const local = await toResult(() => threadOf(history, given));
@@ -86,14 +91,23 @@ export async function route(
       return handler({ ...context, workspace: landed.workspace }, { ...params, target: landed.capture.id });
     if (found) foreign.add(found);
     else hasLocal = true;
+    if (copy && !found) copies.add(copy);
   }
   const [first] = foreign;
-  if (!first) return handler(context, params);
-  if (READERS.has(name) && foreign.size === 1 && !hasLocal)
-    return handler({ ...context, workspace: (await elsewhere.open(first)).workspace }, params);
-
+  if (first && READERS.has(name)) {
+    const home =
+      foreign.size === 1 && !hasLocal
+        ? (await elsewhere.open(first)).workspace
+        : await elsewhere.together([...foreign]);
+    return handler({ ...context, workspace: home }, params);
+  }
+  const warnings: Warning[] = [];
+  if (ADMITTERS.has(name)) {
+    for (const copy of copies) warnings.push(...(await admit(context, workspace, copy.id)));
+    for (const each of foreign)
+      warnings.push(...(await admit(context, await elsewhere.together([each]), each.info.id)));
+  }
   for (const thread of foreign) await copyThread(context, thread);
-  const warnings = ADMITTERS.has(name) && !params.chatOnly ? await admit(context, foreign) : [];
   const value = await handler(context, params);
   const isArrival = warnings.length > 0 && typeof value === "object" && value !== null && "visiting" in value;
   return isArrival ? { ...value, warnings: [...warnings, ...((value as Arrival).warnings ?? [])] } : value;
@@ -107,26 +121,22 @@ function threadOf(history: History, name: string): Thread | undefined {
 /** Tells the person, once for each version of a fetched thread, that its files can run code. They may refuse. */
 async function admit(
   { workspace, client, signal }: Context,
-  threads: Set<ForeignThread>,
-): Promise<NonNullable<Arrival["warnings"]>> {
-  const { history, objects } = workspace;
+  { history, objects }: Workspace,
+  id: string,
+): Promise<Warning[]> {
+  const { fetched, owner = "", tip } = history.thread(id) ?? {};
   const state = await sharingState(workspace);
-  const warnings = [];
-  for (const { info } of threads) {
-    const tip = history.capture(info.tip);
-    if (!info.fetched || !tip || state.data.admitted.includes(tip.id)) continue;
-    // Any of its captures may be the one that is meant.
-    const paths = new Set<string>();
-    let before = history.present?.tree ?? null;
-    for (const { tree } of history.captures.filter(({ thread }) => thread === info.id)) {
-      for (const { path, after } of await diffTrees(objects, before, tree)) if (after) paths.add(path);
-      before = tree;
-    }
-    const message = fetchedFilesWarning(info.owner, [...paths]);
-    if (client.serves("admitFiles") && !(await client.request("admitFiles", { message }, signal)))
-      throw new Failure("cancelled", "The files were not let in.");
-    await state.update(({ admitted }) => admitted.push(tip.id));
-    warnings.push({ code: "fetched_files", message });
+  if (!fetched || !tip || state.data.admitted.includes(tip)) return [];
+  // Any of its captures may be the one that is meant.
+  const paths = new Set<string>();
+  let before = history.present?.tree ?? null;
+  for (const { tree } of history.captures.filter(({ thread }) => thread === id)) {
+    for (const { path, after } of await diffTrees(objects, before, tree)) if (after) paths.add(path);
+    before = tree;
   }
-  return warnings;
+  const message = fetchedFilesWarning(owner, [...paths]);
+  if (client.serves("admitFiles") && !(await client.request("admitFiles", { message }, signal)))
+    throw new Failure("cancelled", "The files were not let in.");
+  await state.update(({ admitted }) => admitted.push(tip));
+  return [{ code: "fetched_files", message }];
 }

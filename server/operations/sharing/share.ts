@@ -33,13 +33,14 @@ const LISTED = 20;
 
 export async function previewShare(context: Context, params: Parsed<"previewShare">): Promise<SharePreview> {
   const { workspace, signal } = context;
-  const remote = await remoteOf(context, params.remote);
+  const remote = await remoteOf(context, params.remote, "push");
   const thread = await threadToShare(context, params.thread);
+  const head = thread.head ?? "";
   const account = await accountOf(workspace, await outgoing(workspace, thread), signal);
-  return { thread: thread.name, remote: remote.title, owner: ownerOf(remote), ...account };
+  return { thread: thread.name, head, remote: remote.title, owner: ownerOf(remote), ...account };
 }
 
-export async function share(context: Context, { yes, ...params }: Parsed<"share">): Promise<Shared> {
+export async function share(context: Context, { yes, head, ...params }: Parsed<"share">): Promise<Shared> {
   if (!yes) {
     const summary = shareSummary(await previewShare(context, params), LISTED);
     throw new Failure(
@@ -48,15 +49,22 @@ export async function share(context: Context, { yes, ...params }: Parsed<"share"
       "Nothing was sent. To go ahead, repeat it with --yes.",
     );
   }
-  const remote = await remoteOf(context, params.remote);
+  const remote = await remoteOf(context, params.remote, "push");
   const thread = await threadToShare(context, params.thread);
-  return publish(context, remote, thread, await outgoing(context.workspace, thread));
+  const contents = await outgoing(context.workspace, thread);
+  if (head !== undefined && head !== thread.head)
+    throw new Failure(
+      "conflict",
+      `"${thread.name}" has changed since its preview, so nothing was sent.`,
+      "Share it again.",
+    );
+  return publish(context, remote, thread, contents);
 }
 
 export async function unshare(context: Context, params: Parsed<"unshare">): Promise<Shared> {
   return publish(
     context,
-    await remoteOf(context, params.remote),
+    await remoteOf(context, params.remote, "push"),
     findThread(context.workspace.history, params.thread),
     undefined,
   );
@@ -87,16 +95,17 @@ function publish(
     const { store, remotes } = state.data;
     const objects = await outbox(workspace);
     const git = (...args: string[]): Promise<string> => exchange(remote, objects.repository, args, signal);
-    const refs = storeRefs(await git("ls-remote", "--", remote.pushUrl, `${REFS}${store}/*`));
+    const refs = storeRefs(await git("ls-remote", "--", remote.url, `${REFS}${store}/*`));
     const latest = refs.at(-1);
     if (latest && !treeOfCommit(objects, latest.commit))
-      await git("fetch", "--progress", "--no-tags", "--no-auto-gc", "--", remote.pushUrl, latest.ref);
+      await git("fetch", "--progress", "--no-tags", "--no-auto-gc", "--", remote.url, latest.ref);
     const before = (latest && treeOfCommit(objects, latest.commit)) ?? null;
 
     for (const { bytes } of contents?.objects.held.values() ?? []) objects.putBlob(bytes);
     const folder = contents ? putThreadFolder(objects, contents.shared, contents.named) : null;
     const about = { owner: ownerOf(remote), folder: workspace.repository.layout()?.prefix ?? "" };
-    const changed = folder !== ((before && threadFolders(objects, before).get(thread.id)) ?? null);
+    const earlier = (before && threadFolders(objects, before).get(thread.id)) ?? null;
+    const changed = folder !== earlier;
     const top = await withThreadFolder(objects, before, about, thread.id, folder);
     const threads = [...threadFolders(objects, top).keys()];
     if (threads.length > limits.sharedThreads)
@@ -108,29 +117,22 @@ function publish(
 
     // Earlier commits hold what is withdrawn, or was purged since.
     const purges = workspace.history.purges.length;
-    const parent = contents && purges === (remotes[remote.key]?.purges ?? 0) ? latest : undefined;
+    const pushed = remotes[remote.key]?.threads ?? {};
+    const parent = contents && (earlier === null || purges === (pushed[thread.id] ?? 0)) ? latest : undefined;
     const ref = !changed
       ? latest?.ref
       : threads.length === 0
         ? undefined
         : (parent?.ref ?? refOf(store, (latest?.generation ?? 0) + 1, about.owner));
     if (changed && ref)
-      await git(
-        "push",
-        "--progress",
-        "--",
-        remote.pushUrl,
-        `${putCommit(objects, top, parent?.commit)}:${ref}`,
-      );
+      await git("push", "--progress", "--", remote.url, `${putCommit(objects, top, parent?.commit)}:${ref}`);
     const stale = refs.filter((each) => each.ref !== ref).map((each) => `:${each.ref}`);
-    if (stale.length > 0) await git("push", "--progress", "--", remote.pushUrl, ...stale);
+    if (stale.length > 0) await git("push", "--progress", "--", remote.url, ...stale);
+    const counts = threads.map(
+      (id) => [id, changed && id === thread.id ? purges : (pushed[id] ?? 0)] as const,
+    );
     await state.update(
-      (data) =>
-        (data.remotes[remote.key] = {
-          title: remote.title,
-          threads,
-          purges: changed ? purges : (remotes[remote.key]?.purges ?? 0),
-        }),
+      (data) => (data.remotes[remote.key] = { title: remote.title, threads: Object.fromEntries(counts) }),
     );
     return { thread: thread.name, remote: remote.title, changed };
   });

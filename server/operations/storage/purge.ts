@@ -70,7 +70,7 @@ function confirmationRequired(
 async function outOfReach(workspace: Workspace): Promise<string[]> {
   const { history, repository, store } = workspace;
   const shares = Object.values((await sharingState(workspace)).data.remotes).filter(
-    ({ threads }) => threads.length > 0,
+    ({ threads }) => Object.keys(threads).length > 0,
   );
   const worktrees = new Set(
     (await workspace.elsewhere.all()).flatMap(({ info }) => (info.fetched ? [] : info.owner)),
@@ -97,7 +97,7 @@ async function outOfReach(workspace: Workspace): Promise<string[]> {
   );
   return [
     ...shares.map(({ title, threads }) => {
-      const names = inSentence(threads.map((id) => history.thread(id)?.name ?? id));
+      const names = inSentence(Object.keys(threads).map((id) => history.thread(id)?.name ?? id));
       return `A purge does not change the threads shared on ${title}: ${names}. Share them again or withdraw them. What teammates have fetched cannot be called back.`;
     }),
     `A purge cannot reach ${listed}. If this is a key, revoke it.`,

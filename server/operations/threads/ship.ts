@@ -88,7 +88,9 @@ async function replaceParent(
   const reconciled = parent && (await reconciliation(context, thread, parent, notes));
   const capture = reconciled ?? tipOf(workspace.history, thread);
   // A parent that was dropped earlier keeps the reason that it was given then.
-  const losers = [...(parent ? [parent] : []), ...siblings].filter(({ status }) => status !== "abandoned");
+  const losers = [...(parent ? [parent] : []), ...siblings].filter(
+    ({ status, owner }) => status !== "abandoned" && !owner,
+  );
   const edits = editsSinceFork(workspace.history, thread, parent);
   const destination: Destination = { thread: { id: thread.id, tip: capture.id }, capture, git };
   if (keepEdits) destination.withEdits = (files) => withEdits(workspace, files, edits, thread.name);

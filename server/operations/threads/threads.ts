@@ -1,3 +1,4 @@
+import { isIdleCopy } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { ThreadInfo } from "../../protocol/views.ts";
@@ -39,7 +40,11 @@ export async function threads(
   // A copy counts as this folder's while the folder is on it, and once it is all that is left.
   const own = history
     .threads()
-    .filter((thread) => (owner === "" && thread === history.current) || !foreign.has(thread.id));
+    .filter(
+      (thread) =>
+        (owner === "" && thread === history.current) ||
+        (!foreign.has(thread.id) && !isIdleCopy(history, thread)),
+    );
   const theirs = [...foreign.values()].filter(
     ({ info }) => info.owner === (owner ?? info.owner) && isListed(info),
   );

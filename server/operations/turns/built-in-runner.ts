@@ -21,7 +21,7 @@ import { searchFor } from "../knowledge/agent-search.ts";
 import { notesForAgent } from "../notes/describe.ts";
 import { notesInFolder, scanFolder } from "../notes/folder.ts";
 import { openNotesIn } from "../notes/list.ts";
-import { locate } from "../notes/locate.ts";
+import { locateTarget } from "../notes/locate.ts";
 import { findNote, firstRevision, labelOf, summaryOf } from "../notes/revise.ts";
 import { AgentForks } from "./agent-forks.ts";
 import { addApprovalRule, approvalRules } from "./approvals.ts";
@@ -159,7 +159,7 @@ function toolNotes({ workspace, files, sandbox, author }: ManagedTurn): Notes {
       return notesForAgent(workspace, openNotesIn(await notesInFolder(workspace, now), path));
     },
     async add(note) {
-      const place = await locate(workspace, (await files.capturePending()).tree, note);
+      const place = await locateTarget(workspace, (await files.capturePending()).tree, note);
       const revision = firstRevision(author, note, place);
       const label = labelOf(summaryOf("add", place));
       const capture = await files.capture({ kind: "note", author, label, notes: [revision] });

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { limits } from "../limits.ts";
-import type { CodeHistory, LineOrigin, NoteDetails, NoteInfo } from "../notes.ts";
+import type { CodeHistory, LineOrigin, NoteDetails, NoteInfo, Spot } from "../notes.ts";
 import { answers, operation } from "../operation.ts";
 import { patchParam, pathParam, targetParam } from "../params.ts";
 
@@ -28,15 +28,26 @@ const unsavedParam = z
   .describe("the file's text in an editor; by default, what is on disk");
 
 const spotParams = { path: pathParam, line: lineParam.optional(), column: columnParam.optional() };
+const targetParams = {
+  ...spotParams,
+  endLine: lineParam.describe("the last line of a selection; on the command line, PATH:LINE-END").optional(),
+};
 
 export const noteOperations = {
   addNote: operation({
-    summary: "Attach a note to the symbol on a line, or to a file. It follows that code from then on.",
+    summary:
+      "Attach a note to the symbol on a line, to some lines, or to a file. It follows that code from then on.",
     effect: "adds",
-    params: { ...spotParams, text: textParam, kind: kindParam.default("rationale") },
+    params: { ...targetParams, text: textParam, kind: kindParam.default("rationale") },
     value: answers<NoteInfo>(),
     cli: { verb: "note add", arguments: ["path", "text"], adapt: splitPosition },
     mcp: true,
+  }),
+  previewNote: operation({
+    summary: "Say what a note at this place would go on.",
+    effect: "reads",
+    params: { ...targetParams, unsaved: unsavedParam.optional() },
+    value: answers<Spot>(),
   }),
   notes: operation({
     summary: "List the notes of the folder or of a thread, with where each one is now.",
@@ -96,7 +107,7 @@ export const noteOperations = {
   attachNote: operation({
     summary: "Attach a note to another symbol or file, on this thread.",
     effect: "adds",
-    params: { note: noteParam, ...spotParams },
+    params: { note: noteParam, ...targetParams },
     value: answers<NoteInfo>(),
     cli: { verb: "note attach", arguments: ["note", "path"], adapt: splitPosition },
   }),
@@ -147,15 +158,26 @@ export const noteOperations = {
     effect: "reads",
     params: { path: pathParam, line: lineParam, unsaved: unsavedParam.optional() },
     value: answers<LineOrigin>(),
-    cli: { verb: "why", arguments: ["path"], flags: { line: null, unsaved: null }, adapt: splitPosition },
+    cli: {
+      verb: "why",
+      arguments: ["path"],
+      flags: { line: null, unsaved: null },
+      adapt: (typed) => ({ ...splitPosition(typed), column: undefined }),
+    },
     mcp: true,
   }),
 };
 
-/** Reads `PATH:LINE` and `PATH:LINE:COLUMN`. With `--line`, the path is taken as it is. */
+/** Reads `PATH:LINE`, `PATH:LINE:COLUMN` and `PATH:LINE-END`. With `--line`, the path is taken as it is. */
 function splitPosition(typed: Record<string, unknown>): Record<string, unknown> {
   if (typeof typed.path !== "string" || typed.line !== undefined) return typed;
-  const [, path, line, column] = /^(.+?):(-?\d+)(?::(\d+))?$/s.exec(typed.path) ?? [];
+  const [, path, line, column, end] = /^(.+?):(-?\d+)(?::(\d+)|-(\d+))?$/s.exec(typed.path) ?? [];
   if (path === undefined) return typed;
-  return { ...typed, path, line: Number(line), ...(column && { column: Number(column) }) };
+  return {
+    ...typed,
+    path,
+    line: Number(line),
+    ...(column && { column: Number(column) }),
+    ...(end && { endLine: Number(end) }),
+  };
 }

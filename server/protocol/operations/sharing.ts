@@ -18,9 +18,10 @@ export const sharingOperations = {
       thread: threadParam,
       remote: remoteParam,
       yes: z.boolean().describe("send it; without this, say what would leave").optional(),
+      head: z.string().describe("that of a preview: refuse if the thread has changed since").optional(),
     },
     value: answers<Shared>(),
-    cli: { verb: "share", arguments: ["thread"] },
+    cli: { verb: "share", arguments: ["thread"], flags: { head: null } },
   }),
   previewShare: operation({
     summary: "List all that sharing a thread would send, with likely secrets. It sends nothing.",
@@ -59,6 +60,8 @@ export interface Shared {
 
 export interface SharePreview {
   thread: string;
+  /** Its last event. */
+  head: string;
   /** Its name, and its address without any password. */
   remote: string;
   /** The name that it shows under. */

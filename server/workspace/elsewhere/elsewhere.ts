@@ -1,12 +1,13 @@
 /** The threads that are not this folder's own. They are read where they lie, and copied only to be gone to or forked. */
 import { LRUCache } from "lru-cache";
+import { History } from "../../history/history.ts";
 import type { ThreadInfo } from "../../protocol/views.ts";
-import { unlessLost } from "../../store/lost.ts";
+import { BorrowedObjects } from "../../store/borrowed-objects.ts";
 import type { Workspace } from "../workspace.ts";
 import { FetchedStores } from "./fetched.ts";
 import { endingOf, type OpenThread, openLine } from "./line.ts";
 import type { ForeignThread } from "./source.ts";
-import { Worktrees } from "./worktrees.ts";
+import { foldLog, Worktrees } from "./worktrees.ts";
 
 const OPEN_THREADS = 300;
 const SHORTEST_PREFIX = 6;
@@ -96,9 +97,27 @@ export class Elsewhere {
     return opened;
   }
 
-  /** For looking through many: one that its store has lost, or is just purging, is passed over. */
+  /** For looking through many: one that cannot be read, as while its store purges, is passed over. */
   tryOpen(thread: ForeignThread): Promise<OpenThread | undefined> {
-    return unlessLost(() => this.open(thread));
+    return this.open(thread).catch(
+      (error: unknown) => void console.error(`${plainName(thread.info)} cannot be read:`, error),
+    );
+  }
+
+  /** This folder's history with some threads from elsewhere beside it, for reading them together. */
+  async together(threads: ForeignThread[]): Promise<Workspace> {
+    const { local } = this;
+    const history = new History();
+    await foldLog(history, local.store.directory, 0);
+    for (const thread of threads)
+      for (const record of (await this.open(thread)).records) history.apply(record);
+    return local.over(
+      history,
+      new BorrowedObjects(
+        local.objects.repository,
+        threads.map(({ objects }) => objects),
+      ),
+    );
   }
 }
 

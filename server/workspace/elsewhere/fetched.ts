@@ -43,7 +43,15 @@ export class FetchedStores {
     return (this.#objects ??= new BorrowedObjects(this.repository));
   }
 
+  /** A cache that has lost objects starts anew. */
   async prepare(): Promise<void> {
+    const indexes = await this.indexes();
+    const isLost = ({ threads: [first] }: StoreIndex): boolean =>
+      first !== undefined && !this.objects.database.readNow(first.version);
+    if ([...indexes.values()].some(isLost)) {
+      rmSync(this.#directory, { recursive: true, force: true });
+      indexes.clear();
+    }
     if (!existsSync(this.repository)) await ensureRepository(this.store.cachePath("shared/objects.git"));
   }
 

@@ -1,7 +1,9 @@
 /** The threads of the same repository's other worktrees, read where they lie. Their hosts go on writing meanwhile. */
-import { readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { createReadStream, readdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { pace } from "../../base/pace.ts";
+import { Queue } from "../../base/queue.ts";
 import { History } from "../../history/history.ts";
 import { repairAndApply } from "../../history/repair.ts";
 import type { Layout } from "../../repository/layout.ts";
@@ -34,26 +36,63 @@ function markOf({ commonDirectory, prefix }: Layout): string {
   return JSON.stringify([realpathSync.native(commonDirectory), prefix]);
 }
 
+/** Folds a store's log from an offset on, and gives the offset at which to go on. */
+export async function foldLog(history: History, store: string, from: number): Promise<number> {
+  const { entries, end } = parseLog(await buffer(createReadStream(join(store, "log"), { start: from })));
+  for (const { records } of entries) {
+    await pace();
+    for (const record of records) repairAndApply(history, record);
+  }
+  return from + end;
+}
+
+/** As much as was read of another store. */
+interface Reading {
+  /** A log that is rewritten is another file. */
+  file: string;
+  offset: number;
+  size: number;
+  workspace: Workspace;
+  threads: ForeignThread[];
+}
+
 export class Worktrees {
-  readonly #read = new Map<string, { stamp: string; threads: ForeignThread[] }>();
+  readonly #read = new Map<string, Reading>();
+  readonly #queue = new Queue();
 
   constructor(private readonly local: Workspace) {}
 
   /** A list for each store. One stays the same array until its store changes. */
-  async lists(): Promise<ForeignThread[][]> {
-    const stores = this.#stores();
-    for (const store of this.#read.keys()) if (!stores.includes(store)) this.#read.delete(store);
-    for (const store of stores) {
-      const stats = statSync(join(store, "log"), { throwIfNoEntry: false });
-      const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
-      if (!stats || this.#read.get(store)?.stamp === stamp) continue;
-      const threads = await this.#threadsIn(store).catch((error: unknown) => {
-        console.error(`The store ${store} cannot be read:`, error);
-        return [];
-      });
-      this.#read.set(store, { stamp, threads });
+  lists(): Promise<ForeignThread[][]> {
+    return this.#queue.run(async () => {
+      const stores = this.#stores();
+      for (const store of this.#read.keys()) if (!stores.includes(store)) this.#read.delete(store);
+      for (const store of stores) {
+        await this.#catchUp(store).catch((error: unknown) => {
+          console.error(`The store ${store} cannot be read:`, error);
+          this.#read.delete(store);
+        });
+      }
+      return Array.from(this.#read.values(), ({ threads }) => threads);
+    });
+  }
+
+  async #catchUp(store: string): Promise<void> {
+    const stats = statSync(join(store, "log"), { throwIfNoEntry: false });
+    if (!stats) return void this.#read.delete(store);
+    const file = `${stats.ino} ${stats.birthtimeMs}`;
+    let reading = this.#read.get(store);
+    if (reading?.file === file && reading.size === stats.size) return;
+    refuseNewerFormat(store);
+    if (reading?.file !== file || stats.size < reading.offset) {
+      const workspace = this.local.over(new History(), new BorrowedObjects(join(store, "objects.git")));
+      this.#read.set(store, (reading = { file, offset: 0, size: 0, workspace, threads: [] }));
     }
-    return Array.from(this.#read.values(), ({ threads }) => threads);
+    reading.offset = await foldLog(reading.workspace.history, store, reading.offset);
+    reading.size = stats.size;
+    const threads = this.#threadsIn(store, reading);
+    const versions = (list: ForeignThread[]): string => list.map(({ version }) => version).join();
+    if (versions(threads) !== versions(reading.threads)) reading.threads = threads;
   }
 
   /** Those of the same place in each worktree, since paths are taken from the folder. */
@@ -79,15 +118,8 @@ export class Worktrees {
     );
   }
 
-  async #threadsIn(store: string): Promise<ForeignThread[]> {
-    refuseNewerFormat(store);
-    const history = new History();
-    for (const { records } of parseLog(readFileSync(join(store, "log"))).entries) {
-      await pace();
-      for (const record of records) repairAndApply(history, record);
-    }
-    const objects = new BorrowedObjects(join(store, "objects.git"));
-    const workspace = this.local.over(history, objects);
+  #threadsIn(store: string, { workspace, file }: Reading): ForeignThread[] {
+    const { history, objects } = workspace;
     const upToTop = (this.local.repository.layout()?.prefix ?? "").replace(/[^/]+/g, "..");
     const owner = ownerName(basename(join(readMetadata(store).folder ?? store, upToTop)));
     const notes = history.captures.flatMap((capture) => capture.notes?.map(({ revision }) => revision) ?? []);
@@ -115,6 +147,7 @@ export class Worktrees {
         settings: {},
       };
       const version = [
+        file,
         tip,
         thread.name,
         thread.status,

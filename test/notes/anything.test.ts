@@ -1,0 +1,210 @@
+import { expect, test } from "vitest";
+import { failure, project } from "../support/project.ts";
+import { check, MARK } from "./check.ts";
+
+const cases = (...names: string[]) =>
+  names.map((name, at) => `  it("${name}", () => {\n    expect(parse(${at})).toBe(true);\n  });\n`).join("");
+const java = (members: string) => `class Shop {\n${members}}\n`;
+const BODY = "{ open(ledger); charge(card, amount); print(receipt); close(ledger); }";
+
+test.for<[string, string, string, string]>([
+  [
+    "a test whose name is corrected among near twins",
+    "a.test.ts",
+    `describe("parse", () => {\n${cases("accepts a date", `${MARK}acepts a time`, "accepts a zone")}});`,
+    `describe("parser", () => {\n${cases("accepts a date", `${MARK}accepts a time`, "accepts a zone", "accepts a week")}});`,
+  ],
+  [
+    "a route among its other methods",
+    "a.js",
+    `app.get("/users", list);\n${MARK}app.post("/users", add);`,
+    `${MARK}app.post("/users", auth, add);\napp.get("/users", list);`,
+  ],
+  [
+    "a heading that is reworded",
+    "a.md",
+    `# A\n## ${MARK}Set-up\nInstall it with npm, and run the tests.\n## Use\nCall it.`,
+    `# A\n## Use\nCall it.\n## ${MARK}Installing\nInstall it with npm, and run the tests.`,
+  ],
+  [
+    "a key that is renamed",
+    "a.json",
+    `{\n"a": 1,\n${MARK}"timeout": 30\n}`,
+    `{\n"a": 1,\n${MARK}"timeoutSeconds": 30\n}`,
+  ],
+  [
+    "a key that makes way for another",
+    "a.json",
+    `{\n"a": 1,\n${MARK}"strict": true\n}`,
+    `{\n"a": 1,\n"noEmit": true\n}`,
+  ],
+  [
+    "a dependency that is replaced",
+    "a.json",
+    `{"dependencies": {\n${MARK}"lodash": "^4.17.0",\n"vite": "^5.0.0"}}`,
+    `{"dependencies": {\n"ramda": "^0.30.0",\n"vite": "^5.0.0"}}`,
+  ],
+  [
+    "a key of one item among equals",
+    "a.yml",
+    `steps:\n  - name: Test\n    ${MARK}shell: bash\n`,
+    `steps:\n  - name: Lint\n    shell: bash\n  - name: Test\n    ${MARK}shell: bash\n`,
+  ],
+  [
+    "a key whose value changes",
+    "a.toml",
+    `[a]\nport = 1\n[b]\n${MARK}port = 1\n`,
+    `[b]\n${MARK}port = 8080\n[a]\nport = 1\n`,
+  ],
+  [
+    "a rule with another selector",
+    "a.css",
+    `${MARK}.cart { display: grid; gap: 4px; color: red }\na { color: blue }`,
+    `a { color: blue }\n${MARK}.basket { display: grid; gap: 4px; color: red }`,
+  ],
+  [
+    "a method that moves into a nested class",
+    "A.java",
+    java(`${MARK}void pay(int amount) ${BODY}\n`),
+    java(`static class Till {\n${MARK}void pay(int amount) { bank.send(amount); }\n}\n`),
+  ],
+  [
+    "a method that moves, beside a stranger with its tiny body",
+    "A.java",
+    java(`${MARK}boolean isOpen() { return true; }\n`),
+    `${java("")}class Till {\n${MARK}boolean isOpen() { return open; }\n}\nclass Bag {\nboolean isFull() { return true; }\n}`,
+  ],
+  [
+    "a constructor whose body goes to an overload",
+    "A.java",
+    java(`${MARK}Shop(int amount) ${BODY}\n`),
+    java(`Shop(int amount, Card card) ${BODY}\n${MARK}Shop(int amount) { this(amount, null); }\n`),
+  ],
+  [
+    "a function whose body goes two helpers down",
+    "a.js",
+    `${MARK}function pay(amount) ${BODY}`,
+    `function settle(amount) ${BODY}\nfunction safely(amount) { settle(amount); }\n${MARK}function pay(amount) { safely(amount); }`,
+  ],
+  [
+    "a stub that is filled in beside a new one-liner",
+    "a.ts",
+    `class L {\n${MARK}allow(): boolean { return true; }\n}`,
+    `class L {\ncounter(): number { return 0; }\n${MARK}allow(): boolean { this.refill(); return this.tokens-- > 0; }\n}`,
+  ],
+])("a note on %s", async ([, path, before, after]) => {
+  await check({ [path]: before }, { [path]: after });
+});
+
+const config = [
+  "listen 80;",
+  "root /srv/www;",
+  "",
+  "gzip on;",
+  "client_max_body_size 20m;",
+  "keepalive_timeout 65;",
+  "",
+  "error_log off;",
+];
+const twins = ["server one {", "  retry 3;", "}", "server two {", "  retry 3;", "}"];
+const edit = (lines: string[], at: number, gone: number, ...added: string[]) =>
+  lines.toSpliced(at - 1, gone, ...added);
+
+test.for<[string, string[], [number, number], Record<string, string[]>, string]>([
+  ["lines come above", config, [4, 6], { "a.conf": edit(config, 1, 0, "# A", "") }, "a.conf:6-8"],
+  [
+    "one is edited and one put in",
+    config,
+    [4, 6],
+    { "a.conf": edit(config, 5, 1, "client_max_body_size 50m;", "sendfile on;") },
+    "a.conf:4-7",
+  ],
+  [
+    "its one line is edited",
+    config,
+    [5, 5],
+    { "a.conf": edit(config, 5, 1, "sendfile on;", "client_max_body_size 50m;") },
+    "a.conf:6-6",
+  ],
+  [
+    "they move in their file",
+    config,
+    [4, 6],
+    { "a.conf": [...config.slice(3, 6), ...edit(config, 4, 3)] },
+    "a.conf:1-3",
+  ],
+  [
+    "they move to another file",
+    config,
+    [4, 6],
+    { "a.conf": edit(config, 4, 3), "b.conf": ["# B", ...config.slice(3, 6)] },
+    "b.conf:2-4",
+  ],
+  [
+    "they are indented, with CRLF and a BOM",
+    config,
+    [4, 6],
+    { "a.conf": config.map((line, at) => `${at === 0 ? "\uFEFF" : ""}  ${line}\r`) },
+    "a.conf:4-6",
+  ],
+  ["they are replaced", config, [5, 5], { "a.conf": edit(config, 5, 1, "sendfile on;") }, "orphaned"],
+  [
+    "a twin comes above",
+    twins,
+    [5, 5],
+    { "a.conf": ["server zero {", "  retry 3;", "}", ...twins] },
+    "a.conf:8-8",
+  ],
+  ["it goes and its twin stays", twins, [2, 2], { "a.conf": twins.slice(3) }, "orphaned"],
+  [
+    "it is edited and its twin is not",
+    twins,
+    [2, 2],
+    { "a.conf": edit(twins, 2, 1, "  retry 3 always;") },
+    "a.conf:2-2",
+  ],
+])("a note on lines, when %s", async ([, lines, [line, endLine], after, expected]) => {
+  const p = await project({ "a.conf": lines.join("\n") });
+  await p.ok.addNote({ path: "a.conf", line, endLine, text: "Why" });
+  await p.change(Object.fromEntries(Object.entries(after).map(([path, text]) => [path, text.join("\n")])));
+  const [note] = await p.ok.notes();
+  expect(note.status === "orphaned" ? note.status : `${note.path}:${note.line}-${note.endLine}`).toBe(
+    expected,
+  );
+});
+
+test("a selection holds a note inside a symbol, a line outside all symbols gets one, and the target is known beforehand", async () => {
+  const code = 'import "polyfill";\n\nfunction pay() {\n  lock(ledger);\n  charge(card);\n}\n';
+  const p = await project({ "a.js": code });
+  const target = (line?: number, endLine?: number) => p.ok.previewNote({ path: "a.js", line, endLine });
+  expect([await target(1), await target(4), await target(2, 6), await target()]).toMatchObject([
+    { symbol: null, line: 1, endLine: 1 },
+    { symbol: "pay" },
+    { symbol: "pay" },
+    { line: null },
+  ]);
+  expect((await failure(p.workspace.addNote({ path: "a.js", line: 5, endLine: 4, text: "x" }))).code).toBe(
+    "invalid_argument",
+  );
+  expect((await p.cli("note", "add", "a.js:4-5", "In this order")).stdout).toContain("a.js:4-5");
+  p.remove("a.js");
+  await p.change({ "b.js": `// Pays.\n${code.replace("pay", "settle")}` });
+  await p.stopHost();
+  expect(await p.ok.notes()).toMatchObject([{ path: "b.js", range: { start: 5, end: 6 }, review: false }]);
+});
+
+test("compare and symbol history know tests and headings", async () => {
+  const p = await project({ "a.test.js": cases("adds"), "a.md": "# A\nOne.\n" });
+  await p.ok.capture();
+  await p.ok.fork({ name: "more" });
+  await p.change({ "a.test.js": cases("adds up", "subtracts"), "a.md": "# A\nTwo.\n" });
+  const { threads } = await p.ok.compare({ threads: ["main", "more"] });
+  expect(threads[1].symbols.map(({ status, symbol }) => `${status} ${symbol.name}`)).toEqual([
+    "modified A",
+    "renamed adds up",
+    "added subtracts",
+  ]);
+  expect(
+    (await p.ok.symbolHistory({ path: "a.test.js", line: 2 })).changes.map(({ change }) => change),
+  ).toEqual(["renamed", "added"]);
+});
