@@ -45,3 +45,19 @@ export function search<Value>(
     picker.onDidHide(() => resolve(undefined));
   }).finally(() => picker.dispose());
 }
+
+const LINE_END = " ⏎ ";
+
+/** An input box holds one line, so the line ends of a longer prompt show as a sign. */
+export async function askForPrompt({
+  value,
+  ...options
+}: vscode.InputBoxOptions): Promise<string | undefined> {
+  const typed = await vscode.window.showInputBox({
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() === "" ? "A prompt needs some text." : undefined),
+    value: value?.replace(/\r?\n/g, LINE_END),
+    ...options,
+  });
+  return typed?.replaceAll(LINE_END, "\n");
+}

@@ -7,6 +7,7 @@ import { bisectCommands } from "./checks/bisect.ts";
 import { checkCommands } from "./checks/commands.ts";
 import { registerStandingCheck } from "./checks/standing.ts";
 import { registerCodeHistory } from "./code-history/tree.ts";
+import { allCommands } from "./commands/all-commands.ts";
 import { backgroundCommands } from "./commands/background.ts";
 import { compareCommands } from "./commands/compare.ts";
 import { exportCommands } from "./commands/export.ts";
@@ -20,7 +21,7 @@ import { shipCommands } from "./commands/ship.ts";
 import { storageCommands, upkeepCommands } from "./commands/storage.ts";
 import { threadCommands } from "./commands/threads.ts";
 import { stubCommands, turnCommands } from "./commands/turns.ts";
-import { waysCommands } from "./commands/ways.ts";
+import { announceWaysTried, waysCommands } from "./commands/ways.ts";
 import { registerCapturedFiles } from "./diffs/captured-files.ts";
 import { registerChangeDecorations } from "./diffs/decorations.ts";
 import { diffCommands } from "./diffs/open.ts";
@@ -77,6 +78,8 @@ export function activate(context: vscode.ExtensionContext): Api {
     followGit(folders),
     ...reportSaves(folders),
     showHostProgress(folders),
+    announceWaysTried(folders),
+    registerCommand(services, "allCommands", () => allCommands(context)),
     registerCommand(services, "showLog", () => log.show()),
     registerCommand(services, "showWalkthrough", () => showWalkthrough(services)),
     ...registerCommands(services, {

@@ -15,6 +15,24 @@ export function offer(severity: keyof typeof notifications, message: string, but
   );
 }
 
+export interface Notice {
+  text: string;
+  buttons: Button[];
+}
+
+let showInChat: ((folder: string, notice: Notice) => boolean) | undefined;
+
+/** `show` says whether it could. */
+export function takeNotices(show: NonNullable<typeof showInChat>): vscode.Disposable {
+  showInChat = show;
+  return { dispose: () => (showInChat = undefined) };
+}
+
+/** Says it in the chat if that is in sight, since a notification would cover the chat's text box. */
+export function tell(folder: string, notice: Notice): void {
+  if (!showInChat?.(folder, notice)) offer("info", notice.text, notice.buttons);
+}
+
 /** Says something in the status bar for a moment, where a notification would be too much. */
 export function flash(icon: string, message: string): void {
   vscode.window.setStatusBarMessage(`$(${icon}) ${withoutIcons(message)}`, FLASH_MS);

@@ -6,7 +6,7 @@ import type { Services } from "./services.ts";
 /** How long the editor gets to read the tour, on each try but the last. */
 const WAITS_MS = [300, 1000, 3000];
 
-type Step = "capture" | "agent" | "fork" | "ways" | "notes";
+type Step = "agent" | "review" | "fork" | "ways" | "bisect";
 
 export async function showWalkthrough(services: Services): Promise<void> {
   await openTour(services);

@@ -30,7 +30,8 @@ export async function packageExtension(): Promise<string> {
     packagePath,
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: false,
+    // The extension's page can load nothing from the package, so its text has no pictures and no links.
+    readmePath: "media/readme.md",
   });
   const { size } = await stat(packagePath);
   if (size > MAX_VSIX_BYTES) throw new Error(`The VSIX has ${size} bytes; its limit is ${MAX_VSIX_BYTES}.`);

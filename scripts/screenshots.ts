@@ -32,7 +32,7 @@ try {
 async function play(ui: Workbench): Promise<void> {
   await ui.ready();
   await ui.showSideBar();
-  await widenSideBar(ui, 470);
+  await moveEdge(ui, 1000);
   const chat = chatOf(ui);
 
   await chat.ask("Add a rate limit");
@@ -46,12 +46,9 @@ async function play(ui: Workbench): Promise<void> {
   await chat.finished("Write tests for it");
   await ui.row("Write tests for it").waitFor();
   await ui.clickAction(ui.row("Add a rate limit"), "Fork from Here");
-  await ui.toast("On ").waitFor();
-  await ui.command("Forkpoint: Rename Thread…");
-  await ui.pick("current");
-  await ui.answer("token-bucket", "Rename");
+  await chat.notice("On ").waitFor();
   await chat.ask("Use a token bucket instead");
-  await ui.expand(ui.row("Use a token bucket instead"));
+  await ui.expand(ui.row("Use a token bucket instead").last());
   await ui.select(ui.row("limiter.js"));
   await ui.expand(ui.row("main"));
   await shoot(ui, "threads", ".monaco-diff-editor .line-insert");
@@ -64,6 +61,7 @@ async function play(ui: Workbench): Promise<void> {
   await ui.pick("Check command");
   await ui.answer("npm test", "Check Command");
   await ui.pick("Run 2 ways");
+  await ui.command("View: Toggle Secondary Side Bar Visibility");
   await ui.toast("2 ways tried").getByRole("button", { name: "Compare" }).click();
   await ui.webview("editor").getByText("sliding window").first().waitFor();
   await shoot(ui, "compare", "iframe.webview");
@@ -72,7 +70,7 @@ async function play(ui: Workbench): Promise<void> {
   await ui.command("Forkpoint: Show Thread Graph");
   await ui
     .webview("editor")
-    .getByRole("option", { name: /Use a token bucket instead/ })
+    .getByRole("option", { name: /^Use a token bucket instead/ })
     .click();
   await shoot(ui, "graph", "iframe.webview");
 
@@ -82,7 +80,7 @@ async function play(ui: Workbench): Promise<void> {
   await ui.command("Forkpoint: Add Note…");
   await ui.answer("Runs on every request, so it must stay O(1).", "Add Note");
   await ui.page.locator(".codelens-decoration a", { hasText: "every request" }).click();
-  for (const view of ["Threads", "Chat"]) await ui.pane(view).locator(".pane-header h3").click();
+  await ui.pane("Threads").locator(".pane-header h3").click();
   await ui.command("Forkpoint: Focus on Notes View");
   await ui.command("Forkpoint: Symbol History");
   await ui.row("Add a rate limit", "Code History").first().waitFor();
@@ -108,10 +106,11 @@ async function take({ page }: Workbench, path: string): Promise<void> {
   console.log(path);
 }
 
-async function widenSideBar({ page }: Workbench, edge: number): Promise<void> {
-  const box = await page.locator(".part.sidebar").boundingBox();
+/** Drags the chat's left edge. */
+async function moveEdge({ page }: Workbench, edge: number): Promise<void> {
+  const box = await page.locator(".part.auxiliarybar").boundingBox();
   if (!box) return;
-  await page.mouse.move(box.x + box.width, box.y + 20);
+  await page.mouse.move(box.x, box.y + 20);
   await page.mouse.down();
   await page.mouse.move(edge, box.y + 20, { steps: 4 });
   await page.mouse.up();

@@ -4,13 +4,14 @@ import { BISECTING } from "../../server/protocol/phrases.ts";
 import type { Params } from "../../server/protocol/table.ts";
 import { search } from "../ask.ts";
 import type { Commands, Invocation } from "../commands/register.ts";
-import { captureOf } from "../commands/targets.ts";
+import { captureOf, orShown } from "../commands/targets.ts";
 import { threadOrCapture } from "../folders/selection.ts";
 import { move } from "../navigation/move.ts";
 import { revertWithMerge } from "../navigation/revert.ts";
 import { findFiles } from "../panels/find-files.ts";
 import { openReport } from "../reports.ts";
 import { plain, withoutIcons } from "../text.ts";
+import { tick } from "../walkthrough.ts";
 import { askAgent, askForCheck } from "./commands.ts";
 
 export const bisectCommands: Commands = { bisect };
@@ -23,12 +24,13 @@ async function bisect(invocation: Invocation): Promise<void> {
     invocation,
     "A command that fails now. It runs on earlier states, in a sandbox",
   );
-  if (command) await runBisect(invocation, { command, thread: threadOrCapture(folder, invocation) });
+  if (command) await runBisect(invocation, { command, thread: threadOrCapture(folder, orShown(invocation)) });
 }
 
 async function runBisect(invocation: Invocation, params: Params<"bisect">): Promise<void> {
   const { folder } = invocation;
   const found = await withRuns(invocation, (signal) => folder.call("bisect", params, signal));
+  tick("bisect");
   const { outcome, message, capture, before, hunks, output = "" } = found;
   const patch = hunks.map(patchOf).join("\n");
   const again = async (more: Partial<Params<"bisect">> | undefined): Promise<unknown> =>

@@ -201,7 +201,8 @@ function changeRow(
     id: `${folder.id}/${capture.id}/${after.path}:${after.line}/${thread}`,
     folder: folder.id,
     thread: folder.thread(thread)?.id,
-    capture: capture.id,
+    // The row reads as its turn, so its actions take that.
+    capture: source.turnEnd ?? capture.id,
     path: capture.kind === "auto" ? after.path : undefined,
     item: {
       label: title,

@@ -8,7 +8,7 @@ import type { Folder } from "../folders/folder.ts";
 import { type Button, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import type { Commands, Invocation } from "./register.ts";
-import { forkPointOf } from "./targets.ts";
+import { forkPointOf, nameOfForkPoint } from "./targets.ts";
 
 export const backgroundCommands: Commands = { forkInBackground };
 
@@ -51,7 +51,7 @@ async function forkInBackground(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
   const point = forkPointOf(invocation);
   const prompt = await vscode.window.showInputBox({
-    title: "Fork in Background",
+    title: `Fork in Background from ${await nameOfForkPoint(invocation)}`,
     prompt: "What should the agent do there? Your folder stays as it is",
     ignoreFocusOut: true,
   });

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import * as vscode from "vscode";
 import { documentSkipReasons } from "../../server/protocol/documents.ts";
-import { ago, authorName, count, joined, oneLine } from "../../server/protocol/phrases.ts";
+import { ago, authorName, count, joined, oneLine, threadTitle } from "../../server/protocol/phrases.ts";
 import { confirm, pick, search } from "../ask.ts";
 import { openAt } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -98,7 +98,7 @@ async function searchHistory({ folder }: Invocation): Promise<void> {
     async (query) =>
       (await folder.call("searchHistory", { query, limit: 30 })).map(
         ({ thread, decided, matches: [match], files }) => ({
-          label: withoutIcons(thread.name),
+          label: withoutIcons(threadTitle(thread)),
           iconPath: threadIcon(thread),
           description: withoutIcons(
             joined(

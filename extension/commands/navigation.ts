@@ -15,6 +15,7 @@ import { captureOf, destinationOf } from "./targets.ts";
 
 export const navigationCommands: Commands = {
   goto,
+  goBack,
   previewGoto,
   restore,
   revert,
@@ -29,7 +30,7 @@ async function goto(invocation: Invocation): Promise<void> {
   const target = await destinationOf(invocation, "Go To");
   if (target === undefined) return;
   // Whatever stops the preview stops the goto too, which knows what to offer.
-  const preview = await previewOf(folder, target).catch((error: unknown) => {
+  const preview = await previewOf(invocation, target).catch((error: unknown) => {
     if (toErrorValue(error).code === "cancelled") throw error;
     return undefined;
   });
@@ -37,21 +38,68 @@ async function goto(invocation: Invocation): Promise<void> {
     const question = `Going there removes ${count(preview.removed, "file")} from the folder.`;
     if (!(await confirm(question, describe(preview), "Go There"))) return;
   }
-  await move(folder, "goto", { target });
+  await move(folder, "goto", { target, parent: invocation.thread });
+}
+
+/** Leads to the right one of the ways back, by what each does to the files and to the chat. */
+async function goBack({ folder, services }: Invocation): Promise<void> {
+  const { undo } = await folder.call("status", {});
+  const here = { folder, services };
+  const run = (command: string, capture?: string): unknown =>
+    vscode.commands.executeCommand(`forkpoint.${command}`, { folder: folder.id, capture });
+  const rewind = async (): Promise<unknown> => {
+    const turn = await captureOf(here, "Rewind to Before", ({ kind }) => kind === "turn");
+    return turn && run("rewind", turn);
+  };
+  const ways = [
+    ...(undo
+      ? [
+          {
+            label: `$(discard) Undo ${withoutIcons(undo)}`,
+            detail: "Reverses what you last did with Forkpoint.",
+            value: () => run("undo"),
+          },
+        ]
+      : []),
+    {
+      label: "$(history) Rewind to before a turn…",
+      detail: "Files and chat go back, and you get its prompt to edit. What came after is kept.",
+      value: rewind,
+    },
+    {
+      label: "$(diff-removed) Revert one turn…",
+      detail: "Its changes leave the files. Later work and the chat stay.",
+      value: () => run("revert"),
+    },
+    {
+      label: "$(files) Restore the files of a capture…",
+      detail: "All files go back. The chat stays.",
+      value: () => run("restore"),
+    },
+    {
+      label: "$(search) Recover edits of your own…",
+      detail: "Brings back a version that you saved, even if git threw it away.",
+      value: () => run("recover"),
+    },
+  ];
+  await (
+    await pick(ways, { title: `Go Back on ${folder.titleOf(folder.status?.threadId ?? "this thread")}` })
+  )?.();
 }
 
 async function previewGoto(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
   const target = await destinationOf(invocation, "Preview Go To");
   if (target === undefined) return;
-  const preview = await previewOf(folder, target);
+  const preview = await previewOf(invocation, target);
   const question = `Going there changes ${count(preview.changes.length, "file")}.`;
-  if (await confirm(question, describe(preview), "Go There")) await move(folder, "goto", { target });
+  if (await confirm(question, describe(preview), "Go There"))
+    await move(folder, "goto", { target, parent: invocation.thread });
 }
 
-function previewOf(folder: Folder, target: string): Promise<GotoPreview> {
+function previewOf({ folder, thread: parent }: Invocation, target: string): Promise<GotoPreview> {
   return whileWorking("Looking at what would change", (signal) =>
-    folder.call("previewGoto", { target }, signal),
+    folder.call("previewGoto", { target, parent }, signal),
   );
 }
 

@@ -1,8 +1,15 @@
 import * as vscode from "vscode";
 import { type NoteChoice, type NoteConflict, spotTitle } from "../../server/protocol/notes.ts";
 import type { ShipPreview } from "../../server/protocol/operations/threads.ts";
-import { captureTitle, count, inSentence, oneLine } from "../../server/protocol/phrases.ts";
-import type { CaptureInfo } from "../../server/protocol/views.ts";
+import {
+  captureTitle,
+  count,
+  inSentence,
+  oneLine,
+  threadTitle,
+  titleAmong,
+} from "../../server/protocol/phrases.ts";
+import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
 import { isOwnEdit } from "../../server/protocol/views.ts";
 import { pick } from "../ask.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -27,14 +34,19 @@ async function ship(invocation: Invocation): Promise<void> {
   );
   if (!thread) return;
   const preview = await folder.call("previewShip", { thread: thread.id });
-  const later = await askAboutLaterWork(folder, thread.name, preview);
+  const title = threadTitle(thread);
+  const later = await askAboutLaterWork(folder, title, preview);
   if (!later) return;
-  const siblings = await askAboutSiblings(thread.name, preview);
+  const siblings = await askAboutSiblings(thread, preview);
   if (!siblings) return;
 
   const notes: Record<string, NoteChoice> = {};
   for (const conflict of preview.noteConflicts) {
-    const choice = await askAboutNote(conflict, thread.name, preview.parent?.name ?? "its parent");
+    const choice = await askAboutNote(
+      conflict,
+      title,
+      preview.parent ? threadTitle(preview.parent) : "its parent",
+    );
     if (!choice) return;
     notes[conflict.note] = choice;
   }
@@ -61,7 +73,7 @@ async function askAboutLaterWork(
   ];
   if (!parent || work.length === 0) return { keepEdits: true };
   const hasEdits = pending.length > 0 || captures.some(isOwnEdit);
-  const rest = `stays on ${parent.name}, which is abandoned and can be reopened.`;
+  const rest = `stays on ${threadTitle(parent)}, which is abandoned and can be reopened.`;
   const fate = hasEdits
     ? `Your own edits can come along. All of it also ${rest}`
     : `It ${rest} Nothing is merged.`;
@@ -73,7 +85,7 @@ async function askAboutLaterWork(
     : [{ title: "Ship Anyway", keepEdits: true }];
   const options = { modal: true, detail: `${listed(work, NAMED)}\n\n${fate}` };
   const chosen = await vscode.window.showWarningMessage(
-    `${parent.name} has later work that ${name} lacks.`,
+    `“${threadTitle(parent)}” has later work that “${name}” lacks.`,
     options,
     ...choices,
   );
@@ -81,15 +93,15 @@ async function askAboutLaterWork(
 }
 
 async function askAboutSiblings(
-  name: string,
+  thread: ThreadInfo,
   { siblings }: ShipPreview,
 ): Promise<"drop" | "keep" | undefined> {
   if (siblings.length === 0) return "keep";
   const chosen = await vscode.window.showInformationMessage(
-    `Ship ${name}, and drop the ${count(siblings.length, "other attempt")}?`,
+    `Ship “${titleAmong(thread, siblings)}”, and drop the ${count(siblings.length, "other attempt")}?`,
     {
       modal: true,
-      detail: `${listed(siblings.map((each) => each.name))}\n\nDropped threads are kept whole.`,
+      detail: `${listed(siblings.map((each) => titleAmong(each, [thread, ...siblings])))}\n\nDropped threads are kept whole.`,
     },
     { title: "Ship and Drop", siblings: "drop" as const },
     { title: "Ship Only", siblings: "keep" as const },

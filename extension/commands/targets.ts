@@ -1,6 +1,15 @@
 import * as vscode from "vscode";
 import { Failure } from "../../server/protocol/errors.ts";
-import { ago, authorName, captureTitle, count, joined, oneLine } from "../../server/protocol/phrases.ts";
+import type { ForkPoint } from "../../server/protocol/operations/captures.ts";
+import {
+  ago,
+  authorName,
+  captureTitle,
+  count,
+  joined,
+  oneLine,
+  threadTitle,
+} from "../../server/protocol/phrases.ts";
 import type { TurnView } from "../../server/protocol/turn-view.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { type Choice, pick, separator } from "../ask.ts";
@@ -34,9 +43,10 @@ export async function threadOf(
 export async function captureOf(
   { folder, thread, capture }: Invocation,
   title: string,
+  fits?: (point: ForkPoint) => boolean,
 ): Promise<string | undefined> {
   if (capture !== undefined) return capture;
-  return pick(await captureChoices(folder, thread), { title, placeHolder: "Pick a capture" });
+  return pick(await captureChoices(folder, thread, fits), { title, placeHolder: "Pick a capture" });
 }
 
 /** The thread or capture that a command was given, or else one that the person picks. */
@@ -60,19 +70,36 @@ export async function destinationOf(
   return pick<string>(choices, { title, placeHolder: `Pick a thread or a capture of ${folder.name}` });
 }
 
-/** Where "here" is: the row that a command was given, else the selected one, else now. */
+/** One rule for every command: it acts on the row that it was given, and else on what the chat shows. */
+export function orShown(invocation: Invocation): Invocation {
+  const { current } = invocation.services.selection;
+  const isGiven = (invocation.thread ?? invocation.capture) !== undefined;
+  return isGiven || current?.folder !== invocation.folder.id
+    ? invocation
+    : { ...invocation, thread: current.thread, capture: current.capture };
+}
+
+/** Where "here" is. */
 export function forkPointOf(invocation: Invocation): { from?: string; parent?: string } {
-  const { folder, services } = invocation;
-  const { current } = services.selection;
-  const given = invocation.thread ?? invocation.capture;
-  const { thread, capture } = given === undefined && current?.folder === folder.id ? current : invocation;
+  const { folder, thread, capture } = orShown(invocation);
   if (capture !== undefined) return { from: capture, parent: thread };
   return folder.thread(thread)?.current && !folder.status?.visiting ? {} : { from: thread };
 }
 
+/** Such as `“Add tests” on main`, for the title of a question. */
+export async function nameOfForkPoint(invocation: Invocation): Promise<string> {
+  const { folder, thread = folder.status?.threadId, capture } = orShown(invocation);
+  const title = thread === undefined ? "now" : folder.titleOf(thread);
+  return capture === undefined
+    ? title
+    : `“${oneLine(captureTitle((await folder.call("show", { target: capture })).capture), 40)}” on ${title}`;
+}
+
 /** The turn that ends at the given capture, or else the thread's last. */
 export async function turnOf({ folder, thread, capture }: Invocation): Promise<TurnView> {
-  const turn = (await folder.call("conversation", { target: capture ?? thread })).turns.at(-1);
+  const turn = (await folder.call("conversation", { target: capture ?? thread, parent: thread })).turns.at(
+    -1,
+  );
   if (turn) return turn;
   throw new Failure("not_found", "This thread has no turn yet.", "Send a prompt in the Chat view first.");
 }
@@ -82,7 +109,7 @@ export function threadChoices(threads: ThreadInfo[]): Choice<ThreadInfo>[] {
   return threads
     .toSorted((a, b) => Number(b.current) - Number(a.current))
     .map((thread) => ({
-      label: withoutIcons(thread.name),
+      label: withoutIcons(threadTitle(thread)),
       description: withoutIcons(
         joined(thread.current && "current", threadSummary(thread), ago(thread.updated)),
       ),
@@ -91,16 +118,21 @@ export function threadChoices(threads: ThreadInfo[]): Choice<ThreadInfo>[] {
     }));
 }
 
-async function captureChoices(folder: Folder, thread: string | undefined): Promise<Choice<string>[]> {
+async function captureChoices(
+  folder: Folder,
+  thread: string | undefined,
+  fits?: (point: ForkPoint) => boolean,
+): Promise<Choice<string>[]> {
   const captures = await folder.call("forkPoints", { thread, limit: MAX_CAPTURES });
   // Steps all read alike in a list. The tree, the chat and the graph show each within its turn.
   return captures
-    .filter(({ kind }) => kind !== "step")
+    .filter((point) => point.kind !== "step" && (fits?.(point) ?? true))
     .reverse()
     .map((capture) => ({
       label: withoutIcons(oneLine(captureTitle(capture))),
       description: withoutIcons(
         joined(
+          capture.number !== undefined && `turn ${capture.number}`,
           capture.changed > 0 && count(capture.changed, "file"),
           authorName(capture.author),
           ago(capture.time),

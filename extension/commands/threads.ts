@@ -1,22 +1,23 @@
 import * as vscode from "vscode";
 import { hostable } from "../../server/protocol/hosted-agents.ts";
-import { count, inSentence } from "../../server/protocol/phrases.ts";
+import { count, inSentence, threadTitle } from "../../server/protocol/phrases.ts";
 import { isRoutine } from "../../server/protocol/snapshot.ts";
 import { pickModelOf } from "../agents/pick.ts";
+import { pick } from "../ask.ts";
 import { reversal, worthTelling } from "../navigation/announce.ts";
 import { move } from "../navigation/move.ts";
 import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { skipText } from "../text.ts";
-import { tick } from "../walkthrough.ts";
 import type { Commands, Invocation } from "./register.ts";
-import { forkPointOf, threadOf } from "./targets.ts";
+import { forkPointOf, nameOfForkPoint, orShown, threadOf } from "./targets.ts";
 
 export const threadCommands: Commands = {
   capture: (invocation) => capture(invocation, undefined),
   captureWithLabel,
   newThread,
   fork: (invocation) => move(invocation.folder, "fork", forkPointOf(invocation)),
+  forkWith,
   forkWithModel,
   forkWithInstructions,
   rename,
@@ -31,7 +32,6 @@ async function capture({ folder }: Invocation, label: string | undefined): Promi
   await folder.refresh();
   const summary = created ? `Captured: ${count(changed, "file")} changed` : "Nothing new to capture";
   flash("check", summary);
-  tick("capture");
 
   if (!created) return;
   const missed = worthTelling(folder, skipped).filter((skip) => !isRoutine(skip));
@@ -49,7 +49,26 @@ async function captureWithLabel(invocation: Invocation): Promise<void> {
 async function newThread({ folder }: Invocation): Promise<void> {
   await whileWorking("Starting a thread", (signal) => folder.call("newThread", {}, signal));
   await folder.refresh();
-  await vscode.commands.executeCommand("forkpoint.chat.focus");
+  await vscode.commands.executeCommand("forkpoint.showChat");
+}
+
+async function forkWith(invocation: Invocation): Promise<void> {
+  const { folder, thread, capture } = orShown(invocation);
+  const run = (command: string) => () =>
+    vscode.commands.executeCommand(`forkpoint.${command}`, { folder: folder.id, thread, capture });
+  const ways = [
+    { label: "$(hubot) Another agent…", value: run("forkWithAgent") },
+    { label: "$(sparkle) Another model…", value: run("forkWithModel") },
+    { label: "$(note) Other instructions…", value: run("forkWithInstructions") },
+    {
+      label: "$(book) Today's knowledge",
+      value: () => move(folder, "fork", { ...forkPointOf(invocation), knowledge: "current" }),
+    },
+    { label: "$(server-process) A prompt, in the background…", value: run("forkInBackground") },
+  ];
+  await (
+    await pick<() => unknown>(ways, { title: `Fork from ${await nameOfForkPoint(invocation)} With` })
+  )?.();
 }
 
 async function forkWithModel(invocation: Invocation): Promise<void> {
@@ -76,16 +95,13 @@ async function rename(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
   const thread = await threadOf(invocation, "Rename Thread");
   if (!thread) return;
-  const name = await vscode.window.showInputBox({
+  const title = await vscode.window.showInputBox({
     title: "Rename Thread",
-    value: thread.name,
-    validateInput: (typed) => {
-      if (typed.trim() === "") return "A thread needs a name.";
-      const taken = folder.threads.some(({ id, name }) => name === typed.trim() && id !== thread.id);
-      return taken ? "Another thread has that name." : undefined;
-    },
+    prompt: `Scripts go on knowing it as ${thread.name}`,
+    value: threadTitle(thread),
+    validateInput: (typed) => (typed.trim() === "" ? "A thread needs a title." : undefined),
   });
-  if (name !== undefined) await folder.call("rename", { thread: thread.id, name });
+  if (title !== undefined) await folder.call("rename", { thread: thread.id, title });
 }
 
 async function drop(invocation: Invocation): Promise<void> {
@@ -93,13 +109,13 @@ async function drop(invocation: Invocation): Promise<void> {
   const thread = await threadOf(invocation, "Drop Thread", ({ status }) => status !== "abandoned");
   if (!thread) return;
   const reason = await vscode.window.showInputBox({
-    title: `Drop ${thread.name}`,
+    title: `Drop ${threadTitle(thread)}`,
     prompt: "The thread is hidden and kept whole, and you can search for its reason later",
     placeHolder: "Why are you dropping it?",
   });
   if (reason === undefined) return;
   await folder.call("drop", { thread: thread.id, reason: reason.trim() || undefined });
-  offer("info", `Dropped ${thread.name}.`, await reversal(folder));
+  offer("info", `Dropped ${threadTitle(thread)}.`, await reversal(folder));
 }
 
 async function reopen(invocation: Invocation): Promise<void> {

@@ -1,25 +1,44 @@
 import * as vscode from "vscode";
 import { isUnderway, type StubReport } from "../../server/protocol/comparison.ts";
 import { hostable } from "../../server/protocol/hosted-agents.ts";
-import { count } from "../../server/protocol/phrases.ts";
+import { count, oneLine } from "../../server/protocol/phrases.ts";
 import { pickModelOf } from "../agents/pick.ts";
-import { confirm, pick } from "../ask.ts";
+import { askForPrompt, confirm, pick } from "../ask.ts";
 import { pickModel } from "../models/pick.ts";
 import { move } from "../navigation/move.ts";
 import { offer } from "../notifications.ts";
 import { openReport } from "../reports.ts";
 import { resultButtons, runInBackground } from "./background.ts";
 import type { Commands, Invocation } from "./register.ts";
-import { threadOf, turnOf } from "./targets.ts";
+import { orShown, threadOf, turnOf } from "./targets.ts";
 
 export const turnCommands: Commands = {
   stop,
-  retry,
-  rewind,
-  editPrompt,
-  regenerate,
-  regenerateWithModel,
+  retry: (invocation) => retry(orShown(invocation)),
+  rewind: onNamedTurn("Rewind", "The files and the chat go back to before it.", rewind),
+  editPrompt: (invocation) => editPrompt(orShown(invocation)),
+  regenerate: onNamedTurn(
+    "Regenerate",
+    "The files and the chat go back to before it, and it runs again.",
+    regenerate,
+  ),
+  regenerateWithModel: (invocation) => regenerateWithModel(orShown(invocation)),
 };
+
+/** A row names its turn. From the palette, a question has to. */
+function onNamedTurn(
+  verb: string,
+  effect: string,
+  act: (invocation: Invocation) => Promise<void>,
+): Commands[string] {
+  return async (given) => {
+    if ((given.thread ?? given.capture) !== undefined) return act(given);
+    const invocation = orShown(given);
+    const { prompt, thread } = await turnOf(invocation);
+    const question = `${verb} “${oneLine(prompt, 60)}” on ${invocation.folder.titleOf(invocation.thread ?? thread)}?`;
+    if (await confirm(question, `${effect} What you leave is kept.`, verb)) await act(invocation);
+  };
+}
 
 async function stop(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
@@ -43,17 +62,13 @@ async function rewind({ folder, thread, capture }: Invocation): Promise<void> {
   await vscode.commands.executeCommand("forkpoint.setPrompt", { folder: folder.id, text, attachments });
 }
 
-/** An input box holds one line, so a longer prompt is edited in the chat. */
 async function editPrompt(invocation: Invocation): Promise<void> {
   const { folder, thread } = invocation;
   const turn = await turnOf(invocation);
-  if (turn.prompt.includes("\n")) {
-    const detail =
-      "Rewinding takes the files back to before that turn, and puts its prompt into the chat's text box.";
-    const agreed = await confirm("Rewind, to edit a prompt of several lines?", detail, "Rewind");
-    return agreed ? rewind({ ...invocation, capture: turn.id }) : undefined;
-  }
-  const prompt = await vscode.window.showInputBox({ title: "Edit and Resend", value: turn.prompt });
+  const prompt = await askForPrompt({
+    title: `Edit and Resend on ${folder.titleOf(thread ?? turn.thread)}`,
+    value: turn.prompt,
+  });
   if (prompt?.trim())
     await move(folder, "edit", { thread, turn: turn.id, prompt, agent: hostable(turn.outside) });
 }
@@ -82,10 +97,11 @@ async function regenerateWithModel(invocation: Invocation): Promise<void> {
 export const stubCommands: Commands = { replay, showStubs };
 
 /** Runs a past turn again with another prompt or model, while the record answers its external operations. */
-async function replay(invocation: Invocation): Promise<void> {
+async function replay(given: Invocation): Promise<void> {
+  const invocation = orShown(given);
   const { folder, thread } = invocation;
-  const title = "Replay with Stubs";
   const turn = await turnOf(invocation);
+  const title = `Replay with Stubs: “${oneLine(turn.prompt, 40)}”`;
   const change = await pick(
     [
       { label: "With another prompt…", value: "prompt" },
@@ -95,8 +111,7 @@ async function replay(invocation: Invocation): Promise<void> {
     { title, placeHolder: "Fetches, MCP calls and networked commands are answered from the record" },
   );
   if (!change) return;
-  const prompt =
-    change === "prompt" ? await vscode.window.showInputBox({ title, value: turn.prompt }) : turn.prompt;
+  const prompt = change === "prompt" ? await askForPrompt({ title, value: turn.prompt }) : turn.prompt;
   const model = change === "model" ? await pickModel(folder) : undefined;
   if (!prompt || (change === "model" && !model)) return;
 

@@ -1,20 +1,21 @@
 import * as vscode from "vscode";
-import type { Comparison } from "../../server/protocol/comparison.ts";
+import { type Comparison, isUnderway } from "../../server/protocol/comparison.ts";
 import { toResult, unwrap } from "../../server/protocol/errors.ts";
 import { agentTitle, hostable, OWN_AGENT } from "../../server/protocol/hosted-agents.ts";
 import type { Variant } from "../../server/protocol/operations/sandboxes.ts";
 import { count, joined, oneLine } from "../../server/protocol/phrases.ts";
 import type { Params } from "../../server/protocol/table.ts";
 import { defaultAgent, pickAgent, pickModelOf } from "../agents/pick.ts";
-import { type Choice, confirm, pick, separator } from "../ask.ts";
+import { askForPrompt, type Choice, confirm, pick, separator } from "../ask.ts";
 import { askForCheck, lastCheck } from "../checks/commands.ts";
 import type { Folder } from "../folders/folder.ts";
+import type { Folders } from "../folders/folders.ts";
 import { offer } from "../notifications.ts";
 import { withoutIcons } from "../text.ts";
 import { tick } from "../walkthrough.ts";
 import { warnIfUnconfined } from "./background.ts";
 import type { Commands, Invocation } from "./register.ts";
-import { forkPointOf } from "./targets.ts";
+import { forkPointOf, nameOfForkPoint } from "./targets.ts";
 
 export const waysCommands: Commands = { tryWays };
 
@@ -23,23 +24,43 @@ interface Plan {
   check: string | undefined;
 }
 
-const title = "Try Several Ways";
-
 async function tryWays(invocation: Invocation): Promise<void> {
   const { folder } = invocation;
   const { from } = forkPointOf(invocation);
   const plan = await askForWays(invocation);
   if (!plan) return;
-  const threads = (await tryWithConsent(folder, { ...plan, from }))?.threads;
-  if (!threads) return;
-  tick("ways");
-  const passed = threads.filter(({ check }) => check?.exitCode === 0).length;
-  const failed = threads.filter(({ attempt }) => attempt?.state === "failed").length;
-  const outcome = joined(plan.check && `${passed} passed the check`, failed > 0 && `${failed} failed`);
-  const argument = { folder: folder.id, threads: threads.map(({ thread }) => thread.id) };
-  offer("info", `${count(threads.length, "way")} tried${outcome && `: ${outcome}`}.`, [
-    { title: "Compare", command: "forkpoint.openCompare", argument },
-  ]);
+  if (await tryWithConsent(folder, { ...plan, from })) tick("ways");
+}
+
+/** It goes by what the host says, so that it also comes in a window that was reloaded meanwhile. */
+export function announceWaysTried(folders: Folders): vscode.Disposable {
+  const underway = new Set<string | undefined>();
+  return folders.onDidChange((folder) => {
+    if (!folder?.status) return;
+    const busy = new Set(
+      folder.attempts.filter(isUnderway).map(({ thread }) => folder.thread(thread)?.settings.attempt),
+    );
+    for (const attempt of busy) if (attempt !== undefined) underway.add(attempt);
+    for (const attempt of underway) {
+      const ways = folder.threads
+        .filter(({ settings }) => settings.attempt === attempt)
+        .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+      if (busy.has(attempt) || ways.length === 0) continue;
+      underway.delete(attempt);
+      const passed = ways.filter(({ check }) => check?.exitCode === 0).length;
+      const failed = folder.attempts.filter(
+        ({ thread, state }) => state === "failed" && ways.some(({ id }) => id === thread),
+      ).length;
+      const outcome = joined(
+        ways.some(({ check }) => check) && `${passed} passed the check`,
+        failed > 0 && `${failed} failed`,
+      );
+      const argument = { folder: folder.id, threads: ways.map(({ id }) => id) };
+      offer("info", `${count(ways.length, "way")} tried${outcome && `: ${outcome}`}.`, [
+        { title: "Compare", command: "forkpoint.openCompare", argument },
+      ]);
+    }
+  });
 }
 
 async function tryWithConsent(folder: Folder, params: Params<"tryWays">): Promise<Comparison | undefined> {
@@ -52,7 +73,11 @@ async function tryWithConsent(folder: Folder, params: Params<"tryWays">): Promis
 
 /** Collects two or more ways and a check command, on one list that the person adds to until it is right. */
 async function askForWays(invocation: Invocation): Promise<Plan | undefined> {
-  const first = await ask("The first way: what should the agent do?");
+  const title = `Try Several Ways from ${await nameOfForkPoint(invocation)}`;
+  const first = await askForPrompt({
+    title,
+    prompt: "The first way: what should the agent do? Your folder stays as it is",
+  });
   if (!first) return undefined;
   const { outside, turns } = await invocation.folder.call("conversation", {
     target: forkPointOf(invocation).from,
@@ -116,5 +141,7 @@ function stepsOf(plan: Plan, invocation: Invocation): (Choice<Step> | vscode.Qui
 }
 
 async function ask(prompt: string, value?: string): Promise<string | undefined> {
-  return (await vscode.window.showInputBox({ title, prompt, value, ignoreFocusOut: true }))?.trim();
+  return (
+    await vscode.window.showInputBox({ title: "Try Several Ways", prompt, value, ignoreFocusOut: true })
+  )?.trim();
 }

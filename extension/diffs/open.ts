@@ -74,7 +74,7 @@ async function diff(invocation: Invocation): Promise<void> {
   if (thread?.tip) {
     const from = thread.base ?? (await folder.call("forkPoints", { thread: thread.id }))[0]?.id ?? thread.tip;
     return openChanges(folder, {
-      title: thread.name,
+      title: folder.titleOf(thread.id),
       ...(await folder.call("diff", { from, to: thread.tip })),
     });
   }
@@ -94,7 +94,11 @@ async function diff(invocation: Invocation): Promise<void> {
 async function diffBetween({ folder, from, to, path }: Invocation): Promise<void> {
   if (to === undefined) return;
   const nameOf = (target: string): string =>
-    folder.thread(target)?.name ?? (target === folder.status?.capture ? "Current" : shortId(target));
+    folder.thread(target)
+      ? folder.titleOf(target)
+      : target === folder.status?.capture
+        ? "Current"
+        : shortId(target);
   const title = from === undefined ? nameOf(to) : `${nameOf(from)} ↔ ${nameOf(to)}`;
   if (path !== undefined) {
     const pinned = (target: string | undefined): string | undefined => folder.thread(target)?.tip ?? target;

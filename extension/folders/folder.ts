@@ -5,6 +5,7 @@ import { pathInside } from "../../server/protocol/containment.ts";
 import { type ErrorValue, toErrorValue, unwrap } from "../../server/protocol/errors.ts";
 import type { Status } from "../../server/protocol/operations/captures.ts";
 import type { Owner } from "../../server/protocol/operations/sharing.ts";
+import { threadTitle } from "../../server/protocol/phrases.ts";
 import type { OperationName, Params, Value } from "../../server/protocol/table.ts";
 import type { TurnEvent } from "../../server/protocol/turn-view.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
@@ -101,6 +102,10 @@ export class Folder implements vscode.Disposable {
       this.threads.find(({ name }) => name === idOrName) ??
       this.elsewhere.get(idOrName ?? "")
     );
+  }
+
+  titleOf(idOrName: string): string {
+    return threadTitle(this.thread(idOrName) ?? { name: idOrName });
   }
 
   async threadsOf(owner: string): Promise<ThreadInfo[]> {

@@ -5,7 +5,7 @@ import { clipped, count, inSentence } from "../../server/protocol/phrases.ts";
 import type { FileChange, SkippedPath } from "../../server/protocol/snapshot.ts";
 import type { Arrival } from "../../server/protocol/views.ts";
 import type { Folder } from "../folders/folder.ts";
-import { type Button, offer } from "../notifications.ts";
+import { type Button, offer, tell } from "../notifications.ts";
 import { plain, skipText } from "../text.ts";
 import { savedEdits } from "./left-behind.ts";
 
@@ -15,7 +15,8 @@ const BUTTON_TEXT = 28;
 
 /** Says what the last operation did, with a button that names what it would reverse. */
 export async function announce(folder: Folder, arrival: Outcome): Promise<void> {
-  const { thread, visiting, changes, saved, conflicts = [], notice } = arrival;
+  const { visiting, changes, saved, conflicts = [], notice } = arrival;
+  const thread = folder.titleOf(arrival.thread);
   const kept = worthTelling(folder, arrival.kept).filter(({ reason }) => reason !== "ignored");
   const edits = saved ? await savedEdits(folder, saved) : undefined;
   const sentences = [
@@ -27,7 +28,9 @@ export async function announce(folder: Folder, arrival: Outcome): Promise<void> 
     notice,
   ];
   const buttons = [...(await reversal(folder)), ...(edits?.buttons ?? [])];
-  offer(kept.length > 0 ? "warning" : "info", sentences.filter(Boolean).join(" "), buttons);
+  const text = sentences.filter(Boolean).join(" ");
+  if (kept.length > 0) offer("warning", text, buttons);
+  else tell(folder.id, { text, buttons });
   offerToFinish(folder, arrival);
   offerInstall(folder, changes);
   if (conflicts.length > 0) offerConflicts(folder, conflicts);
@@ -67,7 +70,7 @@ function offerToFinish(folder: Folder, { kept, capture, thread }: Arrival): void
   if (paths.length === 0) return;
   offer(
     "warning",
-    `The folder differs from ${thread} in ${inSentence(paths)}. Until you restore that, it counts as your edit.`,
+    `The folder differs from ${folder.titleOf(thread)} in ${inSentence(paths)}. Until you restore that, it counts as your edit.`,
     [{ title: "Restore", command: "forkpoint.restore", argument: { folder: folder.id, capture, paths } }],
   );
 }

@@ -25,7 +25,7 @@ export async function tellOfLaterEdits(folder: Folder, thread: string, start: st
     })),
     { title: "Go Back", command: "forkpoint.goto", argument: { folder: folder.id, thread } },
   ];
-  const name = folder.thread(thread)?.name ?? thread;
+  const name = folder.titleOf(thread);
   offer(
     "warning",
     `Your later ${left.join(" and ")} are not in this version. They are kept on ${name}.`,

@@ -23,6 +23,8 @@ export async function move<Name extends Move>(
   params: Params<Name>,
   { quiet = false } = {},
 ): Promise<Value<Name> | undefined> {
+  if (name !== "undo" && name !== "redo" && isRepeat(JSON.stringify([folder.id, name, params])))
+    return undefined;
   const { title }: Manner = moves[name];
   const { chatOnly, thread = folder.status?.threadId } = params as Params<"rewind">;
   const left = chatOnly ? undefined : thread;
@@ -33,6 +35,7 @@ export async function move<Name extends Move>(
       : redoTurn(folder, left, () => folder.call(name, sent)));
     await folder.refresh();
     if (name === "fork" || name === "goto") tick("fork");
+    if (name === "reject") tick("review");
     if (title && !quiet) await announce(folder, value as Outcome);
     if (name === "rewind" && left !== undefined)
       await tellOfLaterEdits(folder, left, (value as Value<"rewind">).base);
@@ -40,12 +43,23 @@ export async function move<Name extends Move>(
   } catch (error) {
     const failure = toErrorValue(error);
     const way = await askForWay(folder, name, failure);
+    last.time = 0;
     if (way !== "none") return way && move(folder, name, { ...params, ...way }, { quiet });
     // The chat shows a failed turn on that turn.
     if (failure.code !== "provider_failed" && (title || !failure.code.startsWith("agent_")))
       showError(error, folder);
     return undefined;
   }
+}
+
+const DOUBLE_CLICK_MS = 400;
+let last = { request: "", time: 0 };
+
+/** A row's button runs its command for each click of a double click. Undo and redo are meant to be repeated. */
+function isRepeat(request: string): boolean {
+  const repeats = request === last.request && Date.now() - last.time < DOUBLE_CLICK_MS;
+  last = { request, time: Date.now() };
+  return repeats;
 }
 
 /** Whoever undoes a move, or names the files to restore, has said what they want. */

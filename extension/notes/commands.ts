@@ -12,7 +12,6 @@ import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
 import { openReport } from "../reports.ts";
 import { withoutIcons } from "../text.ts";
-import { tick } from "../walkthrough.ts";
 import type { NoteComments } from "./comments.ts";
 import { conditionOf, noteKinds } from "./shown-note.ts";
 
@@ -77,7 +76,6 @@ async function addNote({ services }: Invocation): Promise<void> {
   const note = await whileWorking("Adding the note", (signal) =>
     folder.call("addNote", { ...draft, ...place }, signal),
   );
-  tick("notes");
   flash("check", `Note added to ${spotTitle(note)}`);
 }
 
@@ -96,7 +94,7 @@ async function editNote(comments: NoteComments, invocation: Invocation, note: No
     `Its code is gone. It was last seen on ${spotTitle(note)}.`,
   ]);
   const { document } = vscode.window.activeTextEditor ?? {};
-  if (document) comments.editIn(document, invocation.folder, note);
+  if (document) comments.editIn(document, invocation.folder.id, note);
 }
 
 async function changeKind({ folder }: Invocation, { id }: NoteInfo): Promise<void> {

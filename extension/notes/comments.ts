@@ -4,7 +4,7 @@ import { coalesced } from "../coalesced.ts";
 import { unsavedText } from "../folders/cursor.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Services } from "../services.ts";
-import { ShownNote } from "./shown-note.ts";
+import { type NoteComment, ShownNote } from "./shown-note.ts";
 
 /** How long typing pauses before notes are anchored again. Until then the editor moves them with their lines. */
 const TYPING_PAUSE_MS = 400;
@@ -34,9 +34,9 @@ export class NoteComments implements vscode.Disposable {
   }
 
   /** Turns a note that is shown into a text box, or back. False if it is not shown. */
-  setMode(note: string, mode: vscode.CommentMode, text?: string): boolean {
+  setMode(note: string, mode: vscode.CommentMode): boolean {
     const shown = this.#find(note);
-    shown?.setMode(mode, text);
+    shown?.setMode(mode);
     if (mode === vscode.CommentMode.Preview && shown?.info.status === "orphaned") {
       shown.dispose();
       for (const notes of this.#shown.values()) notes.delete(note);
@@ -44,12 +44,20 @@ export class NoteComments implements vscode.Disposable {
     return shown !== undefined;
   }
 
-  /** For an orphan, which has no code to be edited beside. */
-  editIn(document: vscode.TextDocument, folder: Folder, info: NoteInfo): void {
-    const shown = new ShownNote(this.#controller, document, folder.id, info);
-    this.#shown.set(document.uri.toString(), new Map([[info.id, shown]]));
+  /** Opens a new text box, as for an orphan, which has no code to be edited beside. */
+  editIn(document: vscode.TextDocument, folder: string, info: NoteInfo, text?: string): void {
+    const notes = this.#shown.get(document.uri.toString()) ?? new Map<string, ShownNote>();
+    notes.get(info.id)?.dispose();
+    const shown = new ShownNote(this.#controller, document, folder, info);
+    this.#shown.set(document.uri.toString(), notes.set(info.id, shown));
     shown.open();
-    shown.setMode(vscode.CommentMode.Editing);
+    shown.setMode(vscode.CommentMode.Editing, text);
+  }
+
+  /** Save closes the text box behind the comment's back, so setting its mode again would change nothing. */
+  editAgain({ folder, note }: NoteComment, text: string): void {
+    const shown = this.#find(note);
+    if (shown) this.editIn(shown.document, folder, shown.info, text);
   }
 
   dispose(): void {

@@ -35,8 +35,7 @@ export function registerNotes(services: Services): vscode.Disposable[] {
         );
       await folders.get(comment.folder)?.call("editNote", { note: comment.note, text });
     } catch (error) {
-      // The editor has closed its text box by now.
-      comments.setMode(comment.note, vscode.CommentMode.Editing, text);
+      comments.editAgain(comment, text);
       throw error;
     }
     await stopEditing(comment);

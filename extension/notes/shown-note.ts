@@ -21,7 +21,7 @@ export class ShownNote implements vscode.Disposable {
 
   constructor(
     controller: vscode.CommentController,
-    document: vscode.TextDocument,
+    readonly document: vscode.TextDocument,
     folder: string,
     readonly info: NoteInfo,
   ) {

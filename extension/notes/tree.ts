@@ -94,7 +94,11 @@ function noteRow(folder: Folder, note: NoteInfo): NoteRow {
   const target = { folder: folder.id, note: note.id, thread: note.thread };
   const id = `note ${note.id} ${note.thread ?? ""}`;
   const kind = noteKinds[note.kind];
-  const description = joined(note.thread && `on ${note.thread}`, spotTitle(note), conditionOf(note));
+  const description = joined(
+    note.thread && `on ${folder.titleOf(note.thread)}`,
+    spotTitle(note),
+    conditionOf(note),
+  );
   return {
     ...target,
     id,
@@ -137,9 +141,9 @@ async function threadRows(folder: Folder, parentId: string, shown: NoteInfo): Pr
       thread: id,
       item: {
         contextValue: differs ? "note elsewhere" : undefined,
-        label: name,
+        label: folder.titleOf(id),
         description,
-        accessibilityInformation: { label: `On ${name}: ${description}` },
+        accessibilityInformation: { label: `On ${folder.titleOf(id)}: ${description}` },
         tooltip: note.text,
         iconPath: new vscode.ThemeIcon(current ? "target" : "git-branch"),
         command: {

@@ -112,7 +112,7 @@ export function commonHandlers(
     },
     async look(target) {
       selection.set({ ...target, folder: required(shown()).id });
-      await vscode.commands.executeCommand("forkpoint.chat.focus");
+      await vscode.commands.executeCommand("forkpoint.showChat");
     },
     copy: async ({ text }) => vscode.env.clipboard.writeText(text),
   };

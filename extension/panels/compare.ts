@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { type ErrorValue, toResult } from "../../server/protocol/errors.ts";
 import type { ComparePage, CompareState, CompareSubject } from "../../server/protocol/panels/compare.ts";
-import { oneLine } from "../../server/protocol/phrases.ts";
+import { oneLine, titleAmong } from "../../server/protocol/phrases.ts";
 import { askForCheck } from "../checks/commands.ts";
 import { registerCommand } from "../commands/register.ts";
 import type { Folder } from "../folders/folder.ts";
@@ -49,7 +49,9 @@ function showComparison(services: Services, panel: vscode.WebviewPanel, subject:
   const shown = (): Folder | undefined => services.folders.get(subject.folder);
   const refresh = keepFresh(services, panel, subject.folder, async () => {
     const found = await compare(shown(), threads);
-    const names = found.comparison?.threads.map(({ thread }) => thread.name);
+    const names = found.comparison?.threads
+      .map(({ thread }) => thread)
+      .map((thread, _, all) => titleAmong(thread, all));
     if (names && !bridge.disposed) panel.title = oneLine(`Compare: ${names.join(", ")}`, 50);
     bridge.update({ subject, ...found, nextSteps: nextStepTitles() });
   });

@@ -12,6 +12,7 @@ import { untilReloaded } from "../tabs.ts";
 import { openPendingDiff } from "./original.ts";
 import type { OpenFile } from "./pending.ts";
 import { rangeOf } from "./pending.ts";
+import { tick } from "../walkthrough.ts";
 
 export const reviewCommands: Commands = {
   keepHunk: (invocation) => decideHunks(invocation, keep),
@@ -38,6 +39,7 @@ async function keep(folder: Folder, choice: Params<"accept">): Promise<Decided> 
     await saveFiles(folder, unsaved);
     return folder.call("accept", choice);
   });
+  tick("review");
   flash("check", `Kept ${count(decided.hunks, "hunk")}. ${stillPending(decided)}`);
   return decided;
 }

@@ -11,15 +11,16 @@ import {
   oneLine,
   shortId,
   threadIconName,
+  threadTitle,
 } from "../../server/protocol/phrases.ts";
 import type { CaptureInfo, ThreadInfo, Verdict } from "../../server/protocol/views.ts";
 import { changeUri } from "../diffs/decorations.ts";
 import { explain } from "../errors.ts";
 import type { Folder } from "../folders/folder.ts";
 import {
-  type CaptureGroup,
   type CaptureRow,
   type FileRow,
+  holds,
   type LinkRow,
   type Row,
   type ThreadRow,
@@ -49,13 +50,35 @@ function look(row: Row, folder: Folder): vscode.TreeItem {
         iconPath: new vscode.ThemeIcon("root-folder"),
         collapsibleState: Expanded,
       };
-    case "idle":
+    case "earlier":
       return {
-        label: "Idle",
-        description: count(row.threads.length, "thread"),
+        label: "Earlier",
+        description: count(row.entries.flat().length, "thread"),
+        tooltip: "Threads that were shipped, or that nobody has touched for a while",
         iconPath: new vscode.ThemeIcon("archive"),
         collapsibleState: Collapsed,
       };
+    case "ways":
+      return {
+        label: `${row.ways.length} ways`,
+        description: forkedFrom(row.ways[0], folder),
+        iconPath: new vscode.ThemeIcon("type-hierarchy-sub"),
+        collapsibleState: Expanded,
+      };
+    case "inherited": {
+      const turns = row.groups.find(({ info }) => info.number)?.info.number;
+      const { status } = folder;
+      const isHere =
+        status?.visiting &&
+        status.threadId === row.thread &&
+        row.groups.some((group) => holds(group, status.capture));
+      return {
+        label: "Before the fork",
+        description: joined(isHere && "you are here", turns !== undefined && count(turns, "turn")),
+        iconPath: isHere ? hereIcon : new vscode.ThemeIcon("fold"),
+        collapsibleState: Collapsed,
+      };
+    }
     case "owner":
       return {
         label: row.owner.name,
@@ -92,12 +115,15 @@ function threadItem({ info, attempt, parent }: ThreadRow, folder: Folder): vscod
     ...checkFlags(info.check),
   ];
   return {
-    label: parent?.type === "owner" ? info.name.slice(parent.owner.name.length + 1) : info.name,
+    label: threadTitle(
+      parent?.type === "owner" ? { ...info, name: info.name.slice(parent.owner.name.length + 1) } : info,
+    ),
     description: joined(
       position,
       activity(info, attempt),
       !busy && checkWords(info.tip, info.check, folder),
       info.settings.stub && "stub",
+      parent?.type !== "ways" && info.status !== "abandoned" && forkedFrom(info, folder),
       // Next to "running", the thread's first prompt would read as the one that runs.
       !(info.running && info.current) && threadSummary(info),
     ),
@@ -105,6 +131,7 @@ function threadItem({ info, attempt, parent }: ThreadRow, folder: Folder): vscod
       info.name,
       info.title?.slice(0, TOOLTIP_TEXT),
       info.status !== "active" && joined(info.status, info.reason?.slice(0, TOOLTIP_TEXT)),
+      info.formerReason && `Once dropped: ${info.formerReason.slice(0, TOOLTIP_TEXT)}`,
       attempt?.error && explain(attempt.error),
       joined(
         info.agent && authorName(info.agent),
@@ -159,8 +186,9 @@ function attemptIcon({ state }: AttemptStatus, { check, running }: ThreadInfo): 
 }
 
 function forkedFrom({ parent }: ThreadInfo, folder: Folder): string | undefined {
-  const name = folder.thread(parent)?.name;
-  return name && `forked from ${name}`;
+  let above = folder.thread(parent);
+  while (above?.folded && above.parent) above = folder.thread(above.parent);
+  return above && `from ${oneLine(threadTitle(above), 24)}`;
 }
 
 function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
@@ -169,7 +197,8 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
   const here = status?.visiting && status.threadId === row.thread && holds(row, status.capture);
   const forks = row.forks.filter(({ id, alternativeOf }) => id !== row.thread && !alternativeOf).length;
   const side = row.inner.filter((group) => group.info.thread === null).length;
-  const origin = info.thread === row.thread ? undefined : folder.thread(info.thread)?.name;
+  const origin =
+    info.thread === row.thread ? undefined : info.thread === null ? undefined : folder.titleOf(info.thread);
   const changed = info.changed > 0 && count(info.changed, "file");
   const versions = info.turn && folder.threads.some(({ alternativeOf }) => alternativeOf === info.turn);
   const { parent, base } = folder.thread(row.thread) ?? {};
@@ -179,6 +208,7 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
     label: isStart ? "Start" : oneLine(captureTitle(info)),
     description: joined(
       here && "you are here",
+      info.number !== undefined && `turn ${info.number}`,
       checkWords(info.id, info.check, folder),
       side > 0 && `${side} on the side`,
       changed,
@@ -201,10 +231,6 @@ function captureItem(row: CaptureRow, folder: Folder): vscode.TreeItem {
   };
 }
 
-function holds({ info, inner }: CaptureGroup, capture: string | null): boolean {
-  return info.id === capture || inner.some((group) => holds(group, capture));
-}
-
 function fileItem({ folder, capture, path, status }: FileRow): vscode.TreeItem {
   const directory = posix.dirname(path);
   return {
@@ -225,7 +251,7 @@ function fileItem({ folder, capture, path, status }: FileRow): vscode.TreeItem {
 function linkItem({ folder, thread, info }: LinkRow): vscode.TreeItem {
   const kind = info.alternativeOf ? "alternative" : info.parent ? "fork" : "new thread";
   return {
-    label: info.name,
+    label: threadTitle(info),
     description: joined(kind, threadSummary(info)),
     iconPath: new vscode.ThemeIcon(info.alternativeOf ? "versions" : "repo-forked"),
     command: { title: "Show Thread", command: "forkpoint.showThread", arguments: [{ folder, thread }] },

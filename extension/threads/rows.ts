@@ -1,13 +1,24 @@
 import type { AttemptStatus } from "../../server/protocol/comparison.ts";
 import type { ForkPoint } from "../../server/protocol/operations/captures.ts";
 import type { Owner } from "../../server/protocol/operations/sharing.ts";
-import { joined, oneLine } from "../../server/protocol/phrases.ts";
+import { joined, oneLine, threadTitle } from "../../server/protocol/phrases.ts";
 import type { FileChange } from "../../server/protocol/snapshot.ts";
 import type { CaptureInfo, ThreadInfo } from "../../server/protocol/views.ts";
 import type { Target } from "../folders/selection.ts";
+import type { Entry } from "./arrange.ts";
 
 /** A row of the Threads tree. Each is also the target of the commands that it offers. */
-export type Row = FolderRow | IdleRow | OwnerRow | ThreadRow | CaptureRow | FileRow | LinkRow | MoreRow;
+export type Row =
+  | FolderRow
+  | EarlierRow
+  | WaysRow
+  | InheritedRow
+  | OwnerRow
+  | ThreadRow
+  | CaptureRow
+  | FileRow
+  | LinkRow
+  | MoreRow;
 
 export interface Placed extends Target {
   /** The same for as long as the row means the same, so that it stays open and selected. */
@@ -19,10 +30,25 @@ export interface FolderRow extends Placed {
   type: "folder";
 }
 
-/** Holds the threads that nobody has touched for long. */
-export interface IdleRow extends Placed {
-  type: "idle";
-  threads: ThreadInfo[];
+/** Holds the threads that are finished, or that nobody has touched for long. */
+export interface EarlierRow extends Placed {
+  type: "earlier";
+  entries: Entry[];
+}
+
+/** The ways that were tried together. As a target, it is the first of them. */
+export interface WaysRow extends Placed {
+  type: "ways";
+  ways: Entry;
+}
+
+/** Holds what a fork has of its parent's past. */
+export interface InheritedRow extends Placed {
+  type: "inherited";
+  thread: string;
+  groups: CaptureGroup[];
+  /** The row of the thread, if there are captures before these. */
+  more?: Placed;
 }
 
 /** Holds the threads of another worktree, or of a teammate. */
@@ -66,7 +92,7 @@ export interface MoreRow extends Placed {
 
 /** A capture with what folds under it. */
 export interface CaptureGroup {
-  info: CaptureInfo;
+  info: CaptureInfo & Pick<ForkPoint, "number">;
   forks: ForkPoint["forks"];
   /** The captures inside its turn, and those made while visiting it. Latest first. */
   inner: CaptureGroup[];
@@ -95,8 +121,16 @@ export function isListed({ current, status, folded }: ThreadInfo): boolean {
   return current || (status !== "abandoned" && !folded);
 }
 
-/** Why it was dropped, or else what it is about. */
-export function threadSummary({ status, reason, title }: ThreadInfo): string {
+/** Why it was dropped, or else whichever of its name and its title it is not shown under. */
+export function threadSummary(thread: ThreadInfo): string {
+  const { status, reason, title, name } = thread;
   if (status === "abandoned") return reason ? `abandoned: ${oneLine(reason)}` : "abandoned";
-  return joined(status === "shipped" && "shipped", oneLine(title ?? ""));
+  return joined(
+    status === "shipped" && "shipped",
+    threadTitle(thread) === name ? oneLine(title ?? "") : name,
+  );
+}
+
+export function holds({ info, inner }: CaptureGroup, capture: string | null | undefined): boolean {
+  return info.id === capture || inner.some((group) => holds(group, capture));
 }

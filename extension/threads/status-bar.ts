@@ -19,7 +19,7 @@ export function registerStatusBar(folders: Folders): vscode.Disposable[] {
     const gitMoved = warnings.some(({ code }) => code === "git_moved");
     const title = [
       folders.all.length > 1 && `${name}:`,
-      oneLine(status?.thread ?? "Forkpoint", 40),
+      oneLine((status && folders.active?.titleOf(status.threadId)) ?? "Forkpoint", 40),
       status?.visiting && "(visiting)",
       gitMoved && "(files predate HEAD)",
     ]

@@ -1,17 +1,17 @@
 import type * as vscode from "vscode";
 import type { Owner } from "../../server/protocol/operations/sharing.ts";
-import { DAY_MS } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import type { Folder } from "../folders/folder.ts";
 import type { Folders } from "../folders/folders.ts";
 import { setting } from "../settings.ts";
 import type { TreeSource } from "../tree-view.ts";
+import { arrange, type Entry } from "./arrange.ts";
 import { itemOf } from "./items.ts";
 import {
   type CaptureGroup,
   type CaptureRow,
   groupCaptures,
-  isListed,
+  type InheritedRow,
   type Placed,
   type Row,
   type ThreadRow,
@@ -44,14 +44,15 @@ export class ThreadRows implements TreeSource<Row> {
       while (later.length > this.#limit(group.id)) this.showMore(group.id);
       return threadRow(folder, group, foreign);
     }
-    const { recent, idle } = this.#shownThreads(folder);
-    const parent = idle.some(({ id }) => id === thread) ? idleRow(folder, top, idle) : top;
-    const list = parent?.type === "idle" ? idle : recent;
-    const index = list.findIndex(({ id }) => id === thread);
-    const info = list[index];
-    if (!info) return undefined;
+    const { recent, earlier } = this.#arrange(folder);
+    const has = (ways: Entry): boolean => ways.some(({ id }) => id === thread);
+    const parent = earlier.some(has) ? earlierRow(folder, top, earlier) : top;
+    const list = parent?.type === "earlier" ? earlier : recent;
+    const index = list.findIndex(has);
+    const [ways, info] = [list[index], folder.thread(thread)];
+    if (!ways || !info) return undefined;
     while (index >= this.#limit(parent?.id ?? folder.id)) this.showMore(parent?.id ?? folder.id);
-    return threadRow(folder, parent, info);
+    return threadRow(folder, ways.length > 1 ? waysRow(folder, parent, ways) : parent, info);
   }
 
   itemOf(row: Row): vscode.TreeItem {
@@ -66,11 +67,11 @@ export class ThreadRows implements TreeSource<Row> {
     switch (row?.type) {
       case undefined:
       case "folder": {
-        const { recent, idle } = this.#shownThreads(folder);
+        const { recent, earlier } = this.#arrange(folder);
         const owners = folder.owners.map((owner) => ownerRow(folder, row, owner));
         return [
           ...this.#threadRows(folder, row, recent),
-          ...(idle.length > 0 ? [idleRow(folder, row, idle)] : []),
+          ...(earlier.length > 0 ? [earlierRow(folder, row, earlier)] : []),
           ...this.#paged(owners, { id: `${folder.id}/owners`, folder: folder.id }, "Show more people"),
         ];
       }
@@ -79,10 +80,17 @@ export class ThreadRows implements TreeSource<Row> {
         return this.#threadRows(
           folder,
           row,
-          (await folder.threadsOf(row.owner.name)).filter(({ folded }) => !folded),
+          (await folder.threadsOf(row.owner.name)).filter(({ folded }) => !folded).map((thread) => [thread]),
         );
-      case "idle":
-        return this.#threadRows(folder, row, row.threads);
+      case "earlier":
+        return this.#threadRows(folder, row, row.entries);
+      case "ways":
+        return row.ways.map((info) => threadRow(folder, row, info));
+      case "inherited":
+        return [
+          ...row.groups.map((group) => captureRow(row, group)),
+          ...(row.more ? [moreRow(row.more, "Show earlier captures")] : []),
+        ];
       case "thread":
         return this.#captureRows(folder, row);
       case "capture":
@@ -92,20 +100,18 @@ export class ThreadRows implements TreeSource<Row> {
     }
   }
 
-  #shownThreads({ threads }: Folder): { recent: ThreadInfo[]; idle: ThreadInfo[] } {
-    const shown = threads.filter((thread) => isListed(thread) || (!thread.folded && this.showsAbandoned));
-    const since = Date.now() - setting("idleDays") * DAY_MS;
-    const isIdle = ({ current, running, updated }: ThreadInfo): boolean =>
-      !current && !running && updated < since;
-    const recent = shown.filter((thread) => !isIdle(thread));
+  #arrange({ threads }: Folder): ReturnType<typeof arrange> {
+    const { recent, earlier } = arrange(threads, this.showsAbandoned, setting("idleDays"));
     // The current thread is never left to a later page.
-    const late = recent.findIndex(({ current }, index) => current && index >= PAGE);
+    const late = recent.findIndex((ways, index) => index >= PAGE && ways.some(({ current }) => current));
     if (late >= 0) recent.unshift(...recent.splice(late, 1));
-    return { recent, idle: shown.filter(isIdle) };
+    return { recent, earlier };
   }
 
-  #threadRows(folder: Folder, parent: Row | undefined, threads: ThreadInfo[]): Row[] {
-    const rows = threads.map((info) => threadRow(folder, parent, info));
+  #threadRows(folder: Folder, parent: Row | undefined, entries: Entry[]): Row[] {
+    const rows = entries.map((ways) =>
+      ways.length > 1 ? waysRow(folder, parent, ways) : threadRow(folder, parent, ways[0]),
+    );
     return this.#paged(rows, parent ?? { id: folder.id, folder: folder.id }, "Show more threads");
   }
 
@@ -115,8 +121,22 @@ export class ThreadRows implements TreeSource<Row> {
     // Captures newer than the thread's row wait for the redraw that they are about to cause.
     const points = latest.slice(0, latest.findLastIndex(({ id }) => id === row.info.tip) + 1 || undefined);
     const position = folder.status?.capture ?? null;
-    const rows = groupCaptures(points.slice(-limit), position).map((group) => captureRow(row, group));
-    return latest.length > limit ? [...rows, moreRow(row, "Show earlier captures")] : rows;
+    const groups = groupCaptures(points.slice(-limit), position);
+    const more = latest.length > limit ? row : undefined;
+    const past = row.info.parent === null ? -1 : groups.findIndex(({ info }) => info.thread !== row.thread);
+    if (past < 0)
+      return [
+        ...groups.map((group) => captureRow(row, group)),
+        ...(more ? [moreRow(row, "Show earlier captures")] : []),
+      ];
+    const inherited: Row = {
+      ...under(row, "inherited"),
+      type: "inherited",
+      thread: row.thread,
+      groups: groups.slice(past),
+      more,
+    };
+    return [...groups.slice(0, past).map((group) => captureRow(row, group)), inherited];
   }
 
   async #detailRows(folder: Folder, row: CaptureRow): Promise<Row[]> {
@@ -156,8 +176,19 @@ function folderRow({ id }: Folder): Row {
   return { type: "folder", id, folder: id };
 }
 
-function idleRow({ id }: Folder, parent: Row | undefined, threads: ThreadInfo[]): Row {
-  return { type: "idle", id: `${id}/idle`, folder: id, parent, threads };
+function earlierRow({ id }: Folder, parent: Row | undefined, entries: Entry[]): Row {
+  return { type: "earlier", id: `${id}/earlier`, folder: id, parent, entries };
+}
+
+function waysRow({ id }: Folder, parent: Row | undefined, ways: Entry): Row {
+  return {
+    type: "ways",
+    id: `${parent?.id ?? id}/ways/${ways[0].settings.attempt}`,
+    folder: id,
+    thread: ways[0].id,
+    parent,
+    ways,
+  };
 }
 
 function ownerRow({ id }: Folder, parent: Row | undefined, owner: Owner): Row {
@@ -171,7 +202,7 @@ function threadRow(folder: Folder, parent: Row | undefined, info: ThreadInfo): T
   return { type: "thread", id, parent, folder: folder.id, thread: info.id, info, attempt };
 }
 
-function captureRow(parent: ThreadRow | CaptureRow, group: CaptureGroup): CaptureRow {
+function captureRow(parent: ThreadRow | CaptureRow | InheritedRow, group: CaptureGroup): CaptureRow {
   const { id } = group.info;
   return { ...under(parent, id), ...group, type: "capture", thread: parent.thread, capture: id };
 }

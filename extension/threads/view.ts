@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
+import { isUnderway } from "../../server/protocol/comparison.ts";
 import { type Invocation, registerCommand, registerCommands, setContext } from "../commands/register.ts";
 import { explain } from "../errors.ts";
 import type { Folders } from "../folders/folders.ts";
+import { introduceChat } from "../panels/chat/view.ts";
 import type { Services } from "../services.ts";
 import { onDidChangeSettings } from "../settings.ts";
 import { plain } from "../text.ts";
@@ -26,6 +28,10 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     const problem = folders.all.length === 1 ? folders.active?.problem : undefined;
     view.message = problem && plain(explain(problem));
     setContext("state", stateOf(folders));
+    setContext(
+      "isRunning",
+      folders.all.some(({ status, attempts }) => status?.running.length || attempts.some(isUnderway)),
+    );
     scrollToCurrent();
   };
   // The editor keeps the scroll position, which would hide the thread that the folder has just come to.
@@ -73,15 +79,19 @@ export function registerThreadsView(services: Services): vscode.Disposable[] {
     for (const folder of folders.all) if (folder.status) void folder.refresh();
   };
 
+  const onShown = (): void => void (view.visible && introduceChat(services));
+
   update();
+  onShown();
   return [
     tree,
+    view.onDidChangeVisibility(onShown),
     folders.onDidChange(update),
     onDidChangeSettings(["forkpoint.idleDays"], () => tree.refresh()),
     selection.onDidChange(returnToCurrent),
     tree.onDidSelect((row) => {
       if (row.id === returning) returning = undefined;
-      else if (row.thread) selection.set(row);
+      else if (row.thread && row.type !== "ways") selection.set(row);
       else folders.activate(row.folder);
     }),
     registerCommand(services, "showAbandoned", () => showAbandoned(true)),

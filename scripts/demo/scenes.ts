@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
 /** What the scripted demo does for a prompt that has certain words in it. */
 export interface Scene {
   words: RegExp;
@@ -44,6 +47,13 @@ export function allow(client, now) {
 `,
     answer:
       "`allow` now uses a **sliding window**. It is exact, and keeps up to 10 timestamps for each client.",
+  },
+  {
+    words: /cache/i,
+    path: "src/links.js",
+    // The slip that the tour's bisect finds.
+    content: readFileSync(join(import.meta.dirname, "project/src/links.js"), "utf8").replace("302", "301"),
+    answer: "Redirects are now permanent, so browsers cache them.",
   },
   {
     words: /\btests?\b/i,

@@ -1,4 +1,5 @@
 import type { FrameLocator, Locator, Page } from "playwright-core";
+import manifest from "../../package.json" with { type: "json" };
 
 /** VS Code's window as a person uses it: by pointer and keyboard. */
 export class Workbench {
@@ -25,10 +26,19 @@ export class Workbench {
       await pane.waitFor({ timeout: 10_000 }).catch(() => undefined);
     }
     await pane.waitFor();
+    await this.page.locator('iframe.webview[src*="purpose=webviewView"]').waitFor();
   }
 
-  /** Runs a command from the palette, by its title there: `Forkpoint: Capture Now`. */
+  /** Runs a command by its title in the palette, `Forkpoint: Capture Now`. One that the palette hides is taken from All Commands. */
   async command(title: string): Promise<void> {
+    const own = /^Forkpoint: (.+)/.exec(title)?.[1];
+    const { commands, menus } = manifest.contributes;
+    const id = commands.find((each) => own && each.title.startsWith(own))?.command;
+    if (own && menus.commandPalette.some(({ command }) => command === id)) {
+      await this.command("Forkpoint: All Commands…");
+      await this.type(own, "All Commands");
+      return this.pick(own);
+    }
     await this.#search(`>${title}`);
     await this.pick(title);
   }

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { enclosingWorkspace } from "../client/locate.ts";
 import type { ErrorValue, Result } from "../protocol/errors.ts";
 import type { CommandLine, Operation } from "../protocol/operation.ts";
+import { page } from "./pager.ts";
 import { plain, stderrStyle } from "./print/style.ts";
 
 /** How one operation's parameters are typed on the command line. */
@@ -17,7 +18,9 @@ export function grammarOf({ params }: Operation, cli: CommandLine): Grammar {
   const fields = Object.entries(params.shape).map(([name, schema]) => fieldOf(name, schema));
   const positional = (cli.arguments ?? []).flatMap((name) => fields.filter((field) => field.name === name));
   const flagged = fields
-    .filter((field) => !positional.includes(field) && cli.flags?.[field.name] !== null)
+    .filter(
+      (field) => !positional.includes(field) && cli.flags?.[field.name] !== null && field.name !== "request",
+    )
     .map((field) => ({
       name: field.name,
       option: optionOf(field, cli.flags?.[field.name] ?? `--${kebab(field.name)}`),
@@ -110,6 +113,7 @@ function kebab(name: string): string {
 export interface Invocation {
   folder: string;
   json: boolean;
+  pages?: boolean;
 }
 
 export function invocationOf(command: Command): Invocation {
@@ -119,7 +123,7 @@ export function invocationOf(command: Command): Invocation {
 
 /** Prints a result, for programs or for people, and sets the exit code. */
 export function report<Value>(
-  { json }: Invocation,
+  { json, pages }: Invocation,
   result: Result<Value>,
   print: (value: Value) => string | Uint8Array,
 ): void {
@@ -127,6 +131,7 @@ export function report<Value>(
   if (json) return void process.stdout.write(`${JSON.stringify(result)}\n`);
   if (!result.ok) return reportError(result.error);
   const printed = print(result.value);
+  if (pages && typeof printed === "string" && page(`${printed}\n`)) return;
   if (printed.length > 0) process.stdout.write(typeof printed === "string" ? `${printed}\n` : printed);
 }
 

@@ -1,10 +1,11 @@
 /** The command line: parses a verb, sends it to the host, and prints the answer. */
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Help } from "commander";
 import { stopHost } from "../client/attach.ts";
 import { relay } from "../client/relay.ts";
 import { agentNames } from "../protocol/agents.ts";
 import { toResult } from "../protocol/errors.ts";
 import { version } from "../protocol/version.ts";
+import { addCompletion } from "./completion.ts";
 import { invocationOf, report, reportError } from "./grammar.ts";
 import { addOperationVerbs } from "./operation-verbs.ts";
 import { plain } from "./print/style.ts";
@@ -26,7 +27,9 @@ export async function main(args: string[]): Promise<void> {
     .exitOverride();
   addOperationVerbs(program);
   addHostVerbs(program.commandsGroup("Host:"));
+  addCompletion(program);
   program.helpCommand(true);
+  if (!args.includes("--all")) leadWithFew(program);
   try {
     await program.parseAsync(args, { from: "user" });
   } catch (error) {
@@ -35,6 +38,40 @@ export async function main(args: string[]): Promise<void> {
     process.exitCode = BAD_USAGE;
     if (args.includes("--json")) reportBadUsage(error);
   }
+}
+
+const FIRST_VERBS = [
+  "status",
+  "threads",
+  "chat",
+  "diff",
+  "fork",
+  "goto",
+  "undo",
+  "revert",
+  "try",
+  "why",
+  "search",
+  "connect",
+];
+
+function leadWithFew(program: Command): void {
+  const help = new Help();
+  program.configureHelp({
+    showGlobalOptions: true,
+    visibleCommands: (command) =>
+      command === program
+        ? FIRST_VERBS.flatMap((verb) => program.commands.filter((each) => each.name() === verb))
+        : help.visibleCommands(command),
+    groupItems: (_, visible, groupOf) =>
+      new Map(
+        visible[0] ? [[visible[0] instanceof Command ? "Commands:" : groupOf(visible[0]), visible]] : [],
+      ),
+  });
+  program.addHelpText(
+    "after",
+    "\nSee every command with `forkpoint --help --all`, and one with `forkpoint COMMAND --help`.",
+  );
 }
 
 function reportBadUsage({ code, message }: CommanderError): void {

@@ -7,9 +7,10 @@ import { Failure, messageOf, type Result, toResult } from "../protocol/errors.ts
 import { isImagePath } from "../protocol/limits.ts";
 import type { CommandLine, Operation } from "../protocol/operation.ts";
 import type { Resumed } from "../protocol/operations/turns.ts";
-import { features, type OperationName } from "../protocol/table.ts";
+import { features, type OperationName, operations } from "../protocol/table.ts";
 import { grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
 import { onlyLooking } from "./looking.ts";
+import { withPathsFromHere } from "./paths.ts";
 import { printers } from "./print/index.ts";
 import type { Printer } from "./print/printer.ts";
 import { plain, style } from "./print/style.ts";
@@ -31,8 +32,10 @@ export function addOperationVerbs(program: Command): void {
         const given = await toResult(async () => withOutsideImages(await withInput(params, cli)));
         if (!given.ok) return report(invocationOf(command), given, String);
         const invocation = invocationOf(command);
+        const isTyped = command.optsWithGlobals().C === undefined && !invocation.json;
+        const sent = isTyped ? withPathsFromHere(given.value, invocation.folder) : given.value;
         const run = (env?: NodeJS.ProcessEnv): Promise<Result<unknown>> =>
-          invoke(invocation, name as OperationName, given.value, env);
+          invoke(invocation, name as OperationName, sent, env);
         const isLooking = row.effect === "reads" && command.optsWithGlobals().C === undefined;
         const result = await (isLooking ? onlyLooking(invocation.folder, run) : run());
         if (result.ok && command.opts().exitCode && cli.failed?.(result.value)) process.exitCode = 1;
@@ -104,7 +107,11 @@ async function invoke(
   watcher?.stop?.();
   await workspace.close();
   const print = watcher?.print ?? (typeof printer === "function" ? printer : undefined);
-  report(invocation, result, (value) => print?.(value, params) ?? JSON.stringify(value, null, 2));
+  report(
+    { ...invocation, pages: operations[name].effect === "reads" },
+    result,
+    (value) => print?.(value, params) ?? JSON.stringify(value, null, 2),
+  );
   if (name !== "resume" || !result.ok || invocation.json) return result;
   const { openTerminal } = await import("./terminal.ts");
   await openTerminal(result.value as Resumed, invocation.folder);

@@ -42,6 +42,8 @@ export class History {
   readonly purges: PurgeRecord[] = [];
   readonly headMoves: HeadMove[] = [];
 
+  /** For each thread that the folder was on: the later, the higher. */
+  readonly shownAt = new Map<Thread, number>();
   /** By the capture that they were made at. */
   readonly keeps = new Map<string, KeepRecord[]>();
 
@@ -99,6 +101,7 @@ export class History {
         this.#use(record.capture);
         const thread = this.thread(record.thread);
         if (thread) this.#lastShown.set(thread.family, thread);
+        if (thread) this.shownAt.set(thread, this.#length);
         return this.journal.apply(record);
       }
       default:
@@ -119,6 +122,7 @@ export class History {
     ];
     const indexes = [
       this.keeps,
+      this.shownAt,
       this.#checksByTree,
       this.#events,
       this.#unusedAutoCaptures,
@@ -182,8 +186,8 @@ export class History {
 
   /** An alternative stays out of lists, unless a person would look for their work there. */
   isFolded(thread: Thread): boolean {
-    const { alternativeOf, family, renamed, status, superseded, turns } = thread;
-    if (alternativeOf === undefined || renamed || status === "shipped") return false;
+    const { alternativeOf, edited, family, renamed, retitled, status, superseded, turns } = thread;
+    if (alternativeOf === undefined || edited || renamed || retitled || status === "shipped") return false;
     return this.#lastShown.get(family) !== thread && (superseded || turns <= 1);
   }
 

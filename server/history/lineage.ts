@@ -160,3 +160,9 @@ export function isIdleCopy(history: History, thread: Thread): boolean {
     return false;
   return !history.captures.some((capture) => capture.thread === null && homeOf(history, capture) === thread);
 }
+
+/** From 1, by the turn's id. A timeline can start at the last capture of a turn that is not its own. */
+export function turnNumbers(timeline: readonly EventRecord[]): Map<string | undefined, number> {
+  const turns = new Set(timeline.flatMap((event) => (event.type === "message" ? event.turn : [])));
+  return new Map(Array.from(turns, (turn, at) => [turn, at + 1]));
+}

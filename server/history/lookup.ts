@@ -1,8 +1,8 @@
 import { Failure } from "../protocol/errors.ts";
-import { shortId } from "../protocol/phrases.ts";
+import { count, shortId } from "../protocol/phrases.ts";
 import type { CaptureRecord, EventRecord } from "../protocol/records.ts";
 import type { History } from "./history.ts";
-import { hangsFrom, homeOf, isOnTimeline } from "./lineage.ts";
+import { hangsFrom, homeOf, isOnTimeline, timelineOf, turnNumbers } from "./lineage.ts";
 import type { Thread } from "./thread.ts";
 
 /** What a person named: a thread, or a capture. */
@@ -49,7 +49,30 @@ export function findCapture(history: History, name: string | undefined): Capture
 
 /** An event by its id or a unique prefix. Captures come first, so a message never spoils a capture's prefix. */
 export function lookUpEvent(history: History, id: string): EventRecord | undefined {
-  return history.event(id) ?? byPrefix(history.captures, id) ?? byPrefix([...history.events()], id);
+  return (
+    history.event(id) ??
+    numberedTurn(history, id) ??
+    byPrefix(history.captures, id) ??
+    byPrefix([...history.events()], id)
+  );
+}
+
+/** `THREAD@N` is the last capture of that thread's turn N, and `@N` the current thread's. */
+function numberedTurn(history: History, name: string): CaptureRecord | undefined {
+  const [, given, number] = /^(.*)@(\d+)$/s.exec(name) ?? [];
+  if (given === undefined) return undefined;
+  const thread = findThread(history, given || undefined);
+  const events = timelineOf(history, thread);
+  const numbers = turnNumbers(events);
+  const capture = events.findLast(
+    (event): event is CaptureRecord => event.type === "capture" && numbers.get(event.turn) === Number(number),
+  );
+  if (capture) return capture;
+  throw new Failure(
+    "not_found",
+    `"${thread.name}" has no captured turn ${number}: it has ${count(numbers.size, "turn")}.`,
+    "Turns count from 1.",
+  );
 }
 
 export function tipOf(history: History, thread: Thread): CaptureRecord {
@@ -62,10 +85,12 @@ export function tipOf(history: History, thread: Thread): CaptureRecord {
   );
 }
 
-/** Where going to a target leads. */
-export function onThread(history: History, target: Target): ThreadCapture {
+/** Where going to a target leads. `parent` names the thread to see a capture from, where several share it. */
+export function onThread(history: History, target: Target, parent?: string): ThreadCapture {
   if (target.type === "thread") return { thread: target.thread, capture: tipOf(history, target.thread) };
   const { capture } = target;
+  const named = history.thread(parent) ?? history.threadNamed(parent ?? "");
+  if (named && isOnTimeline(history, named, hangsFrom(history, capture))) return { thread: named, capture };
   const { current } = history;
   const home = homeOf(history, capture);
   const tipped = [current, home, ...history.threads().filter(drawsVisitors).reverse()];
@@ -109,8 +134,14 @@ function notAForkPoint(history: History, message: EventRecord): Failure {
   );
 }
 
-/** The knowledge revision in force on a thread: a fork keeps that of its fork point, unless it asked for today's. */
+/** The knowledge revision in force on a thread: a fork keeps that of its fork point, unless it asked for today's or was shipped. */
 export function knowledgeOf(history: History, thread: Thread): string | undefined {
-  const pinned = thread.parent !== null && thread.settings.knowledge !== "current";
+  const pinned =
+    thread.parent !== null && thread.settings.knowledge !== "current" && thread.status !== "shipped";
   return pinned ? history.capture(thread.base)?.knowledge : history.knowledge.at(-1)?.id;
+}
+
+/** The thread in `THREAD@N`. */
+export function threadOfTurn(name: string): string | undefined {
+  return /^(.+)@\d+$/s.exec(name)?.[1];
 }

@@ -6,10 +6,12 @@ import type {
   ThreadRecord,
   ThreadStatus,
 } from "../protocol/records.ts";
+import { isOwnEdit } from "../protocol/views.ts";
 
 export interface Thread extends Omit<ThreadStart, "type"> {
   status: ThreadStatus;
   reason?: string;
+  formerReason?: string;
   /** The end of its line of events, which during a turn can be a message. */
   head: string | null;
   /** The last capture on that line. */
@@ -24,7 +26,11 @@ export interface Thread extends Omit<ThreadStart, "type"> {
   /** Whether the conversation went on in an alternative, and has not gone on here since. */
   superseded: boolean;
   renamed: boolean;
+  /** Whether a person changed files on it by hand. */
+  edited: boolean;
   title?: string;
+  /** The title is one that somebody chose. */
+  retitled?: true;
   agent?: Author;
 }
 
@@ -86,6 +92,7 @@ export class Threads {
       family: original?.family ?? record.id,
       superseded: false,
       renamed: false,
+      edited: false,
     };
     this.byId.set(thread.id, thread);
     this.byName.set(thread.name, thread);
@@ -114,8 +121,11 @@ export class Threads {
       if (thread) this.#advance(thread, change);
       return this.#release(change.id);
     } else if (thread && change.type === "rename") {
-      this.#rename(thread, change.name);
+      if (change.name !== thread.name) this.#rename(thread, change.name);
+      if (change.title !== undefined) Object.assign(thread, { title: change.title, retitled: true });
     } else if (thread && change.type === "status") {
+      thread.formerReason =
+        change.status === "abandoned" ? undefined : (thread.reason ?? thread.formerReason);
       thread.status = change.status;
       thread.reason = change.reason;
     }
@@ -140,13 +150,14 @@ export class Threads {
     thread.tip = (event.type === "capture" ? event : this.events.captureBefore(event))?.id ?? null;
     thread.updated = event.time;
     thread.worked ||= event.kind !== "carry";
+    thread.edited ||= event.type === "capture" && isOwnEdit(event);
     if (event.kind === "answer" || event.kind === "turn") thread.agent = event.author;
     if (event.kind === "manual") thread.title ??= event.label;
     // A thread from elsewhere holds the turns that it inherited, and they give it no title.
     if (thread.owner && event.id === thread.base) thread.turns = 0;
     if (event.kind !== "prompt") return;
     thread.superseded = false;
-    if (thread.turns++ === 0) thread.title = event.label;
+    if (thread.turns++ === 0 && !thread.retitled) thread.title = event.label;
   }
 
   #rename(thread: Thread, name: string): void {

@@ -99,6 +99,8 @@ export interface Provenance {
   thread: string;
   /** The prompt of the turn that made the change. A person's edits and git's moves have none. */
   prompt?: string;
+  /** For a step: the capture that ends its turn. */
+  turnEnd?: string;
 }
 
 /** One capture's change to a symbol or a file. Its `before` is in the capture's parent. */

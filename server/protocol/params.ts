@@ -4,7 +4,12 @@ import { limits } from "./limits.ts";
 
 export const threadParam = z.string().min(1).describe("a thread's name or id");
 
-export const targetParam = z.string().min(1).describe("a thread, or a capture's id or a unique prefix of it");
+export const targetParam = z
+  .string()
+  .min(1)
+  .describe("a thread, a turn as THREAD@N, or a capture's id or a unique prefix of it");
+
+export const parentParam = threadParam.describe("the thread to see it from, where several share the capture");
 
 export const nameParam = z
   .string()

@@ -171,3 +171,23 @@ export function subjectFrom(prompt: string): string {
     72,
   );
 }
+
+/** Such as `fork-3` and `try-4.1`. */
+const MADE_UP_NAME =
+  /(^|\/)(thread|fork|alternative|try|claude|codex|gemini|copilot|cursor|opencode)-[\d.]+$/;
+
+/** What people see a thread as: its title, unless somebody chose its name and not its title. */
+export function threadTitle({
+  name,
+  title,
+  retitled,
+}: Pick<ThreadInfo, "name" | "title" | "retitled">): string {
+  return title?.trim() && (retitled ?? MADE_UP_NAME.test(name)) ? oneLine(title, 60) : name;
+}
+
+/** Ways that ran one prompt have one title, and then only their names tell them apart. */
+export function titleAmong(thread: ThreadInfo, all: ThreadInfo[]): string {
+  const title = threadTitle(thread);
+  const isShared = all.some((other) => other.id !== thread.id && threadTitle(other) === title);
+  return isShared ? thread.name : title;
+}

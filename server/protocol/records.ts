@@ -222,6 +222,8 @@ export interface RenameRecord {
   thread: string;
   time: number;
   name: string;
+  /** What people see in place of its first prompt. */
+  title?: string;
 }
 
 export type ThreadStatus = "active" | "abandoned" | "shipped";

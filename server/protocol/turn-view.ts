@@ -94,7 +94,7 @@ export type TurnEvent = { thread: string; turn: string; sequence: number } & Tur
 
 export type TurnChange =
   /** `yours` is set for the client that began it. */
-  | { type: "started"; view: TurnView; yours?: boolean }
+  | { type: "started"; view: TurnView; yours?: boolean; request?: string }
   | { type: "text" | "reasoning"; delta: string }
   | { type: "drafting"; tool: string }
   /** Adds an item, or replaces the one with its id. An answer ends the streamed text. */

@@ -40,8 +40,11 @@ export interface ThreadInfo
   tip: string | null;
   created: number;
   updated: number;
-  /** Its own first prompt, or else its own first label. */
+  /** The one that it was given, else its own first prompt, else its own first label. */
   title?: string;
+  retitled?: true;
+  /** Why it was last dropped, if it has been reopened since. */
+  formerReason?: string;
   /** The agent that last answered on it. */
   agent?: ThreadRecord["author"];
   /** How its own last turn ended, if that turn is its tip. */

@@ -262,7 +262,7 @@ export class ManagedTurn extends Turn {
     };
     const started = { type: "started", view, thread: thread.id, turn: id, sequence: 0 } as const;
     for (const each of workspace.clients.all())
-      each.notify("turn", { ...started, yours: each === this.context.client });
+      each.notify("turn", { ...started, yours: each === this.context.client, request: this.context.request });
     this.#view = view;
     this.#stopWatching = workspace.onRecorded((records) => this.#showCaptures(records));
   }

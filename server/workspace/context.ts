@@ -15,6 +15,8 @@ export interface Context {
   client: Client;
   /** Aborted when the caller cancels or the host stops, and not when the caller goes away. */
   signal: AbortSignal;
+  /** The caller's own id for the turn that it begins. */
+  request?: string;
 }
 
 /** A window, a command line, a hook or a program, as the use cases see it. */

@@ -44,6 +44,8 @@ export function describeThread({ history, turns }: Workspace, thread: Thread): T
     author,
     agent,
     title,
+    retitled: thread.retitled,
+    formerReason: thread.formerReason,
     settings,
     created: thread.time,
     updated: thread.updated,

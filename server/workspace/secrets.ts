@@ -20,6 +20,7 @@ const WORDS_IN_RECORDS = new Set([
   "summary",
   "symbol",
   "text",
+  "title",
 ]);
 
 /** The fields of messages and live events that hold ids, paths or fixed values. All others can hold words. */

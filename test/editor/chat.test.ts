@@ -142,19 +142,17 @@ test("a prompt carries mentioned files and the selection, and Rewind returns all
   await expect.poll(() => chat.prompts()).toEqual([]);
 });
 
-test("from the palette, a prompt of several lines is edited in the chat, after a question", async () => {
-  const { ui, chat, folder, model } = await openThread("lines");
-  const { box, send, finished } = chat;
-  model.script(write("lines.txt", "one"), "Both lines read.");
-  await send("One line\nand another");
-  await finished("Both lines read.");
+test("from the palette, a prompt of several lines keeps them when it is edited", async () => {
+  const { ui, chat, model } = await openThread("lines");
+  model.script("Both lines read.", "All three read.");
+  await chat.send("One line\nand another");
+  await chat.finished("Both lines read.");
 
   await ui.command("Forkpoint: Edit and Resend…");
-  await ui.dialog().getByText("Rewind, to edit").waitFor();
-  expect(folder.read("lines.txt")).toBe("one");
-  await ui.choose("Rewind");
-  await expect.poll(() => box.inputValue()).toBe("One line\nand another");
-  expect(folder.read("lines.txt")).toBeUndefined();
+  const input = ui.quickInput().filter({ hasText: "Edit and Resend on lines" }).locator("input");
+  await ui.answer(`${await input.inputValue()} ⏎ and a third`);
+  await chat.finished("All three read.");
+  expect(model.requests.at(-1)?.prompt).toBe("One line\nand another\nand a third");
 });
 
 test("a turn can be edited and regenerated, and the arrows switch files and chat together", async () => {

@@ -71,7 +71,7 @@ async function withholdLateLayout(ui: Workbench) {
 }
 
 test("a note follows its function through a rename and a move, on each thread alone", async () => {
-  const { ui, folder, model } = await openEditor({ files });
+  const { ui, folder, model, untilOn } = await openEditor({ files });
   await ui.openFile("auth.py");
   await ui.goToLine(7);
   await ui.command("Forkpoint: Add Note…");
@@ -82,7 +82,7 @@ test("a note follows its function through a rename and a move, on each thread al
   await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right):");
 
   await ui.command("Forkpoint: Fork from Here");
-  await ui.toast("On fork-1").waitFor();
+  await untilOn("fork-1");
   await moveFunction(folder, model);
   await expect.poll(() => notedLine(ui)).toBeUndefined();
   await ui.openFile("crypto.py");
@@ -92,7 +92,7 @@ test("a note follows its function through a rename and a move, on each thread al
   await comment(ui).locator("strong", { hasText: "constant-time" }).waitFor();
   expect(await comment(ui).locator("a").count()).toBe(0);
 
-  await ui.row(movePrompt).waitFor();
+  await ui.row(movePrompt).first().waitFor();
   await ui.clickAction(ui.row("main"), "Go To");
   await expect.poll(() => ui.tabs()).toEqual(["auth.py"]);
   await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right):");
@@ -194,7 +194,7 @@ test("Code History gives the turn behind a line and a symbol, with its diff and 
 });
 
 test("shipping asks about the parent's later work, and about a note that both sides changed", async () => {
-  const { ui, folder, untilOn } = await openWithNote();
+  const { ui, chat, folder, untilOn } = await openWithNote();
   const [{ id }] = await folder.ok.notes();
   await folder.ok.fork({ from: "main", name: "winner" });
   await untilOn("winner");
@@ -210,7 +210,7 @@ test("shipping asks about the parent's later work, and about a note that both si
   await ui.choose("Ship Without");
   await ui.choose("Ship Only");
   await ui.pick("Both texts");
-  await ui.toast("Shipped. Dropped: main").waitFor();
+  await chat.notice("Shipped. Dropped: main").waitFor();
   expect((await folder.ok.notes())[0].text).toMatch(/^(?=[^]*fork's words)(?=[^]*parent's words)/);
 });
 
@@ -257,7 +257,6 @@ test("the input box names the selected lines, and an orphan of several lines can
   await ui.page.locator(".review-widget .edit-textarea .monaco-editor").click();
   await ui.page.keyboard.press("ControlOrMeta+End");
   await ui.page.keyboard.insertText(" more");
-  await ui.page.screenshot({ path: "/tmp/wt/s1.png" });
   await ui.page.locator(".review-widget").getByRole("button", { name: "Save" }).click();
   await expect.poll(async () => (await folder.ok.notes())[0].text).toBe("One\nTwo more");
 });

@@ -38,7 +38,9 @@ test("text from a prompt or a name is never a link or an icon", async () => {
   const { ui, folder, untilOn } = await openRepository();
   await folder.ok.fork({ name: hostileName });
   await folder.ok.goto({ target: "main" });
-  await expect.poll(() => ui.rows()).toEqual([hostileName, "main", "Capture"]);
+  await expect.poll(() => ui.rows()).toEqual(["main", "Capture", hostileName]);
+  // With the chat out of sight, a move is told in a notification.
+  await ui.command("View: Toggle Secondary Side Bar Visibility");
   await ui.clickAction(ui.row(hostileName), "Go To");
   await expect.poll(() => ui.statusText()).toContain("(bug)");
   await ui.toast("command:workbench.action.quit").waitFor();
@@ -49,13 +51,14 @@ test("text from a prompt or a name is never a link or an icon", async () => {
 });
 
 test("an Undo button that has been overtaken reverses nothing", async () => {
-  const { ui, folder } = await openRepository(async (folder) => {
+  const { ui, chat, folder } = await openRepository(async (folder) => {
     await folder.ok.fork({ name: "other" });
     await folder.ok.goto({ target: "main" });
   });
+  await chat.heading("main").waitFor();
   await ui.clickAction(ui.row("other"), "Go To");
-  await ui.toast("On other").getByRole("button", { name: /^Undo/ }).click();
-  const redo = ui.toast("On main").getByRole("button", { name: /^Redo/ });
+  await chat.notice("On other").getByRole("button", { name: /^Undo/ }).click();
+  const redo = chat.notice("On main").getByRole("button", { name: /^Redo/ });
   await redo.waitFor();
   await folder.ok.drop({ thread: "other" });
   await redo.click();
@@ -69,14 +72,13 @@ test("an alternative folds under its turn", async () => {
   await ui.clickMenu(ui.row("Write b"), "Regenerate");
   await expect.poll(() => folder.read("b.txt")).toBe("second\n");
   await expect.poll(async () => (await folder.ok.status()).running).toEqual([]);
-  const { thread: alternative } = await folder.ok.status();
   // The rows that are awaited next are also those from before, which a slow window would still show.
-  await expect.poll(async () => (await ui.rows())[0]).toBe(alternative);
+  await ui.row("Before the fork").waitFor();
 
   await folder.ok.goto({ target: "main" });
   await expect.poll(() => ui.rows()).toEqual(["main", "Write b", "Capture"]);
   await ui.expand(ui.row("Write b"));
-  await expect.poll(() => ui.rows()).toEqual(["main", "Write b", alternative, "b.txt", "Capture"]);
+  await expect.poll(() => ui.rows()).toEqual(["main", "Write b", "Write b", "b.txt", "Capture"]);
 });
 
 test("a turn is replayed from the record, and nothing goes live", async () => {
@@ -94,7 +96,7 @@ test("a turn is replayed from the record, and nothing goes live", async () => {
   expect(model.requests.at(-1)?.results.join()).toContain("visit 1");
 
   model.script({ calls: [call("fetch_url", { url: `${site.url}/never-recorded` })] });
-  await ui.row("fork-1").first().waitFor();
+  await ui.row("Fetch it, please").first().waitFor();
   await ui.clickMenu(ui.row("Fetch the page"), "Replay with Stubs");
   await ui.pick("As it was");
   await ui.toast("failed. The record has no answer").getByRole("button", { name: "Show Chat" }).waitFor();
@@ -105,10 +107,11 @@ test("a prompt on a stub thread in the folder offers its result", async () => {
   const { ui, chat, folder, model, untilOn } = await openRepository();
   const { thread } = await folder.ok.status();
   await folder.ok.fork({ mode: "stub", name: "stubbed" });
-  await folder.ok.goto({ target: "stubbed" });
+  await folder.ok.ship({ thread: "stubbed" });
   await chat.heading("stubbed").waitFor();
   model.script(write("stubbed.txt", "made\n"), "Made it.");
   await chat.send("Make it");
+  await chat.finished("Made it.");
   await ui.toast("run in a sandbox").getByRole("button", { name: "Bring the Result" }).click();
   await chat.finished("Made it.");
   await expect.poll(() => folder.read("stubbed.txt")).toBe("made\n");
@@ -238,9 +241,9 @@ test("idle threads fold away", async () => {
   folder.write(".vscode/settings.json", JSON.stringify({ "forkpoint.idleDays": 0 }));
   await folder.ok.newThread({ name: "fresh" });
   await expect
-    .poll(async () => (await ui.rows()).filter((label) => /^(fresh|Idle|older)$/.test(label)))
-    .toEqual(["fresh", "Idle"]);
-  await ui.expand(ui.row("Idle"));
+    .poll(async () => (await ui.rows()).filter((label) => /^(fresh|Earlier|older)$/.test(label)))
+    .toEqual(["fresh", "Earlier"]);
+  await ui.expand(ui.row("Earlier"));
   await ui.row("older").waitFor();
 });
 

@@ -61,7 +61,7 @@ test("unsaved typing and the agent's edit both survive", async () => {
 });
 
 test("goto captures the unsaved text of every window, and Save All does not undo it", async () => {
-  const { ui, folder, untilOn, openAnother } = await openRepository();
+  const { ui, chat, folder, untilOn, openAnother } = await openRepository();
   await untilOn("main");
   folder.write("doomed.txt", "on disk\n");
   await folder.ok.capture({ label: "later" });
@@ -72,7 +72,7 @@ test("goto captures the unsaved text of every window, and Save All does not undo
   await typeAtTop(ui, "a.txt", "this window ");
 
   await goTo(ui, "base");
-  await ui.toast("Your edits were captured first").waitFor();
+  await chat.notice("Your edits were captured first").waitFor();
   for (const window of [ui, other]) await window.command("File: Save All");
   await expect.poll(() => ui.editorText()).not.toContain("this window");
 

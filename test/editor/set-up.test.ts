@@ -43,7 +43,7 @@ async function chooseEndpoint(ui: Workbench, url: string, key: string) {
 test("the empty Threads view leads to the tour", async () => {
   const { ui } = await openWithoutModel();
   await ui.pane("Threads").getByText("take the tour").click();
-  const firstStep = ui.page.getByText("Capture the folder").first();
+  const firstStep = ui.page.getByText("Run a turn").first();
   await firstStep.waitFor();
   // At first the tour can be in a tab with the title of the editor's own, which is then replaced.
   await expect.poll(() => ui.tabs()).toEqual([expect.stringMatching(/^Welcome$|Forkpoint/)]);
@@ -107,6 +107,15 @@ test("another endpoint never gets the key, and older threads keep their own", as
   expect(JSON.stringify(second.requests.map(({ headers }) => headers))).not.toContain(provider.key);
 });
 
+test("a prompt that holds the key is answered like any other, without the key", async () => {
+  const { chat, provider } = await openPinned();
+  await chat.send(`Is ${provider.key} right?`);
+  await chat.finished("right?");
+  expect(await chat.prompts()).toHaveLength(2);
+  await chat.ask("And the next");
+  expect((await chat.prompts()).join()).not.toContain(provider.key);
+});
+
 test("the tour ticks the steps that were done, by whichever command", async () => {
   const { ui, untilOn } = await openPinned();
   await ui.command("Forkpoint: Select Model…");
@@ -117,7 +126,7 @@ test("the tour ticks the steps that were done, by whichever command", async () =
   const ticked = ui.page.locator(".getting-started-step:has(.complete) .step-title");
   await expect
     .poll(() => ticked.allInnerTexts())
-    .toEqual(expect.arrayContaining(["Choose an agent", "Fork, and come back"]));
+    .toEqual(expect.arrayContaining(["Run a turn", "Fork, and come back"]));
 });
 
 test("a model that calls no tool is kept only if the person insists", async () => {

@@ -69,29 +69,29 @@ linuxTest(
     expect(await markupIn(tab)).toEqual([]);
     expect(folder.read("auth.js")).toBe(source("none"));
 
-    await tab.getByRole("combobox", { name: "Diff to" }).selectOption("try-1.3");
+    await tab.getByRole("combobox", { name: "Diff to" }).selectOption("headers");
     await button("Open Diff").click();
     await expect.poll(() => ui.editorText()).toContain('"headers"');
     await ui.page.locator(".tab", { hasText: "Compare" }).click();
 
-    await button("More Actions for try-1.1").click();
+    await button("More Actions for tokens").click();
     await tab.getByRole("menuitem", { name: "Drop…" }).click();
-    await ui.answer("They cannot be revoked", "Drop try-1.1");
-    await tab.getByRole("columnheader", { name: "try-1.1" }).getByText("abandoned").waitFor();
-    await tab.getByRole("columnheader", { name: "try-1.2" }).getByRole("button", { name: "Ship" }).click();
+    await ui.answer("They cannot be revoked", "Drop tokens");
+    await tab.getByRole("columnheader", { name: "tokens" }).getByText("abandoned").waitFor();
+    await tab.getByRole("columnheader", { name: "cookies" }).getByRole("button", { name: "Ship" }).click();
     await ui.choose("Ship with My Edits");
     await ui.choose("Ship and Drop");
-    await tab.getByRole("columnheader", { name: "try-1.2" }).getByText("shipped").waitFor();
+    await tab.getByRole("columnheader", { name: "cookies" }).getByText("shipped").waitFor();
     expect(folder.read("auth.js")).toBe(source("cookies"));
     expect(folder.read("todo.txt")).toBe("typed meanwhile");
 
-    await button("Restore auth.js from try-1.3").click();
+    await button("Restore auth.js from headers").click();
     await expect.poll(() => folder.read("auth.js")).toBe(source("headers"));
     await folder.ok.undo();
 
     await ui.command("Forkpoint: Search History");
     await ui.type("revoked");
-    await ui.pick("try-1.1");
+    await ui.pick("tokens");
     await chat.page.getByText("Dropped: They cannot be revoked").waitFor();
     expect([await chat.prompts(), folder.read("auth.js")]).toEqual([["tokens"], source("cookies")]);
   },
@@ -142,6 +142,17 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
   await button("Compare Threads").click();
   await expect.poll(() => ui.tabs()).toContain("Compare: payments, <b>cash</b>");
   await ui.page.locator(".tab", { hasText: "Thread Graph" }).click();
+
+  await capture(/^Pay the tax/).click({ button: "right" });
+  await tab.getByRole("menuitem", { name: "Select for Compare" }).click();
+  await tab.getByRole("textbox", { name: "Filter by text" }).fill("in cash");
+  await capture(/^Pay in cash/).click();
+  await expect.poll(files).toEqual(["pay.js", "tax.js"]);
+  await list.press("Enter");
+  await ui.page.locator(".multiDiffEditor").getByText("vat").waitFor();
+  await ui.page.locator(".tab", { hasText: "Thread Graph" }).click();
+  await tab.getByRole("textbox", { name: "Filter by text" }).fill("pay");
+  await list.press("Escape");
 
   await capture(/^Pay the tax/).click();
   await list.press("ArrowDown");
@@ -195,7 +206,7 @@ linuxTest(
     await ui.command("Forkpoint: Compare Threads");
     await ui.quickInput().getByRole("button", { name: "OK" }).click();
     const headings = tabOf(ui).tab.getByRole("columnheader");
-    const words = { "try-1.1": "waiting for approval", "try-1.2": "stopped in its check" };
+    const words = { Install: "waiting for approval", Rest: "stopped in its check" };
     for (const [name, state] of Object.entries(words)) {
       await expect.poll(() => ui.row(name).innerText()).toContain(state);
       await expect.poll(() => headings.filter({ hasText: name }).innerText()).toContain(state);
@@ -217,7 +228,7 @@ test("a file is restored from another thread's row, and an edit that clashes wit
   });
   await ui.expand(ui.row("way"));
   await ui.expand(ui.row("Its work"));
-  await ui.clickAction(ui.row("b.txt"), "Restore Files");
+  await ui.clickMenu(ui.row("b.txt"), "Restore Files");
   await expect.poll(() => folder.read("b.txt")).toBe("b\n");
   expect(folder.read("a.txt")).toBe("a\n");
 

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, write } from "../support/model.ts";
 import { captureOnce, openEditor } from "./support/editor.ts";
@@ -25,24 +27,26 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   expect(fork).not.toBe("main");
   await editor.untilOn(fork);
   await turn("Use cookies", "cookies.txt");
+  const title = "Use cookies";
+  await editor.untilOn(title);
 
   await editor.ui.clickAction(editor.ui.row("main"), "Go To");
   await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
   await expect.poll(files).toEqual(["server.txt", "jwt.txt"]);
 
-  await expect.poll(() => editor.ui.rows()).toEqual([fork, "main", "Use JWT", "Add a server", "Start"]);
-  await editor.ui.clickMenu(editor.ui.row(fork), "Drop Thread");
+  await expect.poll(() => editor.ui.rows()).toEqual(["main", "Use JWT", "Add a server", "Start", title]);
+  await editor.ui.clickMenu(editor.ui.row(title).first(), "Drop Thread");
   await editor.ui.answer("Cookies break the mobile client", "Drop");
-  await expect.poll(() => editor.ui.rows()).not.toContain(fork);
+  await expect.poll(() => editor.ui.rows()).not.toContain(title);
 
   await editor.restart(() => folder.stopHost());
   const { ui, chat } = editor;
   await ui.row("main").waitFor();
   await ui.clickAction(ui.pane("Threads"), "Show Abandoned Threads");
-  expect(await ui.row(fork).innerText()).toContain("Cookies break the mobile client");
-  await ui.select(ui.row(fork));
+  expect(await ui.row(title).first().innerText()).toContain("Cookies break the mobile client");
+  await ui.select(ui.row(title).first());
   await expect.poll(prompts).toEqual(["Add a server", "Use cookies"]);
-  await ui.select(ui.row("Use cookies"));
+  await ui.select(ui.row(title).last());
   await ui.select(ui.row("cookies.txt"));
   await ui.page.locator(".monaco-diff-editor").getByText("Use cookies").waitFor();
   expect(files()).toEqual(["server.txt", "jwt.txt"]);
@@ -50,8 +54,8 @@ test("prompt, fork, go back, drop, restart, and start the next task", async () =
   await ui.row("main").and(ui.page.locator(".selected")).waitFor();
   await expect.poll(prompts).toEqual(["Add a server", "Use JWT"]);
 
-  await ui.clickAction(ui.row(fork), "Go To");
-  await editor.untilOn(fork);
+  await ui.clickAction(ui.row(title).first(), "Go To");
+  await editor.untilOn(title);
   expect(files()).toEqual(["server.txt", "cookies.txt"]);
   await ui.statusBar().click();
   await ui.answer("main", "Go To");
@@ -76,9 +80,25 @@ test("a turn's changes open in the multi-file diff, and can be reverted and rest
   await expect.poll(() => folder.read("one.txt")).toBeUndefined();
   await expect.poll(async () => (await ui.rows()).join()).toMatch(/Revert/);
   await ui.expand(ui.row("Write two files"));
-  await ui.clickAction(ui.row("two.txt"), "Restore Files");
+  await ui.clickMenu(ui.row("two.txt"), "Restore Files");
   await expect.poll(() => folder.read("two.txt")).toBe("text of two.txt\n");
   expect(folder.read("one.txt")).toBeUndefined();
+});
+
+test("a deleted file's row takes back that deletion alone", async () => {
+  const { ui, folder } = await openEditor({
+    files: { "a.txt": "a\n", "gone.txt": "was here\n" },
+    async prepare(folder) {
+      await captureOnce(folder);
+      folder.write("a.txt", "changed\n");
+      rmSync(join(folder.root, "gone.txt"));
+      await folder.ok.capture({ label: "Tidy" });
+    },
+  });
+  await ui.expand(ui.row("Tidy"));
+  await ui.clickAction(ui.row("gone.txt"), "Revert These Changes");
+  await expect.poll(() => folder.read("gone.txt")).toBe("was here\n");
+  expect(folder.read("a.txt")).toBe("changed\n");
 });
 
 test("a goto during a turn offers to stop it", async () => {

@@ -57,7 +57,7 @@ test("a workspace can set only what is harmless", () => {
 test("menus, keys and links name only commands that exist", () => {
   const known = [
     ...commands.map(({ command }) => command),
-    ...views.forkpoint.map(({ id }) => `${id}.focus`),
+    ...Object.values(views).flatMap((each) => each.map(({ id }) => `${id}.focus`)),
   ];
   const text = JSON.stringify(manifest.contributes);
   const named = [...text.matchAll(/(?:"command":"|[cC]ommand:)(forkpoint\.[\w.]+)/g)].map(([, id]) => id);
@@ -86,4 +86,8 @@ test("the extension's buttons and rows name only commands that it has", () => {
 test("every page of the walkthrough is there", () => {
   const pages = walkthroughs.flatMap(({ steps }) => steps.map(({ media }) => media.markdown));
   expect(pages.filter((path) => !existsSync(join(projectRoot, path)))).toEqual([]);
+});
+
+test("the extension's page, which can load nothing from the package, has no picture or link into it", () => {
+  expect(read("media/readme.md")).not.toMatch(/\]\((?!https:)/);
 });

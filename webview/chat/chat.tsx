@@ -9,6 +9,7 @@ import { useReported } from "../page/problems.ts";
 import { Composer } from "./composer.tsx";
 import { Header } from "./header.tsx";
 import { attachImages } from "./images.ts";
+import { Notice } from "./notice.tsx";
 import { QuestionCard } from "./question.tsx";
 import { PendingFiles } from "./review.tsx";
 import { Transcript } from "./transcript.tsx";
@@ -47,6 +48,7 @@ export function Chat(): VNode | null {
           outbox={outbox}
         />
         <div class="dock">
+          {state.notice && <Notice {...state.notice} />}
           {problem && <ErrorBox error={problem} />}
           {reported && <ErrorBox error={reported} dismiss={dismiss} />}
           {question && <QuestionCard key={question.id} question={question} others={questions.length - 1} />}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ShownThread } from "../../server/protocol/panels/chat-state.ts";
-import { joined, threadIconName } from "../../server/protocol/phrases.ts";
+import { joined, threadIconName, threadTitle } from "../../server/protocol/phrases.ts";
 import { runCommand } from "../page/bridge.ts";
 import { Button, Icon } from "../page/controls.tsx";
 import { briefUsage, exactUsage } from "../page/figures.ts";
@@ -13,14 +13,14 @@ interface HeaderProps {
 
 /** Which thread this is, what it has cost, and how it stands to the folder. */
 export function Header({ shown, folderName }: HeaderProps): VNode {
-  const { id, name, status, reason, settings } = shown.thread;
+  const { id, name, status, reason, settings, owner } = shown.thread;
   const { usage } = shown;
   return (
     <header class="thread">
       <div class="title">
         <h1 class="row" title={name}>
           <Icon name={threadIconName(shown.thread)} />
-          <span class="clipped">{joined(folderName, name)}</span>
+          <span class="clipped">{joined(folderName, threadTitle(shown.thread))}</span>
           {status !== "active" && <span class="tag">{status}</span>}
           {settings.stub && (
             <span class="tag" title="External operations are answered from the record.">
@@ -37,7 +37,7 @@ export function Header({ shown, folderName }: HeaderProps): VNode {
           <span class="reason" title={reason}>
             {reason ? `Dropped: ${reason}` : "Dropped, and kept whole."}
           </span>
-          <Button look="link" title="Reopen" run={() => runCommand("reopen", { thread: id })} />
+          {!owner && <Button look="link" title="Reopen" run={() => runCommand("reopen", { thread: id })} />}
         </div>
       )}
       <Standing shown={shown} />

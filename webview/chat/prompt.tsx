@@ -40,6 +40,9 @@ export function PromptBubble({
   );
 }
 
+/** By turn: what is typed in its open editor, which outlasts a look at another thread. */
+export const promptEdits = new Map<string, string>();
+
 interface PromptEditorProps {
   turn: TurnView;
   thread: string;
@@ -49,7 +52,8 @@ interface PromptEditorProps {
 /** Edit and resend. It stays open, with its text, until the new turn has begun. */
 export function PromptEditor({ turn, thread, close }: PromptEditorProps): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
-  const [text, setText] = useState(turn.prompt);
+  const [text, setText] = useState(promptEdits.get(turn.id) ?? turn.prompt);
+  useLayoutEffect(() => void promptEdits.set(turn.id, text), [text]);
   const [sending, setSending] = useState(false);
   const disabled = sending || text.trim() === "";
 

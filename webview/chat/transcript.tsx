@@ -10,7 +10,7 @@ import type { Draft } from "./draft.ts";
 import { extension } from "./extension.ts";
 import { PromptBubble } from "./prompt.tsx";
 import { Turn } from "./turn.tsx";
-import { Versions } from "./turn-actions.tsx";
+import { switched, Versions } from "./turn-actions.tsx";
 import type { Outbox } from "./use-outbox.ts";
 import { Welcome } from "./welcome.tsx";
 
@@ -37,6 +37,15 @@ export function Transcript({ state, turns, outbox: { starting, queued, takeBack 
   useLayoutEffect(() => {
     if (starting ?? queued) follow();
   }, [starting, queued?.text]);
+
+  useLayoutEffect(() => {
+    if (switched.thread !== shown?.thread.id || switched.number === first + turns.length) return;
+    switched.thread = undefined;
+    letGo();
+    content.current
+      ?.querySelector(`[aria-label="Turn ${switched.number}"] footer`)
+      ?.scrollIntoView({ block: "center" });
+  }, []);
 
   function showFrom(turn: number | undefined): void {
     if (turn !== asked.current) extension.act("showFrom", { turn });

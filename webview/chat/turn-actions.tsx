@@ -10,12 +10,13 @@ import { extension } from "./extension.ts";
 
 interface TurnActionsProps {
   turn: TurnView;
+  number: number;
   thread: string;
   edit: () => void;
 }
 
 /** What a turn changed and cost, and every way to go on from it differently. */
-export function TurnActions({ turn, thread, edit }: TurnActionsProps): VNode {
+export function TurnActions({ turn, number, thread, edit }: TurnActionsProps): VNode {
   const { capture, changed, usage, durationMs, alternatives } = turn;
   const branch = { thread, turn: turn.id, agent: hostable(turn.outside) };
   return (
@@ -26,7 +27,7 @@ export function TurnActions({ turn, thread, edit }: TurnActionsProps): VNode {
         aria-label="Turn actions"
         onKeyDown={(event) => moveFocus(event, "ArrowLeft", "ArrowRight")}
       >
-        {alternatives && <Versions alternatives={alternatives} />}
+        {alternatives && <Versions alternatives={alternatives} number={number} />}
         <IconButton
           icon="discard"
           title="Rewind"
@@ -59,10 +60,23 @@ export function TurnActions({ turn, thread, edit }: TurnActionsProps): VNode {
   );
 }
 
+/** The turn whose arrow was clicked, for the transcript that comes next to keep in view. */
+export const switched: { number?: number; thread?: string } = {};
+
 /** "2 / 3", with arrows that switch the files and the chat together. */
-export function Versions({ alternatives: { threads, index } }: { alternatives: Alternatives }): VNode {
+export function Versions({
+  alternatives: { threads, index },
+  number,
+}: {
+  alternatives: Alternatives;
+  number?: number;
+}): VNode {
+  const go = (thread: string | undefined): void => {
+    Object.assign(switched, { number, thread });
+    runCommand("goto", { thread });
+  };
   const arrow = (icon: string, title: string, thread: string | undefined): VNode => (
-    <IconButton icon={icon} title={title} disabled={!thread} run={() => runCommand("goto", { thread })} />
+    <IconButton icon={icon} title={title} disabled={!thread} run={() => go(thread)} />
   );
   return (
     <span class="versions" role="group" aria-label={`Version ${index + 1} of ${threads.length}`}>

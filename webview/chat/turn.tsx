@@ -8,7 +8,7 @@ import { ErrorBox } from "../page/error-box.tsx";
 import { exactTime } from "../page/figures.ts";
 import { extension } from "./extension.ts";
 import { Answer, Item } from "./items.tsx";
-import { PromptBubble, PromptEditor } from "./prompt.tsx";
+import { PromptBubble, PromptEditor, promptEdits } from "./prompt.tsx";
 import { Findings } from "./review.tsx";
 import { TurnActions } from "./turn-actions.tsx";
 
@@ -23,7 +23,11 @@ interface TurnProps {
 }
 
 export const Turn = memo(function Turn({ turn, number, thread, canRetry, running }: TurnProps): VNode {
-  const [editing, setEditing] = useState(false);
+  const [editing, setEditing] = useState(promptEdits.has(turn.id));
+  const stopEditing = (): void => {
+    promptEdits.delete(turn.id);
+    setEditing(false);
+  };
   const { live, outcome, agent } = turn;
   const prompt = turn.retry ? (
     <p class="aside">
@@ -37,9 +41,10 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry, running
   );
   return (
     <article class="turn" aria-label={`Turn ${number}`} aria-busy={running}>
-      {editing ? <PromptEditor turn={turn} thread={thread} close={() => setEditing(false)} /> : prompt}
+      {editing ? <PromptEditor turn={turn} thread={thread} close={stopEditing} /> : prompt}
       <div class="row speaker" title={exactTime(turn.time)}>
         <span class="clipped">{agent.type === "agent" ? authorName(agent) : "Agent"}</span>
+        <span class="muted turn-number">Turn {number}</span>
         {outcome?.mixed && (
           <span
             class="tag"
@@ -57,7 +62,7 @@ export const Turn = memo(function Turn({ turn, number, thread, canRetry, running
       {running && <Activity turn={turn} />}
       <Ending turn={turn} retry={canRetry ? () => extension.act("retry", { thread }) : undefined} />
       {!running && <Findings turn={turn} thread={thread} />}
-      {!running && <TurnActions turn={turn} thread={thread} edit={() => setEditing(true)} />}
+      {!running && <TurnActions turn={turn} number={number} thread={thread} edit={() => setEditing(true)} />}
     </article>
   );
 });
@@ -103,12 +108,14 @@ function Countdown({ pause }: { pause: Extract<Pause, { type: "retry" }> }): VNo
 
 /** How a turn ended, unless it simply completed. */
 function Ending({
-  turn: { outcome },
+  turn: { outcome, items, changed },
   retry,
 }: {
   turn: TurnView;
   retry: (() => void) | undefined;
 }): VNode | null {
+  const isBlank = changed === 0 && items.every((item) => item.kind === "answer" && item.text.trim() === "");
+  if (outcome?.status === "completed" && isBlank) return <p class="aside">The agent gave no answer.</p>;
   if (!outcome || outcome.status === "completed") return null;
   if (outcome.status === "failed" && outcome.error && retry) {
     return (

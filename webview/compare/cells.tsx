@@ -5,7 +5,7 @@ import {
   type ComparedTurn,
   isUnderway,
 } from "../../server/protocol/comparison.ts";
-import { threadIconName } from "../../server/protocol/phrases.ts";
+import { threadIconName, threadTitle, titleAmong } from "../../server/protocol/phrases.ts";
 import { common, runCommand } from "../page/bridge.ts";
 import { CommandOutput } from "../page/command-output.tsx";
 import { Button, Disclosure, Icon } from "../page/controls.tsx";
@@ -29,13 +29,14 @@ export function Heading({
   const stopped =
     attempt?.state === "cancelled" && (thread.ended === "completed" ? "stopped in its check" : "stopped");
   const others = all.map((each) => each.thread).filter((other) => other.id !== id);
+  const title = titleAmong(thread, others);
   const groups = [
     [
       { title: "Show Chat", run: () => common.act("look", target) },
       { title: "Open Changes", run: () => runCommand("diff", target) },
     ],
     others.map((other) => ({
-      title: `Diff with ${other.name}`,
+      title: `Diff with ${titleAmong(other, [thread, ...others])}`,
       run: () => runCommand("diffBetween", { from: other.id, to: id }),
     })),
     [
@@ -46,11 +47,11 @@ export function Heading({
     ],
   ];
   return (
-    <th scope="col" aria-label={name}>
+    <th scope="col" aria-label={title}>
       <div class="row name">
         <Icon name={underway ? "loading" : threadIconName(thread)} />
-        <span class="clipped" title={name}>
-          {name}
+        <span class="clipped" title={`${threadTitle(thread)} (${name})`}>
+          {title}
         </span>
         {[current && "current", status !== "active" && status, underway, stopped].map(
           (word) =>
@@ -81,7 +82,7 @@ export function Heading({
             />
           </>
         )}
-        <MenuButton title={`More Actions for ${name}`} groups={groups} />
+        <MenuButton title={`More Actions for ${title}`} groups={groups} />
       </div>
     </th>
   );

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { ComparedThread } from "../../server/protocol/comparison.ts";
 import { changeTitle, type SymbolChange } from "../../server/protocol/notes.ts";
-import { count } from "../../server/protocol/phrases.ts";
+import { count, threadTitle } from "../../server/protocol/phrases.ts";
 import { runCommand } from "../page/bridge.ts";
 import { PathLabel, StatusLetter } from "../page/changes.tsx";
 import { IconButton } from "../page/controls.tsx";
@@ -119,7 +119,7 @@ function Cell({ change, base, compared: { thread, spans } }: CellProps): VNode {
     <button
       type="button"
       class="change row"
-      aria-label={`${symbol}: ${what} on ${thread.name}`}
+      aria-label={`${symbol}: ${what} on ${threadTitle(thread)}`}
       title="Open Changes"
       onClick={() =>
         runCommand(
@@ -139,7 +139,7 @@ function Cell({ change, base, compared: { thread, spans } }: CellProps): VNode {
       {open}
       <IconButton
         icon="arrow-down"
-        title={`Restore ${path} from ${thread.name}`}
+        title={`Restore ${path} from ${threadTitle(thread)}`}
         run={() => runCommand("restore", { capture, path })}
       />
     </div>

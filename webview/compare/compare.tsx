@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Comparison } from "../../server/protocol/comparison.ts";
 import type { CompareState } from "../../server/protocol/panels/compare.ts";
-import { ago, captureTitle, count, oneLine, shortId } from "../../server/protocol/phrases.ts";
+import { ago, captureTitle, count, oneLine, shortId, titleAmong } from "../../server/protocol/phrases.ts";
 import { memory, runCommand } from "../page/bridge.ts";
 import { Button, Icon, Loading } from "../page/controls.tsx";
 import { NextStepTitles, Problems } from "../page/error-box.tsx";
@@ -44,9 +44,15 @@ function Bar({ comparison: { base, threads } }: { comparison: Comparison }): VNo
       value={value}
       onChange={({ currentTarget }) => set(currentTarget.value)}
     >
-      {threads.map(({ thread: { id, name } }) => (
-        <option key={id} value={id}>
-          {name}
+      {threads.map(({ thread }) => (
+        <option key={thread.id} value={thread.id}>
+          {oneLine(
+            titleAmong(
+              thread,
+              threads.map((each) => each.thread),
+            ),
+            30,
+          )}
         </option>
       ))}
     </select>

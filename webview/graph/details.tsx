@@ -1,6 +1,13 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { authorName, captureIconName, captureTitle, count, shortId } from "../../server/protocol/phrases.ts";
+import {
+  authorName,
+  captureIconName,
+  captureTitle,
+  count,
+  shortId,
+  threadTitle,
+} from "../../server/protocol/phrases.ts";
 import { type FileChange, isRoutine } from "../../server/protocol/snapshot.ts";
 import { runCommand } from "../page/bridge.ts";
 import { PathLabel, StatusLetter } from "../page/changes.tsx";
@@ -71,7 +78,7 @@ function Single({ row, other, pick }: DetailsProps): VNode {
         </p>
       )}
       <dl>
-        {fact("Thread", thread ? thread.name : "None: made while visiting")}
+        {fact("Thread", thread ? threadTitle(thread) : "None: made while visiting")}
         {fact("Dropped", thread?.status === "abandoned" && (thread.reason ?? "No reason given"))}
         {fact("By", authorName(capture.author))}
         {fact("When", exactTime(capture.time))}
@@ -94,7 +101,7 @@ function Pair({ older, newer }: { older: Row; newer: Row }): VNode {
   const [first, second] = [older.thread?.id, newer.thread?.id];
   const side = ({ capture, thread }: Row): VNode => (
     <dd class="clipped">
-      {captureTitle(capture)} <span class="muted place">{thread?.name}</span>
+      {captureTitle(capture)} <span class="muted place">{thread && threadTitle(thread)}</span>
     </dd>
   );
   return (

@@ -48,7 +48,14 @@ export function ThreadGraph(): VNode | null {
   }
 
   if (!state) return null;
-  const rowOf = (id: string | undefined): Row | undefined => rows.find(({ capture }) => capture.id === id);
+  const rowOf = (id: string | undefined): Row | undefined =>
+    // A capture that was picked stays so, whatever the filter hides.
+    id === undefined
+      ? undefined
+      : (rows.find(({ capture }) => capture.id === id) ??
+        (id === picked.other
+          ? rowsOf(state, { ...noFilter, steps: true }).find(({ capture }) => capture.id === id)
+          : undefined));
   const selected = rowOf(picked.selected);
   return (
     <NextStepTitles value={state.nextSteps}>
@@ -63,7 +70,14 @@ export function ThreadGraph(): VNode | null {
         <Problems standing={state.problem} />
         {rows.length > 0 ? (
           <div class="panes">
-            <List rows={rows} threads={state.threads} position={state.position} picked={picked} pick={pick} />
+            <List
+              rows={rows}
+              threads={state.threads}
+              position={state.position}
+              picked={picked}
+              other={rowOf(picked.other)}
+              pick={pick}
+            />
             {selected && <Details row={selected} other={rowOf(picked.other)} pick={pick} />}
           </div>
         ) : (

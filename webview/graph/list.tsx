@@ -23,13 +23,14 @@ interface ListProps {
   threads: ThreadInfo[];
   position: string | null;
   picked: Picked;
+  other: Row | undefined;
   pick: (picked: Picked) => void;
 }
 
 const COLOURS = 6;
 
 /** The captures with their lanes. Only the rows in view exist. */
-export function List({ rows, threads, position, picked, pick }: ListProps): VNode {
+export function List({ rows, threads, position, picked, other, pick }: ListProps): VNode {
   const scroller = useRef<HTMLDivElement>(null);
   const lanes = useMemo(() => layOut(rows), [rows]);
   const tones = useMemo(() => tonesOf(threads), [threads]);
@@ -81,10 +82,16 @@ export function List({ rows, threads, position, picked, pick }: ListProps): VNod
     if (step !== undefined) {
       const place = Math.max(0, Math.min(rows.length - 1, selectedPlace + step));
       select(rowAt(place), picked.other ?? (event.shiftKey ? picked.selected : undefined));
-    } else if (event.key === "Enter" && selected) runCommand("diff", { capture: selected.capture.id });
+    } else if (event.key === "Enter" && selected) open(selected);
     else if (event.key === "Escape") pick(picked.other ? { selected: picked.selected } : {});
     else return;
     event.preventDefault();
+  }
+
+  function open({ capture: { id, time } }: Row): void {
+    if (!other || other.capture.id === id) return runCommand("diff", { capture: id });
+    const [from, to] = other.capture.time <= time ? [other.capture.id, id] : [id, other.capture.id];
+    runCommand("diffBetween", { from, to });
   }
 
   const drawn: VNode[] = [];

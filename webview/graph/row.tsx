@@ -8,6 +8,7 @@ import {
   joined,
   oneLine,
   threadIconName,
+  threadTitle,
 } from "../../server/protocol/phrases.ts";
 import type { ThreadInfo } from "../../server/protocol/views.ts";
 import { Icon } from "../page/controls.tsx";
@@ -41,8 +42,8 @@ export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNod
   const files = capture.changed > 0 && count(capture.changed, "file");
   const name = joined(
     title,
-    thread ? `on ${thread.name}` : "on no thread",
-    ...tips.map((tip) => `tip of ${tip.name} (${tip.running ? "running" : tip.status})`),
+    thread ? `on ${threadTitle(thread)}` : "on no thread",
+    ...tips.map((tip) => `tip of ${threadTitle(tip)} (${tip.running ? "running" : tip.status})`),
     isHere && "the folder is here",
     author,
     files,
@@ -72,13 +73,13 @@ export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNod
           <Tip key={tip.id} thread={tip} tone={tones.get(tip.id)} />
         ))}
         {unnamed.length > 0 && (
-          <span class="tag" title={unnamed.map((tip) => tip.name).join("\n")}>
+          <span class="tag" title={unnamed.map(threadTitle).join("\n")}>
             +{unnamed.length}
           </span>
         )}
         {isHere && !tips.some(({ current }) => current) && <span class="tag">visiting</span>}
       </span>
-      <span class="clipped column thread-name">{thread?.name}</span>
+      <span class="clipped column thread-name">{thread && threadTitle(thread)}</span>
       <span class="clipped column author" title={author}>
         {author}
       </span>
@@ -96,7 +97,7 @@ function Tip({ thread, tone = "" }: { thread: ThreadInfo; tone: string | undefin
       title={joined(name, current && "current", running && "running", status, reason)}
     >
       <Icon name={running ? "loading" : threadIconName(thread)} />
-      <span class="clipped">{name}</span>
+      <span class="clipped">{oneLine(threadTitle(thread), 28)}</span>
     </span>
   );
 }

@@ -121,7 +121,7 @@ function matcherOf(
     if (words.length === 0) return true;
     const about = [
       capture.label ?? captureTitle(capture),
-      ...threads.flatMap(({ name, reason }) => [name, reason]),
+      ...threads.flatMap((thread) => [thread.name, thread.retitled && thread.title, thread.reason]),
     ];
     const haystack = about.join("\n").toLowerCase();
     return words.every(

@@ -9,6 +9,11 @@ export interface Action {
   disabled?: boolean;
 }
 
+/** The second click of a double click is no wish to do it twice. */
+function once(run: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => detail < 2 && run();
+}
+
 export function Icon({ name, label }: { name: string; label?: string }): VNode {
   const spin = name === "loading" ? " codicon-modifier-spin" : "";
   const className = `codicon codicon-${name}${spin}`;
@@ -33,7 +38,7 @@ export function IconButton({
       aria-label={title}
       title={hint ? `${title}: ${hint}` : title}
       disabled={disabled}
-      onClick={run}
+      onClick={once(run)}
     >
       <Icon name={icon} />
     </button>
@@ -48,7 +53,7 @@ interface ButtonProps extends Action {
 
 export function Button({ title, run, disabled, look = "secondary", hint, icon }: ButtonProps): VNode {
   return (
-    <button type="button" class={`button ${look}`} title={hint} disabled={disabled} onClick={run}>
+    <button type="button" class={`button ${look}`} title={hint} disabled={disabled} onClick={once(run)}>
       {icon && <Icon name={icon} />}
       {title}
     </button>

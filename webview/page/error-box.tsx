@@ -1,5 +1,6 @@
 import { type ComponentChildren, createContext, type VNode } from "preact";
 import { useContext } from "preact/hooks";
+import { forEditor } from "../../server/protocol/advice.ts";
 import type { ErrorValue } from "../../server/protocol/errors.ts";
 import type { NextSteps } from "../../server/protocol/panels/bridge.ts";
 import { common } from "./bridge.ts";
@@ -16,7 +17,8 @@ interface ErrorBoxProps {
 }
 
 /** What went wrong and why, with a button for the next step. */
-export function ErrorBox({ error: { code, message, hint }, dismiss, children }: ErrorBoxProps): VNode {
+export function ErrorBox({ error, dismiss, children }: ErrorBoxProps): VNode {
+  const [{ code }, { message, hint }] = [error, forEditor(error)];
   const steps = useContext(NextStepTitles)[code] ?? [];
   return (
     <div class="callout error" role="alert">

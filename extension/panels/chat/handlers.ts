@@ -10,6 +10,7 @@ import { hasModel } from "../../models/access.ts";
 import { chooseEffort } from "../../models/pick.ts";
 import { move } from "../../navigation/move.ts";
 import type { Services } from "../../services.ts";
+import { tick } from "../../walkthrough.ts";
 import { commonHandlers, type Handlers, required } from "../bridge.ts";
 import { findFiles } from "../find-files.ts";
 import { chooseAgent, chooseModel, chooseOption } from "./choices.ts";
@@ -30,11 +31,10 @@ export function chatHandlers(
   let starting: AbortController | undefined;
 
   async function branch(
-    prompt: string | undefined,
     agent: string | undefined,
-    work: () => Promise<unknown>,
+    work: (request: string) => Promise<unknown>,
   ): Promise<boolean> {
-    if ((agent ?? OWN_AGENT) !== OWN_AGENT || hasModel()) return untilStarted(folder(), prompt, work);
+    if ((agent ?? OWN_AGENT) !== OWN_AGENT || hasModel()) return untilStarted(folder(), work);
     throw new Failure("provider_failed", "No model is set up.", "Set one up, and try again.");
   }
 
@@ -45,6 +45,7 @@ export function chatHandlers(
       starting = new AbortController();
       const options = { ...presenter.choice, signal: starting.signal };
       const began = await sendPrompt(services, target, params, options).finally(() => (starting = undefined));
+      if (began) tick("agent");
       // From here on the thread itself has its agent, and the agent may change its own mode.
       if (began && options.agent !== undefined) presenter.choose(undefined);
       // The page lets go of the prompt only when it has the turn to show in its place.
@@ -58,7 +59,7 @@ export function chatHandlers(
     },
     async retry({ thread }) {
       const { choice } = presenter;
-      await branch(undefined, choice.agent, () => folder().call("retry", { thread, ...choice }));
+      await branch(choice.agent, (request) => folder().call("retry", { thread, ...choice, request }));
     },
     async rewind({ thread, turn, chatOnly }) {
       const target = folder();
@@ -69,19 +70,21 @@ export function chatHandlers(
     async edit({ text, ...params }) {
       const target = folder();
       const from = target.status?.threadId;
-      const began = await branch(text, params.agent, () => move(target, "edit", { ...params, prompt: text }));
+      const began = await branch(params.agent, (request) =>
+        move(target, "edit", { ...params, prompt: text, request }),
+      );
       await target.refresh();
       // The box that held the text went with the thread that the folder left.
       if (!began && target.status?.threadId !== from) await setPrompt({ folder: target.id, text });
       return began;
     },
     async regenerate(params) {
-      await branch(undefined, params.agent, () => move(folder(), "regenerate", params));
+      await branch(params.agent, (request) => move(folder(), "regenerate", { ...params, request }));
     },
     async regenerateWithModel(params) {
       const model = await pickModelOf(folder(), params.agent);
       if (model !== undefined)
-        await branch(undefined, params.agent, () => move(folder(), "regenerate", { ...params, model }));
+        await branch(params.agent, (request) => move(folder(), "regenerate", { ...params, model, request }));
     },
     async forkChatOnly({ thread, capture }) {
       await move(folder(), "fork", { from: capture, parent: thread, chatOnly: true });
@@ -94,6 +97,11 @@ export function chatHandlers(
     mentions: ({ query }) => findMentions(folder(), query),
     showFrom: ({ turn }) => presenter.showFrom(turn),
     follow: () => services.selection.set(undefined),
+    async closeNotice({ button = -1 }) {
+      const chosen = presenter.notice?.buttons[button];
+      presenter.tell(undefined);
+      if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
+    },
     openFolder: async () => vscode.commands.executeCommand("workbench.action.files.openFolder"),
     manageTrust: async () => vscode.commands.executeCommand("workbench.trust.manage"),
   };

@@ -19,6 +19,7 @@ import { coalesced } from "../../coalesced.ts";
 import type { Folder } from "../../folders/folder.ts";
 import { type Target, threadOrCapture } from "../../folders/selection.ts";
 import { hasModel } from "../../models/access.ts";
+import type { Notice } from "../../notifications.ts";
 import type { Services } from "../../services.ts";
 import { setting } from "../../settings.ts";
 import { nextStepTitles } from "../bridge.ts";
@@ -44,6 +45,7 @@ export class Presenter {
   #batch: TurnEvent[] = [];
   #choice: (NextPrompt & { thread: string | undefined }) | undefined;
   #hosted: ChatState["hosted"];
+  #notice: (Notice & { place: string }) | undefined;
 
   constructor(
     private readonly services: Services,
@@ -67,6 +69,17 @@ export class Presenter {
 
   choose(choice: NextPrompt | undefined): void {
     this.#choice = choice && { ...choice, thread: this.shown?.thread.id };
+    void this.refresh();
+  }
+
+  /** What was last told, for as long as the folder stays where it was then. */
+  get notice(): Notice | undefined {
+    if (this.#notice?.place !== placeOf(this.folder)) this.#notice = undefined;
+    return this.#notice;
+  }
+
+  tell(notice: Notice | undefined): void {
+    this.#notice = notice && { ...notice, place: placeOf(this.folder) };
     void this.refresh();
   }
 
@@ -112,12 +125,14 @@ export class Presenter {
     const { hunks } = this.services.pending.of(folder);
     const { agent } = this.shown ?? {};
     const own = this.shown?.thread.settings.external ? undefined : agent?.model;
+    const { notice } = this;
     const state: ChatState = {
       workspace: folder ? "open" : vscode.workspace.isTrusted ? "empty" : "untrusted",
       folder: folder?.id,
       folderName: folders.all.length > 1 ? folder?.name : undefined,
       loading: folder?.loading ?? false,
       problem,
+      notice: notice && { text: notice.text, buttons: notice.buttons.map(({ title }) => title) },
       model: hasModel() ? (this.choice.model ?? own ?? (setting("model") || "Default model")) : undefined,
       effort: setting("effort"),
       hosted: this.#hosted,
@@ -206,6 +221,8 @@ export class Feed {
   conversation: Conversation | undefined;
   problem: ErrorValue | undefined;
 
+  /** By turn, until its end is heard of: the answer that is coming in. */
+  readonly #streamed = new Map<string, string>();
   /** What `conversation` was read under. */
   #version: string | undefined;
   /** Events that came during a read, which its answer may or may not include. */
@@ -223,7 +240,8 @@ export class Feed {
       return;
     }
     const target = selected && threadOrCapture(folder, selected);
-    const key = placeKey(folder, target);
+    const parent = selected?.thread;
+    const key = placeKey(folder, target && `${target} ${parent}`);
     if (this.#place?.key !== key) this.#place = { key };
     const { from = -PAGE_OF_TURNS } = this.#place;
     const version = JSON.stringify([key, from, this.#progressOf(folder)]);
@@ -232,10 +250,10 @@ export class Feed {
 
     const overtaking: TurnEvent[] = (this.#overtaking = []);
     this.#version = version;
-    const result = await toResult(() => folder.call("conversation", { target, from }));
+    const result = await toResult(() => folder.call("conversation", { target, parent, from }));
     if (result.ok && !folder.thread(result.value.thread)) await folder.refresh();
     this.#overtaking = undefined;
-    this.conversation = result.ok ? result.value : undefined;
+    this.conversation = result.ok ? this.#withCutText(result.value) : undefined;
     this.problem = result.ok ? undefined : result.error;
     if (!result.ok) this.invalidate();
     for (const event of overtaking) this.apply(event);
@@ -247,7 +265,20 @@ export class Feed {
     const { conversation } = this;
     if (conversation?.thread !== event.thread || conversation.earlier) return false;
     this.conversation = { ...conversation, turns: withTurnEvent(conversation.turns, event) };
+    this.#streamed.set(event.turn, this.conversation.turns.at(-1)?.live?.text ?? "");
+    if (event.type === "ended") this.#streamed.delete(event.turn);
     return true;
+  }
+
+  /** A host that is killed has not stored what it was streaming. */
+  #withCutText(conversation: Conversation): Conversation {
+    const turns = conversation.turns.map((turn): TurnView => {
+      const text = turn.outcome?.status === "interrupted" && this.#streamed.get(turn.id);
+      return text
+        ? { ...turn, items: [...turn.items, { kind: "answer", id: `${turn.id} cut`, text }] }
+        : turn;
+    });
+    return { ...conversation, turns };
   }
 
   /** Where the next read starts. Without a turn, it takes the latest. */
@@ -271,4 +302,14 @@ export class Feed {
 
 function placeKey({ id, status }: Folder, target: string | undefined): string {
   return JSON.stringify([id, target ?? [status?.threadId, status?.visiting && status.capture]]);
+}
+
+function placeOf(folder: Folder | undefined): string {
+  const { threadId, capture, running = [] } = folder?.status ?? {};
+  return JSON.stringify([
+    folder?.id,
+    threadId,
+    capture,
+    running.some(({ sandbox }) => sandbox === "workspace"),
+  ]);
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Failure } from "../../../server/protocol/errors.ts";
 import type { RunOptions } from "../../../server/protocol/operations/turns.ts";
 import type { RequestParams } from "../../../server/protocol/panels/bridge.ts";
@@ -36,14 +37,17 @@ export async function sendPrompt(
   if (way !== "background") services.selection.set(undefined);
   const params = { prompt: text, thread: runOn, agent, model, options, ...attachmentParams(attached) };
   const isStubInFolder = way !== "background" && folder.thread(runOn ?? thread)?.settings.stub !== undefined;
-  return untilStarted(folder, text, async () => {
-    const result = await folder.call("run", params, signal);
-    if (isStubInFolder) offerResult(folder, result.thread);
+  return untilStarted(folder, async (request) => {
+    const result = await folder.call("run", { ...params, request }, signal);
+    if (!isStubInFolder) return result;
+    await folder.refresh();
+    services.selection.set({ folder: folder.id, thread: result.thread });
+    offerResult(folder, result.thread);
     return result;
   });
 }
 
-/** A stub thread runs in a sandbox, so the folder and its chat stay where the turn began. */
+/** A stub thread runs in a sandbox, so the folder stays where the turn began. */
 function offerResult(folder: Folder, thread: string): void {
   const button = {
     title: "Bring the Result",
@@ -61,17 +65,16 @@ function offerResult(folder: Folder, thread: string): void {
  */
 export async function untilStarted(
   folder: Folder,
-  prompt: string | undefined,
-  work: () => Promise<unknown>,
+  work: (request: string) => Promise<unknown>,
 ): Promise<boolean> {
+  const request = randomUUID();
   let listener: { dispose(): void } | undefined;
   try {
     return await new Promise<boolean>((resolve, reject) => {
       listener = folder.onTurn((event) => {
-        if (event.type !== "started" || !event.yours) return;
-        if (prompt === undefined || event.view.prompt === prompt) resolve(true);
+        if (event.type === "started" && event.request === request) resolve(true);
       });
-      work().then((value) => resolve(value !== undefined), reject);
+      work(request).then((value) => resolve(value !== undefined), reject);
     });
   } finally {
     listener?.dispose();

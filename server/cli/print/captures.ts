@@ -105,7 +105,12 @@ function timelineRow({ id: event, kind, forkPoint, time, label = "", changed }: 
 function forkPointRows(point: ForkPoint): string[][] {
   const files = point.changed ? count(point.changed, "file") : "";
   return [
-    [id(point.id), style.dim(when(point.time)), files, line(captureTitle(point), TITLE_WIDTH)],
+    [
+      id(point.id),
+      style.dim(when(point.time)),
+      files,
+      `${point.number ? `@${point.number} ` : ""}${line(captureTitle(point), TITLE_WIDTH)}`,
+    ],
     ...point.side.map((side) => [
       "",
       "",
@@ -139,13 +144,15 @@ function printShown({ capture, thread, files, skipped, check }: Shown): string {
   return lines(
     columns(facts.flatMap(([name, value]) => (name && value ? [[style.dim(name), value]] : []))),
     capture.label && `\n${plain(capture.label)}\n`,
-    section(`Changed ${count(files.length, "file")}:`, files, changeLine),
+    files.some(({ patch }) => patch)
+      ? printDiff({ files, skipped: [] })
+      : section(`Changed ${count(files.length, "file")}:`, files, changeLine),
     section("Left out:", skipped, skipLine),
     check && section("End of the check's output:", checkFailure(check), line),
   );
 }
 
-function printDiff({ files, skipped }: Diff): string {
+function printDiff({ files, skipped }: Pick<Diff, "files" | "skipped">): string {
   const colours: Record<string, (text: string) => string> = {
     "+": style.green,
     "-": style.red,

@@ -12,7 +12,10 @@ export const threadPrinters: Printers<typeof threadOperations> = {
       `Forked ${threadName(forked.name)} from ${id(forked.base)}${forked.thread === forked.name ? "" : ", in the background"}.`,
       arrivalLines(forked),
     ),
-  rename: ({ name }) => `Renamed to ${threadName(name)}.`,
+  rename: ({ name, title }, given) =>
+    given.name
+      ? `Renamed to ${threadName(name)}.`
+      : `${threadName(name)} has the title "${line(title ?? "")}".`,
   drop: ({ name }) =>
     `Dropped ${threadName(name)}. It is kept whole, and \`forkpoint reopen\` brings it back.`,
   ship: (shipped) =>

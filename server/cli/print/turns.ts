@@ -43,7 +43,7 @@ export const turnPrinters: Printers<typeof turnOperations> = {
   removeApprovalRule: printRules,
 };
 
-function printConversation({ name, turns, usage, agent, outside }: Conversation): string {
+function printConversation({ name, turns, omitted, usage, agent, outside }: Conversation): string {
   if (turns.length === 0) return `${threadName(name)} has no turns yet.`;
   const model = outside
     ? `, with ${line(agentTitle(outside.name))}`
@@ -53,14 +53,15 @@ function printConversation({ name, turns, usage, agent, outside }: Conversation)
   const total = `${count(turns.length, "turn")} on ${threadName(name)}${model}. ${style.dim(usageLine(usage))}`;
   const context = contextAfter(turns);
   return [
-    ...turns.map(printTurn),
+    ...turns.map((turn, at) => printTurn(turn, omitted + at + 1)),
     lines(total.trimEnd(), context && style.dim(contextSummary(context))),
   ].join("\n\n");
 }
 
-function printTurn(turn: TurnView): string {
+function printTurn(turn: TurnView, number: number): string {
   const { alternatives, outcome } = turn;
   const facts = [
+    `@${number}`,
     when(turn.time),
     authorName(turn.agent),
     alternatives && `${alternatives.index + 1} / ${alternatives.threads.length}`,

@@ -1,6 +1,6 @@
 import { differences } from "../../files/differences.ts";
 import { readManifest } from "../../files/manifest.ts";
-import { fileAt, fileChanges } from "../../files/trees.ts";
+import { fileAt } from "../../files/trees.ts";
 import { baselineOf, homeOf } from "../../history/lineage.ts";
 import { findCapture, findTarget } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
@@ -11,9 +11,11 @@ import { latestCheck } from "../../workspace/checks.ts";
 import type { Context } from "../../workspace/context.ts";
 import { describeCapture, describeThread } from "../../workspace/describe.ts";
 import { ownPaths } from "../../workspace/records.ts";
+import { describeChanges } from "./diff.ts";
 import { refuseLeftOut } from "./left-out.ts";
 
-export async function show({ workspace }: Context, { target }: Parsed<"show">): Promise<Shown> {
+export async function show(context: Context, { target, patch }: Parsed<"show">): Promise<Shown> {
+  const { workspace } = context;
   const { history, objects } = workspace;
   const capture = findCapture(history, target);
   const named =
@@ -28,7 +30,11 @@ export async function show({ workspace }: Context, { target }: Parsed<"show">): 
     thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),
     before: before?.id ?? null,
     check: await latestCheck(workspace, capture),
-    files: fileChanges(changes.filter(({ path }) => own?.has(path) ?? true)),
+    files: await describeChanges(
+      context,
+      changes.filter(({ path }) => own?.has(path) ?? true),
+      patch,
+    ),
     skipped: (await readManifest(objects, capture.manifest)).skipped,
   };
 }

@@ -1,4 +1,4 @@
-import { timelineOf } from "../../history/lineage.ts";
+import { timelineOf, turnNumbers } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
 import type { ForkPoint, Graph, TimelineEntry } from "../../protocol/operations/captures.ts";
 import type { EventRecord } from "../../protocol/records.ts";
@@ -32,10 +32,19 @@ export function graph({ workspace }: Context): Graph {
 
 export function forkPoints({ workspace: { history } }: Context, params: Parsed<"forkPoints">): ForkPoint[] {
   const thread = findThread(history, params.thread);
-  const points = timelineOf(history, thread)
+  const events = timelineOf(history, thread);
+  const numbers = turnNumbers(events);
+  const points = events
     .filter((event) => event.type === "capture")
     .slice(-(params.limit ?? Infinity))
-    .map((capture): ForkPoint => ({ ...describeCapture(history, capture), forks: [], side: [] }));
+    .map(
+      (capture): ForkPoint => ({
+        ...describeCapture(history, capture),
+        number: capture.kind === "turn" ? numbers.get(capture.turn) : undefined,
+        forks: [],
+        side: [],
+      }),
+    );
 
   // A side capture counts as part of the point that it hangs from, and so do the forks that leave from it.
   const pointOf = new Map<string | null | undefined, ForkPoint>(points.map((point) => [point.id, point]));

@@ -91,18 +91,22 @@ export function recordEntries(history: History, scope: SearchScope): HistoryEntr
     .threads()
     .filter(({ id }) => worked.has(id) || statuses.has(id))
     .map(
-      ({ id, name, author, time }): HistoryEntry => ({
-        id: `${id} ${name}`,
+      ({ id, name, title, retitled, author, time }): HistoryEntry => ({
+        id: `${id} ${name} ${retitled && title}`,
         thread: id,
         kind: "name",
-        text: name,
+        text: retitled ? `${name} ${title}` : name,
         author,
         time,
       }),
     );
-  const reasons = [...statuses.values()].flatMap(({ thread, reason, author, time }): HistoryEntry[] =>
-    reason ? [{ id: `${thread} ${time} ${reason}`, thread, kind: "reason", text: reason, author, time }] : [],
-  );
+  const reasons = history.statuses
+    .filter((status) => scope.sees(status))
+    .flatMap(({ thread, reason, author, time }): HistoryEntry[] =>
+      reason
+        ? [{ id: `${thread} ${time} ${reason}`, thread, kind: "reason", text: reason, author, time }]
+        : [],
+    );
   const code = Array.from(
     spansWithin(history, scope),
     ([thread, span]): HistoryEntry => ({

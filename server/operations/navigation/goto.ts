@@ -1,5 +1,5 @@
 import { fileChanges } from "../../files/trees.ts";
-import { findTarget, onThread } from "../../history/lookup.ts";
+import { findTarget, onThread, threadOfTurn } from "../../history/lookup.ts";
 import type { GotoPreview } from "../../protocol/operations/navigation.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -10,7 +10,10 @@ import { newOperation } from "../../workspace/records.ts";
 import { pendingWork } from "../../workspace/unsaved-text.ts";
 import { filesAt, moveFolder, prepareRewrite, requireFolder } from "./move-folder.ts";
 
-export function goto(context: Context, { target: name, git, chatOnly }: Parsed<"goto">): Promise<Arrival> {
+export function goto(
+  context: Context,
+  { target: name, parent, git, chatOnly }: Parsed<"goto">,
+): Promise<Arrival> {
   const { workspace } = context;
   const { history } = workspace;
   return workspace.lock(async (folder) => {
@@ -18,7 +21,7 @@ export function goto(context: Context, { target: name, git, chatOnly }: Parsed<"
     requireFolder(context);
     if (target.type === "thread") workspace.turns.requireThreadFree(target.thread);
     const prepared = await prepareRewrite(context, folder);
-    const { thread, capture } = onThread(history, target);
+    const { thread, capture } = onThread(history, target, parent ?? threadOfTurn(name));
     const where = thread.tip === capture.id ? thread.name : mention(capture);
     return moveFolder(prepared, { thread, capture, git, chatOnly }, [
       newOperation("goto", `go to ${where}`, { position: returnPoint(workspace) }),
@@ -28,12 +31,12 @@ export function goto(context: Context, { target: name, git, chatOnly }: Parsed<"
 
 export function previewGoto(
   { workspace, signal }: Context,
-  { target: name, git, chatOnly }: Parsed<"previewGoto">,
+  { target: name, parent, git, chatOnly }: Parsed<"previewGoto">,
 ): Promise<GotoPreview> {
   const { history } = workspace;
   return workspace.lock(async (folder) => {
     const target = findTarget(history, name);
-    const { thread, capture } = onThread(history, target);
+    const { thread, capture } = onThread(history, target, parent ?? threadOfTurn(name));
     const scan = await folder.scan(signal);
     const pending = await pendingWork(workspace, scan);
     const present = history.present ?? capture;

@@ -39,6 +39,10 @@ export async function provenanceOf(workspace: Workspace, capture: CaptureRecord)
   return {
     capture: { ...describeCapture(history, capture), parent },
     thread: homeOf(history, capture).name,
+    turnEnd:
+      capture.kind === "step"
+        ? history.captures.findLast(({ kind, turn }) => kind === "turn" && turn === capture.turn)?.id
+        : undefined,
     prompt: capture.author.type === "agent" ? await promptOf(workspace, capture) : undefined,
   };
 }

@@ -74,7 +74,8 @@ export async function route(
     const local = await toResult(() => threadOf(history, given));
     const copy = local.ok && local.value?.owner ? local.value : undefined;
     const isUnknown = !local.ok && local.error.code === "not_found";
-    const found = copy || isUnknown ? await elsewhere.find(copy?.id ?? given) : undefined;
+    const found =
+      copy || isUnknown ? await elsewhere.find(copy?.id ?? given.replace(/@\d+$/, "")) : undefined;
     if ((found ?? (name !== "drop" && copy)) && EXTENDERS.has(name)) {
       throw new Failure(
         "fork_required",

@@ -1,5 +1,6 @@
 import { isIdleCopy } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
+import { Failure } from "../../protocol/errors.ts";
 import type { Parsed } from "../../protocol/table.ts";
 import type { ThreadInfo } from "../../protocol/views.ts";
 import type { Context } from "../../workspace/context.ts";
@@ -8,20 +9,24 @@ import { newOperation, requireFreeName } from "../../workspace/records.ts";
 
 export function rename(
   { workspace }: Context,
-  { thread: given, name }: Parsed<"rename">,
+  { thread: given, name: wanted, title }: Parsed<"rename">,
 ): Promise<ThreadInfo> {
+  if (wanted === undefined && title === undefined)
+    throw new Failure("invalid_argument", "There is nothing to rename it to.", "Give a name or a title.");
   // Under the lock, because a fork chooses its name some time before it is logged.
   return workspace.lock(async () => {
     const thread = findThread(workspace.history, given);
-    if (thread.name !== name) {
+    const name = wanted ?? thread.name;
+    if (thread.name !== name || title !== undefined) {
       await workspace.record(() => [
         {
           type: "rename",
           thread: thread.id,
           time: Date.now(),
-          name: requireFreeName(workspace.history, name),
+          name: name === thread.name ? name : requireFreeName(workspace.history, name),
+          title,
         },
-        newOperation("rename", `rename ${thread.name} to ${name}`, null),
+        newOperation("rename", `rename ${thread.name} to ${wanted ?? title}`, null),
       ]);
     }
     return describeThread(workspace, thread);

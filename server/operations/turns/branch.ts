@@ -57,8 +57,11 @@ export async function edit(context: Context, params: Parsed<"edit">): Promise<Tu
 }
 
 /** The agent and the model are settings of the fork already. */
-function runOptionsOn(forked: Forked, { approve, options }: RunOptions): RunOptions & { thread: string } {
-  return { thread: forked.id, approve, options };
+function runOptionsOn(
+  forked: Forked,
+  { approve, options, request }: RunOptions,
+): RunOptions & { thread: string } {
+  return { thread: forked.id, approve, options, request };
 }
 
 /** Makes an alternative of a turn that starts where the turn did, and takes the folder there. */

@@ -1,6 +1,6 @@
 import type { History } from "../../history/history.ts";
-import { eventsBetween } from "../../history/lineage.ts";
-import { findTarget, onThread } from "../../history/lookup.ts";
+import { eventsBetween, isAncestor } from "../../history/lineage.ts";
+import { findTarget, onThread, threadOfTurn } from "../../history/lookup.ts";
 import { outsideAgentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AgentIdentity, Conversation } from "../../protocol/operations/turns.ts";
@@ -14,10 +14,10 @@ import { answeredUnder } from "./pinning.ts";
 
 export async function conversation(
   context: Context,
-  { target, from = 0 }: Parsed<"conversation">,
+  { target, parent, from = 0 }: Parsed<"conversation">,
 ): Promise<Conversation> {
   const { workspace } = context;
-  const { thread, capture } = viewpoint(workspace, target);
+  const { thread, capture } = viewpoint(workspace, target, parent);
   const earlier = capture !== thread.tip;
   const events = eventsBetween(workspace.history, thread.root, earlier ? capture : thread.head);
   // Taken before any wait, so that a turn which ends meanwhile is not shown as neither running nor over.
@@ -47,6 +47,7 @@ export async function conversation(
 function viewpoint(
   { history, turns }: Workspace,
   name: string | undefined,
+  parent: string | undefined,
 ): { thread: Thread; capture: string | null } {
   if (name === undefined) {
     const { current, present } = history;
@@ -56,7 +57,7 @@ function viewpoint(
   const target = findTarget(history, name);
   if (target.type === "thread") return { thread: target.thread, capture: target.thread.tip };
   const { capture } = target;
-  const { thread } = onThread(history, target);
+  const { thread } = onThread(history, target, parent ?? threadOfTurn(name));
   const maker = history.thread(capture.thread);
   // A new thread starts at a capture of the thread before, and has nothing to show for it.
   return { thread: maker && thread.root === capture.id ? maker : thread, capture: capture.id };
@@ -115,13 +116,33 @@ export class Versions {
     const first = others && this.history.thread(firstEventOf(this.history, original)?.thread);
     if (!others || !first) return undefined;
     const worthShowing = (thread: Thread): boolean =>
-      thread === shown || (thread.turns > 0 && thread.status !== "abandoned");
+      thread === shown || ((thread.turns > 0 || thread.edited) && thread.status !== "abandoned");
     const threads = [first, ...others.filter(worthShowing)];
     if (threads.length < 2) return undefined;
     return {
-      threads: threads.map((thread) => (thread === shown ? this.seenFrom : thread).id),
+      threads: threads.map(
+        (thread) => (thread === shown ? this.seenFrom : this.#lastShownIn(thread, others)).id,
+      ),
       index: threads.indexOf(shown),
     };
+  }
+
+  /** Where the person last was in one version of a turn, which can be a version of some later turn. */
+  #lastShownIn(version: Thread, versions: Thread[]): Thread {
+    const { history } = this;
+    const start = history.capture(versions[0]?.base);
+    const isWithin = (thread: Thread | undefined): boolean => {
+      if (!thread || thread === version) return thread === version;
+      const isLater =
+        start && thread.base !== start.id && isAncestor(history, start, history.capture(thread.base));
+      return (
+        thread.alternativeOf !== undefined && isLater === true && isWithin(history.thread(thread.parent))
+      );
+    };
+    const shown = [...history.shownAt].filter(
+      ([thread]) => thread.family === version.family && thread.status !== "abandoned",
+    );
+    return shown.sort((a, b) => b[1] - a[1]).find(([thread]) => isWithin(thread))?.[0] ?? version;
   }
 }
 

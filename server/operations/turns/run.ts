@@ -30,18 +30,21 @@ export function run(context: Context, params: Parsed<"run">): Promise<TurnResult
 /** Runs a turn with the thread's agent, which is our own or a hosted one. */
 export async function runAgent(caller: Context, request: AgentRequest): Promise<TurnResult> {
   let runner: Runner | undefined;
-  const { thread, result } = await runTurn(caller, {
-    thread: request.thread,
-    async chooseRunner(context, thread) {
-      const agent = chooseAgent(context, thread, request.agent);
-      runner =
-        agent === OWN_AGENT
-          ? await builtInRunner(context, thread, request)
-          : new HostedRunner(agent, request);
-      return runner;
+  const { thread, result } = await runTurn(
+    { ...caller, request: request.request },
+    {
+      thread: request.thread,
+      async chooseRunner(context, thread) {
+        const agent = chooseAgent(context, thread, request.agent);
+        runner =
+          agent === OWN_AGENT
+            ? await builtInRunner(context, thread, request)
+            : new HostedRunner(agent, request);
+        return runner;
+      },
+      makePrompt: (turn) => request.prompt(turn),
     },
-    makePrompt: (turn) => request.prompt(turn),
-  });
+  );
   const stubs = (await recordingOf(caller.workspace, thread))?.report();
   const constraints = await constraintsTouchedBy(caller.workspace, thread, result.turn);
   return {

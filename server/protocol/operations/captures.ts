@@ -52,21 +52,27 @@ export const captureOperations = {
   show: operation({
     summary: "Show a capture or a thread's tip: who made it, what it changed and what it left out.",
     effect: "reads",
-    params: { target: targetParam.optional() },
+    params: {
+      target: targetParam.describe("a thread, a capture or a git commit").optional(),
+      patch: patchParam.optional(),
+    },
     value: answers<Shown>(),
-    cli: { verb: "show", arguments: ["target"] },
+    cli: { verb: "show", arguments: ["target"], flags: { patch: "-p, --patch" } },
     mcp: true,
   }),
   diff: operation({
-    summary: "List the files that differ between two captures or threads.",
+    summary: "List what a turn or a thread changed, what differs between two, or the pending edits.",
     effect: "reads",
     params: {
-      from: targetParam,
-      to: targetParam,
+      from: targetParam
+        .describe("alone: a turn or a thread, for what it changed; with none, the pending edits")
+        .optional(),
+      to: targetParam.optional(),
+      paths: z.array(pathParam).describe("only this file or folder").optional(),
       patch: patchParam.optional(),
     },
     value: answers<Diff>(),
-    cli: { verb: "diff", arguments: ["from", "to"], flags: { patch: "-p, --patch" } },
+    cli: { verb: "diff", arguments: ["from", "to"], flags: { patch: "-p, --patch", paths: "--path" } },
     mcp: true,
   }),
   file: operation({
@@ -165,6 +171,8 @@ export interface TimelineEntry
 }
 
 export interface ForkPoint extends CaptureInfo {
+  /** On the capture that ends a turn: that turn's number on this thread. */
+  number?: number;
   /** The threads that go on from here. */
   forks: Pick<ThreadInfo, "id" | "name" | "status" | "parent" | "alternativeOf">[];
   /** Captures made while visiting this one, oldest first. */
@@ -187,7 +195,7 @@ export interface Shown {
   check?: CheckResult;
   /** The capture that `files` are compared with: for a turn, the one that it started from. */
   before: string | null;
-  files: FileChange[];
+  files: Diff["files"];
   skipped: SkippedPath[];
 }
 

@@ -1,11 +1,16 @@
 import * as z from "zod";
 import { answers, operation } from "../operation.ts";
-import { chatOnlyParam, gitParam, latestParam, pathParam, targetParam } from "../params.ts";
+import { chatOnlyParam, gitParam, latestParam, parentParam, pathParam, targetParam } from "../params.ts";
 import type { FileChange, SkippedPath } from "../snapshot.ts";
 import type { Arrival } from "../views.ts";
 import { hunksParam } from "./review.ts";
 
-const gotoParams = { target: targetParam, git: gitParam.optional(), chatOnly: chatOnlyParam.optional() };
+const gotoParams = {
+  target: targetParam,
+  parent: parentParam.optional(),
+  git: gitParam.optional(),
+  chatOnly: chatOnlyParam.optional(),
+};
 
 export const navigationOperations = {
   goto: operation({

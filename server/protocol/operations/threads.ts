@@ -66,7 +66,11 @@ export const threadOperations = {
   rename: operation({
     summary: "Give a thread another name.",
     effect: "adds",
-    params: { thread: threadParam, name: nameParam.describe("its new name") },
+    params: {
+      thread: threadParam,
+      name: nameParam.describe("its new name, for scripts").optional(),
+      title: nameParam.describe("its new title, for people").optional(),
+    },
     value: answers<ThreadInfo>(),
     cli: { verb: "rename", arguments: ["thread", "name"] },
   }),

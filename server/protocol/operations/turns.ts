@@ -11,6 +11,7 @@ import {
   chatOnlyParam,
   gitParam,
   modelParam,
+  parentParam,
   pathParam,
   promptParam,
   targetParam,
@@ -55,6 +56,11 @@ const runParams = {
     .describe("the model; Forkpoint's own agent keeps that of a thread's first turn")
     .optional(),
   approve: z.boolean().describe("say yes to every question of this run").optional(),
+  request: z
+    .string()
+    .max(limits.name)
+    .describe("an id of yours, which comes back in the turn's `started` event")
+    .optional(),
 };
 
 const branchParams = {
@@ -117,6 +123,7 @@ export const turnOperations = {
     effect: "reads",
     params: {
       target: targetParam.describe("a thread or a capture; by default, where the folder is").optional(),
+      parent: parentParam.optional(),
       from: z
         .number()
         .int()

@@ -29,6 +29,8 @@ export interface ChatState {
   folderName?: string;
   loading: boolean;
   problem?: ErrorValue;
+  /** What the last move did, with the titles of its buttons. */
+  notice?: { text: string; buttons: string[] };
   /** The model that would answer. Without one, the chat offers to set one up. */
   model?: string;
   /** The setting for its reasoning effort. */
@@ -74,7 +76,7 @@ export type SendWay = "here" | "background" | "goto" | "fork";
 export function sendWay(shown: ShownThread | undefined): SendWay {
   if (!shown) return "here";
   const { settings, running } = shown.thread;
-  if (shown.earlier || (settings.external && !hostable(shown.outside))) return "fork";
+  if (shown.earlier || shown.thread.owner || (settings.external && !hostable(shown.outside))) return "fork";
   if (!shown.away) return "here";
   return running === "scratch" || settings.sandbox === "scratch" || settings.stub ? "background" : "goto";
 }

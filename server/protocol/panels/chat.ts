@@ -52,6 +52,8 @@ export const chatRequests = {
   showFrom: z.strictObject({ turn: z.optional(z.int().check(z.nonnegative())) }),
   /** Shows the folder's own chat again. */
   follow: z.strictObject({}),
+  /** By one of its buttons, or else without a choice. */
+  closeNotice: z.strictObject({ button: z.optional(z.int().check(z.nonnegative())) }),
   openFolder: z.strictObject({}),
   manageTrust: z.strictObject({}),
 };

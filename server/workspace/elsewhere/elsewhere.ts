@@ -99,9 +99,10 @@ export class Elsewhere {
 
   /** For looking through many: one that cannot be read, as while its store purges, is passed over. */
   tryOpen(thread: ForeignThread): Promise<OpenThread | undefined> {
-    return this.open(thread).catch(
-      (error: unknown) => void console.error(`${plainName(thread.info)} cannot be read:`, error),
-    );
+    return this.open(thread).catch((error: unknown) => {
+      console.error(`${plainName(thread.info)} cannot be read:`, error);
+      return undefined;
+    });
   }
 
   /** This folder's history with some threads from elsewhere beside it, for reading them together. */

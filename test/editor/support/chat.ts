@@ -40,6 +40,8 @@ export function chatOf(ui: Workbench) {
         },
         [how, [...bytes]] as const,
       ),
+    /** What the chat says of the last move. */
+    notice: (text: string) => page.locator(".notice", { hasText: text }),
     /** The heading that names the thread. */
     heading: (name: string) => page.getByRole("heading", { name }),
     prompts: () => page.locator("article .prompt > p").allInnerTexts(),
