@@ -40,6 +40,16 @@ test("one version back and forth again returns to the later work on that version
   expect([p.files(), (await p.ok.status()).thread]).toEqual([files, thread]);
 });
 
+test("one version back and forth again returns to a fork of that version", async () => {
+  const p = await withTurns(1);
+  await p.ok.regenerate();
+  await p.ok.run({ prompt: "Turn 2" });
+  const { name } = await p.ok.fork({ from: "@1" });
+  await p.arrow(1, -1);
+  await p.arrow(1, 1);
+  expect((await p.ok.status()).thread).toBe(name);
+});
+
 test("a turn under its own thread is seen from there, though an empty fork ends at it", async () => {
   const p = await withTurns(2);
   const { base } = await p.ok.fork({ from: "@1" });

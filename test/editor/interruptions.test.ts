@@ -25,11 +25,8 @@ test("a reloaded window shows its threads and its chat, and hears how the ways e
   const tried = folder.ok.tryWays({ prompts: ["One way", "Another way"] });
   await ui.row("2 ways").waitFor();
   await ui.reload();
-  const began = Date.now();
   await ui.row("2 ways").waitFor();
-  console.log("TREE", Date.now() - began);
   await chat.finished("Greet");
-  console.log("CHAT", Date.now() - began);
   thinking.open();
   await tried;
   await expect.poll(() => ui.toast("2 ways tried").count()).toBe(1);

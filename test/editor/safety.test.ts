@@ -77,7 +77,7 @@ test("goto captures the unsaved text of every window, and Save All does not undo
   await expect.poll(() => ui.editorText()).not.toContain("this window");
 
   expect([folder.read("a.txt"), folder.read("doomed.txt")]).toEqual(["first\n", undefined]);
-  await ui.clickInNotifications("Your edits", /^Undo “go to/);
+  await chat.button(/^Undo “go to/).click();
   await expect.poll(() => folder.read("doomed.txt")).toBe("other window on disk\n");
   await expect.poll(() => folder.read("a.txt")).toBe("this window first\n");
 });

@@ -149,7 +149,7 @@ test("the graph shows a capture's prompt and files, filters, compares two, and f
   await capture(/^Pay in cash/).click();
   await expect.poll(files).toEqual(["pay.js", "tax.js"]);
   await list.press("Enter");
-  await ui.page.locator(".multiDiffEditor").getByText("vat").waitFor();
+  await ui.page.locator(".multiDiffEditor").getByText("vat").first().waitFor();
   await ui.page.locator(".tab", { hasText: "Thread Graph" }).click();
   await tab.getByRole("textbox", { name: "Filter by text" }).fill("pay");
   await list.press("Escape");

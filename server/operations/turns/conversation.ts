@@ -127,21 +127,19 @@ export class Versions {
     };
   }
 
-  /** Where the person last was in one version of a turn, which can be a version of some later turn. */
+  /** Where the person last was in one version of a turn, which can be any thread that goes on from it. */
   #lastShownIn(version: Thread, versions: Thread[]): Thread {
     const { history } = this;
     const start = history.capture(versions[0]?.base);
     const isWithin = (thread: Thread | undefined): boolean => {
-      if (!thread || thread === version) return thread === version;
-      const isLater =
-        start && thread.base !== start.id && isAncestor(history, start, history.capture(thread.base));
+      if (!start || !thread || thread === version || versions.includes(thread)) return thread === version;
       return (
-        thread.alternativeOf !== undefined && isLater === true && isWithin(history.thread(thread.parent))
+        thread.base !== start.id &&
+        isWithin(history.thread(thread.parent)) &&
+        isAncestor(history, start, history.capture(thread.base))
       );
     };
-    const shown = [...history.shownAt].filter(
-      ([thread]) => thread.family === version.family && thread.status !== "abandoned",
-    );
+    const shown = [...history.shownAt].filter(([thread]) => thread.status !== "abandoned");
     return shown.sort((a, b) => b[1] - a[1]).find(([thread]) => isWithin(thread))?.[0] ?? version;
   }
 }
