@@ -71,6 +71,8 @@ export class Workbench {
 
   /** Clicks the first choice of the open picker that has this text. */
   async pick(text: string | RegExp): Promise<void> {
+    // The last click left the pointer on a row, whose tooltip would cover the next one.
+    await this.page.mouse.move(0, 0);
     await this.quickInput().locator(".monaco-list-row", { hasText: text }).first().click();
   }
 
