@@ -102,7 +102,7 @@ test("a session in a worktree inside the folder is recorded in that worktree's s
   await claude.write("inner/b.txt", "b");
   await claude.end();
   expect((await inner.conversation()).value.turns).toMatchObject([{ prompt: "Work", changed: 1 }]);
-  expect(await p.ok.threads()).toHaveLength(1);
+  expect((await p.ok.threads()).map(({ owner }) => owner)).toEqual([undefined, "inner"]);
 });
 
 test("two sessions at once each get the file that their events name, and are marked", async () => {

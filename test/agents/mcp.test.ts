@@ -26,7 +26,8 @@ test("an MCP client gets marked tools, and is the author of what it does", async
     threads: reads,
     notes: reads,
     searchHistory: reads,
-    diff: { ...reads, inputSchema: { required: ["from", "to"] } },
+    diff: reads,
+    why: { ...reads, inputSchema: { required: ["path", "line"] } },
     capture: adds,
     addNote: adds,
     fork: { annotations: { readOnlyHint: false, destructiveHint: true } },
@@ -46,7 +47,7 @@ test("an MCP client gets marked tools, and is the author of what it does", async
   );
   expect(p.exists("b.txt")).toBe(false);
 
-  expect((await call("diff", { from: first })).code).toBe("invalid_argument");
+  expect((await call("diff", { from: 1 })).code).toBe("invalid_argument");
   await expect(client.callTool({ name: "purge", arguments: {} })).rejects.toThrow("no tool named");
 });
 

@@ -117,8 +117,8 @@ test("the first line of a label or of a hook's command ends before its CRLF", as
   expect(eventOf("claude", payload).tool.subject).toBe("dir");
 });
 
-test("every verb is in --help, and has output for people", async () => {
-  const { code, stdout } = await runCli(["--help"], {});
+test("every verb is in --help --all, and has output for people", async () => {
+  const { code, stdout } = await runCli(["--help", "--all"], {});
   expect(code).toBe(0);
   for (const [name, { cli }] of Object.entries(operations)) {
     if (!cli) continue;

@@ -40,7 +40,9 @@ test("a natural question finds the abandoned thread, with its author, reason and
   );
 
   await p.ok.reopen({ thread: "a" });
-  expect(await best("revoked")).toBeUndefined();
+  expect(await p.ok.searchHistory({ query: "revoked" })).toMatchObject([
+    { thread: { name: "a", status: "active", formerReason: "Tokens cannot be revoked" } },
+  ]);
 });
 
 test("a person finds the notes of any thread, and an agent only those of its own line", async () => {

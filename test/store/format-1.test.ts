@@ -57,7 +57,16 @@ unixTest("a store of format 1 opens whole", async () => {
 
 // Made by the first release, with what that release answered, and the hash of the request that it sent next on each thread.
 const rich = join(import.meta.dirname, "../fixtures/format-1-rich");
-const recorded = JSON.parse(readFileSync(join(rich, "recorded.json"), "utf8"));
+// Hits keep their order. Their scores depend on all that is searched, which includes code.
+const recorded = JSON.parse(readFileSync(join(rich, "recorded.json"), "utf8"), (key, value) =>
+  key === "score" ? expect.any(Number) : value,
+);
+
+/** The release that wrote it knew no symbols in Markdown. */
+const withoutHeadings = (answer) =>
+  JSON.parse(JSON.stringify(answer), (key, value) =>
+    key === "symbols" ? value.filter(({ symbol }) => symbol.kind !== "heading") : value,
+  );
 
 async function openRich(env = {}) {
   const p = await faultyProject(recorded.files, env);
@@ -72,7 +81,11 @@ async function openRich(env = {}) {
     format: () => JSON.parse(readFileSync(join(store, "store.json"), "utf8")).format,
     async expectSameAnswers() {
       for (const [name, params, value] of recorded.answers)
-        expect([name, params, await p.ok[name](params)]).toMatchObject([name, params, value]);
+        expect([name, params, withoutHeadings(await p.ok[name](params))]).toMatchObject([
+          name,
+          params,
+          value,
+        ]);
     },
   };
 }
