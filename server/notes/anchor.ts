@@ -47,7 +47,9 @@ export async function withBaseline(sources: Sources, anchor: Anchor, baseline: P
 
 export async function changedMuch(sources: Sources, baseline: Place, place: Place): Promise<boolean> {
   if (baseline.blob === place.blob) return false;
-  const key = `${baseline.blob} ${baseline.symbol?.start} ${place.blob} ${place.symbol?.start}`;
+  const key = JSON.stringify(
+    [baseline, place].map(({ blob, symbol, lines }) => [blob, symbol?.start, lines]),
+  );
   const known = verdicts.get(key);
   if (known !== undefined) return known;
   const both = overlap(await termsOf(sources, baseline), await termsOf(sources, place));

@@ -40,7 +40,13 @@ export async function followLines(
 
   const twins = occurrences(after, text);
   const same = sameAmong(before, after, span, twins, isTelling);
-  if (file && same) return { place: at(file, same), found: file.path === place.path ? undefined : "file" };
+  if (file && same) {
+    const isAmongStrangers = ([-1, 1] as const).every(
+      (step) => near(before, span[0], step)[0] !== near(after, same[0], step)[0],
+    );
+    const found = file.path === place.path ? undefined : "file";
+    return { place: at(file, same), found, doubtful: start === end && isAmongStrangers };
+  }
   const moved: Place[] = [];
   for (const { path, before: old, after: blob } of isTelling ? changes.slice(0, MAX_FILES) : []) {
     if (blob === undefined || path === file?.path) continue;
@@ -94,16 +100,18 @@ function sameAmong(
 
 /** The characters of the nearest lines, in one direction, that both sides have in common up to the first that differs. */
 function agreement(before: Lines, after: Lines, old: number, now: number, step: 1 | -1): number {
-  const near = ({ lines }: Lines, from: number): string[] =>
-    (step > 0
-      ? lines.slice(from + 1, from + 1 + 2 * CONTEXT)
-      : lines.slice(Math.max(0, from - 2 * CONTEXT), from).reverse()
-    )
-      .filter(Boolean)
-      .slice(0, CONTEXT);
-  const [ours, theirs] = [near(before, old), near(after, now)];
+  const [ours, theirs] = [near(before, old, step), near(after, now, step)];
   const differing = ours.findIndex((line, at) => line !== theirs[at]);
   return ours.slice(0, differing < 0 ? undefined : differing).join("\n").length;
+}
+
+/** The lines with text that are nearest to one, in one direction. */
+function near({ lines }: Lines, from: number, step: 1 | -1): string[] {
+  const beside =
+    step > 0
+      ? lines.slice(from + 1, from + 1 + 2 * CONTEXT)
+      : lines.slice(Math.max(0, from - 2 * CONTEXT), from).reverse();
+  return beside.filter(Boolean).slice(0, CONTEXT);
 }
 
 /** The lines most like the span among those that no other old line became, and that no other old lines are more like. */

@@ -146,7 +146,9 @@ function outcomeOf({ before, after, found, weak, extracted, candidates = [] }: F
   if (!after) return { candidates: candidates.map(placeOf) };
   // What the parser makes of half-typed code can look like anything.
   if (weak && after.symbol.broken && !before.symbol.broken) return { candidates: [placeOf(after)] };
-  return { place: placeOf(after), found, weak, extracted: extracted?.map(({ name }) => name) };
+  const { kind, startLine, endLine } = before.symbol;
+  const doubtful = kind === "key" && startLine === endLine && before.name !== after.name;
+  return { place: placeOf(after), found, weak, doubtful, extracted: extracted?.map(({ name }) => name) };
 }
 
 function placeOf({ file, symbol }: Entity): Place {

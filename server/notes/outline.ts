@@ -1,5 +1,6 @@
 import type { Node, Tree } from "web-tree-sitter";
 import type { SymbolInfo } from "../protocol/notes.ts";
+import { wholeWords } from "../protocol/phrases.ts";
 import { languageOf } from "./languages/index.ts";
 import { type Declared, type Language, type Parsed, unquoted } from "./languages/language.ts";
 import { withTree } from "./parser.ts";
@@ -122,7 +123,7 @@ function definitionsOf(declared: Declared[], text: string, broken: boolean): Def
     // A preprocessor line, and the last value of a table, take in their line ends.
     const last = start + text.slice(start, end).trimEnd().length;
     const definition: Definition = {
-      name: copy(name.slice(0, MAX_NAME)),
+      name: copy(wholeWords(name, MAX_NAME)),
       container: [parent?.container, parent?.name, owner && copy(owner)].filter(Boolean).join("."),
       kind: kind === "function" && isMember ? "method" : kind,
       line,

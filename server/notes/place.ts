@@ -23,6 +23,8 @@ export type Outcome =
       found?: Found;
       /** It convinces, but not by much. */
       weak?: boolean;
+      /** Too little of it is left to tell it from something else that reads alike, so a person should look. */
+      doubtful?: boolean;
       /** The names of functions that were split off it. */
       extracted?: string[];
     }

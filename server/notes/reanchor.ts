@@ -77,7 +77,7 @@ async function anchorAfter(
   tree: ObjectId,
 ): Promise<Anchor> {
   if (!outcome.place) return { ...anchor, lost: { tree, candidates: outcome.candidates } };
-  const { place, found, extracted = [] } = outcome;
+  const { place, found, doubtful, extracted = [] } = outcome;
   const isSameCode = place.blob === anchor.place.blob || ((place.symbol ?? place.lines) && !found);
   return {
     place,
@@ -85,7 +85,7 @@ async function anchorAfter(
     attachedIn: anchor.attachedIn,
     baseline: anchor.baseline,
     intact: place.symbol?.broken ? (anchor.place.symbol?.broken ? anchor.intact : anchor.place) : undefined,
-    review: isSameCode ? anchor.review : await changedMuch(sources, anchor.baseline, place),
+    review: doubtful || (isSameCode ? anchor.review : await changedMuch(sources, anchor.baseline, place)),
     extracted:
       extracted.length > 0 ? [...new Set([...(anchor.extracted ?? []), ...extracted])] : anchor.extracted,
   };

@@ -20,6 +20,11 @@ export function clipped(text: string, length: number): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
 }
 
+/** The start of a text that is to be stored. No ASCII word is cut, since a purge finds only the whole of a secret. */
+export function wholeWords(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/[!-~]*$/, "")}…` : text;
+}
+
 export function byteSize(bytes: number): string {
   const units = ["B", "kB", "MB", "GB", "TB"];
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);

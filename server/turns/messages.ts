@@ -4,6 +4,7 @@ import { latestOn } from "../history/lineage.ts";
 import type { Thread } from "../history/thread.ts";
 import type { Message, MessageBodies, MessageContent } from "../protocol/conversation.ts";
 import { limits } from "../protocol/limits.ts";
+import { wholeWords } from "../protocol/phrases.ts";
 import type { CaptureRecord, EventRecord, MessageKind, MessageRecord } from "../protocol/records.ts";
 import type { ObjectId } from "../protocol/snapshot.ts";
 import { newId } from "../workspace/records.ts";
@@ -81,7 +82,7 @@ export async function appendMessages(
 
 /** How a prompt names its turn in lists. */
 export function promptLabel(text: string): string {
-  return text.slice(0, limits.label);
+  return wholeWords(text, limits.label);
 }
 
 export function toMessage(

@@ -193,6 +193,45 @@ test("a selection holds a note inside a symbol, a line outside all symbols gets 
   expect(await p.ok.notes()).toMatchObject([{ path: "b.js", range: { start: 5, end: 6 }, review: false }]);
 });
 
+test("a key or a line that may be another one is flagged, and notes on lines of one file are judged apart", async () => {
+  const table = (name: string, last: string) =>
+    `CREATE TABLE ${name} (\n  id INTEGER PRIMARY KEY AUTOINCREMENT,\n  ${last}\n);\n`;
+  const list = (last: string) => `one two three four five six\nkept\nred green blue ${last}\n`;
+  const p = await project({
+    "a.json": '{"dependencies": {\n"left-pad": "^1.0.0",\n"vite": "^5.0.0"}}',
+    "a.sql": table("users", "name TEXT"),
+    "b.sql": table("users", "name TEXT"),
+    "c.txt": list("cyan teal pink"),
+  });
+  for (const [path, line] of [
+    ["a.json", 2],
+    ["a.sql", 2],
+    ["b.sql", 2],
+    ["c.txt", 1],
+    ["c.txt", 3],
+  ] as const)
+    await p.ok.addNote({ path, line, text: `${path}:${line}` });
+  await p.change({
+    "a.json": '{"dependencies": {\n"zod": "^1.0.0",\n"vite": "^5.0.0"}}',
+    "a.sql": table("orders", "total REAL"),
+    "b.sql": table("users", "email TEXT"),
+    "c.txt": list("grey tan rust plum").replace("six", "six seven"),
+  });
+  const flagged = (await p.ok.notes()).filter(({ review }) => review);
+  expect(flagged.map(({ text }) => text).sort()).toEqual(["a.json:2", "a.sql:2", "c.txt:3"]);
+});
+
+test("no start of a secret outlives its purge in the name of an item or in a label", async () => {
+  const token = `sk-${"a1B2".repeat(20)}`;
+  const p = await project({ "a.json": `[\n{\n"key": "${token}"\n}\n]` });
+  await p.ok.addNote({ path: "a.json", line: 2, text: "Why" });
+  await p.change({ "a.json": "[]" });
+  await p.cli("purge", "--text", token, "--yes");
+  const { stdout } = await p.cli("log");
+  expect(stdout).toContain("add a note");
+  expect(stdout).not.toContain("a1B2");
+});
+
 test("compare and symbol history know tests and headings", async () => {
   const p = await project({ "a.test.js": cases("adds"), "a.md": "# A\nOne.\n" });
   await p.ok.capture();

@@ -1,5 +1,6 @@
 /** Keys in JSON, YAML and TOML, and the rules of a style sheet. */
 import type { Node } from "web-tree-sitter";
+import { wholeWords } from "../../protocol/phrases.ts";
 import { blank, childOfType, type Declaration, type Parsed, slashComment, unquoted } from "./language.ts";
 
 const hashComment = /(?<!\S)#.*/;
@@ -80,7 +81,7 @@ function item(node: Node, mapping: Node | null | undefined): Declaration | undef
   const naming = pairs.find((each) => NAMING_KEY.test(pair(each).spelling ?? "")) ?? pairs[0];
   if (!naming) return undefined;
   const [value = ""] = unquoted(valueOf(naming)?.text ?? "").split(/\r?\n/, 1);
-  return { kind: "key", name: node.firstChild, spelling: `[${value.slice(0, 60)}]`, body: pairs[0] };
+  return { kind: "key", name: node.firstChild, spelling: `[${wholeWords(value, 60)}]`, body: pairs[0] };
 }
 
 /** It goes by all that stands before its block. */

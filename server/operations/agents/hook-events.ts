@@ -31,6 +31,7 @@ import { ifPresent } from "../../store/durable.ts";
 import { clearHookFailure, readHookFailure } from "../../store/hook-failure.ts";
 import { promptLabel } from "../../turns/messages.ts";
 import { ObservedTurn, observedTurns, switchToTurnThread } from "../../turns/observed-turn.ts";
+import { wholeWords } from "../../protocol/phrases.ts";
 import type { Context } from "../../workspace/context.ts";
 import type { LockedFolder } from "../../workspace/locked-folder.ts";
 import { isAtTipOf, isVisiting } from "../../workspace/position.ts";
@@ -76,7 +77,7 @@ export async function agentEvent({ workspace }: Context, sent: AgentEvent): Prom
   const { hide } = workspace.secrets;
   const tool = sent.tool && {
     ...sent.tool,
-    subject: sent.tool.subject && hide(sent.tool.subject).slice(0, SUBJECT_CHARACTERS),
+    subject: sent.tool.subject && wholeWords(hide(sent.tool.subject), SUBJECT_CHARACTERS),
   };
   const event = { ...sent, tool, text: sent.text && hide(sent.text) };
   const { conversation, notice, touched } = await workspace.lock(async (folder) => {
