@@ -63,7 +63,7 @@ async function play(ui: Workbench): Promise<void> {
   await ui.pick("Run 2 ways");
   await ui.command("View: Toggle Secondary Side Bar Visibility");
   await ui.toast("2 ways tried").getByRole("button", { name: "Compare" }).click();
-  await ui.webview("editor").getByText("sliding window").first().waitFor();
+  await ui.webview("editor").getByText("sliding window").filter({ visible: true }).first().waitFor();
   await shoot(ui, "compare", "iframe.webview");
 
   await ui.command("View: Close All Editors");

@@ -8,7 +8,7 @@ import { reversal, worthTelling } from "../navigation/announce.ts";
 import { move } from "../navigation/move.ts";
 import { flash, offer } from "../notifications.ts";
 import { whileWorking } from "../progress.ts";
-import { skipText } from "../text.ts";
+import { plain, skipText } from "../text.ts";
 import type { Commands, Invocation } from "./register.ts";
 import { forkPointOf, nameOfForkPoint, orShown, threadOf } from "./targets.ts";
 
@@ -97,8 +97,8 @@ async function rename(invocation: Invocation): Promise<void> {
   if (!thread) return;
   const title = await vscode.window.showInputBox({
     title: "Rename Thread",
-    prompt: `Scripts go on knowing it as ${thread.name}`,
-    value: threadTitle(thread),
+    prompt: `Scripts go on knowing it as ${plain(thread.name)}`,
+    value: thread.retitled ? thread.title : threadTitle(thread),
     validateInput: (typed) => (typed.trim() === "" ? "A thread needs a title." : undefined),
   });
   if (title !== undefined) await folder.call("rename", { thread: thread.id, title });

@@ -72,10 +72,9 @@ async function diff(invocation: Invocation): Promise<void> {
   const { folder, path } = invocation;
   const thread = invocation.capture === undefined ? folder.thread(invocation.thread) : undefined;
   if (thread?.tip) {
-    const from = thread.base ?? (await folder.call("forkPoints", { thread: thread.id }))[0]?.id ?? thread.tip;
     return openChanges(folder, {
       title: folder.titleOf(thread.id),
-      ...(await folder.call("diff", { from, to: thread.tip })),
+      ...(await folder.call("diff", { from: thread.id })),
     });
   }
   const target = await captureOf(invocation, "Open Changes");

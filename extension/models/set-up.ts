@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Endpoint, ModelInfo } from "../../server/protocol/caller.ts";
 import { Failure, toErrorValue } from "../../server/protocol/errors.ts";
 import { checkSummary } from "../../server/protocol/phrases.ts";
+import { plain } from "../text.ts";
 import { type Preset, presets } from "../../server/protocol/providers.ts";
 import { type Choice, pick } from "../ask.ts";
 import type { Invocation } from "../commands/register.ts";
@@ -100,7 +101,7 @@ async function askForKey(
   const optional = known !== undefined || need === "optional";
   const typed = await vscode.window.showInputBox({
     title,
-    prompt: `The API key is kept in the editor's secret storage, and sent only to ${provider.baseUrl}`,
+    prompt: `The API key is kept in the editor's secret storage, and sent only to ${plain(provider.baseUrl)}`,
     placeHolder: known
       ? "Leave empty to keep the present key"
       : optional

@@ -55,7 +55,7 @@ async function candidates(program: Command, words: string[], typed: string): Pro
   const wanted =
     optionOf(words.at(-1)) ?? command.registeredArguments[position] ?? (last?.variadic ? last : undefined);
   if (!wanted) return command.commands.map((each) => each.name()).filter((name) => name !== "complete");
-  const { folder } = invocationOf(program);
+  const folder = words.find((_, at) => words[at - 1] === "-C") ?? invocationOf(program).folder;
   if (wanted.argChoices || !TAKES_THREAD.test(wanted.name()) || !hasHistory(folder, process.env))
     return wanted.argChoices ?? [];
   const workspace = await openWorkspace(folder);

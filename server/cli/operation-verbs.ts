@@ -8,9 +8,9 @@ import { isImagePath } from "../protocol/limits.ts";
 import type { CommandLine, Operation } from "../protocol/operation.ts";
 import type { Resumed } from "../protocol/operations/turns.ts";
 import { features, type OperationName, operations } from "../protocol/table.ts";
-import { grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
+import { type Grammar, grammarOf, type Invocation, invocationOf, report } from "./grammar.ts";
 import { onlyLooking } from "./looking.ts";
-import { withPathsFromHere } from "./paths.ts";
+import { firstPath, withPathsFromHere } from "./paths.ts";
 import { printers } from "./print/index.ts";
 import type { Printer } from "./print/printer.ts";
 import { plain, style } from "./print/style.ts";
@@ -26,13 +26,20 @@ export function addOperationVerbs(program: Command): void {
       for (const argument of grammar.arguments) command.addArgument(argument);
       for (const option of grammar.options) command.addOption(option);
       const { cli } = row;
+      if (cli.pathsLast)
+        command.argument(
+          "[paths...]",
+          "only these files or folders; `--` before them says that they are no threads",
+        );
       if (cli.failed) command.option("--exit-code", "exit with 1 if the answer is a failure");
       command.action(async () => {
-        const params = grammar.read(command.processedArgs, command.opts());
-        const given = await toResult(async () => withOutsideImages(await withInput(params, cli)));
-        if (!given.ok) return report(invocationOf(command), given, String);
         const invocation = invocationOf(command);
         const isTyped = command.optsWithGlobals().C === undefined && !invocation.json;
+        const params = cli.pathsLast
+          ? readWithPaths(command, grammar, isTyped ? firstPath(command.args, invocation.folder) : Infinity)
+          : grammar.read(command.processedArgs, command.opts());
+        const given = await toResult(async () => withOutsideImages(await withInput(params, cli)));
+        if (!given.ok) return report(invocation, given, String);
         const sent = isTyped ? withPathsFromHere(given.value, invocation.folder) : given.value;
         const run = (env?: NodeJS.ProcessEnv): Promise<Result<unknown>> =>
           invoke(invocation, name as OperationName, sent, env);
@@ -45,6 +52,13 @@ export function addOperationVerbs(program: Command): void {
   for (const group of program.commands.filter((command) => !command.description())) {
     group.description(`One of: ${group.commands.map((command) => command.name()).join(", ")}.`);
   }
+}
+
+function readWithPaths(command: Command, grammar: Grammar, firstPath: number): Record<string, unknown> {
+  const at = Math.min(firstPath, grammar.arguments.length);
+  const params = grammar.read(command.args.slice(0, at), command.opts());
+  const paths = [params.paths ?? [], command.args.slice(at)].flat();
+  return paths.length > 0 ? { ...params, paths } : params;
 }
 
 /** A secret that comes through a pipe stays out of the shell's history. */

@@ -12,6 +12,6 @@ export function page(text: string): boolean {
     stdio: ["pipe", "inherit", "ignore"],
     env: { LESS: "FRX", ...env },
   });
-  // The shell's code for a program that is not there.
-  return status !== 127;
+  // One that is missing or broken fails. One that the reader interrupts has no status.
+  return !status;
 }

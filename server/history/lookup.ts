@@ -5,14 +5,17 @@ import type { History } from "./history.ts";
 import { hangsFrom, homeOf, isOnTimeline, timelineOf, turnNumbers } from "./lineage.ts";
 import type { Thread } from "./thread.ts";
 
-/** What a person named: a thread, or a capture. */
-export type Target = { type: "thread"; thread: Thread } | { type: "capture"; capture: CaptureRecord };
+/** What a person named: a thread, or a capture. `THREAD@N` also says which of the threads that share it is meant. */
+export type Target =
+  { type: "thread"; thread: Thread } | { type: "capture"; capture: CaptureRecord; seenFrom?: Thread };
 
 /** A capture, seen from one thread. Unless it is that thread's tip, being there is visiting. */
 export interface ThreadCapture {
   thread: Thread;
   capture: CaptureRecord;
 }
+
+export const NUMBERED_TURN = /^(.*)@(\d+)$/s;
 
 /** Without a name, the current thread. */
 export function findThread(history: History, name: string | undefined): Thread {
@@ -29,6 +32,8 @@ export function findThread(history: History, name: string | undefined): Thread {
 export function findTarget(history: History, name: string): Target {
   const thread = history.thread(name) ?? history.threadNamed(name);
   if (thread) return { type: "thread", thread };
+  const turn = numberedTurn(history, name);
+  if (turn) return { type: "capture", capture: turn.capture, seenFrom: turn.thread };
   const event = lookUpEvent(history, name);
   if (event?.type === "capture") return { type: "capture", capture: event };
   if (event) throw notAForkPoint(history, event);
@@ -51,15 +56,15 @@ export function findCapture(history: History, name: string | undefined): Capture
 export function lookUpEvent(history: History, id: string): EventRecord | undefined {
   return (
     history.event(id) ??
-    numberedTurn(history, id) ??
+    numberedTurn(history, id)?.capture ??
     byPrefix(history.captures, id) ??
     byPrefix([...history.events()], id)
   );
 }
 
 /** `THREAD@N` is the last capture of that thread's turn N, and `@N` the current thread's. */
-function numberedTurn(history: History, name: string): CaptureRecord | undefined {
-  const [, given, number] = /^(.*)@(\d+)$/s.exec(name) ?? [];
+export function numberedTurn(history: History, name: string): ThreadCapture | undefined {
+  const [, given, number] = NUMBERED_TURN.exec(name) ?? [];
   if (given === undefined) return undefined;
   const thread = findThread(history, given || undefined);
   const events = timelineOf(history, thread);
@@ -67,7 +72,7 @@ function numberedTurn(history: History, name: string): CaptureRecord | undefined
   const capture = events.findLast(
     (event): event is CaptureRecord => event.type === "capture" && numbers.get(event.turn) === Number(number),
   );
-  if (capture) return capture;
+  if (capture) return { thread, capture };
   throw new Failure(
     "not_found",
     `"${thread.name}" has no captured turn ${number}: it has ${count(numbers.size, "turn")}.`,
@@ -89,7 +94,7 @@ export function tipOf(history: History, thread: Thread): CaptureRecord {
 export function onThread(history: History, target: Target, parent?: string): ThreadCapture {
   if (target.type === "thread") return { thread: target.thread, capture: tipOf(history, target.thread) };
   const { capture } = target;
-  const named = history.thread(parent) ?? history.threadNamed(parent ?? "");
+  const named = history.thread(parent) ?? history.threadNamed(parent ?? "") ?? target.seenFrom;
   if (named && isOnTimeline(history, named, hangsFrom(history, capture))) return { thread: named, capture };
   const { current } = history;
   const home = homeOf(history, capture);
@@ -139,9 +144,4 @@ export function knowledgeOf(history: History, thread: Thread): string | undefine
   const pinned =
     thread.parent !== null && thread.settings.knowledge !== "current" && thread.status !== "shipped";
   return pinned ? history.capture(thread.base)?.knowledge : history.knowledge.at(-1)?.id;
-}
-
-/** The thread in `THREAD@N`. */
-export function threadOfTurn(name: string): string | undefined {
-  return /^(.+)@\d+$/s.exec(name)?.[1];
 }

@@ -26,6 +26,8 @@ export interface CommandLine<Value = unknown> {
   verb: string;
   /** The parameters given by position. An array in last place takes the rest. */
   arguments?: string[];
+  /** More of `paths` may follow the arguments, as in git. */
+  pathsLast?: true;
   /** Flags spelled otherwise, by parameter: `{ label: "-m, --label" }`. Null hides one. */
   flags?: Record<string, string | null>;
   /** The parameter that standard input gives, if it is `-`, or if neither it nor an argument is given. */

@@ -32,6 +32,19 @@ test("THREAD@N names a turn wherever a capture goes, and a thread of that name w
   expect((await p.cli("chat", "main")).stdout).toMatch(/@1 [^]*@2 /);
 });
 
+test("THREAD@N forks, rewinds and shows on that thread, where the turn is inherited", async () => {
+  const p = await withTwoTurns();
+  const feat = await p.ok.fork({ name: "feat" });
+  const parentOf = async (make) => {
+    await p.ok.goto({ target: "main" });
+    await make();
+    return (await p.ok.threads({ all: true })).find(({ current }) => current).parent;
+  };
+  expect(await parentOf(() => p.ok.fork({ from: "feat@2" }))).toBe(feat.id);
+  expect(await parentOf(() => p.ok.rewind({ turn: "feat@2" }))).toBe(feat.id);
+  expect((await p.ok.show({ target: "feat@1" })).thread.name).toBe("feat");
+});
+
 test("a title is given without the name, outlasts prompts and a restart, and is found", async () => {
   const p = await withTwoTurns();
   const { name } = await p.ok.fork();
@@ -52,6 +65,14 @@ test("diff takes one target or none, and paths; show takes a patch", async () =>
   expect(pathsOf(await p.ok.diff({ paths: ["pkg"] }))).toEqual(["pkg/new.js"]);
   expect(pathsOf(await p.ok.diff({ from: "@2" }))).toEqual(["b.txt"]);
   expect(pathsOf(await p.ok.diff({ from: "main" }))).toEqual(["a.txt", "b.txt"]);
+  const typed = async (...words: string[]) =>
+    (await runCli(["diff", ...words], { cwd: p.root, env: p.env })).stdout.match(/[\w/]+\.(txt|js)/g);
+  expect(await typed("--", "pkg")).toEqual(["pkg/new.js"]);
+  expect(await typed("other.txt")).toEqual(["other.txt"]);
+  expect(await typed(".")).toEqual(["other.txt", "pkg/new.js"]);
+  expect(await typed("main", "--", "a.txt")).toEqual(["a.txt"]);
+  expect(await typed("-C", p.root, "--", "@1", "@2", "b.txt")).toEqual(["b.txt"]);
+  expect((await p.cli("why", "a.txt:1-1")).stdout).toContain("Write a");
   expect((await p.cli("show", "-p", "@1")).stdout).toContain("\n+a\n");
 });
 
@@ -72,6 +93,12 @@ test("in a subfolder ./ and ../ are relative to it, a bare path says which it to
   p.write({ "index.js": "mine", "pkg/index.js": "mine" });
   await inside("restore", "@1", "./index.js");
   expect([p.read("index.js"), p.read("pkg/index.js")]).toEqual(["mine", "inner\n"]);
+  p.remove("pkg/index.js");
+  expect((await inside("restore", "@1", "index.js")).stderr).toContain("write ./index.js");
+  expect((await inside("restore", "@1", "pkg/index.js")).stderr).toBe("");
+  expect((await inside("bisect", "true", "--with", "./no.js")).stderr).toContain(
+    '"pkg/no.js" is not captured',
+  );
 });
 
 test("help leads with a dozen verbs, and has all on request", async () => {
@@ -102,9 +129,12 @@ linuxTest("bash completes verbs, flags and threads, and a terminal gets a pager"
   ]).toEqual(["bisect", "--chat-only", "an\\ idea\\;\\ ls", "carry"]);
 
   const paged = join(p.base, "paged");
-  run("script", ["-qec", `stty rows 24; "${process.execPath}" "${bin}" cat main long.txt`, "/dev/null"], {
-    PAGER: `wc -l > ${paged}`,
-    TERM: "xterm",
-  });
+  const through = (PAGER: string) =>
+    run("script", ["-qec", `stty rows 24; "${process.execPath}" "${bin}" cat main long.txt`, "/dev/null"], {
+      PAGER,
+      TERM: "xterm",
+    });
+  expect(through("false").match(/line/g)).toHaveLength(200);
+  through(`wc -l > ${paged}`);
   expect(run("cat", [paged]).trim()).toBe("200");
 });

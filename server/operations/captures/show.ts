@@ -27,7 +27,10 @@ export async function show(context: Context, { target, patch }: Parsed<"show">):
   const own = previous && ownPaths(history, objects, previous, capture);
   return {
     capture: describeCapture(history, capture),
-    thread: describeThread(workspace, named.type === "thread" ? named.thread : homeOf(history, capture)),
+    thread: describeThread(
+      workspace,
+      named.type === "thread" ? named.thread : (named.seenFrom ?? homeOf(history, capture)),
+    ),
     before: before?.id ?? null,
     check: await latestCheck(workspace, capture),
     files: await describeChanges(

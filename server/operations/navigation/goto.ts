@@ -1,5 +1,5 @@
 import { fileChanges } from "../../files/trees.ts";
-import { findTarget, onThread, threadOfTurn } from "../../history/lookup.ts";
+import { findTarget, onThread } from "../../history/lookup.ts";
 import type { GotoPreview } from "../../protocol/operations/navigation.ts";
 import { mention } from "../../protocol/phrases.ts";
 import type { Parsed } from "../../protocol/table.ts";
@@ -21,7 +21,7 @@ export function goto(
     requireFolder(context);
     if (target.type === "thread") workspace.turns.requireThreadFree(target.thread);
     const prepared = await prepareRewrite(context, folder);
-    const { thread, capture } = onThread(history, target, parent ?? threadOfTurn(name));
+    const { thread, capture } = onThread(history, target, parent);
     const where = thread.tip === capture.id ? thread.name : mention(capture);
     return moveFolder(prepared, { thread, capture, git, chatOnly }, [
       newOperation("goto", `go to ${where}`, { position: returnPoint(workspace) }),
@@ -36,7 +36,7 @@ export function previewGoto(
   const { history } = workspace;
   return workspace.lock(async (folder) => {
     const target = findTarget(history, name);
-    const { thread, capture } = onThread(history, target, parent ?? threadOfTurn(name));
+    const { thread, capture } = onThread(history, target, parent);
     const scan = await folder.scan(signal);
     const pending = await pendingWork(workspace, scan);
     const present = history.present ?? capture;

@@ -1,6 +1,5 @@
-import { isAncestor } from "../../history/lineage.ts";
 import type { History } from "../../history/history.ts";
-import { ancestry } from "../../history/lineage.ts";
+import { ancestry, isAncestor } from "../../history/lineage.ts";
 import { tipOf } from "../../history/lookup.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { OperationEntry, Reversed } from "../../protocol/operations/navigation.ts";

@@ -1,7 +1,7 @@
 /** Lets every operation name a thread from elsewhere, or a commit, without knowing of either. */
 import { diffTrees } from "../../files/trees.ts";
 import type { History } from "../../history/history.ts";
-import { findTarget } from "../../history/lookup.ts";
+import { findTarget, NUMBERED_TURN } from "../../history/lookup.ts";
 import type { Thread } from "../../history/thread.ts";
 import { Failure, toResult } from "../../protocol/errors.ts";
 import { fetchedFilesWarning } from "../../protocol/sharing-phrases.ts";
@@ -75,7 +75,10 @@ export async function route(
     const copy = local.ok && local.value?.owner ? local.value : undefined;
     const isUnknown = !local.ok && local.error.code === "not_found";
     const found =
-      copy || isUnknown ? await elsewhere.find(copy?.id ?? given.replace(/@\d+$/, "")) : undefined;
+      copy || isUnknown
+        ? ((await elsewhere.find(copy?.id ?? given)) ??
+          (await elsewhere.find(given.replace(NUMBERED_TURN, "$1"))))
+        : undefined;
     if ((found ?? (name !== "drop" && copy)) && EXTENDERS.has(name)) {
       throw new Failure(
         "fork_required",

@@ -160,6 +160,7 @@ export function forkSource(
   const place = ((): ThreadCapture => {
     if (!target) return { thread: current, capture: history.present ?? tipOf(history, current) };
     if (target.type === "thread") return { thread: target.thread, capture: tipOf(history, target.thread) };
+    if (target.seenFrom) return { thread: target.seenFrom, capture: target.capture };
     // The capture that a new thread began from also ends another thread's conversation, which is not meant.
     const beganHere = hangsFrom(history, target.capture).id === current.root;
     return { thread: beganHere ? current : homeOf(history, target.capture), capture: target.capture };

@@ -1,7 +1,7 @@
 import { attachmentsFor } from "../../agent/attachments.ts";
 import type { History } from "../../history/history.ts";
 import { eventsBetween, timelineOf } from "../../history/lineage.ts";
-import { findThread, lookUpEvent } from "../../history/lookup.ts";
+import { findThread, lookUpEvent, numberedTurn } from "../../history/lookup.ts";
 import { agentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { PromptBody } from "../../protocol/conversation.ts";
@@ -9,7 +9,7 @@ import { Failure } from "../../protocol/errors.ts";
 import { OWN_AGENT } from "../../protocol/hosted-agents.ts";
 import type { Forked } from "../../protocol/operations/threads.ts";
 import type { RunOptions, TurnResult } from "../../protocol/operations/turns.ts";
-import { captureTitle } from "../../protocol/phrases.ts";
+import { captureTitle, wholeWords } from "../../protocol/phrases.ts";
 import type { MessageRecord } from "../../protocol/records.ts";
 import type { Parsed, Value } from "../../protocol/table.ts";
 import { readBodies } from "../../turns/messages.ts";
@@ -102,7 +102,7 @@ async function branchBefore(
       git: params.git,
       logAs: {
         name,
-        summary: `${name} "${captureTitle({ kind: "turn", label: prompt.text.slice(0, 60) })}"`,
+        summary: `${name} "${captureTitle({ kind: "turn", label: wholeWords(prompt.text, 60) })}"`,
       },
     });
     return { forked, prompt };
@@ -146,7 +146,8 @@ function turnsUpTo(
     };
   }
   const event = firstEventOf(history, turn) ?? lookUpEvent(history, turn);
-  for (const holder of [thread, history.thread(event?.thread) ?? thread]) {
+  const asked = numberedTurn(history, turn)?.thread ?? thread;
+  for (const holder of [asked, history.thread(event?.thread) ?? thread]) {
     const turns = [...turnsAmong(timelineOf(history, holder)).values()];
     const at = turns.findIndex(([first]) => first.turn === event?.turn);
     if (at >= 0) return { thread: holder, turns: turns.slice(0, at + 1) };

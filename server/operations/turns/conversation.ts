@@ -1,6 +1,6 @@
 import type { History } from "../../history/history.ts";
 import { eventsBetween, isAncestor } from "../../history/lineage.ts";
-import { findTarget, onThread, threadOfTurn } from "../../history/lookup.ts";
+import { findTarget, onThread } from "../../history/lookup.ts";
 import { outsideAgentOf } from "../../history/memory.ts";
 import type { Thread } from "../../history/thread.ts";
 import type { AgentIdentity, Conversation } from "../../protocol/operations/turns.ts";
@@ -57,7 +57,7 @@ function viewpoint(
   const target = findTarget(history, name);
   if (target.type === "thread") return { thread: target.thread, capture: target.thread.tip };
   const { capture } = target;
-  const { thread } = onThread(history, target, parent ?? threadOfTurn(name));
+  const { thread } = onThread(history, target, parent);
   const maker = history.thread(capture.thread);
   // A new thread starts at a capture of the thread before, and has nothing to show for it.
   return { thread: maker && thread.root === capture.id ? maker : thread, capture: capture.id };

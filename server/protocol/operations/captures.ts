@@ -72,7 +72,12 @@ export const captureOperations = {
       patch: patchParam.optional(),
     },
     value: answers<Diff>(),
-    cli: { verb: "diff", arguments: ["from", "to"], flags: { patch: "-p, --patch", paths: "--path" } },
+    cli: {
+      verb: "diff",
+      arguments: ["from", "to"],
+      pathsLast: true,
+      flags: { patch: "-p, --patch", paths: "--path" },
+    },
     mcp: true,
   }),
   file: operation({

@@ -142,7 +142,7 @@ export const noteOperations = {
       verb: "symbol-history",
       arguments: ["path"],
       flags: { line: null, unsaved: null, patch: "-p, --patch" },
-      adapt: splitPosition,
+      adapt: (typed) => splitPosition(typed, ["column"]),
     },
     mcp: true,
   }),
@@ -162,14 +162,17 @@ export const noteOperations = {
       verb: "why",
       arguments: ["path"],
       flags: { line: null, unsaved: null },
-      adapt: (typed) => ({ ...splitPosition(typed), column: undefined }),
+      adapt: (typed) => splitPosition(typed, []),
     },
     mcp: true,
   }),
 };
 
 /** Reads `PATH:LINE`, `PATH:LINE:COLUMN` and `PATH:LINE-END`. With `--line`, the path is taken as it is. */
-function splitPosition(typed: Record<string, unknown>): Record<string, unknown> {
+function splitPosition(
+  typed: Record<string, unknown>,
+  takes = ["column", "endLine"],
+): Record<string, unknown> {
   if (typeof typed.path !== "string" || typed.line !== undefined) return typed;
   const [, path, line, column, end] = /^(.+?):(-?\d+)(?::(\d+)|-(\d+))?$/s.exec(typed.path) ?? [];
   if (path === undefined) return typed;
@@ -177,7 +180,7 @@ function splitPosition(typed: Record<string, unknown>): Record<string, unknown> 
     ...typed,
     path,
     line: Number(line),
-    ...(column && { column: Number(column) }),
-    ...(end && { endLine: Number(end) }),
+    ...(column && takes.includes("column") && { column: Number(column) }),
+    ...(end && takes.includes("endLine") && { endLine: Number(end) }),
   };
 }

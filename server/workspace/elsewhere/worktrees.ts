@@ -150,6 +150,7 @@ export class Worktrees {
         file,
         tip,
         thread.name,
+        info.title,
         thread.status,
         thread.reason,
         history.purges.length,
