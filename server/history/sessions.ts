@@ -17,6 +17,8 @@ export interface AgentSession {
 
 /** Folds session records and the prompts of observed turns into sessions. */
 export class Sessions {
+  /** The records of the turns for which a mode was chosen, oldest first. */
+  readonly modeChoices: SessionRecord[] = [];
   readonly #byId = new Map<string, AgentSession>();
   readonly #byTurn = new Map<string, AgentSession>();
   readonly #byThread = new Map<string, AgentSession>();
@@ -34,6 +36,7 @@ export class Sessions {
     } else {
       this.#add({ ...record, session: record.session }, record);
       if (record.turn) this.#options.set(record.turn, record.options);
+      if (record.chosenMode) this.modeChoices.push(record);
     }
   }
 

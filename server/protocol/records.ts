@@ -215,6 +215,8 @@ export interface SessionRecord {
   elsewhere?: true;
   /** The values of the agent's options, such as its model and mode, by their ids. */
   options?: Record<string, string>;
+  /** The mode that the person chose with this turn's prompt, by its option's id. */
+  chosenMode?: Record<string, string>;
 }
 
 export interface RenameRecord {

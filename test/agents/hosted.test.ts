@@ -177,6 +177,23 @@ test("a model and a mode stay with the thread and its forks, also after a restar
   expect((await failure(p.workspace.run({ prompt: "Hi", model: "huge" }))).hint).toBe("It has small, large.");
 });
 
+test("a fork or a rewind from before a mode was chosen has that mode, and an older fork keeps its own", async () => {
+  const p = await withAgents();
+  const modeOf = async () => (await p.run("options")).text.match(/ in (\w+)/)[1];
+  await p.run("One", claude);
+  await p.ok.fork({ name: "older" });
+  await p.ok.goto({ target: "main" });
+  await p.run("Two", { model: "large", options: { mode: "plan" } });
+  await p.stopHost();
+  await p.ok.fork({ from: "main@1" });
+  expect((await p.ok.agentOptions()).options.map(({ value }) => value)).toEqual(["small", "plan"]);
+  expect(await modeOf()).toBe("plan");
+  await p.ok.rewind({ turn: "main@2" });
+  expect(await modeOf()).toBe("plan");
+  await p.ok.goto({ target: "older" });
+  expect(await modeOf()).toBe("ask");
+});
+
 unixTest("what a tool read from or wrote to a left-out path is shown live, and never stored", async () => {
   const p = await withAgents({
     ".gitignore": ".env\n*.key\nsecrets/\n",

@@ -5,6 +5,7 @@ import type { History } from "../../history/history.ts";
 import { timelineOf } from "../../history/lineage.ts";
 import { findThread } from "../../history/lookup.ts";
 import { outsideAgentOf } from "../../history/memory.ts";
+import type { Thread } from "../../history/thread.ts";
 import { Failure } from "../../protocol/errors.ts";
 import type { AgentOption, AgentOptions } from "../../protocol/hosted-agents.ts";
 import { OWN_AGENT } from "../../protocol/hosted-agents.ts";
@@ -33,23 +34,42 @@ export async function agentOptions(context: Context, params: Parsed<"agentOption
   const saved = await savedOptions(workspace);
   if (params.start && !Object.hasOwn(saved.data, agent)) await ask(context, agent);
   const { options = [], commands = [] } = saved.data[agent] ?? {};
-  const values = optionsAfter(history, timelineOf(history, thread), agent);
+  const values = optionsOn(history, thread, timelineOf(history, thread), agent);
   return {
     options: options.map((option) => ({ ...option, value: values[option.id] ?? option.value })),
     commands,
   };
 }
 
-/** The values that the agent's options had at the end of its last turn among these events. */
-export function optionsAfter(
-  { sessions }: History,
+/**
+ * The values that the agent's options had at the end of its last turn among a thread's events. A mode says what
+ * the agent may do unasked, so a fork also takes one that the person chose after its fork point.
+ */
+export function optionsOn(
+  history: History,
+  thread: Thread,
   events: EventRecord[],
   agent: string,
 ): Record<string, string> {
+  const { sessions } = history;
   const last = events.findLast(
     ({ turn = "" }) => sessions.ofTurn(turn)?.agent === agent && sessions.optionsAfter(turn),
   );
-  return sessions.optionsAfter(last?.turn ?? "") ?? {};
+  const later = sessions.modeChoices.findLast(
+    (choice) =>
+      choice.agent === agent &&
+      choice.time > (last?.time ?? 0) &&
+      choice.time <= thread.time &&
+      comesFrom(history, thread, history.thread(choice.thread)),
+  );
+  return { ...sessions.optionsAfter(last?.turn ?? ""), ...later?.chosenMode };
+}
+
+/** Whether it is a fork of the other, at any remove, or another version of the same turn. */
+function comesFrom(history: History, thread: Thread, other: Thread | undefined): boolean {
+  const parent = history.thread(thread.parent);
+  if (thread.alternativeOf !== undefined && thread.alternativeOf === other?.alternativeOf) return true;
+  return parent !== undefined && (parent === other || comesFrom(history, parent, other));
 }
 
 /** The values that are kept are those of a new session, which a thread without its own will get. */

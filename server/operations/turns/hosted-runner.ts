@@ -15,7 +15,7 @@ import type { RunOptions } from "../../protocol/operations/turns.ts";
 import type { Author, SessionRecord } from "../../protocol/records.ts";
 import type { ManagedTurn, Runner } from "../../turns/managed-turn.ts";
 import { notesForAgent } from "../notes/describe.ts";
-import { optionsAfter, rememberOptions } from "./hosted-options.ts";
+import { optionsOn, rememberOptions } from "./hosted-options.ts";
 import { HostedRecorder } from "./hosted-recorder.ts";
 import type { OpenedSession } from "./hosted-session.ts";
 import { hostedProgram, SessionOpener } from "./hosted-session.ts";
@@ -66,7 +66,7 @@ export class HostedRunner implements Runner {
       const opened = await opener.open(thread, events);
       const { session, briefing } = opened;
       const defaults = opened.isNew ? valuesOf(session) : {};
-      const inherited = opened.wasOpen ? {} : optionsAfter(workspace.history, events, this.hosted);
+      const inherited = opened.wasOpen ? {} : optionsOn(workspace.history, thread, events, this.hosted);
       await this.#setOptions(turn, session, inherited, isFirst);
       await rememberOptions(workspace, session, defaults);
       if (briefing) await turn.record({ kind: "notice", body: { topic: "memory", text: briefing.notice } });
@@ -85,9 +85,16 @@ export class HostedRunner implements Runner {
     const { signal } = context;
     const { blocks, notices } = await promptFor(turn, session, briefing?.text);
     let logged: SessionRecord | undefined;
+    const chosenMode = modeAmong(session, this.request.options ?? {});
     const logSession = async (): Promise<void> => {
       [logged] = await workspace.record(() => [
-        { ...record, time: Date.now(), turn: turn.id, options: valuesOf(session) },
+        {
+          ...record,
+          time: Date.now(),
+          turn: turn.id,
+          options: valuesOf(session),
+          chosenMode: logged ? undefined : chosenMode,
+        },
       ]);
     };
     const leftOut = new LeftOutFiles(turn);
@@ -160,6 +167,12 @@ function notOffered(
     `${agent.title} has no ${option ? `${key} "${value}"` : `option "${key}"`}.`,
     offered.length > 0 ? `It has ${offered.join(", ")}.` : "Leave it out.",
   );
+}
+
+function modeAmong({ options }: Session, asked: Record<string, string>): Record<string, string> | undefined {
+  const mode = findOption(options, "mode");
+  const isAsked = Object.keys(asked).some((key) => findOption(options, key) === mode);
+  return mode && isAsked ? { [mode.id]: mode.value } : undefined;
 }
 
 function valuesOf({ options }: Session): Record<string, string> {
