@@ -39,7 +39,9 @@ export async function followLines(
   const isTelling = text.join("").length >= TELLING;
 
   const twins = occurrences(after, text);
-  const same = sameAmong(before, after, span, twins, isTelling);
+  const rivals = occurrences(before, text).filter(([first]) => first !== span[0]);
+  const isUnique = isTelling && rivals.length === 0 && twins.length === 1;
+  const same = isUnique ? twins[0] : sameAmong(before, after, span, { rivals, twins });
   if (file && same) {
     const isAmongStrangers = ([-1, 1] as const).every(
       (step) => near(before, span[0], step)[0] !== near(after, same[0], step)[0],
@@ -56,7 +58,8 @@ export async function followLines(
   }
   if (moved[0] && moved.length === 1) return { place: moved[0], found: "code" };
   const edited = editedForm(before, after, span, isTelling);
-  if (file && edited) return { place: at(file, edited), found: "similarity", weak: true };
+  const isRefused = rivals.length > 0 && twins.some(([first]) => first === edited?.[0]);
+  if (file && edited && !isRefused) return { place: at(file, edited), found: "similarity", weak: true };
   return {
     candidates: [...moved, ...(file ? twins.map((twin) => at(file, twin)) : [])].slice(0, CANDIDATES),
   };
@@ -82,20 +85,24 @@ function sameAmong(
   before: Lines,
   after: Lines,
   span: Span,
-  twins: Span[],
-  isTelling: boolean,
+  { rivals, twins }: { rivals: Span[]; twins: Span[] },
 ): Span | undefined {
-  const rivals = occurrences(before, textIn(before, span)).filter(([first]) => first !== span[0]);
-  if (isTelling && rivals.length === 0 && twins.length === 1) return twins[0];
   const map = lineMap(before, after);
+  const above = (old: Span, now: Span): number => agreement(before, after, old[0], now[0], -1);
+  const below = (old: Span, now: Span): number => agreement(before, after, old[1], now[1], 1);
   const fit = (old: Span, now: Span): number =>
-    agreement(before, after, old[0], now[0], -1) +
-    agreement(before, after, old[1], now[1], 1) +
+    above(old, now) +
+    below(old, now) +
     // Where all twins are still there, their order tells them apart.
     (twins.length === rivals.length + 1 && map[old[0]] === now[0] ? 0.5 : 0);
   const [best, second] = twins.map((twin) => ({ twin, fit: fit(span, twin) })).sort((a, b) => b.fit - a.fit);
   if (!best || best.fit === 0 || best.fit === second?.fit) return undefined;
-  return rivals.every((rival) => fit(rival, best.twin) < best.fit) ? best.twin : undefined;
+  // Where a twin was deleted, what followed it closes up to the one before. So then no side may speak for a rival.
+  const measures = twins.length <= rivals.length ? [above, below] : [];
+  const isOutdone = (rival: Span): boolean =>
+    fit(rival, best.twin) >= best.fit ||
+    measures.some((side) => side(rival, best.twin) > side(span, best.twin));
+  return rivals.some(isOutdone) ? undefined : best.twin;
 }
 
 /** The characters of the nearest lines, in one direction, that both sides have in common up to the first that differs. */

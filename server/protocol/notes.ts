@@ -148,7 +148,7 @@ export interface SymbolChange {
 export function spotTitle({ path, symbol, container, line, endLine }: Spot): string {
   if (symbol === null)
     return line === null ? path : `${path}:${line}${endLine && endLine > line ? `-${endLine}` : ""}`;
-  return container ? `${container}.${symbol}` : symbol;
+  return container ? `${container}${symbol.startsWith(".") ? " " : "."}${symbol}` : symbol;
 }
 
 /** What happened to a symbol or a file, with its old name or path if it was renamed or moved. */

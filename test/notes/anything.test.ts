@@ -155,6 +155,13 @@ test.for<[string, string[], [number, number], Record<string, string[]>, string]>
     { "a.conf": ["server zero {", "  retry 3;", "}", ...twins] },
     "a.conf:8-8",
   ],
+  [
+    "it goes, and what followed it closes up to its twin",
+    [...twins, ...config],
+    [5, 5],
+    { "a.conf": [...twins.slice(0, 3), ...config] },
+    "orphaned",
+  ],
   ["it goes and its twin stays", twins, [2, 2], { "a.conf": twins.slice(3) }, "orphaned"],
   [
     "it is edited and its twin is not",
@@ -191,6 +198,20 @@ test("a selection holds a note inside a symbol, a line outside all symbols gets 
   await p.change({ "b.js": `// Pays.\n${code.replace("pay", "settle")}` });
   await p.stopHost();
   expect(await p.ok.notes()).toMatchObject([{ path: "b.js", range: { start: 5, end: 6 }, review: false }]);
+});
+
+test("a deleted test's route is not taken for its twin in another test, when the file moves too", async () => {
+  const block = (name: string, last: string) =>
+    `test("${name}", () => {\n  server.get("/", (request, response) => {\n    requests++;\n    response.sendStatus(500);\n  });\n  ${last};\n});\n`;
+  const [first, second] = [
+    block("retries", "assert(tries(3))"),
+    block("gives up", "rejects(call(url), Timeout)"),
+  ];
+  const p = await project({ "a.test.js": first + second });
+  await p.ok.addNote({ path: "a.test.js", line: 2, text: "Why" });
+  p.remove("a.test.js");
+  await p.change({ "b.test.js": second });
+  expect(await p.ok.notes()).toMatchObject([{ status: "orphaned" }]);
 });
 
 test("a key or a line that may be another one is flagged, and notes on lines of one file are judged apart", async () => {

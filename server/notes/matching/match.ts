@@ -156,6 +156,14 @@ async function pairUp(departures: Entity[], shortlist: Shortlist, weigh: Weigh):
 /** Copies of one function can be merged into a single new one, which then continues them all. */
 function mergedInto([best]: Pair[], known: Set<string>): Pair | undefined {
   if (!best?.after.partner || known.has(best.after.address)) return undefined;
+  const { container } = best.after.symbol;
+  // A member that came along with its own container is no new one.
+  if (
+    container &&
+    container === best.after.partner.symbol.container &&
+    container !== best.before.symbol.container
+  )
+    return undefined;
   const { body, sameName } = best.resemblance;
   return best.score >= CONVINCING + 1 && sameName && body >= 0.7 ? best : undefined;
 }
