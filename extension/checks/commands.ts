@@ -51,7 +51,7 @@ async function check(invocation: Invocation): Promise<void> {
   const results = await whileWorking(`Running ${command}`, (signal) =>
     folder.call("check", { command, threads }, signal),
   );
-  const verdicts = results.map((result) => `${result.thread}: ${verdictLine(result)}`);
+  const verdicts = results.map((result) => `${folder.titleOf(result.thread)}: ${verdictLine(result)}`);
   const sections = results.map(({ output }, index) => `${verdicts[index]}\n\n${output}`);
   await openReport("Check", results.length > 1 ? [...verdicts, "", ...sections] : sections);
 }

@@ -129,7 +129,7 @@ async function lineRows({ folder, path, line, document }: Cursor): Promise<Histo
       capture: written.capture.id,
       line: written.line,
     }),
-    authorRow(written),
+    authorRow(folder, written),
   ];
 }
 
@@ -150,12 +150,12 @@ function commitRows({ id, author, time, subject }: CommitInfo): HistoryRow[] {
 }
 
 /** A prompt fills a side bar's width, so its author needs a row. */
-function authorRow({ capture: { author, time, parent }, thread }: Provenance): HistoryRow {
+function authorRow(folder: Folder, { capture: { author, time, parent }, thread }: Provenance): HistoryRow {
   if (parent === null) return message("Already there when history began");
   const icon = { person: "account", agent: "sparkle", git: "git-commit" }[author.type];
   const item = {
     label: `By ${authorName(author)}`,
-    description: joined(ago(time), `on ${thread}`),
+    description: joined(ago(time), `on ${folder.titleOf(thread)}`),
     iconPath: new vscode.ThemeIcon(icon),
   };
   return { type: "message", id: "author", item };
@@ -193,7 +193,7 @@ function changeRow(
       ? [what]
       : capture.parent === null
         ? ["already there"]
-        : [what, `on ${thread}`, authorName(capture.author)];
+        : [what, `on ${folder.titleOf(thread)}`, authorName(capture.author)];
   const description = joined(...how, ago(capture.time));
   const diff: ChangeDiff = { folder: folder.id, title, before, after };
   return {

@@ -52,15 +52,6 @@ async function goBack({ folder, services }: Invocation): Promise<void> {
     return turn && run("rewind", turn);
   };
   const ways = [
-    ...(undo
-      ? [
-          {
-            label: `$(discard) Undo ${withoutIcons(undo)}`,
-            detail: "Reverses what you last did with Forkpoint.",
-            value: () => run("undo"),
-          },
-        ]
-      : []),
     {
       label: "$(history) Rewind to before a turn…",
       detail: "Files and chat go back, and you get its prompt to edit. What came after is kept.",
@@ -82,6 +73,22 @@ async function goBack({ folder, services }: Invocation): Promise<void> {
       value: () => run("recover"),
     },
   ];
+  if (undo) {
+    const [[last], points] = await Promise.all([
+      folder.call("operationLog", { limit: 1 }),
+      folder.call("forkPoints", {}),
+    ]);
+    // After a turn, that turn is what one most likely wants to take back.
+    const isStale = points.some(({ kind, time }) => kind === "turn" && time > (last?.time ?? 0));
+    const summary = undo.replace(/\S+$/, (name) => folder.titleOf(name));
+    ways[isStale ? "push" : "unshift"]({
+      label: `$(discard) Undo “${withoutIcons(summary)}”`,
+      detail: isStale
+        ? "Reverses that, and not the turns that came after it."
+        : "Reverses what you last did with Forkpoint.",
+      value: () => run("undo"),
+    });
+  }
   await (
     await pick(ways, { title: `Go Back on ${folder.titleOf(folder.status?.threadId ?? "this thread")}` })
   )?.();
@@ -130,7 +137,7 @@ async function restore(invocation: Invocation): Promise<void> {
 }
 
 async function revert(invocation: Invocation): Promise<void> {
-  const turn = await captureOf(invocation, "Revert the Changes Of");
+  const turn = await captureOf(invocation, "Revert the Changes Of", ({ parent }) => parent !== null);
   const { folder, path } = invocation;
   if (turn !== undefined) await revertWithMerge(folder, { turn, paths: path ? [path] : undefined });
 }

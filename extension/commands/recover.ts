@@ -63,20 +63,18 @@ async function recover({ folder, path }: Invocation): Promise<void> {
     {
       from: before,
       title: "Before This Change",
-      side: "left",
       files: files.filter(({ status }) => status !== "added"),
     },
     {
       from: id,
       title: "After This Change",
-      side: "right",
       files: files.filter(({ status }) => status !== "deleted"),
     },
   ].filter((version) => version.files.length > 0);
   const version = await pick(
     versions.map((value) => ({
       label: `Restore as ${value.title}`,
-      description: withoutIcons(`${inSentence(pathsOf(value.files))}, as on the ${value.side}`),
+      description: withoutIcons(inSentence(pathsOf(value.files))),
       value,
     })),
     {

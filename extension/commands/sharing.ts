@@ -29,7 +29,7 @@ async function share(invocation: Invocation): Promise<void> {
     await openReport("What would leave.txt", [shareSummary(preview)]);
   if (
     !(await confirm(
-      `Share "${preview.thread}"?`,
+      `Share "${folder.titleOf(thread)}"?`,
       shareSummary(preview, IN_DIALOG),
       secrets.length > 0 ? "Share Anyway" : "Share",
     ))
@@ -38,7 +38,7 @@ async function share(invocation: Invocation): Promise<void> {
   const shared = await whileWorking("Sharing", (signal) =>
     folder.call("share", { thread, remote, head: preview.head, yes: true }, signal),
   );
-  offer("info", `Shared "${shared.thread}" on ${shared.remote}.`, [
+  offer("info", `Shared "${folder.titleOf(thread)}" on ${shared.remote}.`, [
     { title: "Withdraw", command: "forkpoint.unshare", argument: { folder: folder.id, thread } },
   ]);
 }
@@ -52,8 +52,8 @@ async function unshare(invocation: Invocation): Promise<void> {
   offer(
     "info",
     value.changed
-      ? `Withdrew "${value.thread}" from ${value.remote}. Whoever has forked it keeps their copy.`
-      : `"${value.thread}" is not shared on ${value.remote}.`,
+      ? `Withdrew "${invocation.folder.titleOf(thread)}" from ${value.remote}. Whoever has forked it keeps their copy.`
+      : `"${invocation.folder.titleOf(thread)}" is not shared on ${value.remote}.`,
   );
 }
 

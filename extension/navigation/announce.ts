@@ -20,7 +20,7 @@ export async function announce(folder: Folder, arrival: Outcome): Promise<void> 
   const kept = worthTelling(folder, arrival.kept).filter(({ reason }) => reason !== "ignored");
   const edits = saved ? await savedEdits(folder, saved) : undefined;
   const sentences = [
-    headline(arrival),
+    headline(folder, arrival),
     visiting ? `Visiting an earlier capture of ${thread}.` : `On ${thread}.`,
     `${changes.length > 0 ? count(changes.length, "file") : "No file"} changed.`,
     edits?.sentence,
@@ -53,9 +53,10 @@ function brief(summary: string): string {
   return `“${clipped(summary.replace(/ \(\w{8}\)$/, "").replaceAll('"', ""), BUTTON_TEXT)}”`;
 }
 
-function headline(outcome: Outcome): string | undefined {
+function headline(folder: Folder, outcome: Outcome): string | undefined {
   if ("shipped" in outcome) {
-    return outcome.abandoned.length > 0 ? `Shipped. Dropped: ${inSentence(outcome.abandoned)}.` : "Shipped.";
+    const dropped = outcome.abandoned.map((name) => folder.titleOf(name));
+    return dropped.length > 0 ? `Shipped. Dropped: ${inSentence(dropped)}.` : "Shipped.";
   }
   return "name" in outcome && outcome.name !== outcome.thread
     ? `Forked ${outcome.name} in the background.`

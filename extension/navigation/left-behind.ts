@@ -4,16 +4,29 @@ import type { Folder } from "../folders/folder.ts";
 import { type Button, offer } from "../notifications.ts";
 
 /** A turn that is rewound or made again goes back to its own start. This names what the person did after it. */
-export async function tellOfLaterEdits(folder: Folder, thread: string, start: string): Promise<void> {
+export async function tellOfLaterEdits(
+  folder: Folder,
+  thread: string,
+  start: string,
+  arrived = start,
+): Promise<void> {
   const captures = await folder.call("forkPoints", { thread });
   const from = captures.findIndex(({ id }) => id === start);
   const own = from < 0 ? [] : captures.slice(from + 1).filter(({ author }) => author.type === "person");
   const edits = own.filter(({ changed }) => changed > 0);
   const shown = await Promise.all(edits.map(({ id }) => folder.call("show", { target: id })));
-  const paths = [...new Set(shown.flatMap(({ files }) => files.map(({ path }) => path)))];
+  // What was committed since can have come along.
+  const [{ files: differing }, theirs, ours] = await Promise.all([
+    folder.call("diff", { from: thread, to: arrived }),
+    folder.call("notes", { thread }),
+    folder.call("notes", { thread: arrived }),
+  ]);
+  const edited = new Set(shown.flatMap(({ files }) => files.map(({ path }) => path)));
+  const paths = differing.map(({ path }) => path).filter((path) => edited.has(path));
+  const [then, now] = [theirs, ours].map((notes) => String(notes.map(({ id, text }) => id + text).sort()));
   const left = [
     paths.length > 0 && `edits to ${inSentence(paths)}`,
-    own.some(({ kind }) => kind === "note") && "changes to notes",
+    own.some(({ kind }) => kind === "note") && then !== now && "changes to notes",
   ].filter(Boolean);
   if (left.length === 0) return;
 

@@ -37,8 +37,10 @@ export async function move<Name extends Move>(
     if (name === "fork" || name === "goto") tick("fork");
     if (name === "reject") tick("review");
     if (title && !quiet) await announce(folder, value as Outcome);
-    if (name === "rewind" && left !== undefined)
-      await tellOfLaterEdits(folder, left, (value as Value<"rewind">).base);
+    if (name === "rewind" && left !== undefined) {
+      const { base, capture } = value as Value<"rewind">;
+      await tellOfLaterEdits(folder, left, base, capture);
+    }
     return value;
   } catch (error) {
     const failure = toErrorValue(error);
@@ -115,7 +117,7 @@ const moves = {
 const gitWays: Record<GitWay, { title: string; meaning: string; way: Way }> = {
   carry: {
     title: "Carry",
-    meaning: "put that thread's own changes on top of today's HEAD",
+    meaning: "keep all that is committed, even from later turns, and add the uncommitted work from there",
     way: { git: "carry" },
   },
   chatOnly: {
@@ -125,7 +127,8 @@ const gitWays: Record<GitWay, { title: string; meaning: string; way: Way }> = {
   },
   exact: {
     title: "Exact",
-    meaning: "bring back the old files as they were",
+    meaning:
+      "bring back the old files as they were, which takes later commits out of the folder but not out of git",
     way: { git: "exact" },
   },
 };

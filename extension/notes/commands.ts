@@ -4,6 +4,7 @@ import { Failure } from "../../server/protocol/errors.ts";
 import { type NoteInfo, type Spot, spotTitle } from "../../server/protocol/notes.ts";
 import { joined, noteTitle } from "../../server/protocol/phrases.ts";
 import { type Choice, pick } from "../ask.ts";
+import type { Folder } from "../folders/folder.ts";
 import type { Commands, Invocation } from "../commands/register.ts";
 import { capturedUri } from "../diffs/captured-files.ts";
 import { cursorIn, openAt, requireCursor, unsavedText } from "../folders/cursor.ts";
@@ -61,7 +62,7 @@ function onNote(title: string, fits: (note: NoteInfo) => boolean, act: NoteActio
       if (given) return act(invocation, given);
       throw new Failure("not_found", "That note is not on this thread.", "See the Notes view.");
     }
-    const choices = notes.filter(fits).map(choiceOf);
+    const choices = notes.filter(fits).map((note) => choiceOf(folder, note));
     if (choices.length === 0) return offer("info", `${title}: there is no note to pick.`);
     const picked = await pick(choices, { title, placeHolder: "Pick a note" });
     return picked && act(invocation, picked);
@@ -94,7 +95,7 @@ async function editNote(comments: NoteComments, invocation: Invocation, note: No
     `Its code is gone. It was last seen on ${spotTitle(note)}.`,
   ]);
   const { document } = vscode.window.activeTextEditor ?? {};
-  if (document) comments.editIn(document, invocation.folder.id, note);
+  if (document) comments.editIn(document, invocation.folder, note);
 }
 
 async function changeKind({ folder }: Invocation, { id }: NoteInfo): Promise<void> {
@@ -145,10 +146,12 @@ function putAway(operation: "resolveNote" | "removeNote", outcome: string): Note
   };
 }
 
-function choiceOf(note: NoteInfo): Choice<NoteInfo> {
+function choiceOf(folder: Folder, note: NoteInfo): Choice<NoteInfo> {
   return {
     label: withoutIcons(noteTitle(note)),
-    description: withoutIcons(joined(note.thread && `on ${note.thread}`, spotTitle(note), conditionOf(note))),
+    description: withoutIcons(
+      joined(note.thread && `on ${folder.titleOf(note.thread)}`, spotTitle(note), conditionOf(note)),
+    ),
     iconPath: new vscode.ThemeIcon(noteKinds[note.kind].icon),
     value: note,
   };
@@ -171,7 +174,8 @@ function askForNote(target: string): Promise<NewNote | undefined> {
     box.placeholder = `Say ${noteKinds[kind].meaning}, in Markdown`;
   };
   choose(kind);
-  box.prompt = "It follows this code on every thread, and the agent reads it before changing the code";
+  box.prompt =
+    "It follows this code, here and on later forks, and the agent reads it before changing the code";
   box.buttons = buttons;
   box.ignoreFocusOut = true;
   box.onDidTriggerButton((pressed) => choose(buttons.find((button) => button === pressed)?.kind ?? kind));

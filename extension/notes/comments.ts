@@ -45,7 +45,7 @@ export class NoteComments implements vscode.Disposable {
   }
 
   /** Opens a new text box, as for an orphan, which has no code to be edited beside. */
-  editIn(document: vscode.TextDocument, folder: string, info: NoteInfo, text?: string): void {
+  editIn(document: vscode.TextDocument, folder: Folder, info: NoteInfo, text?: string): void {
     const notes = this.#shown.get(document.uri.toString()) ?? new Map<string, ShownNote>();
     notes.get(info.id)?.dispose();
     const shown = new ShownNote(this.#controller, document, folder, info);
@@ -55,9 +55,9 @@ export class NoteComments implements vscode.Disposable {
   }
 
   /** Save closes the text box behind the comment's back, so setting its mode again would change nothing. */
-  editAgain({ folder, note }: NoteComment, text: string): void {
+  editAgain({ note }: NoteComment, text: string): void {
     const shown = this.#find(note);
-    if (shown) this.editIn(shown.document, folder, shown.info, text);
+    if (shown) this.editIn(shown.document, shown.folder, shown.info, text);
   }
 
   dispose(): void {
@@ -113,7 +113,7 @@ export class NoteComments implements vscode.Disposable {
     for (const info of notes.filter(({ status }) => status === "anchored")) {
       const old = before?.get(info.id);
       const stays = old && (old.isBeingEdited || old.shows(info));
-      const shown = stays ? old : new ShownNote(this.#controller, document, folder.id, info);
+      const shown = stays ? old : new ShownNote(this.#controller, document, folder, info);
       if (!stays && old?.isOpen) shown.open();
       now.set(info.id, shown);
     }

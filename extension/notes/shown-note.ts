@@ -3,7 +3,8 @@ import * as vscode from "vscode";
 import { foundBy, type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
 import { authorName, joined } from "../../server/protocol/phrases.ts";
 
-/** A note as a comment. The editor hands it to the commands of its menu, for which it is a target. */
+/** A note as a comment. The editor hands it to the commands of its menu, for which it is a target. */ import type { Folder } from "../folders/folder.ts";
+
 export interface NoteComment extends vscode.Comment {
   folder: string;
   note: string;
@@ -22,12 +23,12 @@ export class ShownNote implements vscode.Disposable {
   constructor(
     controller: vscode.CommentController,
     readonly document: vscode.TextDocument,
-    folder: string,
+    readonly folder: Folder,
     readonly info: NoteInfo,
   ) {
-    const { label, author, origin, time, flags } = looksOf(info);
+    const { label, author, origin, time, flags } = looksOf(folder, info);
     this.#comment = {
-      folder,
+      folder: folder.id,
       note: info.id,
       body: markdownOf(info),
       mode: vscode.CommentMode.Preview,
@@ -53,7 +54,10 @@ export class ShownNote implements vscode.Disposable {
 
   /** Whether it reads like this version of the note, and sits on its line. */
   shows(info: NoteInfo): boolean {
-    return this.#line === lineOf(info) && isDeepStrictEqual(looksOf(this.info), looksOf(info));
+    return (
+      this.#line === lineOf(info) &&
+      isDeepStrictEqual(looksOf(this.folder, this.info), looksOf(this.folder, info))
+    );
   }
 
   follow({ range: { start, end }, text }: vscode.TextDocumentContentChangeEvent): void {
@@ -83,13 +87,14 @@ function lineOf({ line }: NoteInfo): number {
 }
 
 function looksOf(
+  folder: Folder,
   info: NoteInfo,
 ): Record<"label" | "text" | "author" | "origin" | "flags", string> & { time: number } {
   return {
     label: joined(`${noteKinds[info.kind].title} on ${spotTitle(info)}`, conditionOf(info)),
     text: info.text,
     author: authorName(info.author),
-    origin: originOf(info),
+    origin: originOf(folder, info),
     flags: flagsOf(info),
     time: info.time,
   };
@@ -116,8 +121,11 @@ export function conditionOf({ status, state, review, extracted }: NoteInfo): str
   );
 }
 
-export function originOf({ origin, status, found }: NoteInfo): string {
-  return joined(`written on ${origin}`, status === "anchored" && found !== "author" && foundBy[found]);
+export function originOf(folder: Folder, { origin, status, found }: NoteInfo): string {
+  return joined(
+    `written on ${folder.titleOf(origin)}`,
+    status === "anchored" && found !== "author" && foundBy[found],
+  );
 }
 
 /** For the `when` clauses of menus. */

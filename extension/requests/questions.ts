@@ -72,7 +72,7 @@ export class Questions {
       if (question.thread === thread) return question;
       return {
         ...question,
-        asker: joined(folder !== shown && folder.name, folder.thread(question.thread)?.name),
+        asker: joined(folder !== shown && folder.name, folder.titleOf(question.thread)),
       };
     });
   }

@@ -25,8 +25,9 @@ export function withPathsFromHere(params: Record<string, unknown>, root: string)
   const resolve = (given: string): string => {
     const path = process.platform === "win32" ? given.replaceAll("\\", "/") : given;
     if (FROM_HERE.test(path)) return posix.join(here, path);
+    if (isAbsolute(path)) return pathInside(root, path) ?? path;
     // The file that is meant may be gone, as when it is to be restored.
-    if (here && !isAbsolute(path) && (existsSync(path) || !`${path}/`.startsWith(`${here}/`)))
+    if (here && (existsSync(path) || !`${path}/`.startsWith(`${here}/`)))
       process.stderr.write(
         plain(`note: ${path} is taken from the top of the workspace. For one in ${here}, write ./${path}.\n`),
       );

@@ -83,6 +83,7 @@ export class Threads {
     const { type: _type, ...identity } = record;
     const thread: Thread = {
       ...identity,
+      ...(original?.retitled && { title: original.title, retitled: true }),
       status: "active",
       head: tip,
       tip,

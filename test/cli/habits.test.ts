@@ -56,6 +56,8 @@ test("a title is given without the name, outlasts prompts and a restart, and is 
     name,
     title: "Walrus work",
   });
+  await p.ok.rewind({});
+  expect((await p.ok.show({})).thread).toMatchObject({ name: "alternative-1", title: "Walrus work" });
 });
 
 test("diff takes one target or none, and paths; show takes a patch", async () => {
@@ -80,6 +82,7 @@ test("in a subfolder ./ and ../ are relative to it, a bare path says which it to
   const p = await withTwoTurns();
   const inside = (...args: string[]) => runCli(args, { cwd: p.path("pkg"), env: p.env });
   expect((await inside("cat", "main", "./index.js")).stdout).toBe("inner\n");
+  expect((await inside("cat", "main", p.path("index.js"))).stdout).toBe("top\n");
   expect(await inside("cat", "main", "../index.js")).toMatchObject({ stdout: "top\n", stderr: "" });
   expect(await inside("cat", "main", "index.js")).toMatchObject({
     stdout: "top\n",

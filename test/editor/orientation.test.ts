@@ -60,6 +60,43 @@ test("the palette leads with a dozen commands, and Go Back leads to a rewind", a
   expect(folder.read("c.txt")).toBeUndefined();
 });
 
+test("after a turn Go Back leads with a rewind, which says what a commit keeps and claims no loss", async () => {
+  const { ui, chat, folder } = await openEditor({
+    async prepare(folder, model) {
+      folder.commitAll();
+      await folder.ok.fork();
+      model.script(write("b.txt", "b"), "Done.");
+      await folder.ok.run({ prompt: "Write b" });
+      folder.write("mine.txt", "mine");
+      await folder.ok.capture();
+      folder.git("add", ".");
+      folder.git("commit", "-m", "Both");
+      folder.write("loose.txt", "loose");
+    },
+  });
+  await ui.command("Forkpoint: Go Back…");
+  await ui.quickInput().getByText("Undo “fork Write b”").waitFor();
+  await ui.page.keyboard.press("Enter");
+  await ui.pick("turn 1");
+  await ui.dialog().getByText("keep all that is committed, even from later turns").waitFor();
+  await ui.choose("Carry");
+  await ui.toast("Your later edits to loose.txt are not in this version").waitFor();
+  await expect.poll(() => chat.box.inputValue()).toBe("Write b");
+  expect(["b.txt", "mine.txt", "loose.txt"].map((path) => folder.read(path))).toEqual([
+    "b",
+    "mine",
+    undefined,
+  ]);
+});
+
+test("the folder's pending hunks are not offered under a turn that is only looked at", async () => {
+  const { ui, chat } = await openWithTurns();
+  await chat.button("Undo All").waitFor();
+  await ui.select(ui.row("Write b"));
+  await chat.button("Back to Current").waitFor();
+  expect(await chat.button("Undo All").count()).toBe(0);
+});
+
 test("from the palette a command names the turn that the chat shows, and a double click forks once", async () => {
   const { ui, chat, folder } = await openWithTurns();
   await ui.select(ui.row("Write b"));

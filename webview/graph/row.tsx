@@ -70,7 +70,7 @@ export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNod
         </span>
         {capture.outcome?.mixed && <span class="tag">mixed</span>}
         {named.map((tip) => (
-          <Tip key={tip.id} thread={tip} tone={tones.get(tip.id)} />
+          <Tip key={tip.id} thread={tip} beside={title} tone={tones.get(tip.id)} />
         ))}
         {unnamed.length > 0 && (
           <span class="tag" title={unnamed.map(threadTitle).join("\n")}>
@@ -89,7 +89,16 @@ export const CaptureRow = memo(function CaptureRow(props: CaptureRowProps): VNod
   );
 });
 
-function Tip({ thread, tone = "" }: { thread: ThreadInfo; tone: string | undefined }): VNode {
+/** A title that only repeats the prompt beside it gives way to the name. */
+function Tip({
+  thread,
+  beside,
+  tone = "",
+}: {
+  thread: ThreadInfo;
+  beside: string;
+  tone: string | undefined;
+}): VNode {
   const { name, current, running, status, reason } = thread;
   return (
     <span
@@ -97,7 +106,9 @@ function Tip({ thread, tone = "" }: { thread: ThreadInfo; tone: string | undefin
       title={joined(name, current && "current", running && "running", status, reason)}
     >
       <Icon name={running ? "loading" : threadIconName(thread)} />
-      <span class="clipped">{oneLine(threadTitle(thread), 28)}</span>
+      <span class="clipped">
+        {oneLine(threadTitle(thread) === oneLine(beside, 60) ? name : threadTitle(thread), 28)}
+      </span>
     </span>
   );
 }

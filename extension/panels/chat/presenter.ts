@@ -139,7 +139,8 @@ export class Presenter {
       found: found.filter(({ state }) => state !== "absent"),
       shown: this.shown,
       questions: questions.list(folder, conversation?.thread),
-      pending: pendingFiles(hunks),
+      // They are the folder's, and would pass for those of a thread that is only looked at.
+      pending: this.shown?.away ? [] : pendingFiles(hunks),
       nextSteps: nextStepTitles(),
     };
     // The turns include what the batch would add.
@@ -305,11 +306,12 @@ function placeKey({ id, status }: Folder, target: string | undefined): string {
 }
 
 function placeOf(folder: Folder | undefined): string {
-  const { threadId, capture, running = [] } = folder?.status ?? {};
+  const { threadId, capture, undo, running = [] } = folder?.status ?? {};
   return JSON.stringify([
     folder?.id,
     threadId,
     capture,
+    undo,
     running.some(({ sandbox }) => sandbox === "workspace"),
   ]);
 }
