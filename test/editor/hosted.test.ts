@@ -48,6 +48,15 @@ unixTest(
   },
 );
 
+test("an edit says its verb once, and shows its diff once while it waits for approval", async () => {
+  const { chat } = await openWithAgents({ "forkpoint.agent": "claude" });
+  await chat.send("vague\npropose b.txt");
+  await chat.page.getByRole("region", { name: "Approval" }).getByText("+proposed").waitFor();
+  await chat.page.getByRole("button", { name: /^Edit b\.txt/ }).waitFor();
+  expect(await chat.page.getByText("+proposed").count()).toBe(1);
+  expect((await chat.page.locator(".tool .summary").first().innerText()).trim()).toBe("Edit");
+});
+
 test("a prompt takes a slash command and a pasted image, and a fork can go on with another agent", async () => {
   const { chat, ui } = await openWithAgents({ "forkpoint.agent": "claude" });
   const { page, box, turn } = chat;

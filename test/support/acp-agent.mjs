@@ -65,6 +65,22 @@ async function tool(fields, work) {
   await new Promise((done) => setTimeout(done, 150));
 }
 
+async function permission(toolCallId) {
+  const choices = ["allow_once", "allow_always", "reject_once"].map((kind) => ({
+    kind,
+    optionId: kind,
+    name: `Its ${kind}`,
+  }));
+  send({
+    id: toolCallId,
+    method: "session/request_permission",
+    params: { sessionId: open.id, toolCall: { toolCallId }, options: choices },
+  });
+  const { outcome } = await new Promise((answer) => answers.set(toolCallId, answer));
+  if (!outcome.optionId?.startsWith("allow")) throw new Error("It was not allowed.");
+  return outcome.optionId;
+}
+
 const shell = (command) => execSync(command, { cwd: open.cwd, stdio: "pipe" });
 
 const actions = {
@@ -82,21 +98,19 @@ const actions = {
   },
   run: (command) => tool({ kind: "execute", rawInput: { command } }, () => shell(command)),
   ask: (command) =>
-    tool({ kind: "execute", rawInput: { command } }, async (toolCallId) => {
-      const choices = ["allow_once", "allow_always", "reject_once"].map((kind) => ({
-        kind,
-        optionId: kind,
-        name: `Its ${kind}`,
-      }));
-      send({
-        id: toolCallId,
-        method: "session/request_permission",
-        params: { sessionId: open.id, toolCall: { toolCallId }, options: choices },
-      });
-      const { outcome } = await new Promise((answer) => answers.set(toolCallId, answer));
-      if (!outcome.optionId?.startsWith("allow")) throw new Error("It was not allowed.");
-      return `${outcome.optionId} ${String(shell(command))}`;
-    }),
+    tool(
+      { kind: "execute", rawInput: { command } },
+      async (toolCallId) => `${await permission(toolCallId)} ${String(shell(command))}`,
+    ),
+  propose(name) {
+    const path = resolve(open.cwd, name);
+    const content = [{ type: "diff", path, oldText: null, newText: "proposed" }];
+    return tool({ kind: "edit", content }, async (toolCallId) => {
+      await permission(toolCallId);
+      fs.writeFileSync(path, "proposed");
+    });
+  },
+  vague: () => tool({ kind: "edit", title: "Edit" }, () => ""),
   async tools() {
     const [{ command, args, env }] = open.mcpServers;
     const server = spawn(command, args, {

@@ -9,6 +9,8 @@ import { Chip } from "./chip.tsx";
 export function Tool({ tool }: { tool: ToolItem }): VNode {
   const { status, output, stubbed } = tool;
   const [icon, verb, subject] = wordsFor(tool);
+  // An edit that waits for approval has its diff in the question.
+  const isPrinting = status === "running" && output !== "" && tool.action !== "edit";
   const summary = (
     <>
       <Icon name={status === "running" ? "loading" : status === "failed" ? "error" : icon} />
@@ -28,7 +30,7 @@ export function Tool({ tool }: { tool: ToolItem }): VNode {
     <Disclosure
       class={`tool ${status}`}
       summary={summary}
-      open={(status === "running" && output !== "") || tool.action === "plan"}
+      open={isPrinting || tool.action === "plan"}
       content={() => <Details tool={tool} />}
     />
   );
@@ -42,7 +44,11 @@ function isAboutPath({ name, action }: ToolItem): boolean {
 function wordsFor({ name, action, subject }: ToolItem): [icon: string, verb: string, subject: string] {
   const [, server, served] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
   if (server) return ["plug", server, `${served} ${subject === name ? "" : subject}`.trim()];
-  if (action && action !== "other") return [...actions[action], subject];
+  if (action && action !== "other") {
+    const [icon, verb] = actions[action];
+    // Until it knows the file or the command, an agent may give only the verb as a title.
+    return [icon, verb, subject === verb ? "" : subject];
+  }
   if (action) return ["tools", name === action ? "Tool" : name, subject];
   return [...((Object.hasOwn(manners, name) && manners[name]) || (["tools", name] as const)), subject];
 }
