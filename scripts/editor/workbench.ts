@@ -17,8 +17,14 @@ export class Workbench {
     await this.ready();
   }
 
-  /** Opens the Forkpoint side bar, unless it is open. */
+  /** Opens the Forkpoint side bar, and waits for the chat that opens beside it. */
   async showSideBar(): Promise<void> {
+    await this.showThreads();
+    await this.page.locator('iframe.webview[src*="purpose=webviewView"]').waitFor();
+  }
+
+  /** Opens the Threads view, unless it is open. */
+  async showThreads(): Promise<void> {
     const pane = this.pane("Threads");
     // A click closes a side bar that a window was just bringing back, and then it takes another.
     for (let clicks = 0; clicks < 3 && !(await pane.isVisible()); clicks++) {
@@ -26,7 +32,6 @@ export class Workbench {
       await pane.waitFor({ timeout: 10_000 }).catch(() => undefined);
     }
     await pane.waitFor();
-    await this.page.locator('iframe.webview[src*="purpose=webviewView"]').waitFor();
   }
 
   /** Runs a command by its title in the palette, `Forkpoint: Capture Now`. One that the palette hides is taken from All Commands. */

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { openEditor } from "./support/editor.ts";
 
 test("the editor lists the MCP server, starts it and finds its tools", async () => {
-  const { ui } = await openEditor({ settings: { "chat.disableAIFeatures": false } });
+  // The editor's own agent control would replace the command center, a moment after the window has loaded.
+  const settings = { "chat.disableAIFeatures": false, "chat.agentsControl.enabled": "hidden" };
+  const { ui } = await openEditor({ settings });
   await ui.command("MCP: List Servers");
   await ui.pick("Forkpoint");
   await ui.pick("Start Server");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { write } from "../support/model.ts";
-import { openEditor } from "./support/editor.ts";
+import { openEditor, TestFolder } from "./support/editor.ts";
 
 function openWithTurns() {
   return openEditor({
@@ -41,6 +41,12 @@ test("the tree has titles, forks after their parents, ways as a group, and the p
   await ui.answer("Queues", "Rename");
   await untilOn("Queues");
   expect((await folder.ok.status()).thread).toBe("fork-1");
+});
+
+test("the chat opens beside the threads in a second project too", async () => {
+  const { openAnother } = await openEditor();
+  const other = await openAnother(new TestFolder({ "b.txt": "b\n" }).root);
+  await expect.poll(() => other.webview().getByText("What shall we try?").count()).toBe(1);
 });
 
 test("the palette leads with a dozen commands, and Go Back leads to a rewind", async () => {

@@ -50,9 +50,9 @@ test("text from a prompt or a name is never a link or an icon", async () => {
   await untilOn("main");
 });
 
-test("an Undo button that has been overtaken reverses nothing", async () => {
+test("an Undo button that has been overtaken leaves the chat, and in a notification reverses nothing", async () => {
   const { ui, chat, folder } = await openRepository(async (folder) => {
-    await folder.ok.fork({ name: "other" });
+    for (const name of ["other", "third", "fourth"]) await folder.ok.fork({ from: "main", name });
     await folder.ok.goto({ target: "main" });
   });
   await chat.heading("main").waitFor();
@@ -60,10 +60,16 @@ test("an Undo button that has been overtaken reverses nothing", async () => {
   await chat.notice("On other").getByRole("button", { name: /^Undo/ }).click();
   const redo = chat.notice("On main").getByRole("button", { name: /^Redo/ });
   await redo.waitFor();
-  await folder.ok.drop({ thread: "other" });
-  await redo.click();
+  await folder.ok.drop({ thread: "third" });
+  await redo.waitFor({ state: "detached" });
+
+  await ui.command("View: Toggle Secondary Side Bar Visibility");
+  await ui.clickAction(ui.row("other"), "Go To");
+  await ui.toast("On other").waitFor();
+  await folder.ok.drop({ thread: "fourth" });
+  await ui.clickInNotifications("On other", /^Undo/);
   await ui.toast("no longer applies").waitFor();
-  expect((await folder.ok.status()).thread).toBe("main");
+  expect((await folder.ok.status()).thread).toBe("other");
 });
 
 test("an alternative folds under its turn", async () => {

@@ -45,16 +45,18 @@ export function registerChat(services: Services): vscode.Disposable[] {
   ];
 }
 
-/** The first time that the Threads view shows, the chat opens beside it. After that the layout is the person's. */
-export async function introduceChat({ context: { globalState } }: Services): Promise<void> {
-  if (globalState.get("chatIntroduced")) return;
-  await globalState.update("chatIntroduced", true);
+/** The first time that the Threads view shows in a workspace, the chat opens beside it. After that the layout is the person's. */
+export async function introduceChat({ context: { globalState, workspaceState } }: Services): Promise<void> {
+  if (workspaceState.get("chatIntroduced")) return;
+  await workspaceState.update("chatIntroduced", true);
   // Before 1.106 an extension has no place in the secondary side bar, and the editor puts such a view in the Explorer.
-  if (/^1\.10[45]\./.test(vscode.version))
+  if (/^1\.10[45]\./.test(vscode.version) && !globalState.get("chatPlaced")) {
+    await globalState.update("chatPlaced", true);
     await vscode.commands.executeCommand("vscode.moveViews", {
       viewIds: [VIEW],
       destinationId: "workbench.view.extension.forkpoint",
     });
+  }
   await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
 }
 

@@ -128,6 +128,7 @@ export async function openEditor({ files = { "a.txt": "a\n" }, settings, prepare
   });
   const path = (await prepare?.(folder, model)) ?? folder.root;
   let window = await open(path);
+  await window.ui.showSideBar();
 
   const editor = {
     folder,
@@ -141,10 +142,11 @@ export async function openEditor({ files = { "a.txt": "a\n" }, settings, prepare
       await window.close();
       await meanwhile?.();
       window = await open(path);
+      await window.ui.showSideBar();
       Object.assign(editor, { ui: window.ui, chat: chatOf(window.ui) });
     },
-    /** A second window on the same folder. */
-    openAnother: async () => (await open(path)).ui,
+    /** A second window. On the same folder, it has a chat only if the first has saved its layout by then. */
+    openAnother: async (other = path) => (await open(other)).ui,
   };
   return editor;
 }
@@ -177,7 +179,7 @@ async function open(path: string) {
   const ui = new Workbench(window.page);
   await ui.ready();
   if (path.endsWith(".code-workspace")) await untilRootsAreRead(ui);
-  await ui.showSideBar();
+  await ui.showThreads();
   return { ui, close };
 }
 
