@@ -108,7 +108,6 @@ export class Checkout {
     const staged: Write[] = [];
     try {
       for (const change of group) {
-        await this.#pace();
         const bytes = await this.parts.objects.readBlob(change.after.id);
         if (this.#attempt(change.path, () => this.#stage(change, bytes)) === "staged") staged.push(change);
       }

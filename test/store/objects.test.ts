@@ -206,3 +206,12 @@ describe("a damaged copy is never trusted", () => {
     expect(storeGit(objects.repository, ["ls-tree", "--name-only", id]).toString()).toBe("a\n");
   });
 });
+
+test("a loop that only reads small blobs lets other work run", async () => {
+  const { objects } = await open();
+  const id = objects.putBlob("small");
+  const other = { ran: false };
+  setImmediate(() => (other.ran = true));
+  for (let reads = 0; reads < 20_000 && !other.ran; reads++) await objects.readBlob(id);
+  expect(other.ran).toBe(true);
+});

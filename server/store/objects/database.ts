@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { pace } from "../../base/pace.ts";
 import type { ObjectId } from "../../protocol/snapshot.ts";
 import { Packs } from "../packs/packs.ts";
 import { looseForm, LooseObjects } from "./loose.ts";
@@ -37,6 +38,8 @@ export class Database {
   }
 
   async read(id: ObjectId): Promise<GitObject | undefined> {
+    // A small object is read without a wait, so a loop over many would never let the host answer.
+    await pace();
     for (const copy of this.#copies(id)) {
       const object = await openCopy(copy, id);
       if (object) return object;
