@@ -1,4 +1,5 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { pacer } from "../base/pace.ts";
 import type { FileVersion, ObjectId, Snapshot } from "../protocol/snapshot.ts";
 import type { ObjectStore } from "../store/objects.ts";
@@ -40,9 +41,7 @@ export async function copyMatchingFiles(
   }
   const states = await hashFiles(source, paths, { maxBytes, copying: { root, expected } });
   // These would be captured, and they hold whatever `source` does.
-  for (const path of paths.filter((each) => !states.has(each))) {
-    await pace();
-    rmSync(locate(root, path), { force: true });
-  }
+  // The disk is still writing the copies, so one removal can wait a second for it.
+  for (const path of paths.filter((each) => !states.has(each))) await rm(locate(root, path), { force: true });
   return states;
 }
