@@ -39,7 +39,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends bubblewrap watchman python3 python3-venv xvfb xauth fonts-dejavu-core
+          sudo apt-get install -y -qq --no-install-recommends bubblewrap watchman python3 python3-venv zsh fish xvfb xauth fonts-dejavu-core
       - name: Install micromamba, with which the tests get llama.cpp and Ollama
         if: runner.os == 'Linux' && matrix.suite == 'host'
         uses: mamba-org/setup-micromamba@v2

@@ -16,7 +16,7 @@ complete -o default -F _forkpoint forkpoint`,
   compadd -a found || _files
 }
 compdef _forkpoint forkpoint`,
-  fish: "complete -c forkpoint -a '(forkpoint complete -- (commandline -opc)[2..] (commandline -ct | string collect -a))'",
+  fish: `complete -c forkpoint -a '(forkpoint complete -- (commandline -opc)[2..] "$(commandline -ct)")'`,
 };
 
 const TAKES_THREAD = /^(threads?|target|from|to|parent)$/;
@@ -31,7 +31,8 @@ export function addCompletion(program: Command): void {
     .command("complete", { hidden: true })
     .argument("[words...]")
     .action(async (words: string[]) => {
-      const typed = words.at(-1) ?? "";
+      // Every shell hands over the last word as it stands on the line, with its backslashes.
+      const typed = (words.at(-1) ?? "").replace(/\\(.?)/g, "$1");
       const found = (await candidates(program, words.slice(0, -1), typed)).filter(
         (word) => word.startsWith(typed) && !/\p{Cc}/u.test(word),
       );

@@ -112,6 +112,26 @@ test("help leads with a dozen verbs, and has all on request", async () => {
   expect(await verbs("--all")).toEqual(expect.arrayContaining(["  purge", "  bisect"]));
 });
 
+linuxTest.for([
+  [
+    "fish",
+    `function forkpoint; $NODE $BIN $argv; end; forkpoint completion fish | source; complete -C "forkpoint goto $TYPED"`,
+  ],
+  [
+    "zsh",
+    `forkpoint() { $NODE $BIN "$@" }; compdef() {}; compadd() { print -rl -- \${(P)2} }; eval "$(forkpoint completion zsh)"; words=(forkpoint goto "$TYPED"); CURRENT=3; _forkpoint`,
+  ],
+])("%s completes a thread from nothing, and from a word with an escaped space", async ([shell, script]) => {
+  const p = await project();
+  await p.ok.fork({ name: "an idea; ls" });
+  const complete = (TYPED: string) => {
+    const env = { ...p.env, NODE: process.execPath, BIN: bin, TYPED };
+    return execFileSync(shell, ["-c", script], { cwd: p.root, env, encoding: "utf8" }).trim().split("\n");
+  };
+  expect(complete("")).toEqual(expect.arrayContaining(["main", "an idea; ls"]));
+  expect(complete("an\\ i")).toEqual(["an idea; ls"]);
+});
+
 linuxTest("bash completes verbs, flags and threads, and a terminal gets a pager", async () => {
   const p = await project({ "long.txt": "line\n".repeat(200) });
   await p.ok.fork({ name: "an idea; ls" });
@@ -130,6 +150,7 @@ linuxTest("bash completes verbs, flags and threads, and a terminal gets a pager"
     complete("goto", "an"),
     complete("goto", "--git", "c"),
   ]).toEqual(["bisect", "--chat-only", "an\\ idea\\;\\ ls", "carry"]);
+  expect(complete("goto", "an\\ i")).toBe("an\\ idea\\;\\ ls");
 
   const paged = join(p.base, "paged");
   const through = (PAGER: string) =>
