@@ -55,7 +55,8 @@ const changes: Record<string, (subject: Subject) => Answer | Promise<Answer>> = 
     const parameters =
       /\(([^()]*)\)/.exec(text.slice(symbol.nameStart, symbol.bodyStart))?.[1]?.match(/\w+(?=\s*(,|$))/g) ??
       [];
-    const call = `return ${helper}(${parameters.join(", ")})`;
+    const isShell = languageOf(path, text)?.family === "bash";
+    const call = isShell ? `${helper} "$@"` : `return ${helper}(${parameters.join(", ")})`;
     const body = text[symbol.bodyStart] === "{" ? `{ ${call}; }` : path.endsWith(".py") ? call : undefined;
     if (!body) return undefined;
     const copy =
