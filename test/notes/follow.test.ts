@@ -214,3 +214,46 @@ test("two copies merged into one both lead to it", () => {
     ),
   ]);
 });
+
+describe("among tests that were written from one pattern", () => {
+  const written = (name: string, ...own: string[]) =>
+    [
+      `def test_${name}(client):`,
+      "session = open_session(client, retries=3)",
+      ...own,
+      "response = session.send(request)",
+      "assert response.finished and session.idle\n",
+    ].join("\n    ");
+  const stayer = written("upload", "request = upload(photo)");
+  const download = [
+    "request = download(archive)",
+    "request.resume(offset)",
+    "assert archive.size > offset",
+    "archive.unpack(into=folder)",
+  ];
+  const before = { "a.py": stayer + MARK + written("download", ...download) };
+
+  test("a deleted one's note does not go to the new one in its place, which is offered", async () => {
+    const outcome = await check(before, {
+      "a.py":
+        stayer +
+        written(
+          "redirect",
+          "request = redirect(mirror)",
+          "mirror.limit_hops(5)",
+          "mirror.keep_cookies(jar)",
+          "expect_location(origin)",
+        ),
+    });
+    expect(outcome.candidates.map(({ symbol }) => symbol.name)).toEqual(["test_redirect"]);
+  });
+
+  test("a renamed and edited one keeps its note by the lines that are its own", () =>
+    check(before, { "a.py": stayer + MARK + written("resuming", ...download, "request.verify(digest)") }));
+});
+
+test("a Rust macro is followed by its rules, through a rename and a move", () => {
+  const macro = (name: string) =>
+    `macro_rules! ${name} {\n  ($kind:ident) => { impl Reject for $kind { fn status(&self) -> Code { Code::BAD } } };\n}\n`;
+  return check({ "a.rs": macro(`${MARK}rejection`) }, { "a.rs": "", "errors/b.rs": macro(`${MARK}refusal`) });
+});

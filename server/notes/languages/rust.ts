@@ -14,7 +14,7 @@ export const rust: Parsed = {
   rules: {
     function_item: named("function"),
     function_signature_item: named("function"),
-    macro_definition: named("function"),
+    macro_definition: macro,
     let_declaration: when(bindsClosure, named("function", "pattern", "value")),
     struct_item: named("type"),
     enum_item: named("type"),
@@ -37,6 +37,12 @@ function implementation(node: Node): Declaration {
     name: type?.descendantsOfType("type_identifier")[0] ?? type,
     body: node.childForFieldName("body"),
   };
+}
+
+/** Its rules are its body, and start at the bracket after its name. */
+function macro(node: Node): Declaration {
+  const name = node.childForFieldName("name");
+  return { kind: "function", name, body: name?.nextSibling };
 }
 
 function bindsClosure(node: Node): boolean {

@@ -6,7 +6,7 @@ import type { SourceFile } from "../sources.ts";
 import { type Bag, byRarity, overlap, type Weigh } from "./bag.ts";
 import { entitiesOf, type Entity, isOpen, join } from "./entity.ts";
 import { isOnlyReformatted, matchLightlyEdited, matchUntouched } from "./evident.ts";
-import { resemblance, type Resemblance } from "./resemblance.ts";
+import { likenessToSiblings, resemblance, type Resemblance } from "./resemblance.ts";
 import { Shortlist } from "./shortlist.ts";
 import { type Context, Surroundings } from "./surroundings.ts";
 import { isSame } from "./tokens.ts";
@@ -144,9 +144,10 @@ async function pairUp(departures: Entity[], shortlist: Shortlist, weigh: Weigh):
       shortlist.namesakesOf(before),
       byName.get(before.name)?.length === 1,
     ];
+    const usual = likenessToSiblings(before, weigh);
     for (const after of shortlist.for(before)) {
       const wrapper = shortlist.wrapperOf(before, after);
-      const alike = resemblance(before, after, shortlist.helpersOf(after), weigh);
+      const alike = resemblance(before, after, shortlist.helpersOf(after), usual, weigh);
       pairs.push({ before, after, wrapper, namesakes, isSoleDeparture, resemblance: alike, score: 0 });
     }
   }
@@ -207,9 +208,11 @@ export function scoreOf(is: Evidence): number {
     (1.8 * is.body + 3.7 * is.vocabulary ** 2 + 0.9 * is.shape ** 2) * (0.4 + 0.6 * is.substance);
   const identity = 5 * is.sameBody * is.substance * (1 - is.extracted);
   const unlikeness = 5.2 * (1 - Math.max(is.body, is.contained)) ** 2 * is.substance;
+  const lookAlike = 4 * is.pattern ** 2 * (1 - is.body) * (1 - is.sameName) * (1 - is.callers);
   const place = 0.5 * is.home + 0.5 * is.neighbours + 1.6 * is.path;
   const relations = 3.3 * is.callers + 2 * is.members - 6 * is.extracted;
-  return name - newName + signature + likeness + identity - unlikeness + is.prose + place + relations;
+  const code = likeness + identity - unlikeness - lookAlike;
+  return name - newName + signature + code + is.prose + place + relations;
 }
 
 /** A symbol, and one that it may have become. */

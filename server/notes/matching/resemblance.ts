@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { bagOf, dice, overlap, union, type Weigh } from "./bag.ts";
-import type { Entity } from "./entity.ts";
+import { type Entity, isOpen } from "./entity.ts";
 import { isSame, partsOf } from "./tokens.ts";
 
 /** How alike two symbols are in themselves. Each measure runs from 0 to 1. */
@@ -14,6 +14,8 @@ export interface Resemblance {
   sameBody: number;
   /** How much of the smaller body is in the larger. */
   contained: number;
+  /** How much of their likeness the first had with a sibling too, which makes it only a common pattern. */
+  pattern: number;
   vocabulary: number;
   shape: number;
   prose: number;
@@ -29,8 +31,17 @@ export interface Resemblance {
 /** The weight of terms at which a body counts as half substantial. */
 const HALF_SUBSTANCE = 6;
 
-/** `helpers` are new symbols that `after` uses. Code that went into them still counts as its own. */
-export function resemblance(before: Entity, after: Entity, helpers: Entity[], weigh: Weigh): Resemblance {
+/**
+ * `helpers` are new symbols that `after` uses. Code that went into them still counts as its own.
+ * `usual` is the likeness of `before` to its siblings.
+ */
+export function resemblance(
+  before: Entity,
+  after: Entity,
+  helpers: Entity[],
+  usual: number,
+  weigh: Weigh,
+): Resemblance {
   const [old, now] = [before.profile, after.profile];
   const sameName = before.name === after.name || (before.isConstructor && after.isConstructor);
   const own = overlap(old.terms, now.terms, weigh);
@@ -51,6 +62,7 @@ export function resemblance(before: Entity, after: Entity, helpers: Entity[], we
     body: sameBody ? 1 : body,
     sameBody: Number(sameBody || dice(own) > 0.999),
     contained: sameBody ? 1 : own.shared / (Math.min(own.first, own.second) + HALF_SUBSTANCE),
+    pattern: usual && Math.min(1, usual / body),
     vocabulary: alike("vocabulary"),
     shape: alike("shape"),
     prose: alike("prose"),
@@ -59,6 +71,17 @@ export function resemblance(before: Entity, after: Entity, helpers: Entity[], we
     value: Number(before.role === "constant"),
     headerSubstance: old.header.length / (old.header.length + HALF_SUBSTANCE / 2),
   };
+}
+
+/** How far to look for siblings that were written from one pattern. */
+const NEARBY = 6;
+
+/** From 0 to 1: how much of its code a symbol shares with the most similar sibling that stayed. */
+export function likenessToSiblings({ siblings, index, role, profile }: Entity, weigh: Weigh): number {
+  const stayers = siblings
+    .slice(Math.max(0, index - NEARBY), index + NEARBY + 1)
+    .filter((sibling) => !isOpen(sibling) && sibling.role === role);
+  return Math.max(0, ...stayers.map((stayer) => dice(overlap(profile.terms, stayer.profile.terms, weigh))));
 }
 
 /** From 0 to 1. The file's name counts as much as all its folders. */
