@@ -49,6 +49,24 @@ export async function changesBetween(
   return changes;
 }
 
+export interface Rename {
+  from: string;
+  to: string;
+}
+
+/** The renames in the last commits up to this one, latest first. None where the repository lacks what it takes to tell. */
+export async function recentRenames(git: Git, commit: string, count: number): Promise<Rename[]> {
+  const commits = await git.ask(["rev-list", "--no-merges", `--max-count=${count}`, commit, "--"]);
+  const renames = ["-r", "-z", "-M", "--relative", "--diff-filter=R", "--name-status", "--no-commit-id"];
+  const fields = await git
+    .fields(["diff-tree", "--stdin", ...renames], { input: `${commits ?? ""}\n` })
+    .catch(() => []);
+  return Array.from({ length: fields.length / 3 }, (_, at) => ({
+    from: fields[3 * at + 1] ?? "",
+    to: fields[3 * at + 2] ?? "",
+  }));
+}
+
 export async function filesDiffer(git: Git, from: string | null, to: string | null): Promise<boolean> {
   const trees = [await treeish(git, from), await treeish(git, to)];
   return (await git.text(["diff-tree", "-r", "--name-only", "--relative", ...trees])) !== "";

@@ -31,7 +31,7 @@ async function toMain(ada: Member) {
   expect(await ada.noteTexts()).toEqual([]);
 }
 
-test.for<[string, (t: Awaited<ReturnType<typeof onBranch>>) => Promise<unknown>]>([
+const landings: [string, (t: Awaited<ReturnType<typeof onBranch>>) => Promise<unknown>][] = [
   [
     "a merge",
     async ({ ada }) => {
@@ -89,7 +89,9 @@ test.for<[string, (t: Awaited<ReturnType<typeof onBranch>>) => Promise<unknown>]
       await ada.ok.capture();
     },
   ],
-])("notes and why follow work through %s", async ([, land]) => {
+];
+
+test.for(landings)("notes and why follow work through %s", async ([, land]) => {
   const t = await onBranch();
   const { ada } = t;
   await land(t);
@@ -100,6 +102,51 @@ test.for<[string, (t: Awaited<ReturnType<typeof onBranch>>) => Promise<unknown>]
   expect(await ada.who("in cents")).toBe("commit by Bob");
   expect(await ada.who("item.name")).toBe("commit by Ada");
 });
+
+test.for(landings)(
+  "they follow it through %s into a file that was renamed twice meanwhile",
+  async ([, land]) => {
+    const t = await onBranch();
+    const { ada, bob } = t;
+    for (const [from, to] of [
+      ["cart.js", "basket.js"],
+      ["basket.js", "till é.js"],
+    ]) {
+      bob.git("mv", from, to);
+      bob.commit();
+    }
+    bob.git("push");
+    await land(t);
+    expect(await ada.ok.notes()).toMatchObject([
+      { text: NOTE, path: "till é.js", symbol: "applyLoyaltyDiscount", line: 10 },
+    ]);
+    expect(await ada.who("Math.min", "till é.js")).toBe(PROMPT);
+    expect(await ada.who("in cents", "till é.js")).toBe("commit by Bob");
+  },
+);
+
+test.for(["before", "after"])(
+  "a teammate gets notes and why in a file that was renamed %s the work landed",
+  async (when) => {
+    const { ada, bob, member } = await onBranch();
+    const rename = () => {
+      bob.git("pull");
+      bob.git("mv", "cart.js", "basket.js");
+      bob.commit();
+      bob.git("push");
+    };
+    ada.commit();
+    await ada.ok.share({ thread: "feature", yes: true });
+    if (when === "before") rename();
+    ada.git("pull", "--rebase", "origin", "main");
+    ada.git("push", "origin", "feature:main");
+    if (when === "after") rename();
+    const eve = await member("Eve");
+    await eve.ok.fetch();
+    expect(await eve.ok.notes()).toMatchObject([{ text: NOTE, path: "basket.js", line: 10 }]);
+    expect(await eve.who("Math.min", "basket.js")).toBe(PROMPT);
+  },
+);
 
 test("a note from a branch that was made on the way finds its code again after a squash", async () => {
   const { member, squash } = await team();

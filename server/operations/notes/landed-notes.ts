@@ -17,6 +17,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { additionsOf, capturedLines, isWork, tellingLines } from "./added-lines.ts";
 import { originOf } from "./origin.ts";
 import { revisionsSeen } from "./reconcile.ts";
+import { laterPath } from "./renames.ts";
 
 /** Another line of history, from where it parts from the folder's. */
 interface OtherLine {
@@ -127,7 +128,11 @@ async function* otherLines(
   }
   const files = new Map<string, Set<string>>();
   const isHere = async ([path, text]: [string, string]): Promise<boolean> => {
-    if (!files.has(path)) files.set(path, new Set((await capturedLines(local, present, path)).lines));
+    if (!files.has(path))
+      files.set(
+        path,
+        new Set((await capturedLines(local, present, await pathHere(local, present, path))).lines),
+      );
     return files.get(path)?.has(text) ?? false;
   };
   for (const thread of elsewhere) {
@@ -182,7 +187,7 @@ function heldWork(
   const ask = async (work: CaptureRecord): Promise<boolean> => {
     let asked = 0;
     for (const addition of await additionsOf(workspace, work)) {
-      const { path } = addition;
+      const path = await pathHere(local, present, addition.path);
       const { id: blob, lines } = await capturedLines(local, present, path);
       for (const { text } of tellingLines(addition, LINES_ASKED)) {
         const line = lines.indexOf(text) + 1;
@@ -213,7 +218,7 @@ async function placeHere(
   );
   const latest = (await notesAt(workspace, captures.at(-1))).get(note.revision.note);
   for (const { anchor } of latest ? [latest, note] : [note]) {
-    const { place } = anchor;
+    const place = { ...anchor.place, path: await pathHere(local, present, anchor.place.path) };
     const after = local.notes.lineage.blobAt(present.tree, place.path);
     if (anchor.lost || after === undefined) continue;
     if (after === place.blob) return place;
@@ -223,6 +228,10 @@ async function placeHere(
     if (found) return found;
   }
   return undefined;
+}
+
+function pathHere(local: Workspace, present: CaptureRecord, path: string): Promise<string> {
+  return laterPath(local, path, (each) => capturedLines(local, present, each));
 }
 
 async function someOf<Item>(items: Item[], test: (item: Item) => Promise<boolean>): Promise<boolean> {

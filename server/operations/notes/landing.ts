@@ -24,6 +24,7 @@ import {
   committedLines,
   isWork,
 } from "./added-lines.ts";
+import { formerPaths, laterPath } from "./renames.ts";
 
 /** A line's writer, in this folder's history or in one from elsewhere. */
 export interface Writer extends Blame {
@@ -61,6 +62,24 @@ export async function writerIn(
   path: string,
   index: number,
 ): Promise<Writer | undefined> {
+  const writer = await writerUnder(local, holder, path, index);
+  if (writer && isWork(writer.capture)) return writer;
+  // A rebase or a stash takes work along to where its file has gone.
+  for (const former of await formerPaths(local, path)) {
+    if ((await pathIn(local, holder, former)) !== path) continue;
+    const earlier = await writerUnder(local, holder, former, index);
+    if (earlier && isWork(earlier.capture)) return earlier;
+  }
+  return writer;
+}
+
+/** From here on, paths are those of the sources. */
+async function writerUnder(
+  local: Workspace,
+  holder: Holder,
+  path: string,
+  index: number,
+): Promise<Writer | undefined> {
   const { file } = await addedBy(local, holder, path);
   const home = "edits" in holder ? holder.home : local;
   const sources = [...sourcesIn(home, holder), ...(await sourcesElsewhere(local, holder, path, file))];
@@ -81,10 +100,19 @@ export async function writerIn(
   return moved;
 }
 
-function addedBy(local: Workspace, holder: Holder, path: string): Promise<Addition> {
+async function addedBy(local: Workspace, holder: Holder, path: string): Promise<Addition> {
+  const there = await pathIn(local, holder, path);
   return "commit" in holder
-    ? addedByCommit(local, holder.commit.id, path)
-    : addedByCapture(holder.home, holder.edits, path);
+    ? addedByCommit(local, holder.commit.id, there)
+    : addedByCapture(holder.home, holder.edits, there);
+}
+
+function pathIn(local: Workspace, holder: Holder, path: string): Promise<string> {
+  return laterPath(local, path, (each) =>
+    "commit" in holder
+      ? committedLines(local, holder.commit.id, each)
+      : capturedLines(holder.home, holder.edits, each),
+  );
 }
 
 function isCertain({ commits }: Source, holder: Holder): boolean {
