@@ -2,7 +2,7 @@ import { pace } from "../base/pace.ts";
 import type { SymbolInfo } from "../protocol/notes.ts";
 import type { CaptureKind, CaptureRecord } from "../protocol/records.ts";
 import { follow } from "./follow.ts";
-import { lineMap, type Lines, linesOf } from "./line-map.ts";
+import { lineMap, type Lines, linesOf, shareIn } from "./line-map.ts";
 import { symbolAt } from "./outline.ts";
 import { placeIn } from "./place.ts";
 import type { Change, Sources, Version } from "./sources.ts";
@@ -21,6 +21,7 @@ export interface Blame {
 const BRINGERS = new Set<CaptureKind>(["restore", "revert"]);
 const MAX_EARLIER_VERSIONS = 20;
 const MAX_FILES_TO_SEARCH = 200;
+const MOST = 0.5;
 
 /** The capture that wrote a line. Neither indenting it nor moving its file or its symbol counts as writing it. */
 export async function blame(sources: Sources, lineage: Lineage, start: Blame): Promise<Blame> {
@@ -52,7 +53,9 @@ export async function lineAfter(sources: Sources, changes: Change[], at: Line): 
 
 /** Where a line is once some changes are taken back: in the same file, or in its symbol wherever that was. */
 async function lineBefore(sources: Sources, changes: Change[], at: Line): Promise<Line | undefined> {
-  const inFile = await lineAfter(sources, changes, at);
+  const inFile = (await tookOverPath(sources, changes, at))
+    ? undefined
+    : await lineAfter(sources, changes, at);
   if (inFile || changes.length > MAX_FILES_TO_SEARCH) return inFile;
   const place = placeIn(at, symbolAt(await sources.outline(at), at.line));
   const was = place.symbol && (await follow(sources, changes, [place])).get(place)?.place;
@@ -64,6 +67,17 @@ async function lineBefore(sources: Sources, changes: Change[], at: Line): Promis
   const [earlier, now] = [await within(was.blob, was.symbol), await within(at.blob, place.symbol)];
   const index = lineMap(now, earlier)[at.line - place.symbol.startLine] ?? -1;
   return index < 0 ? undefined : { path: was.path, blob: was.blob, line: was.symbol.startLine + index };
+}
+
+/** Whether a file is new under a path whose earlier file was renamed. `changes` lead back in time. */
+async function tookOverPath(sources: Sources, changes: Change[], at: Line): Promise<boolean> {
+  const earlier = changes.find(({ path }) => path === at.path)?.after;
+  if (earlier === undefined) return false;
+  const [old, now] = [await linesOf(sources, earlier), await linesOf(sources, at.blob)];
+  if (shareIn(old, now) >= MOST || shareIn(now, old) >= MOST) return false;
+  for (const { before: added } of changes.filter(({ after }) => !after).slice(0, MAX_FILES_TO_SEARCH))
+    if (shareIn(old, await linesOf(sources, added)) >= MOST) return true;
+  return false;
 }
 
 async function broughtFrom(

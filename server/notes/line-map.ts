@@ -33,6 +33,12 @@ export function lineMap(from: Lines, to: Lines): Int32Array {
   return map;
 }
 
+/** From 0 to 1: how many of one version's lines the other has, in any order. Blank ones do not count. */
+export function shareIn(part: Lines, whole: Lines): number {
+  const written = part.lines.filter((line) => line !== "");
+  return written.length && shared(written, whole.lines).length / written.length;
+}
+
 function align(from: readonly string[], to: readonly string[]): Int32Array {
   const map = new Int32Array(from.length).fill(-1);
   // A line that the other side lacks can match nothing, and leaving it out makes a rewritten file quick to compare.

@@ -148,6 +148,55 @@ test.for(["before", "after"])(
   },
 );
 
+test.for(["before", "after"])(
+  "a new file under the old name gets nothing of work that landed %s the rename",
+  async (when) => {
+    const { ada, bob, member } = await onBranch();
+    const push = (who: Member) => {
+      who.commit();
+      who.git("push", "origin", "HEAD:main");
+    };
+    const land = () => {
+      ada.git("pull", "--rebase", "origin", "main");
+      ada.git("push", "origin", "feature:main");
+      bob.git("pull");
+    };
+    ada.commit();
+    await ada.ok.share({ thread: "feature", yes: true });
+    if (when === "before") land();
+    bob.git("mv", "cart.js", "basket.js");
+    push(bob);
+    if (when === "after") land();
+    const alike = "  return Math.round(amount * (1 - rate));";
+    bob.write({
+      "cart.js": `import { vat } from "./tax.js";\nconst rate = vat();\nexport function net(amount) {\n${alike}\n}\n`,
+    });
+    push(bob);
+    ada.git("pull", "origin", "main");
+    const eve = await member("Eve");
+    await eve.ok.fetch();
+    for (const each of [ada, eve]) {
+      expect(await each.ok.notes()).toMatchObject([{ text: NOTE, path: "basket.js", line: 10 }]);
+      expect(await each.who(alike, "basket.js")).toBe(PROMPT);
+      expect(await each.who(alike, "cart.js")).toBe("commit by Bob");
+    }
+  },
+);
+
+test("work that a teammate squashes in their folder brings its notes with no capture by hand", async () => {
+  const { ada, bob } = await onBranch();
+  await bob.ok.capture();
+  ada.commit();
+  ada.git("push", "origin", "feature");
+  await ada.ok.share({ thread: "feature", yes: true });
+  bob.git("fetch");
+  bob.git("merge", "--squash", "origin/feature");
+  bob.commit();
+  await bob.ok.fetch();
+  expect(await bob.noteTexts()).toEqual([NOTE]);
+  expect(await bob.who("Math.min")).toBe(PROMPT);
+});
+
 test("a note from a branch that was made on the way finds its code again after a squash", async () => {
   const { member, squash } = await team();
   const ada = await member("Ada");

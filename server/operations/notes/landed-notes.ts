@@ -4,6 +4,7 @@ import { commonAncestor, capturesSince, homeOf } from "../../history/lineage.ts"
 import type { Note } from "../../notes/anchor.ts";
 import { blame } from "../../notes/blame.ts";
 import { follow } from "../../notes/follow.ts";
+import { type Lines, linesOf } from "../../notes/line-map.ts";
 import { anchorOn, type Place } from "../../notes/place.ts";
 import { Sources } from "../../notes/sources.ts";
 import { count } from "../../protocol/phrases.ts";
@@ -17,7 +18,7 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { additionsOf, capturedLines, isWork, tellingLines } from "./added-lines.ts";
 import { originOf } from "./origin.ts";
 import { revisionsSeen } from "./reconcile.ts";
-import { laterPath } from "./renames.ts";
+import { laterPaths, pathOf } from "./renames.ts";
 
 /** Another line of history, from where it parts from the folder's. */
 interface OtherLine {
@@ -36,8 +37,15 @@ export async function landNotes({ workspace, signal }: Context): Promise<void> {
   if (!isFree()) return;
   if (!history.present && elsewhere.length > 0)
     await workspace.lock((folder) => folder.saveAndCapture(signal));
-  const { present } = history;
   const last = workspace.cached(lastLook);
+  // One's own commit can bring work too, as after `merge --squash`, and until it is captured it is only pending edits.
+  const committed = history.headMoves.findLast(({ commits }) => commits.length > 0);
+  const mayBring = elsewhere.length > 0 || !workspace.notes.revisions.isEmpty;
+  if (mayBring && committed && !committed.after && committed !== last.committed) {
+    last.committed = committed;
+    await workspace.lock((folder) => folder.capturePending({ signal })).catch(report);
+  }
+  const { present } = history;
   const key = `${present?.id} ${history.captures.length} ${history.headMoves.length}`;
   if (!present) return;
   if (last.key === key && last.elsewhere === elsewhere) return last.done;
@@ -56,13 +64,17 @@ export async function landNotes({ workspace, signal }: Context): Promise<void> {
       ),
     );
   };
-  // Trouble with git or with another store must not keep the notes that are here from being shown.
-  const done = land().catch((error: unknown) => console.error("Landing notes failed:", error));
+  const done = land().catch(report);
   Object.assign(last, { key, elsewhere, done });
   return done;
 }
 
-function lastLook(): { key?: string; elsewhere?: ForeignThread[]; done?: Promise<void> } {
+/** Trouble with git or with another store must not keep the notes that are here from being shown. */
+function report(error: unknown): void {
+  console.error("Landing notes failed:", error);
+}
+
+function lastLook(): { committed?: object; key?: string; elsewhere?: ForeignThread[]; done?: Promise<void> } {
   return {};
 }
 
@@ -128,11 +140,11 @@ async function* otherLines(
   }
   const files = new Map<string, Set<string>>();
   const isHere = async ([path, text]: [string, string]): Promise<boolean> => {
-    if (!files.has(path))
-      files.set(
-        path,
-        new Set((await capturedLines(local, present, await pathHere(local, present, path))).lines),
-      );
+    if (!files.has(path)) {
+      const paths = [path, ...(await laterPaths(local, path))];
+      const versions = await Promise.all(paths.map((each) => capturedLines(local, present, each)));
+      files.set(path, new Set(versions.flatMap(({ lines }) => lines)));
+    }
     return files.get(path)?.has(text) ?? false;
   };
   for (const thread of elsewhere) {
@@ -187,7 +199,7 @@ function heldWork(
   const ask = async (work: CaptureRecord): Promise<boolean> => {
     let asked = 0;
     for (const addition of await additionsOf(workspace, work)) {
-      const path = await pathHere(local, present, addition.path);
+      const path = await pathHere(local, present, addition);
       const { id: blob, lines } = await capturedLines(local, present, path);
       for (const { text } of tellingLines(addition, LINES_ASKED)) {
         const line = lines.indexOf(text) + 1;
@@ -218,7 +230,8 @@ async function placeHere(
   );
   const latest = (await notesAt(workspace, captures.at(-1))).get(note.revision.note);
   for (const { anchor } of latest ? [latest, note] : [note]) {
-    const place = { ...anchor.place, path: await pathHere(local, present, anchor.place.path) };
+    const file = await linesOf(sources, anchor.place.blob);
+    const place = { ...anchor.place, path: await pathHere(local, present, { ...anchor.place, file }) };
     const after = local.notes.lineage.blobAt(present.tree, place.path);
     if (anchor.lost || after === undefined) continue;
     if (after === place.blob) return place;
@@ -230,8 +243,12 @@ async function placeHere(
   return undefined;
 }
 
-function pathHere(local: Workspace, present: CaptureRecord, path: string): Promise<string> {
-  return laterPath(local, path, (each) => capturedLines(local, present, each));
+function pathHere(
+  local: Workspace,
+  present: CaptureRecord,
+  recorded: { path: string; file: Lines },
+): Promise<string> {
+  return pathOf(local, recorded, (each) => capturedLines(local, present, each));
 }
 
 async function someOf<Item>(items: Item[], test: (item: Item) => Promise<boolean>): Promise<boolean> {

@@ -24,7 +24,7 @@ import {
   committedLines,
   isWork,
 } from "./added-lines.ts";
-import { formerPaths, laterPath } from "./renames.ts";
+import { formerPaths, pathOf } from "./renames.ts";
 
 /** A line's writer, in this folder's history or in one from elsewhere. */
 export interface Writer extends Blame {
@@ -41,6 +41,13 @@ interface Source {
   commits: string[];
   /** The end of a thread here that, for all the record knows, never left the folder. */
   isDoubtful?: boolean;
+}
+
+/** A line of the holder's file, and the path under which the sources may have that file. */
+interface AskedLine {
+  path: string;
+  file: Lines;
+  index: number;
 }
 
 /** Fewer characters than this can be the same by chance. */
@@ -62,29 +69,25 @@ export async function writerIn(
   path: string,
   index: number,
 ): Promise<Writer | undefined> {
-  const writer = await writerUnder(local, holder, path, index);
+  const { file } = await addedBy(local, holder, path);
+  const writer = await writerUnder(local, holder, { path, file, index });
   if (writer && isWork(writer.capture)) return writer;
   // A rebase or a stash takes work along to where its file has gone.
   for (const former of await formerPaths(local, path)) {
-    if ((await pathIn(local, holder, former)) !== path) continue;
-    const earlier = await writerUnder(local, holder, former, index);
-    if (earlier && isWork(earlier.capture)) return earlier;
+    const earlier = await writerUnder(local, holder, { path: former, file, index });
+    if (!earlier || !isWork(earlier.capture)) continue;
+    // Work from after the rename is in another file, which has taken the former path.
+    if (!earlier.workspace.notes.lineage.blobAt(earlier.capture.tree, path)) return earlier;
   }
   return writer;
 }
 
-/** From here on, paths are those of the sources. */
-async function writerUnder(
-  local: Workspace,
-  holder: Holder,
-  path: string,
-  index: number,
-): Promise<Writer | undefined> {
-  const { file } = await addedBy(local, holder, path);
+async function writerUnder(local: Workspace, holder: Holder, asked: AskedLine): Promise<Writer | undefined> {
+  const { path, file, index } = asked;
   const home = "edits" in holder ? holder.home : local;
   const sources = [...sourcesIn(home, holder), ...(await sourcesElsewhere(local, holder, path, file))];
   let moved: Writer | undefined;
-  for (const source of await closest(sources, holder, { path, file, index })) {
+  for (const source of await closest(sources, holder, asked)) {
     const { workspace, capture } = source;
     const theirs = await capturedLines(workspace, capture, path);
     const line = (lineMap(file, theirs)[index] ?? -1) + 1;
@@ -100,19 +103,10 @@ async function writerUnder(
   return moved;
 }
 
-async function addedBy(local: Workspace, holder: Holder, path: string): Promise<Addition> {
-  const there = await pathIn(local, holder, path);
+function addedBy(local: Workspace, holder: Holder, path: string): Promise<Addition> {
   return "commit" in holder
-    ? addedByCommit(local, holder.commit.id, there)
-    : addedByCapture(holder.home, holder.edits, there);
-}
-
-function pathIn(local: Workspace, holder: Holder, path: string): Promise<string> {
-  return laterPath(local, path, (each) =>
-    "commit" in holder
-      ? committedLines(local, holder.commit.id, each)
-      : capturedLines(holder.home, holder.edits, each),
-  );
+    ? addedByCommit(local, holder.commit.id, path)
+    : addedByCapture(holder.home, holder.edits, path);
 }
 
 function isCertain({ commits }: Source, holder: Holder): boolean {
@@ -175,7 +169,7 @@ async function sourcesElsewhere(
 async function closest(
   sources: Source[],
   holder: Holder,
-  { path, file, index }: { path: string; file: Lines; index: number },
+  { path, file, index }: AskedLine,
 ): Promise<Source[]> {
   const lines = new Set(file.lines);
   const byVersion = new Map<string | undefined, { source: Source; likeness: number }[]>();
@@ -263,7 +257,12 @@ async function shareOf(
     const map = lineMap(file, await capturedLines(workspace, capture, path));
     const left = added.filter((index) => map[index] !== -1).map((index) => file.lines[index] ?? "");
     if (left.length === 0) continue;
-    const theirs = await addedBy(local, holder, path);
+    const there = await pathOf(
+      local,
+      { path, file },
+      async (each) => (await addedBy(local, holder, each)).file,
+    );
+    const theirs = await addedBy(local, holder, there);
     const held = new Set(theirs.added.map((index) => theirs.file.lines[index]));
     // A rebase that stops hands back some files itself, and leaves the others as edits.
     const had = new Set("edits" in holder ? theirs.file.lines : []);

@@ -1,10 +1,11 @@
 /** Work is recorded under the paths of its day, and git may have renamed its files since. */
-import type { Lines } from "../../notes/line-map.ts";
+import { type Lines, shareIn } from "../../notes/line-map.ts";
 import { recentRenames, type Rename } from "../../repository/commits.ts";
 import { commitUnder } from "../../workspace/git/heads.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 const COMMITS_READ = 1000;
+const MOST = 0.5;
 
 /** What the file at a path was called before, latest first. */
 export async function formerPaths(workspace: Workspace, path: string): Promise<string[]> {
@@ -13,20 +14,26 @@ export async function formerPaths(workspace: Workspace, path: string): Promise<s
   return paths.slice(1);
 }
 
-/** The first of a file's paths, from this one on, under which `read` finds it. */
-export async function laterPath(
+/** What the file at a path was called afterwards. */
+export async function laterPaths(workspace: Workspace, path: string): Promise<string[]> {
+  const paths = [path];
+  for (const { from, to } of (await renamesIn(workspace)).toReversed())
+    if (from === paths.at(-1)) paths.push(to);
+  return paths.slice(1);
+}
+
+/** Where `read` finds most of a file: under its own path, unless it was renamed. Another file may have taken that path. */
+export async function pathOf(
   workspace: Workspace,
-  path: string,
+  { path, file }: { path: string; file: Lines },
   read: (path: string) => Promise<Lines>,
 ): Promise<string> {
-  if ((await read(path)).id) return path;
-  let later = path;
-  for (const { from, to } of (await renamesIn(workspace)).toReversed()) {
-    if (from !== later) continue;
-    later = to;
-    if ((await read(later)).id) return later;
+  let best = { path, share: shareIn(file, await read(path)) };
+  for (const later of best.share < MOST ? await laterPaths(workspace, path) : []) {
+    const share = shareIn(file, await read(later));
+    if (share > best.share) best = { path: later, share };
   }
-  return path;
+  return best.path;
 }
 
 /** Those that led to the folder's commit, latest first. */
