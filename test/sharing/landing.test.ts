@@ -183,6 +183,26 @@ test.for(["before", "after"])(
   },
 );
 
+test("work that is moved by hand to resolve a merge's conflict keeps its writer and its notes", async () => {
+  const { ada, bob, member } = await onBranch();
+  ada.commit();
+  ada.git("push", "origin", "feature");
+  await ada.ok.share({ thread: "feature", yes: true });
+  bob.git("mv", "cart.js", "basket.js");
+  bob.commit();
+  bob.write({ "cart.js": "export const carts = [];\n" });
+  bob.commit();
+  bob.git("fetch");
+  bob.git("merge", "--no-commit", "--strategy=ours", "origin/feature");
+  bob.write({ "basket.js": bob.read("basket.js") + discount });
+  bob.commit();
+  bob.git("push");
+  const eve = await member("Eve");
+  await eve.ok.fetch();
+  expect(await eve.who("Math.min", "basket.js")).toBe(PROMPT);
+  expect(await eve.noteTexts()).toEqual([NOTE]);
+});
+
 test("work that a teammate squashes in their folder brings its notes with no capture by hand", async () => {
   const { ada, bob } = await onBranch();
   await bob.ok.capture();

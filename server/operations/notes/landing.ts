@@ -235,7 +235,7 @@ async function holds(
   const hadLanded =
     made &&
     (await committedLines(local, made, path)).lines.includes(text) &&
-    (await isInHistoryOf(git, made, id));
+    (await isInHistoryOf(git, made, `${id}^`));
   return !hadLanded;
 }
 
