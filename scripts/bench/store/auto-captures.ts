@@ -8,6 +8,8 @@ import { connect } from "../rpc-client.ts";
 
 const CAPTURES = 5000;
 const FILES = 5000;
+/** A day's edits come here within minutes, and would wait for the hourly allowance. A new host has a full one. */
+const CAPTURES_PER_HOST = 1000;
 const IDLE_SECONDS = 60;
 /** Long enough for the work that follows a capture to end. */
 const REST_MS = 20_000;
@@ -21,7 +23,9 @@ export async function measureAutoCaptures(work: string, source: string): Promise
     (_, at) => sources[Math.floor((at * sources.length) / FILES)] ?? "",
   );
   const folder = tree.copyTo(join(work, "project"), paths);
-  const host = await connect(folder, join(work, "home"), { FORKPOINT_AUTO_CAPTURE_SECONDS: "0.005" });
+  const start = (): ReturnType<typeof connect> =>
+    connect(folder, join(work, "home"), { FORKPOINT_AUTO_CAPTURE_SECONDS: "0.005" });
+  let host = await start();
   const packedSize = async (): Promise<number> => (await host.call("storage", { repack: true })).bytes;
   const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
   try {
@@ -29,6 +33,7 @@ export async function measureAutoCaptures(work: string, source: string): Promise
     const before = await packedSize();
     let latest: string | undefined;
     for (let index = 0; index < CAPTURES; index++) {
+      if (index > 0 && index % CAPTURES_PER_HOST === 0) host = await host.stop().then(start);
       // A working day touches some hundred files, each several times.
       appendFileSync(join(folder, paths[(index * 10) % FILES] ?? ""), `// Edit ${index}\n`);
       const previous = latest;
