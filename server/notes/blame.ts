@@ -53,10 +53,9 @@ export async function lineAfter(sources: Sources, changes: Change[], at: Line): 
 
 /** Where a line is once some changes are taken back: in the same file, or in its symbol wherever that was. */
 async function lineBefore(sources: Sources, changes: Change[], at: Line): Promise<Line | undefined> {
-  const inFile = (await tookOverPath(sources, changes, at))
-    ? undefined
-    : await lineAfter(sources, changes, at);
-  if (inFile || changes.length > MAX_FILES_TO_SEARCH) return inFile;
+  const inFile = await lineAfter(sources, changes, at);
+  if (inFile && !(await tookOverPath(sources, changes, at))) return inFile;
+  if (changes.length > MAX_FILES_TO_SEARCH) return undefined;
   const place = placeIn(at, symbolAt(await sources.outline(at), at.line));
   const was = place.symbol && (await follow(sources, changes, [place])).get(place)?.place;
   if (!place.symbol || !was?.symbol) return undefined;

@@ -230,10 +230,11 @@ async function placeHere(
   );
   const latest = (await notesAt(workspace, captures.at(-1))).get(note.revision.note);
   for (const { anchor } of latest ? [latest, note] : [note]) {
+    if (anchor.lost) continue;
     const file = await linesOf(sources, anchor.place.blob);
     const place = { ...anchor.place, path: await pathHere(local, present, { ...anchor.place, file }) };
     const after = local.notes.lineage.blobAt(present.tree, place.path);
-    if (anchor.lost || after === undefined) continue;
+    if (after === undefined) continue;
     if (after === place.blob) return place;
     const found = (await follow(sources, [{ path: place.path, before: place.blob, after }], [place])).get(
       place,

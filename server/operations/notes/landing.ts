@@ -69,7 +69,7 @@ export async function writerIn(
   path: string,
   index: number,
 ): Promise<Writer | undefined> {
-  const { file } = await addedBy(local, holder, path);
+  const file = await linesIn(local, holder, path);
   const writer = await writerUnder(local, holder, { path, file, index });
   if (writer && isWork(writer.capture)) return writer;
   // A rebase or a stash takes work along to where its file has gone.
@@ -101,6 +101,12 @@ async function writerUnder(local: Workspace, holder: Holder, asked: AskedLine): 
     else if (isCertain(source, holder) || (await holds(local, holder, source, writer, path))) return writer;
   }
   return moved;
+}
+
+function linesIn(local: Workspace, holder: Holder, path: string): Promise<Lines> {
+  return "commit" in holder
+    ? committedLines(local, holder.commit.id, path)
+    : capturedLines(holder.home, holder.edits, path);
 }
 
 function addedBy(local: Workspace, holder: Holder, path: string): Promise<Addition> {
@@ -257,11 +263,7 @@ async function shareOf(
     const map = lineMap(file, await capturedLines(workspace, capture, path));
     const left = added.filter((index) => map[index] !== -1).map((index) => file.lines[index] ?? "");
     if (left.length === 0) continue;
-    const there = await pathOf(
-      local,
-      { path, file },
-      async (each) => (await addedBy(local, holder, each)).file,
-    );
+    const there = await pathOf(local, { path, file }, (each) => linesIn(local, holder, each));
     const theirs = await addedBy(local, holder, there);
     const held = new Set(theirs.added.map((index) => theirs.file.lines[index]));
     // A rebase that stops hands back some files itself, and leaves the others as edits.
