@@ -19,10 +19,11 @@ const program = new Command("bench:anchors")
     "those to make cases from; with --labelled, one folder that holds them as OWNER/NAME",
   )
   .option("--count <n>", "cases to make from each", Number, 140)
+  .option("--unscripted", "take only the changes that commits made themselves")
   .option("--labelled <file>", "take the cases from a file with one in JSON on each line")
   .option("--host", "go through the built host, which is slower")
   .parse();
-const { count, labelled, host } = program.opts<{ count: number; labelled?: string; host?: true }>();
+const { labelled, host, ...options } = program.opts<{ count: number; unscripted?: true; labelled?: string; host?: true }>();
 
 const scored: Scored[] = [];
 for await (const [commit, cases] of commits(program.args)) {
@@ -44,7 +45,7 @@ for (const { id, kind, verdict } of scored.filter((one) => one.verdict !== "righ
 async function* commits(repositories: string[]): AsyncGenerator<[Commit, Case[]]> {
   for (const repository of repositories) {
     if (labelled === undefined)
-      for await (const { commit, one } of generate(repository, count)) yield [commit, [one]];
+      for await (const { commit, one } of generate(repository, options)) yield [commit, [one]];
     for (const cases of groupBy(
       labelled === undefined ? [] : readCases(labelled),
       (one) => `${one.before_commit} ${one.after_commit}`,

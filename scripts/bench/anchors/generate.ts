@@ -86,10 +86,13 @@ const nests: Record<string, (code: string, indent: string) => string> = {
   ".rb": (code, indent) => `${indent}class Inner\n${code}${indent}end\n`,
 };
 
-/** At most one case from each commit, in a seeded order, with the kinds of change in turn. */
+/**
+ * At most one case from each commit, in a seeded order, with the kinds of change in turn.
+ * `unscripted` keeps to the commits that moved or emptied a function themselves, which are few.
+ */
 export async function* generate(
   repository: string,
-  count: number,
+  { count, unscripted }: { count: number; unscripted?: boolean },
 ): AsyncGenerator<{ commit: Commit; one: Case }> {
   const hash = (text: string): number => createHash("sha1").update(text).digest().readUInt32BE();
   const log = execFileSync(
@@ -135,7 +138,7 @@ export async function* generate(
         (now) => now.isUnique && now.path === now.before.path && codeOf(now) !== codeOf(now.before),
       ),
     );
-    if (!chosen) continue;
+    if (!chosen || unscripted) continue;
     const { path, symbol, text } = chosen;
     const others = strangers.get(extname(path)) ?? [];
     strangers.set(extname(path), [
