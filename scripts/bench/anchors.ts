@@ -23,7 +23,12 @@ const program = new Command("bench:anchors")
   .option("--labelled <file>", "take the cases from a file with one in JSON on each line")
   .option("--host", "go through the built host, which is slower")
   .parse();
-const { labelled, host, ...options } = program.opts<{ count: number; unscripted?: true; labelled?: string; host?: true }>();
+const { labelled, host, ...options } = program.opts<{
+  count: number;
+  unscripted?: true;
+  labelled?: string;
+  host?: true;
+}>();
 
 const scored: Scored[] = [];
 for await (const [commit, cases] of commits(program.args)) {

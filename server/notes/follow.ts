@@ -107,8 +107,8 @@ function searchFor(own: Change, wanted: Wanted, doubtful: Fate[]): Search {
   return {
     own,
     wanted,
-    missing: entities.map(({ name, text, symbol }) => ({
-      name,
+    missing: entities.map(({ token, text, symbol }) => ({
+      name: token,
       words: searchWords(`${symbol.container} ${text}`),
     })),
     fileWords: searchWords(entities[0]?.file.outline.text ?? ""),

@@ -6,6 +6,7 @@ const cases = (...names: string[]) =>
   names.map((name, at) => `  it("${name}", () => {\n    expect(parse(${at})).toBe(true);\n  });\n`).join("");
 const java = (members: string) => `class Shop {\n${members}}\n`;
 const BODY = "{ open(ledger); charge(card, amount); print(receipt); close(ledger); }";
+const TILL = `new Till(ledger) {\npublic long read(Card card) ${BODY}\npublic void close() { try { drawer.lock(key); } catch (Jam jam) { alarm.ring(jam.cause()); throw jam; } }\n}`;
 
 test.for<[string, string, string, string]>([
   [
@@ -85,6 +86,56 @@ test.for<[string, string, string, string]>([
     "a.js",
     `${MARK}function pay(amount) ${BODY}`,
     `function settle(amount) ${BODY}\nfunction safely(amount) { settle(amount); }\n${MARK}function pay(amount) { safely(amount); }`,
+  ],
+  [
+    "a method that is deprecated for an overload with its body",
+    "A.java",
+    java(`public void ${MARK}pay(int amount) ${BODY}\n`),
+    java(
+      `public void pay(int amount, Card card) ${BODY}\n@Deprecated(since = "2.0", forRemoval = true)\npublic void ${MARK}pay(int amount) { pay(amount, null); }\n`,
+    ),
+  ],
+  [
+    "a method that hands its body to a namesake in another class",
+    "A.java",
+    java(`${MARK}void pay(int amount) ${BODY}\n`),
+    `${java(`${MARK}void pay(int amount) { till.pay(amount); }\n`)}class Till {\nvoid pay(int amount) ${BODY}\n}`,
+  ],
+  [
+    "a function whose body goes to an object that it returns",
+    "a.js",
+    `${MARK}function pay(amount) ${BODY}`,
+    `class Payment {\nthen() ${BODY}\n}\n${MARK}function pay(amount) { return new Payment(amount); }`,
+  ],
+  [
+    "a getter whose work goes to the constructor",
+    "A.java",
+    java(`Shop(Bank bank) { this.bank = bank; }\n${MARK}Till till() {\nreturn ${TILL};\n}\n`),
+    java(`Shop(Bank bank) { this.bank = bank; kept =\n${TILL};\n}\n${MARK}Till till() { return kept; }\n`),
+  ],
+  [
+    "a method whose body goes to a private one",
+    "a.js",
+    `class A {\n${MARK}pay(amount) ${BODY}\n}`,
+    `class A {\n#settle(amount) ${BODY}\n${MARK}pay(amount) { this.#settle(amount); }\n}`,
+  ],
+  [
+    "a method whose body goes to one that ends in a mark",
+    "a.rb",
+    `def ${MARK}pay(amount)\n${BODY.slice(1, -1)}\nend\n`,
+    `def settle!(amount)\n${BODY.slice(1, -1)}\nend\ndef ${MARK}pay(amount)\nsettle!(amount)\nend\n`,
+  ],
+  [
+    "a function that takes in the body of one inside it",
+    "a.js",
+    `${MARK}function pay(amount) {\nfunction settle(amount) ${BODY}\nif (queue.isEmpty()) settle(amount); else queue.defer(settle, amount, retries);\n}`,
+    `${MARK}function pay(amount) ${BODY}`,
+  ],
+  [
+    "a method that is rewritten while its class is renamed",
+    "A.java",
+    java(`void close() ${BODY}\n${MARK}void scan(Item item) { basket.add(item.code(), prices.of(item)); }\n`),
+    `class Store {\nvoid close() ${BODY}\n${MARK}int scan() { return camera.frames().filter(Frame::isSharp).count(); }\n}`,
   ],
   [
     "a stub that is filled in beside a new one-liner",

@@ -168,6 +168,33 @@ test("a function becomes an arrow function in a file that becomes TypeScript", (
     { "a.ts": `\nexport const ${MARK}area = (r: number): number => Math.PI * r * r;\n` },
   ));
 
+test("a method follows its class from Java to Kotlin", () =>
+  check(
+    { "Disc.java": `class Disc {\n  double ${MARK}area(double r) {\n    return Math.PI * r * r;\n  }\n}\n` },
+    {
+      "Disc.kt": `\nclass Disc {\n  fun ${MARK}area(r: Double): Double {\n    return Math.PI * r * r\n  }\n}\n`,
+    },
+  ));
+
+test("a function that moves as it is takes its note along, though a new one takes its place", () => {
+  const main = `function ${MARK}main() { const options = parse(process.argv); serve(options.port, options.root); }\n`;
+  return check(
+    { "a.js": main },
+    { "a.js": "function main() { render(document.body); }\n", "old.js": `\n${main}` },
+  );
+});
+
+test("a deleted file's note does not go to a new file that only has a function of that name", () =>
+  check(
+    {
+      "commands/add.js": `function ${MARK}run(args) { for (const path of args.paths) index.stage(path, readFile(path)); index.save(); }\n`,
+    },
+    {
+      "commands/ping.js":
+        'function run(args) { const socket = connect(host, 443); socket.once("ready", () => print(clock.elapsed())); }\n',
+    },
+  ));
+
 test("a class, a type and a constant follow renames", async () => {
   const text = (names: string[]) =>
     `const ${names[0]} = 30 * 1000;\ninterface ${names[1]} { id: string; price: number }\nclass ${names[2]} { add(item) { this.items.push(item); } }\n`;

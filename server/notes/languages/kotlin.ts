@@ -4,7 +4,7 @@ import { childOfType, type Declaration, type Parsed, slashComment, unquoted } fr
 
 export const kotlin: Parsed = {
   grammar: "kotlin",
-  family: "kotlin",
+  family: "java",
   files: /\.kts?$/,
   comment: slashComment,
   rules: {

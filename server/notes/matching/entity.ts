@@ -28,6 +28,11 @@ export class Entity {
     return this.symbol.name;
   }
 
+  /** Its name as a token of the code that uses it: without the marks of `#send`, `$send` or `send!`. */
+  get token(): string {
+    return this.name.replace(/^[#$]+|[?!]$/g, "");
+  }
+
   get text(): string {
     return this.file.outline.text.slice(this.symbol.start, this.symbol.end);
   }
@@ -42,6 +47,11 @@ export class Entity {
   /** The same for two symbols with the same name in the same place, such as overloads. */
   get address(): string {
     return `${this.file.path}\0${this.symbol.container}\0${this.name}`;
+  }
+
+  /** The same for what a caller would take for one symbol. */
+  get signature(): string {
+    return [this.address, ...this.profile.parameters].join(" ");
   }
 
   get family(): string {
@@ -93,6 +103,8 @@ export class Profile {
   /** The tokens before the body, without the symbol's own name, and those of the body. */
   readonly header: string[];
   readonly body: string[];
+  /** The header from the name on, which no annotation or modifier changes. */
+  readonly parameters: string[];
   readonly #prose: string[];
   /** Its name, if it calls itself. A getter may use that name for its field. */
   readonly #ownCall: string | undefined;
@@ -114,6 +126,7 @@ export class Profile {
     const above = tokenize(commentAbove(text, symbol.start), language);
     this.header = header.code.filter((token) => token !== symbol.name);
     this.body = body.code;
+    this.parameters = tokenize(text.slice(symbol.nameStart, symbol.bodyStart), language).code;
     this.#ownCall = bodyText.includes(`${symbol.name}(`) ? symbol.name : undefined;
     this.#prose = [...above.prose, ...header.prose, ...body.prose];
   }
@@ -128,6 +141,7 @@ export class Profile {
     this.#bags ??= {
       name: bagOf(partsOf(this.symbol.name)),
       header: sequenceBag(this.header),
+      parameters: sequenceBag(this.parameters),
       vocabulary: bagOf([...new Set(this.body)].flatMap(partsOf)),
       shape: sequenceBag(shapeOf([...this.header, ...this.body])),
       prose: sequenceBag(this.#prose),
@@ -149,6 +163,7 @@ export class Profile {
 interface Bags {
   name: Bag;
   header: Bag;
+  parameters: Bag;
   /** The parts of the names in the body, which outlast a change of naming style. */
   vocabulary: Bag;
   /** The code with its names taken out, which outlasts renaming them all. */

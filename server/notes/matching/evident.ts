@@ -24,7 +24,7 @@ export async function matchLightlyEdited(departures: Entity[], arrivals: Entity[
     groupBy(departures, ({ address }) => address),
     groupBy(arrivals, ({ address }) => address),
   ];
-  const newNames = new Set(arrivals.filter(({ address }) => !olds.has(address)).map(({ name }) => name));
+  const newNames = new Set(arrivals.filter(({ address }) => !olds.has(address)).map(({ token }) => token));
   const bodies = new Set<string>();
   for (const now of arrivals) {
     await pace();

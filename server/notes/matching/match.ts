@@ -9,7 +9,6 @@ import { isOnlyReformatted, matchLightlyEdited, matchUntouched } from "./evident
 import { likenessToSiblings, resemblance, type Resemblance } from "./resemblance.ts";
 import { Shortlist } from "./shortlist.ts";
 import { type Context, Surroundings } from "./surroundings.ts";
-import { isSame } from "./tokens.ts";
 
 export interface Matching {
   fates: Fate[];
@@ -138,17 +137,26 @@ async function rarityAmong(entities: Entity[]): Promise<Weigh> {
 async function pairUp(departures: Entity[], shortlist: Shortlist, weigh: Weigh): Promise<Pair[]> {
   const pairs: Pair[] = [];
   const byName = groupBy(departures, ({ name }) => name);
+  const bySignature = groupBy(departures, ({ signature }) => signature);
   for (const before of departures) {
     await pace();
-    const [namesakes, isSoleDeparture] = [
-      shortlist.namesakesOf(before),
-      byName.get(before.name)?.length === 1,
-    ];
+    const namesakes = shortlist.namesakesOf(before);
+    const heirs = namesakes.filter(({ signature }) => signature === before.signature);
+    const isSole = namesakes.length === 1 && byName.get(before.name)?.length === 1;
     const usual = likenessToSiblings(before, weigh);
     for (const after of shortlist.for(before)) {
-      const wrapper = shortlist.wrapperOf(before, after);
-      const alike = resemblance(before, after, shortlist.helpersOf(after), usual, weigh);
-      pairs.push({ before, after, wrapper, namesakes, isSoleDeparture, resemblance: alike, score: 0 });
+      const isHeir = heirs.includes(after);
+      pairs.push({
+        before,
+        after,
+        namesakes,
+        heirs: isHeir ? [] : heirs,
+        forerunners: isHeir ? [] : (bySignature.get(after.signature) ?? []),
+        wrappers: shortlist.wrappersOf(before, after),
+        hasSoleName: isSole && namesakes[0] === after,
+        resemblance: resemblance(before, after, shortlist.helpersOf(after), usual, weigh),
+        score: 0,
+      });
     }
   }
   return pairs;
@@ -180,9 +188,9 @@ function candidatesAmong(options: Pair[]): Entity[] {
 }
 
 export interface Evidence extends Resemblance, Context {
-  /** The old symbol's namesake uses this one, so it was split off and is not the part that carries on. */
+  /** One of them is only a part of a symbol that carries on. */
   extracted: number;
-  /** Another symbol is there to be had that has the old name (a half), or also its place and signature (1). */
+  /** Another symbol is there to be had that has the old name (a half), or the signature of either (1). */
   passesOver: number;
   /** No other symbol that left or arrived has the name that the two share. */
   soleName: number;
@@ -219,11 +227,14 @@ export function scoreOf(is: Evidence): number {
 export interface Pair {
   before: Entity;
   after: Entity;
-  /** What stands at the address of `before` now, if it uses `after`. */
-  wrapper?: Entity;
   /** Those that arrived under the name of `before`. */
   namesakes: Entity[];
-  isSoleDeparture: boolean;
+  /** Where the two differ in signature: those that arrived with that of `before`, and those that left with that of `after`. */
+  heirs: Entity[];
+  forerunners: Entity[];
+  /** The namesakes that use `after`. */
+  wrappers: Entity[];
+  hasSoleName: boolean;
   resemblance: Resemblance;
   /** As of the last round that weighed it. */
   evidence?: Evidence;
@@ -246,7 +257,11 @@ export async function settle(pairs: Pair[], surroundings: Surroundings): Promise
     await settleRound(members, needed, surroundings);
   }
   // A symbol that was rewritten from scratch is still the one of that name in that place.
-  const namesakes = pairs.filter(({ before, after }) => before.address === after.address);
+  const namesakes = pairs.filter(
+    ({ before, after }) =>
+      before.address === after.address ||
+      (before.name === after.name && after.parent !== undefined && before.parent?.partner === after.parent),
+  );
   await settleRound(namesakes, -Infinity, surroundings);
   // What is left over is ranked once more, for a merge or for a person to pick from.
   await rank(
@@ -277,24 +292,28 @@ async function settleRound(pairs: Pair[], needed: number, surroundings: Surround
 async function rank(pairs: Pair[], surroundings: Surroundings): Promise<Pair[]> {
   for (const [index, pair] of pairs.entries()) {
     if (index % 256 === 0) await pace();
-    const extracted = Number(pair.wrapper !== undefined && isOpen(pair.wrapper));
-    pair.evidence = Object.assign(pair.resemblance, surroundings.contextOf(pair.before, pair.after), {
-      extracted,
+    const context = surroundings.contextOf(pair.before, pair.after);
+    pair.evidence = Object.assign(pair.resemblance, context, {
+      extracted: Number(isOnlyPart(pair, context)),
       passesOver: passesOver(pair),
-      soleName: Number(
-        pair.isSoleDeparture && pair.namesakes.length === 1 && pair.namesakes[0] === pair.after,
-      ),
+      soleName: Number(pair.hasSoleName),
     });
     pair.score = scoreOf(pair.evidence);
   }
   return pairs.sort((a, b) => b.score - a.score);
 }
 
-function passesOver({ before, after, namesakes, resemblance: { sameName } }: Pair): number {
-  const open = namesakes.filter(isOpen);
-  const heirs = open.filter(
-    ({ address, profile }) => address === before.address && isSame(profile.header, before.profile.header),
-  );
-  if (heirs.length > 0) return Number(!heirs.includes(after));
-  return open.length > 0 && !sameName ? 0.5 : 0;
+/** Whether one of the two is code that was taken out of a symbol that lives on, or was put into one. */
+function isOnlyPart(pair: Pair, { home }: Context): boolean {
+  const { before, after, heirs, forerunners, wrappers, resemblance: alike } = pair;
+  if (wrappers.some(isOpen) || forerunners.some((outer) => isOpen(outer) && outer.encloses(before)))
+    return true;
+  // A symbol that gives up its name was renamed where it is, or moved as it is.
+  const mayBeWhole = home ? before.isConstructor === after.isConstructor : alike.sameName && alike.sameBody;
+  return !mayBeWhole && heirs.some(isOpen);
+}
+
+function passesOver({ heirs, forerunners, namesakes, resemblance: { sameName } }: Pair): number {
+  if (heirs.some(isOpen) || forerunners.some(isOpen)) return 1;
+  return namesakes.some(isOpen) && !sameName ? 0.5 : 0;
 }

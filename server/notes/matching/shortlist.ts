@@ -12,6 +12,7 @@ const MAX_HELPERS = 6;
 export class Shortlist {
   readonly #holders = new Map<number, Entity[]>();
   readonly #byName: Map<string, Entity[]>;
+  readonly #byToken: Map<string, Entity[]>;
   readonly #byAddress: Map<string, Entity[]>;
   readonly #byPath: Map<string, Entity[]>;
   readonly #helpers = new Map<Entity, Entity[]>();
@@ -22,6 +23,7 @@ export class Shortlist {
     private readonly weigh: Weigh,
   ) {
     this.#byName = groupBy(arrivals, ({ name }) => name);
+    this.#byToken = groupBy(arrivals, ({ token }) => token);
     this.#byAddress = groupBy(arrivals, ({ address }) => address);
     this.#byPath = groupBy(arrivals, ({ file }) => file.path);
     for (const entity of arrivals) {
@@ -54,20 +56,20 @@ export class Shortlist {
     return nearest(before, this.#byName.get(before.name)).filter((after) => canBecome(before, after));
   }
 
-  /** What has the name of `before` now, if it hands work to `after`. */
-  wrapperOf(before: Entity, after: Entity): Entity | undefined {
+  /** Those that have the name of `before` now, and hand work to `after`. */
+  wrappersOf(before: Entity, after: Entity): Entity[] {
     const likeness = ({ profile }: Entity): number =>
-      dice(overlap(before.profile.bags.header, profile.bags.header));
+      dice(overlap(before.profile.bags.parameters, profile.bags.parameters));
     const handsOn = (from: Entity): boolean => this.helpersOf(from).includes(after);
     const namesakes = this.namesakesOf(before);
-    return namesakes.find(
+    return namesakes.filter(
       (namesake) =>
         namesake !== after &&
         (namesake.address === before.address ||
           (namesakes.length === 1 && namesake.file === after.file && before.role === "callable")) &&
         (handsOn(namesake) || (after.name !== before.name && this.helpersOf(namesake).some(handsOn))) &&
         // An overload mentions its namesakes when it calls them, and when it calls itself.
-        (after.name !== before.name || likeness(namesake) > likeness(after)),
+        (after.address !== before.address || likeness(namesake) > likeness(after)),
     );
   }
 
@@ -77,8 +79,8 @@ export class Shortlist {
       this.#helpers.get(after) ??
       // A constructor calls another as `this`.
       [...after.profile.mentions]
-        .map((name) => (name === "this" && after.isConstructor ? after.name : name))
-        .flatMap((name) => nearest(after, this.#byName.get(name)))
+        .map((token) => (token === "this" && after.isConstructor ? after.token : token))
+        .flatMap((token) => nearest(after, this.#byToken.get(token)))
         .filter((other) => other !== after && other.role === after.role)
         .filter((other) => !after.encloses(other) && !other.encloses(after))
         .sort((a, b) => Number(b.file === after.file) - Number(a.file === after.file))

@@ -65,8 +65,8 @@ export class Surroundings {
   }
 
   #callers(before: Entity, after: Entity): number {
-    const users = this.#formerUsers.get(before.name) ?? [];
-    const switched = users.filter((user) => this.#gained.get(user)?.has(after.name));
+    const users = this.#formerUsers.get(before.token) ?? [];
+    const switched = users.filter((user) => this.#gained.get(user)?.has(after.token));
     return switched.length && switched.length / users.length;
   }
 }
