@@ -94,8 +94,10 @@ function details({
     ...turns.flatMap(({ prompt, answer }) => [said("Prompt", prompt), said("Answer", answer)]),
     error && style.red(plain(lines(error.message, error.hint))),
     section("Files:", files, changeLine),
-    section("Symbols:", symbols, ({ status, path, symbol }) =>
-      line(`${status} ${spotTitle({ ...symbol, path, symbol: symbol.name })} in ${path}`),
+    section("Symbols:", symbols, ({ status, path, symbol, from }) =>
+      line(
+        `${status} ${spotTitle({ ...symbol, path, symbol: symbol.name })} in ${path}${from ? ` (was ${spotTitle(from)} in ${from.path})` : ""}`,
+      ),
     ),
     section("Left out, so a goto does not bring them:", leftOut, skipLine),
     check &&
