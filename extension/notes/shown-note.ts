@@ -116,7 +116,7 @@ export function conditionOf({ status, state, review, extracted }: NoteInfo): str
   return joined(
     state !== "open" && state,
     status === "orphaned" && "orphaned",
-    review && "its code changed much",
+    review && "check that it still applies",
     !!extracted?.length && `extracted: ${extracted.join(", ")}`,
   );
 }

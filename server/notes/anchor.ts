@@ -17,7 +17,10 @@ export interface Anchor {
   attachedIn: string;
   /** The code as it was when the note was last written or confirmed. */
   baseline: Place;
+  /** It is doubtful, or its code is little like the baseline. */
   review: boolean;
+  /** Since it was last written or confirmed, it went to a place that may be another one. */
+  doubtful?: boolean;
   extracted?: string[];
   /** While its file does not parse: where it was when it last did. */
   intact?: Place;
@@ -38,11 +41,23 @@ export function attachedAt(place: Place, capture: string): Anchor {
 
 /** Its author has seen the code as it is now. */
 export function confirmed(anchor: Anchor): Anchor {
-  return anchor.lost ? anchor : { ...anchor, baseline: anchor.place, review: false, extracted: undefined };
+  return anchor.lost
+    ? anchor
+    : { ...anchor, baseline: anchor.place, review: false, doubtful: undefined, extracted: undefined };
 }
 
-export async function withBaseline(sources: Sources, anchor: Anchor, baseline: Place): Promise<Anchor> {
-  return { ...anchor, baseline, review: await changedMuch(sources, baseline, anchor.place) };
+/** With what another anchor of its note has been confirmed against. */
+export async function withBaseline(
+  sources: Sources,
+  anchor: Anchor,
+  { baseline, doubtful }: Anchor,
+): Promise<Anchor> {
+  return {
+    ...anchor,
+    baseline,
+    doubtful,
+    review: doubtful || (await changedMuch(sources, baseline, anchor.place)),
+  };
 }
 
 export async function changedMuch(sources: Sources, baseline: Place, place: Place): Promise<boolean> {

@@ -121,6 +121,18 @@ function near({ lines }: Lines, from: number, step: 1 | -1): string[] {
   return beside.filter(Boolean).slice(0, CONTEXT);
 }
 
+/** The line that is `count` lines with text away from one, in the direction of `limit` and no further. */
+function widened({ lines }: Lines, from: number, count: number, limit: number): number {
+  const step = Math.sign(limit - from);
+  const onTheWay = Array.from({ length: Math.abs(limit - from) }, (_, at) => from + step * (at + 1));
+  return (
+    onTheWay
+      .filter((index) => lines[index] !== "")
+      .slice(0, count)
+      .at(-1) ?? from
+  );
+}
+
 /** The lines most like the span among those that no other old line became, and that no other old lines are more like. */
 function editedForm(before: Lines, after: Lines, span: Span, isTelling: boolean): Span | undefined {
   const [first, last] = span;
@@ -155,8 +167,8 @@ function editedForm(before: Lines, after: Lines, span: Span, isTelling: boolean)
       ? []
       : [
           [
-            Math.max(gap[0], (map[head] ?? 0) - (head - first)),
-            Math.min(gap[1], (map[tail] ?? 0) + (last - tail)),
+            widened(after, map[head] ?? 0, textIn(before, [first, head]).length - 1, gap[0]),
+            widened(after, map[tail] ?? 0, textIn(before, [tail, last]).length - 1, gap[1]),
           ],
         ];
   const bagOf = (lines: Lines, each: Span): ReturnType<typeof sequenceBag> =>

@@ -142,13 +142,14 @@ async function byAddress(sources: Sources, own: Change, { symbol }: Place): Prom
   return place && others.length === 0 ? { place, found: "name" } : { candidates };
 }
 
-function outcomeOf({ before, after, found, weak, extracted, candidates = [] }: Fate): Outcome {
+function outcomeOf({ before, after, found, doubts, extracted, candidates = [] }: Fate): Outcome {
   if (!after) return { candidates: candidates.map(placeOf) };
   // What the parser makes of half-typed code can look like anything.
-  if (weak && after.symbol.broken && !before.symbol.broken) return { candidates: [placeOf(after)] };
+  if (doubts?.weak && after.symbol.broken && !before.symbol.broken) return { candidates: [placeOf(after)] };
   const { kind, startLine, endLine } = before.symbol;
-  const doubtful = kind === "key" && startLine === endLine && before.name !== after.name;
-  return { place: placeOf(after), found, weak, doubtful, extracted: extracted?.map(({ name }) => name) };
+  const doubtful =
+    doubts?.doubtful || (kind === "key" && startLine === endLine && before.name !== after.name);
+  return { place: placeOf(after), found, ...doubts, doubtful, extracted: extracted?.map(({ name }) => name) };
 }
 
 function placeOf({ file, symbol }: Entity): Place {

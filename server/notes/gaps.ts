@@ -6,7 +6,7 @@ import type { Outcome, Place } from "./place.ts";
 import type { Change, Sources } from "./sources.ts";
 import type { Step } from "./step.ts";
 
-/** For anchors whose code was just deleted, the copies of it that earlier captures made. */
+/** For anchors whose code was just deleted, the copies of it that earlier captures made. A sibling that is only like it is no copy. */
 export async function copiesOf(
   sources: Sources,
   step: Step,
@@ -24,8 +24,11 @@ export async function copiesOf(
     const beside = await acrossGap(sources, step, changes, former);
     for (const anchor of group) {
       const then = back.get(anchor.place)?.place;
-      const copy = [elsewhere.get(anchor.place), then && beside.get(then)].find((outcome) => outcome?.place);
-      if (copy) copies.set(anchor, copy);
+      const found = [elsewhere.get(anchor.place), then && beside.get(then)].filter(
+        (one) => one?.place !== undefined,
+      );
+      const [copy, sibling] = [found.find(({ onlyAlike }) => !onlyAlike), found[0]];
+      if (sibling) copies.set(anchor, copy ?? { candidates: [sibling.place] });
     }
   }
   return copies;
@@ -61,7 +64,7 @@ export async function repaired(
   return outcomes;
 }
 
-/** A gap of more than one step holds more look-alikes, so a weak match is only a candidate. */
+/** A gap of more than one step holds more look-alikes, so a weak match is only a candidate, and lines in another file are in doubt. */
 export async function acrossGap(
   sources: Sources,
   step: Step,
@@ -72,7 +75,12 @@ export async function acrossGap(
   for (const { path, blob } of places) widened.set(path, { path, before: blob, after: step.blobAt(path) });
   const outcomes = await follow(sources, [...widened.values()], places);
   for (const [place, outcome] of outcomes) {
-    if (outcome.place && outcome.weak) outcomes.set(place, { candidates: [outcome.place] });
+    if (!outcome.place) continue;
+    const { path, symbol } = outcome.place;
+    const isElsewhere = path !== place.path || symbol?.container !== place.symbol?.container;
+    if (outcome.weak || (outcome.onlyAlike && isElsewhere))
+      outcomes.set(place, { candidates: [outcome.place] });
+    else if (place.lines && outcome.found === "code") outcomes.set(place, { ...outcome, doubtful: true });
   }
   return outcomes;
 }

@@ -161,7 +161,7 @@ export class NoteCache {
       return transplant(this.sources, this.lineage.step(seenIn, capture.tree), anchor);
     }
     // Following it capture by capture is surer than one leap, so this line's own place stands.
-    if (taken) return withBaseline(this.sources, current.anchor, taken.baseline);
+    if (taken) return withBaseline(this.sources, current.anchor, taken);
     return revision.state === current.revision.state ? confirmed(anchor) : anchor;
   }
 

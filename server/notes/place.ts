@@ -15,19 +15,25 @@ export interface LineRange {
   end: number;
 }
 
+/** What speaks against a place that was found. */
+export interface Doubts {
+  /** It has neither the name nor the code that it had, or too little of them to count. */
+  onlyAlike?: boolean;
+  /** It convinces, but not by much. */
+  weak?: boolean;
+  /** It may be something else that reads alike, so a person should look. */
+  doubtful?: boolean;
+}
+
 /** Where a place is after a change. */
 export type Outcome =
-  | {
+  | (Doubts & {
       place: Place;
       /** Missing when it is the same code under the same name in the same file. */
       found?: Found;
-      /** It convinces, but not by much. */
-      weak?: boolean;
-      /** Too little of it is left to tell it from something else that reads alike, so a person should look. */
-      doubtful?: boolean;
       /** The names of functions that were split off it. */
       extracted?: string[];
-    }
+    })
   | { place?: undefined; candidates: Place[] };
 
 export function placeIn({ path, blob }: Version, symbol: Definition | undefined): Place {

@@ -29,7 +29,8 @@ export async function reanchor(
   const missing = touched.filter(({ place }) => !outcomes.get(place)?.place);
   const copies = await copiesOf(sources, step, missing);
   for (const anchor of touched) {
-    const outcome = copies.get(anchor) ?? outcomes.get(anchor.place) ?? NOWHERE;
+    const both = [outcomes.get(anchor.place), copies.get(anchor)];
+    const outcome = both.find((one) => one?.place) ?? both.find(offersAny) ?? NOWHERE;
     next.set(anchor, await anchorAfter(sources, anchor, outcome, step.from));
   }
 
@@ -52,8 +53,7 @@ export async function reanchor(
     );
     for (const orphan of group) {
       const outcome = found.get(orphan.place) ?? NOWHERE;
-      if (outcome.place || outcome.candidates.length > 0)
-        next.set(orphan, await anchorAfter(sources, orphan, outcome, tree));
+      if (offersAny(outcome)) next.set(orphan, await anchorAfter(sources, orphan, outcome, tree));
     }
   }
 
@@ -77,7 +77,8 @@ async function anchorAfter(
   tree: ObjectId,
 ): Promise<Anchor> {
   if (!outcome.place) return { ...anchor, lost: { tree, candidates: outcome.candidates } };
-  const { place, found, doubtful, extracted = [] } = outcome;
+  const { place, found, extracted = [] } = outcome;
+  const doubtful = (outcome.doubtful || anchor.doubtful) && !isBackAt(anchor.baseline, place);
   const isSameCode = place.blob === anchor.place.blob || ((place.symbol ?? place.lines) && !found);
   return {
     place,
@@ -86,7 +87,18 @@ async function anchorAfter(
     baseline: anchor.baseline,
     intact: place.symbol?.broken ? (anchor.place.symbol?.broken ? anchor.intact : anchor.place) : undefined,
     review: doubtful || (isSameCode ? anchor.review : await changedMuch(sources, anchor.baseline, place)),
+    doubtful,
     extracted:
       extracted.length > 0 ? [...new Set([...(anchor.extracted ?? []), ...extracted])] : anchor.extracted,
   };
+}
+
+function offersAny(outcome: Outcome | undefined): boolean {
+  return outcome !== undefined && (outcome.place !== undefined || outcome.candidates.length > 0);
+}
+
+/** A name that was half typed, or changed and changed back, leaves no doubt. */
+function isBackAt({ path, blob, symbol }: Place, now: Place): boolean {
+  if (!symbol) return blob === now.blob;
+  return path === now.path && symbol.name === now.symbol?.name && symbol.container === now.symbol.container;
 }

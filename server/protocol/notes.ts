@@ -36,7 +36,7 @@ export interface NoteInfo extends Spot, Pick<NoteRevision, "revision" | "text" |
   /** The lines of the whole symbol. */
   range?: { start: number; end: number };
   found: Found;
-  /** Its code changed much since the note was last written or confirmed. */
+  /** Its code changed much since the note was last written or confirmed, or may be other code that reads alike. */
   review: boolean;
   /** The functions that were split off its symbol since then. */
   extracted?: string[];

@@ -171,6 +171,13 @@ test.for<[string, string[], [number, number], Record<string, string[]>, string]>
     "a.conf:4-7",
   ],
   [
+    "blank lines are put in, and the last is edited",
+    config,
+    [4, 6],
+    { "a.conf": edit(config, 6, 1, "", "keepalive_timeout 75;") },
+    "a.conf:4-7",
+  ],
+  [
     "its one line is edited",
     config,
     [5, 5],
@@ -315,6 +322,9 @@ test("compare and symbol history know tests and headings", async () => {
     "renamed adds up",
     "added subtracts",
   ]);
+  expect((await p.cli("compare", "main", "more")).stdout).toContain(
+    "renamed adds up in a.test.js (was adds in a.test.js)",
+  );
   expect(
     (await p.ok.symbolHistory({ path: "a.test.js", line: 2 })).changes.map(({ change }) => change),
   ).toEqual(["renamed", "added"]);

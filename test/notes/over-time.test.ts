@@ -62,6 +62,73 @@ test("a sibling from the same pattern does not inherit a note, whether it came b
   expect(await after({ "a.ts": item + order })).toBe("orphaned");
 });
 
+const total = (name: string, price: string) =>
+  `function ${name}(items) {\n  let sum = 0;\n  for (const item of items) sum += ${price};\n  return Math.round(sum);\n}\n`;
+const [net, gross] = [total("net", "item.price"), total("gross", "item.price * 1.2")];
+
+test("a near twin that lived beside deleted code is offered, and its history is its own", async () => {
+  const { p, after } = await noted({ "a.ts": net });
+  await after({ "a.ts": net + gross });
+  expect(await after({ "a.ts": gross })).toBe("orphaned");
+  expect(await p.ok.notes()).toMatchObject([{ candidates: [{ symbol: "gross" }] }]);
+  const { changes } = await p.ok.symbolHistory({ path: "a.ts", line: 1 });
+  expect(changes.map(({ change }) => change)).toEqual(["added"]);
+});
+
+test("a deleted key's note does not go to the same key of a later sibling", async () => {
+  const service = (name: string) => `  ${name}:\n    image: ${name}\n    restart: always\n`;
+  const p = await project({ "a.yml": `services:\n${service("web")}` });
+  await p.ok.addNote({ path: "a.yml", line: 4, text: "x" });
+  await p.change({ "a.yml": `services:\n${service("web")}${service("cache")}` });
+  await p.change({ "a.yml": `services:\n${service("cache")}` });
+  expect(await placesOf(p)).toEqual({ x: "orphaned" });
+});
+
+test.for([
+  ["a near twin", net, gross],
+  [
+    "a route with its tiny body",
+    'app.get("/health", (req, res) => res.send("ok"));\n',
+    'admin.get("/ping", (req, res) => res.send("ok"));\n',
+  ],
+])("an orphan does not go to %s in another file", async ([, gone, stranger]) => {
+  const { after } = await noted({ "a.ts": gone + helper });
+  await after({ "a.ts": helper });
+  expect(await after({ "b.ts": stranger })).toBe("orphaned");
+});
+
+test("a note that had two likely places is flagged until it is confirmed, whatever is edited next", async () => {
+  const { p, after } = await noted({ "a.ts": net });
+  const twins = total("gross", "item.price * rate") + total("netPrice", "item.price + fee");
+  await after({ "a.ts": twins });
+  await after({ "a.ts": twins.replaceAll("round", "floor") });
+  const [{ id, status, review }] = await p.ok.notes();
+  expect([status, review]).toEqual(["anchored", true]);
+  await p.ok.confirmNote({ note: id });
+  expect(await p.ok.notes()).toMatchObject([{ review: false }]);
+  await p.ok.undo();
+  expect(await p.ok.notes()).toMatchObject([{ review: true }]);
+});
+
+test("a key that is renamed and named back is no longer flagged", async () => {
+  const { p, after } = await noted({ "a.ts": helper, "a.toml": "timeout = 30\n" });
+  await p.ok.addNote({ path: "a.toml", line: 1, text: "y" });
+  const flagged = async () => (await p.ok.notes()).filter(({ review }) => review).map(({ symbol }) => symbol);
+  await after({ "a.toml": "timeouts = 30\n" });
+  expect(await flagged()).toEqual(["timeouts"]);
+  await after({ "a.toml": "timeout = 30\nretries = 2\n" });
+  expect(await flagged()).toEqual([]);
+});
+
+test("an orphaned selection is flagged when its text turns up in another file", async () => {
+  const lines = "if self.on_update is not None:\n    self.on_update(self)\n";
+  const p = await project({ "a.txt": `first\n${lines}` });
+  await p.ok.addNote({ path: "a.txt", line: 2, endLine: 3, text: "x" });
+  await p.change({ "a.txt": "first\n" });
+  await p.change({ "b.txt": `other\n${lines}` });
+  expect(await p.ok.notes()).toMatchObject([{ path: "b.txt", review: true }]);
+});
+
 test("a copy that is older than the note does not inherit it", async () => {
   const { after } = await noted({ "a.ts": verify() + helper, "b.ts": verify() });
   expect(await after({ "a.ts": helper })).toBe("orphaned");

@@ -58,7 +58,7 @@ function noteBlock(note: NoteInfo): string {
   const marks = [
     note.thread !== undefined && `only on ${threadName(note.thread)}`,
     note.state !== "open" && note.state,
-    note.review && style.yellow("review: its code changed much"),
+    note.review && style.yellow("review: check that it still applies"),
   ];
   return lines(
     [id(note.id), anchorLine(note), ...marks].filter(Boolean).join("  "),

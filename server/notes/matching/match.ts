@@ -2,6 +2,7 @@
 import { pace } from "../../base/pace.ts";
 import type { Found } from "../../protocol/notes.ts";
 import { groupBy } from "../groups.ts";
+import type { Doubts } from "../place.ts";
 import type { SourceFile } from "../sources.ts";
 import { type Bag, byRarity, overlap, type Weigh } from "./bag.ts";
 import { entitiesOf, type Entity, isOpen, join } from "./entity.ts";
@@ -23,8 +24,7 @@ export interface Fate {
   found?: Found;
   /** No other file could hold a better match. */
   sure: boolean;
-  /** It convinces, but not by much. */
-  weak?: boolean;
+  doubts?: Doubts;
   /** New symbols that took over part of its code. */
   extracted?: Entity[];
   /** What it may have become, when nothing convinces, likeliest first. */
@@ -37,6 +37,10 @@ const STRONG = CONVINCING + 2.5;
 /** The points that make a symbol worth offering to a person. */
 const CANDIDATE = 0.5;
 const MAX_CANDIDATES = 5;
+/** A runner-up this close in points might as well be the one. */
+const CLOSE = 1.5;
+/** Smaller bodies are written alike by chance. */
+const TELLING = 2 / 3;
 
 /**
  * Matches all symbols of some files, one to one, with those of some files after a change.
@@ -88,20 +92,17 @@ async function weighUp(
   const fates = new Map<Entity, Fate>();
   for (const [before, options] of groupBy(pairs, (pair) => pair.before)) {
     options.sort((a, b) => b.score - a.score);
-    const {
-      after,
-      evidence,
-      score = 0,
-    } = options.find((pair) => pair.after === before.partner) ?? mergedInto(options, known) ?? {};
-    if (!after || !evidence) {
+    const match = options.find((pair) => pair.after === before.partner) ?? mergedInto(options, known);
+    if (!match?.evidence) {
       fates.set(before, { before, sure: false, candidates: candidatesAmong(options) });
       continue;
     }
+    const { after, evidence } = match;
     fates.set(before, {
       before,
       after,
       found: before.address === after.address ? "name" : foundBy(evidence),
-      weak: before.address !== after.address && !isStrong(evidence, score),
+      doubts: before.address === after.address ? undefined : doubtsAbout(match, evidence, options),
       sure: isSure(evidence),
       extracted: shortlist
         .helpersOf(after)
@@ -116,8 +117,16 @@ function isSure({ home, sameName, body, substance }: Evidence): boolean {
 }
 
 /** Sibling functions are often written from one pattern, and score well without being the same. */
-function isStrong({ sameName, body }: Evidence, score: number): boolean {
-  return score >= STRONG && (sameName === 1 || body >= 0.8);
+function doubtsAbout({ before, after, score }: Pair, evidence: Evidence, options: Pair[]): Doubts {
+  const { sameName, sameBody, body, substance, home } = evidence;
+  const isTelling = substance >= TELLING || (sameName && before.symbol.container === after.symbol.container);
+  const onlyAlike = !(isTelling && (sameName || sameBody));
+  const isContested = options.some((other) => isOpen(other.after) && other.score > score - CLOSE);
+  return {
+    onlyAlike,
+    weak: score < STRONG || !(sameName || body >= 0.8),
+    doubtful: isContested || (onlyAlike && !home && score < STRONG),
+  };
 }
 
 function foundBy({ sameBody, substance, body }: Evidence): Found {
