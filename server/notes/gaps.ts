@@ -6,7 +6,7 @@ import type { Outcome, Place } from "./place.ts";
 import type { Change, Sources } from "./sources.ts";
 import type { Step } from "./step.ts";
 
-/** For anchors whose code was just deleted, the copies of it that earlier captures made. A sibling that is only like it is no copy. */
+/** For anchors whose code was just deleted, the copies of it that earlier captures made. */
 export async function copiesOf(
   sources: Sources,
   step: Step,
@@ -24,14 +24,20 @@ export async function copiesOf(
     const beside = await acrossGap(sources, step, changes, former);
     for (const anchor of group) {
       const then = back.get(anchor.place)?.place;
-      const found = [elsewhere.get(anchor.place), then && beside.get(then)].filter(
-        (one) => one?.place !== undefined,
-      );
-      const [copy, sibling] = [found.find(({ onlyAlike }) => !onlyAlike), found[0]];
-      if (sibling) copies.set(anchor, copy ?? { candidates: [sibling.place] });
+      const found = [elsewhere.get(anchor.place), then && beside.get(then)];
+      const judged = found.flatMap((outcome) => (outcome?.place ? asCopy(anchor.place, outcome) : []));
+      const copy = judged.find(({ place }) => place) ?? judged[0];
+      if (copy) copies.set(anchor, copy);
     }
   }
   return copies;
+}
+
+/** What lived beside the original may be a sibling: one that is only like it, a namesake with other code, or a member of another class. */
+function asCopy(original: Place, outcome: Outcome & { place: Place }): Outcome {
+  const { place, onlyAlike, found } = outcome;
+  if (onlyAlike || found === "name") return { candidates: [place] };
+  return place.symbol?.container === original.symbol?.container ? outcome : { ...outcome, doubtful: true };
 }
 
 /** Half-typed code can lead an anchor astray, so once its file is whole again an earlier place is the better guide. */

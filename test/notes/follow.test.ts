@@ -123,6 +123,16 @@ describe("symbols of one name", () => {
   test("a deleted overload orphans its note", () =>
     check({ "A.java": `class A {\n${byId}\n${byName(MARK)}\n}` }, { "A.java": `class A {\n${byId}\n}` }));
 
+  test("also beside one much like it, in a file that is renamed", () => {
+    const ok = (head: string, more: string) =>
+      `Res ${head} { return build(body, new Builder().code(200).message("OK")${more}.build()); }\n`;
+    const kept = ok("ok(Object body, Headers all)", ".headers(all)");
+    return check(
+      { "A.java": `class A {\n${ok(`${MARK}ok(Object body)`, "")}${kept}}` },
+      { "B.java": `class A {\n${kept}}` },
+    );
+  });
+
   test("two functions that swap names keep their own notes", () =>
     check(
       { "a.py": `def ${MARK}low(a, b):\n    return a + b\n\ndef high(a, b):\n    return a * b\n` },

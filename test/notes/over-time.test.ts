@@ -75,6 +75,23 @@ test("a near twin that lived beside deleted code is offered, and its history is 
   expect(changes.map(({ change }) => change)).toEqual(["added"]);
 });
 
+test("a deleted route's note does not go to a later one of the same name", async () => {
+  const route = (greeting: string) =>
+    `app.get("/hello", (request, reply) => {\n  reply.header("vary", "language").send({ greeting: "${greeting}" });\n});\n`;
+  const { after } = await noted({ "a.ts": route("hello") });
+  expect(await after({ "a.ts": route("salut") + route("hello") })).toBe("a.ts:4 GET /hello");
+  expect(await after({ "a.ts": route("salut") })).toBe("orphaned");
+});
+
+test("a note that goes to a copy in another class is flagged", async () => {
+  const inClass = (name: string) => `class ${name} {\n${net.replace("function ", "")}}\n`;
+  const p = await project({ "a.ts": inClass("Cart") });
+  await p.ok.addNote({ path: "a.ts", line: 2, text: "x" });
+  await p.change({ "a.ts": inClass("Order") + inClass("Cart") });
+  await p.change({ "a.ts": inClass("Order") });
+  expect(await p.ok.notes()).toMatchObject([{ container: "Order", review: true }]);
+});
+
 test("a deleted key's note does not go to the same key of a later sibling", async () => {
   const service = (name: string) => `  ${name}:\n    image: ${name}\n    restart: always\n`;
   const p = await project({ "a.yml": `services:\n${service("web")}` });

@@ -174,6 +174,8 @@ async function pairUp(departures: Entity[], shortlist: Shortlist, weigh: Weigh):
 /** Copies of one function can be merged into a single new one, which then continues them all. */
 function mergedInto([best]: Pair[], known: Set<string>): Pair | undefined {
   if (!best?.after.partner || known.has(best.after.address)) return undefined;
+  // Overloads are no copies of each other.
+  if (best.after.partner.address === best.before.address) return undefined;
   const { container } = best.after.symbol;
   // A member that came along with its own container is no new one.
   if (
