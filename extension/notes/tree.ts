@@ -105,7 +105,7 @@ function noteRow(folder: Folder, note: NoteInfo): NoteRow {
     item: {
       label: noteTitle(note),
       description,
-      tooltip: `${note.text}\n\n${joined(kind.title, authorName(note.author), originOf(folder, note))}`,
+      tooltip: `${note.text}\n\n${joined(kind.title, conditionOf(note), authorName(note.author), originOf(folder, note))}`,
       accessibilityInformation: {
         label: `${kind.title}: ${noteTitle(note)}, ${description}`,
       },

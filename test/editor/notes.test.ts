@@ -240,6 +240,28 @@ test("an orphaned note comes to the top, and is attached again", async () => {
   await expect.poll(() => notedLine(ui)).toBe("def greet(name):");
 });
 
+test("a note that may be on other code asks to be checked", async () => {
+  const { ui } = await openEditor({
+    files: { "a.toml": "timeout = 30\n" },
+    async prepare(folder) {
+      await folder.ok.addNote({ path: "a.toml", line: 1, text: "The proxy gives up at 35" });
+      folder.write("a.toml", "timeout_seconds = 30\n");
+      await folder.ok.capture();
+    },
+  });
+  await ui.openFile("a.toml");
+  await ui.command("Forkpoint: Focus on Notes View");
+  await expect.poll(async () => (await ui.rows("Notes"))[0]).toBe("Needs attention");
+  await ui
+    .pane("Notes")
+    .getByRole("treeitem", { name: /check that it still applies/ })
+    .click();
+  await ui.page
+    .locator(".review-widget")
+    .getByText(/check that it still applies/)
+    .waitFor();
+});
+
 test("the input box names the selected lines, and an orphan of several lines can be edited", async () => {
   const { ui, folder } = await openEditor({ files: { "a.conf": "listen 80;\ngzip on;\nsendfile on;\n" } });
   await ui.openFile("a.conf");

@@ -73,7 +73,7 @@ function details({ threads, revisions }: NoteDetails): string {
   return lines(
     ...revisions.map(
       ({ capture, thread, author, kind, state, text }) =>
-        `${id(capture.id)}  ${kind}, ${state}, by ${authorName(author)} on ${threadName(thread)}  ${style.dim(when(capture.time))}\n${indented(text)}\n`,
+        `${kind}, ${state}, by ${authorName(author)} in capture ${id(capture.id)} on ${threadName(thread)}  ${style.dim(when(capture.time))}\n${indented(text)}\n`,
     ),
     style.bold("On each thread"),
     columns(
