@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { foundBy, type NoteInfo, spotTitle } from "../../server/protocol/notes.ts";
 import { authorName, joined } from "../../server/protocol/phrases.ts";
+import type { Folder } from "../folders/folder.ts";
 
-/** A note as a comment. The editor hands it to the commands of its menu, for which it is a target. */ import type { Folder } from "../folders/folder.ts";
-
+/** A note as a comment. The editor hands it to the commands of its menu, for which it is a target. */
 export interface NoteComment extends vscode.Comment {
   folder: string;
   note: string;

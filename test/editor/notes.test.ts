@@ -164,6 +164,10 @@ test("an open note that was clicked leaves the keyboard to the code, and a close
     .getByRole("button", { name: /^Collapse/ })
     .click();
   await comment(ui).waitFor({ state: "hidden" });
+  // The extension hears of the collapse a moment later, and before any command that follows it.
+  await ui.command("Forkpoint: Add Note…");
+  await ui.page.locator(".quick-input-title", { hasText: "Rationale on" }).waitFor();
+  await ui.page.keyboard.press("Escape");
   await folder.ok.editNote({ note: id, text: "No early return" });
   await lens(ui).filter({ hasText: "No early return" }).waitFor();
   await expect.poll(() => notedLine(ui)).toBe("def same_token(left, right):");

@@ -83,7 +83,7 @@ test("an alternative folds under its turn", async () => {
 
   await folder.ok.goto({ target: "main" });
   await expect.poll(() => ui.rows()).toEqual(["main", "Write b", "Capture"]);
-  await ui.expand(ui.row("Write b"));
+  await ui.expand(ui.row("Write b").first());
   await expect.poll(() => ui.rows()).toEqual(["main", "Write b", "Write b", "b.txt", "Capture"]);
 });
 
