@@ -45,8 +45,8 @@ type Wanted = Map<number | undefined, Place[]>;
 interface Search {
   own: Change;
   wanted: Wanted;
-  /** For each of those symbols, its name and the words to look for. */
-  missing: { name: string; words: Set<string> }[];
+  /** For each of those symbols, its name as callers write it, and the words to look for. */
+  missing: { token: string; words: Set<string> }[];
   fileWords: Set<string>;
 }
 
@@ -108,7 +108,7 @@ function searchFor(own: Change, wanted: Wanted, doubtful: Fate[]): Search {
     own,
     wanted,
     missing: entities.map(({ token, text, symbol }) => ({
-      name: token,
+      token,
       words: searchWords(`${symbol.container} ${text}`),
     })),
     fileWords: searchWords(entities[0]?.file.outline.text ?? ""),
@@ -120,12 +120,12 @@ async function relatedFiles(index: ChangedWords, { own, missing, fileWords }: Se
   const vote = (ranking: Change[]): void =>
     ranking.forEach((file, rank) => votes.set(file, Math.max(votes.get(file) ?? 0, 1 / (rank + 1))));
   if (own.after === undefined) vote(index.holding("after", fileWords, RIVALS));
-  for (const { name, words } of missing) {
+  for (const { token, words } of missing) {
     await pace();
     vote(index.holding("after", words, TARGETS));
-    vote(index.holding("after", new Set([name]), CALLERS));
+    vote(index.holding("after", new Set([token]), CALLERS));
     vote(index.holding("before", words, RIVALS));
-    vote(index.holding("before", new Set([name]), CALLERS));
+    vote(index.holding("before", new Set([token]), CALLERS));
   }
   votes.delete(own);
   return highest(votes, MAX_RELATED);

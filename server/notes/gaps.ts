@@ -11,8 +11,8 @@ export async function copiesOf(
   sources: Sources,
   step: Step,
   missing: Anchor[],
-): Promise<Map<Anchor, Outcome>> {
-  const copies = new Map<Anchor, Outcome>();
+): Promise<Map<Anchor, Outcome[]>> {
+  const copies = new Map<Anchor, Outcome[]>();
   for (const [tree, group] of groupBy(missing, (anchor) => step.earlier?.(anchor))) {
     if (tree === undefined || tree === step.from) continue;
     const changes = await step.changesSince(tree);
@@ -25,9 +25,10 @@ export async function copiesOf(
     for (const anchor of group) {
       const then = back.get(anchor.place)?.place;
       const found = [elsewhere.get(anchor.place), then && beside.get(then)];
-      const judged = found.flatMap((outcome) => (outcome?.place ? asCopy(anchor.place, outcome) : []));
-      const copy = judged.find(({ place }) => place) ?? judged[0];
-      if (copy) copies.set(anchor, copy);
+      copies.set(
+        anchor,
+        found.flatMap((outcome) => (outcome?.place ? asCopy(anchor.place, outcome) : [])),
+      );
     }
   }
   return copies;

@@ -29,8 +29,8 @@ export async function reanchor(
   const missing = touched.filter(({ place }) => !outcomes.get(place)?.place);
   const copies = await copiesOf(sources, step, missing);
   for (const anchor of touched) {
-    const both = [outcomes.get(anchor.place), copies.get(anchor)];
-    const outcome = both.find((one) => one?.place) ?? both.find(offersAny) ?? NOWHERE;
+    const options = [outcomes.get(anchor.place) ?? NOWHERE, ...(copies.get(anchor) ?? [])];
+    const outcome = options.find(({ place }) => place) ?? options.find(offersAny) ?? NOWHERE;
     next.set(anchor, await anchorAfter(sources, anchor, outcome, step.from));
   }
 
@@ -93,8 +93,8 @@ async function anchorAfter(
   };
 }
 
-function offersAny(outcome: Outcome | undefined): boolean {
-  return outcome !== undefined && (outcome.place !== undefined || outcome.candidates.length > 0);
+function offersAny(outcome: Outcome): boolean {
+  return outcome.place !== undefined || outcome.candidates.length > 0;
 }
 
 /** A name that was half typed, or changed and changed back, leaves no doubt. */

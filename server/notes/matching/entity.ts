@@ -13,6 +13,7 @@ export class Entity {
   readonly index: number;
   /** What it is on the other side, once that is settled. */
   partner: Entity | undefined;
+  #parameters: string[] | undefined;
 
   constructor(
     readonly symbol: Definition,
@@ -49,9 +50,16 @@ export class Entity {
     return `${this.file.path}\0${this.symbol.container}\0${this.name}`;
   }
 
+  /** The tokens of its header from the name on, which no annotation or modifier changes. */
+  get parameters(): string[] {
+    const { nameStart, bodyStart } = this.symbol;
+    this.#parameters ??= tokenize(this.file.outline.text.slice(nameStart, bodyStart), this.language).code;
+    return this.#parameters;
+  }
+
   /** The same for what a caller would take for one symbol. */
   get signature(): string {
-    return [this.address, ...this.profile.parameters].join(" ");
+    return [this.address, ...this.parameters].join(" ");
   }
 
   get family(): string {
@@ -103,8 +111,6 @@ export class Profile {
   /** The tokens before the body, without the symbol's own name, and those of the body. */
   readonly header: string[];
   readonly body: string[];
-  /** The header from the name on, which no annotation or modifier changes. */
-  readonly parameters: string[];
   readonly #prose: string[];
   /** Its name, if it calls itself. A getter may use that name for its field. */
   readonly #ownCall: string | undefined;
@@ -126,7 +132,6 @@ export class Profile {
     const above = tokenize(commentAbove(text, symbol.start), language);
     this.header = header.code.filter((token) => token !== symbol.name);
     this.body = body.code;
-    this.parameters = tokenize(text.slice(symbol.nameStart, symbol.bodyStart), language).code;
     this.#ownCall = bodyText.includes(`${symbol.name}(`) ? symbol.name : undefined;
     this.#prose = [...above.prose, ...header.prose, ...body.prose];
   }
@@ -141,7 +146,6 @@ export class Profile {
     this.#bags ??= {
       name: bagOf(partsOf(this.symbol.name)),
       header: sequenceBag(this.header),
-      parameters: sequenceBag(this.parameters),
       vocabulary: bagOf([...new Set(this.body)].flatMap(partsOf)),
       shape: sequenceBag(shapeOf([...this.header, ...this.body])),
       prose: sequenceBag(this.#prose),
@@ -163,7 +167,6 @@ export class Profile {
 interface Bags {
   name: Bag;
   header: Bag;
-  parameters: Bag;
   /** The parts of the names in the body, which outlast a change of naming style. */
   vocabulary: Bag;
   /** The code with its names taken out, which outlasts renaming them all. */

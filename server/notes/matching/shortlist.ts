@@ -1,5 +1,5 @@
 import { append, groupBy, highest } from "../groups.ts";
-import { dice, overlap, type Weigh } from "./bag.ts";
+import { dice, overlap, sequenceBag, type Weigh } from "./bag.ts";
 import type { Entity } from "./entity.ts";
 
 /** Up to this many symbols are all compared; among more, only the likeliest. */
@@ -58,8 +58,8 @@ export class Shortlist {
 
   /** Those that have the name of `before` now, and hand work to `after`. */
   wrappersOf(before: Entity, after: Entity): Entity[] {
-    const likeness = ({ profile }: Entity): number =>
-      dice(overlap(before.profile.bags.parameters, profile.bags.parameters));
+    const likeness = ({ parameters }: Entity): number =>
+      dice(overlap(sequenceBag(before.parameters), sequenceBag(parameters)));
     const handsOn = (from: Entity): boolean => this.helpersOf(from).includes(after);
     const namesakes = this.namesakesOf(before);
     return namesakes.filter(
