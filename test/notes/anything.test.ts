@@ -329,3 +329,18 @@ test("compare and symbol history know tests and headings", async () => {
     (await p.ok.symbolHistory({ path: "a.test.js", line: 2 })).changes.map(({ change }) => change),
   ).toEqual(["renamed", "added"]);
 });
+
+test("compare takes a stub that is filled in for modified, and a new one-liner for added", async () => {
+  const p = await project({ "a.ts": "class L {\nallow(): boolean { return true; }\n}\n" });
+  await p.ok.capture();
+  await p.ok.fork({ name: "more" });
+  await p.change({
+    "a.ts":
+      "class L {\ncounter(): number { return 0; }\nallow(): boolean { this.refill(); return this.tokens-- > 0; }\n}\n",
+  });
+  const { threads } = await p.ok.compare({ threads: ["main", "more"] });
+  expect(threads[1].symbols.map(({ status, symbol }) => `${status} ${symbol.name}`)).toEqual([
+    "added counter",
+    "modified allow",
+  ]);
+});

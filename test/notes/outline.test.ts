@@ -62,6 +62,7 @@ test.each([
     `<?php it('adds', function () {}); Route::get('/a', [A::class, 'b']);`,
     "block adds, block GET /a",
   ],
+  ["a.svelte", "<script>\nfunction add() {}\n</script>\n<p>{function fake() {}}</p>", "function add"],
   ["a.cs", 'app.MapGet("/a", () => 1);', "block GET /a"],
   ["A.java", 'class A { void f() { app.get("/a", c -> c.ok()); } }', "class A, method A.f, block A.f.GET /a"],
   [
