@@ -205,6 +205,31 @@ test("a deleted file's note does not go to a new file that only has a function o
     },
   ));
 
+test("a small method that turns up in another class with other code is in doubt", async () => {
+  const printing = (name: string, parts: string) =>
+    `class ${name} {\n@Override\npublic String ${MARK}toString() { return String.format(${parts}); }\n}\n`;
+  const stayer = "class Base { int cost() { return 1; } }\n";
+  const outcome = await check(
+    {
+      "A.java":
+        stayer +
+        printing("Parent", '"%s > ", evaluator').replace(
+          "@",
+          "boolean matches(Node node) { return evaluator.test(node.parent()); }\n@",
+        ),
+    },
+    {
+      "A.java":
+        stayer +
+        printing("Prefix", '"%s", tag').replace(
+          "@",
+          "int length(Text all, int from) { while (all.has(from)) from++; throw new Eof(); }\n@",
+        ),
+    },
+  );
+  expect(outcome.doubtful).toBe(true);
+});
+
 test("a class, a type and a constant follow renames", async () => {
   const text = (names: string[]) =>
     `const ${names[0]} = 30 * 1000;\ninterface ${names[1]} { id: string; price: number }\nclass ${names[2]} { add(item) { this.items.push(item); } }\n`;

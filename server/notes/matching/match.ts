@@ -123,10 +123,12 @@ function doubtsAbout({ before, after, score }: Pair, evidence: Evidence, options
   const isTelling = substance >= TELLING || (sameName && before.symbol.container === after.symbol.container);
   const onlyAlike = !(isTelling && (sameName || sameBody));
   const isContested = options.some((other) => isOpen(other.after) && other.score > score - CLOSE);
+  // A name such as `toString` gives a small function many points, wherever it is.
+  const isSlight = score < STRONG || !(isTelling || sameBody);
   return {
     onlyAlike,
     weak: score < STRONG || !(sameName || body >= 0.8),
-    doubtful: isContested || (onlyAlike && !home && score < STRONG),
+    doubtful: isContested || (onlyAlike && !home && isSlight),
   };
 }
 
