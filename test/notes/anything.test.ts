@@ -58,6 +58,12 @@ test.for<[string, string, string, string]>([
     `[b]\n${MARK}port = 8080\n[a]\nport = 1\n`,
   ],
   [
+    "a key that goes while the sibling with its twin is renamed",
+    "a.yml",
+    `services:\n  web:\n    image: nginx\n    ${MARK}restart: always\n  db:\n    image: postgres\n    restart: always\n`,
+    "services:\n  web:\n    image: nginx\n  database:\n    image: postgres\n    restart: always\n",
+  ],
+  [
     "a rule with another selector",
     "a.css",
     `${MARK}.cart { display: grid; gap: 4px; color: red }\na { color: blue }`,
@@ -343,4 +349,25 @@ test("compare takes a stub that is filled in for modified, and a new one-liner f
     "added counter",
     "modified allow",
   ]);
+});
+
+test.for([
+  ["an overload", `void pay(int amount) { pay(amount, null); }\nvoid pay(int amount, Card card) ${BODY}\n`],
+  ["a helper", `void pay(int sum) { settle(sum); }\nvoid settle(int amount) ${BODY}\n`],
+])("a method keeps its history when its body goes to %s", async ([, members]) => {
+  const p = await project({ "A.java": java(`void pay(int amount) ${BODY}\n`) });
+  await p.ok.capture();
+  await p.change({ "A.java": java(members) });
+  const { changes } = await p.ok.symbolHistory({ path: "A.java", line: 2 });
+  expect(changes.map(({ change }) => change)).toEqual(["edited", "added"]);
+});
+
+test("a route that is no more like a new one than like its sibling is in doubt", async () => {
+  const route = (name: string) =>
+    `app.get("/${name}/:id", async (req, res) => {\n  const row = await db.${name}.find(req.params.id);\n  res.json(row);\n});\n`;
+  const outcome = await check(
+    { "a.js": route("users") + MARK + route("posts") },
+    { "a.js": MARK + route("teams") + route("users") },
+  );
+  expect(outcome.doubtful).toBe(true);
 });

@@ -119,16 +119,17 @@ function isSure({ home, sameName, body, substance }: Evidence): boolean {
 
 /** Sibling functions are often written from one pattern, and score well without being the same. */
 function doubtsAbout({ before, after, score }: Pair, evidence: Evidence, options: Pair[]): Doubts {
-  const { sameName, sameBody, body, substance, home } = evidence;
+  const { sameName, sameBody, body, substance, home, pattern, callers } = evidence;
   const isTelling = substance >= TELLING || (sameName && before.symbol.container === after.symbol.container);
   const onlyAlike = !(isTelling && (sameName || sameBody));
   const isContested = options.some((other) => isOpen(other.after) && other.score > score - CLOSE);
+  const isAnySibling = pattern >= 0.9 && !sameName && !sameBody && callers === 0;
   // A name such as `toString` gives a small function many points, wherever it is.
   const isSlight = score < STRONG || !(isTelling || sameBody);
   return {
     onlyAlike,
     weak: score < STRONG || !(sameName || body >= 0.8),
-    doubtful: isContested || (onlyAlike && !home && isSlight),
+    doubtful: isContested || isAnySibling || (onlyAlike && !home && isSlight),
   };
 }
 
@@ -149,6 +150,7 @@ async function rarityAmong(entities: Entity[]): Promise<Weigh> {
 async function pairUp(departures: Entity[], shortlist: Shortlist, weigh: Weigh): Promise<Pair[]> {
   const pairs: Pair[] = [];
   const byName = groupBy(departures, ({ name }) => name);
+  const byAddress = groupBy(departures, ({ address }) => address);
   const bySignature = groupBy(departures, ({ signature }) => signature);
   for (const before of departures) {
     await pace();
@@ -158,13 +160,20 @@ async function pairUp(departures: Entity[], shortlist: Shortlist, weigh: Weigh):
     const usual = likenessToSiblings(before, weigh);
     for (const after of shortlist.for(before)) {
       const isHeir = heirs.includes(after);
+      const forerunners = isHeir ? [] : (bySignature.get(after.signature) ?? []);
+      // Overloads all mention their name, so among them only the signature tells which one took in another.
+      const formerSelves =
+        before.address === after.address ? forerunners : (byAddress.get(after.address) ?? []);
+      const users = formerSelves.filter(
+        (outer) => outer.encloses(before) || outer.profile.mentions.has(before.token),
+      );
       pairs.push({
         before,
         after,
         namesakes,
         heirs: isHeir ? [] : heirs,
-        forerunners: isHeir ? [] : (bySignature.get(after.signature) ?? []),
-        wrappers: shortlist.wrappersOf(before, after),
+        forerunners,
+        wrappers: [...shortlist.wrappersOf(before, after), ...users],
         hasSoleName: isSole && namesakes[0] === after,
         resemblance: resemblance(before, after, shortlist.helpersOf(after), usual, weigh),
         score: 0,
@@ -179,14 +188,16 @@ function mergedInto([best]: Pair[], known: Set<string>): Pair | undefined {
   if (!best?.after.partner || known.has(best.after.address)) return undefined;
   // Overloads are no copies of each other.
   if (best.after.partner.address === best.before.address) return undefined;
-  const { container } = best.after.symbol;
+  const {
+    parent,
+    partner,
+    symbol: { container },
+  } = best.after;
   // A member that came along with its own container is no new one.
-  if (
-    container &&
-    container === best.after.partner.symbol.container &&
-    container !== best.before.symbol.container
-  )
-    return undefined;
+  const cameAlong =
+    container === partner.symbol.container ||
+    (partner.parent !== undefined && partner.parent.partner === parent);
+  if (container && cameAlong && container !== best.before.symbol.container) return undefined;
   const { body, sameName } = best.resemblance;
   return best.score >= CONVINCING + 1 && sameName && body >= 0.7 ? best : undefined;
 }

@@ -48,7 +48,7 @@ export interface Pair {
   /** Where the two differ in signature: those that arrived with that of `before`, and those that left with that of `after`. */
   heirs: Entity[];
   forerunners: Entity[];
-  /** The namesakes that use `after`. */
+  /** The namesakes that use `after`, and those that left from the address of `after` and used `before`. */
   wrappers: Entity[];
   hasSoleName: boolean;
   resemblance: Resemblance;
@@ -68,9 +68,8 @@ export function evidenceFor(pair: Pair, context: Context): Evidence {
 
 /** Whether one of the two is code that was taken out of a symbol that lives on, or was put into one. */
 function isOnlyPart(pair: Pair, { home }: Context): boolean {
-  const { before, after, heirs, forerunners, wrappers, resemblance: alike } = pair;
-  if (wrappers.some(isOpen) || forerunners.some((outer) => isOpen(outer) && outer.encloses(before)))
-    return true;
+  const { before, after, heirs, wrappers, resemblance: alike } = pair;
+  if (wrappers.some(isOpen)) return true;
   // A symbol that gives up its name was renamed where it is, or moved as it is.
   const mayBeWhole = home ? before.isConstructor === after.isConstructor : alike.sameName && alike.sameBody;
   return !mayBeWhole && heirs.some(isOpen);
